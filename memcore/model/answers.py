@@ -1,0 +1,61 @@
+"""A question's way through memory: the plan, each candidate's fate, and the answer."""
+
+from typing import Literal
+
+from memcore.model.record import Record
+from memcore.model.units import Period
+
+Intent = Literal["lookup", "date", "as_of", "list", "multi_hop"]
+Index = Literal["dense", "sparse", "symbolic"]
+Fate = Literal["cut_at_fusion", "cut_by_budget", "in_context"]
+
+
+class Search(Record):
+    """What one round asks of the three indexes."""
+
+    query: str
+    keywords: tuple[str, ...]
+    people: tuple[str, ...] = ()
+    entities: tuple[str, ...] = ()
+    period: Period | None = None
+    reason: str
+
+
+class Plan(Record):
+    intent: Intent
+    search: Search
+    depth: int
+    """How many units each index returns, and how many are reranked."""
+    history: bool
+    """Whether facts that have since changed are searched too."""
+
+
+class Hit(Record):
+    rank: int
+    score: float
+
+
+class Candidate(Record):
+    """A version that at least one index returned."""
+
+    version: str
+    round: int
+    hits: dict[Index, Hit]
+    fused: Hit
+    reranked: Hit | None
+    fate: Fate
+
+
+class Answer(Record):
+    question: str
+    text: str
+    abstained: bool
+    reason: str
+    cited: tuple[str, ...]
+    context: str
+    """Exactly the text that the answerer was given."""
+    plan: Plan
+    follow_ups: tuple[Search, ...]
+    """The rounds after the plan's own."""
+    candidates: tuple[Candidate, ...]
+    """Best first."""

@@ -1,0 +1,82 @@
+"""What was said and asked and, apart from it, what the right answers are."""
+
+from collections import defaultdict
+from datetime import date, datetime
+from typing import Literal
+
+from memcore.model.record import Record, digest
+
+Role = Literal["user", "assistant", "system", "tool"]
+
+
+class Message(Record):
+    id: str
+    speaker: str
+    role: Role
+    text: str
+    session: str = "1"
+    at: datetime | None = None
+
+    @property
+    def day(self) -> date | None:
+        """The date on the speaker's own clock, which is the one that their "today" means."""
+        return self.at.date() if self.at else None
+
+
+class Question(Record):
+    id: str
+    text: str
+    after: str
+    """The last message that the answer may know of."""
+
+
+class Conversation(Record):
+    """All that the pipeline is given."""
+
+    id: str
+    messages: tuple[Message, ...]
+    questions: tuple[Question, ...] = ()
+
+    def script(self) -> list[Message | Question]:
+        """The messages and questions in the order of a run's steps."""
+        asked = defaultdict(list)
+        for question in self.questions:
+            asked[question.after].append(question)
+        return [item for message in self.messages for item in (message, *asked[message.id])]
+
+
+class GoldAnswer(Record):
+    question: str
+    answer: str | None
+    """None where the right response is to abstain."""
+    evidence: tuple[str, ...] = ()
+    """Ids of the messages that hold the answer."""
+    memories: tuple[str, ...] = ()
+    """Texts of the gold memories that hold the answer."""
+    category: str | None = None
+
+
+class GoldMemory(Record):
+    text: str
+    session: str | None = None
+    replaces: tuple[str, ...] = ()
+    must_not_store: bool = False
+    category: str | None = None
+    importance: float | None = None
+
+
+class Gold(Record):
+    answers: tuple[GoldAnswer, ...] = ()
+    memories: tuple[GoldMemory, ...] = ()
+
+
+class Transcript(Record):
+    """A conversation as read from a file, with its gold beside it."""
+
+    conversation: Conversation
+    gold: Gold = Gold()
+    format: str = "native"
+
+    def key(self) -> str:
+        """The same for the same content, whichever file it came from."""
+        return digest(self.model_dump_json(exclude={"format"}, exclude_defaults=True))

@@ -1,0 +1,21 @@
+"""Failures that a user can act on. The fronts show their message, and no traceback."""
+
+
+class MemLensError(Exception):
+    """The base of every error that MemLens raises on purpose."""
+
+
+class InputError(MemLensError):
+    """A file, a setting or an id is wrong. The message names the place and the cause."""
+
+
+class DatabaseError(MemLensError):
+    """The database is locked, damaged, unwritable or from a newer release."""
+
+
+class ModelError(MemLensError):
+    """A model could not be found, downloaded or loaded."""
+
+
+class ExtractionError(MemLensError):
+    """An engine could not read one message. The run records that, and goes on."""

@@ -1,0 +1,119 @@
+"""The closed set of things that can happen in a step.
+
+An event holds ids, numbers and fixed phrases, and never anything that a person said. That text lives in
+the messages, versions and answers that events point to, so it can be erased.
+"""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from memcore.model.record import Record
+from memcore.model.units import Ending, Span
+
+DropReason = Literal["assistant", "system", "tool", "question", "small_talk", "below_gate"]
+
+
+class GateScore(Record):
+    """What the gate saw in a fact, each figure from 0 to 1."""
+
+    information: float
+    novelty: float
+    new_entities: int
+    total: float
+
+
+class Neighbour(Record):
+    """A stored version that a new fact was compared with."""
+
+    version: str
+    similarity: float
+
+
+class Dropped(Record):
+    type: Literal["dropped"] = "dropped"
+    span: Span
+    reason: DropReason
+    score: GateScore | None = None
+    """None for words that were set aside before the gate."""
+
+
+class Extracted(Record):
+    type: Literal["extracted"] = "extracted"
+    version: str
+    score: GateScore
+
+
+class NothingToStore(Record):
+    type: Literal["nothing_to_store"] = "nothing_to_store"
+
+
+class ExtractionFailed(Record):
+    type: Literal["extraction_failed"] = "extraction_failed"
+    reason: str
+
+
+class _Synthesis(Record):
+    version: str
+    """The version that the decision made."""
+    reason: str
+    neighbours: tuple[Neighbour, ...] = ()
+
+
+class Added(_Synthesis):
+    type: Literal["added"] = "added"
+
+
+class Merged(_Synthesis):
+    """A stored version and a new fact became one. A repeat leaves the text as it was."""
+
+    type: Literal["merged"] = "merged"
+    stored: str
+    incoming: str
+    repeat: bool
+
+
+class Superseded(_Synthesis):
+    """`new` holds in place of `old`. For news that arrives late, `old` is the version just made."""
+
+    type: Literal["superseded"] = "superseded"
+    old: str
+    new: str
+    correction: bool
+    valid_until: date | None
+
+
+class Answered(Record):
+    type: Literal["answered"] = "answered"
+    abstained: bool
+    cited: tuple[str, ...]
+
+
+Event = Annotated[
+    Dropped | Extracted | NothingToStore | ExtractionFailed | Added | Merged | Superseded | Answered,
+    Field(discriminator="type"),
+]
+
+
+def endings(event: Event, step: int) -> list[Ending]:
+    """The versions that an event ends."""
+    match event:
+        case Merged():
+            return [
+                Ending(version=parent, step=step, status="merged", successor=event.version)
+                for parent in (event.stored, event.incoming)
+            ]
+        case Superseded():
+            return [
+                Ending(
+                    version=event.old,
+                    step=step,
+                    status="superseded",
+                    successor=event.new,
+                    valid_until=event.valid_until,
+                    never_true=event.correction,
+                )
+            ]
+        case _:
+            return []

@@ -1,0 +1,31 @@
+"""How MemLens counts text and writes dates."""
+
+import re
+from datetime import date
+
+# Not strftime's %B, which follows the locale and would make a run depend on the machine.
+MONTHS = (
+    "January", "February", "March", "April", "May", "June",
+    "July", "August", "September", "October", "November", "December",
+)  # fmt: skip
+
+# Chinese and Japanese have no spaces, so each of their characters counts as a word.
+IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
+TOKEN = re.compile(rf"[^\W{IDEOGRAPHS}]+|\S")
+
+
+def count_tokens(text: str) -> int:
+    """Words plus punctuation marks. It needs no model, so every engine's budget means the same."""
+    return len(TOKEN.findall(text))
+
+
+def format_day(day: date) -> str:
+    return f"{day.day} {format_month(day)}"
+
+
+def format_month(day: date) -> str:
+    return f"{MONTHS[day.month - 1]} {day.year}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

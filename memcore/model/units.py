@@ -1,0 +1,121 @@
+"""Facts, and the versions of units that hold them."""
+
+from datetime import date
+from typing import Literal
+
+from memcore.model.record import Record
+
+Status = Literal["live", "merged", "superseded", "pruned"]
+
+
+class Span(Record):
+    """Words in a message, in code points: `text[start:end]`."""
+
+    message: str
+    start: int
+    end: int
+
+
+class Period(Record):
+    """A stretch of world time, both days included, with words for it that are no more exact than the speaker's."""
+
+    start: date
+    end: date
+    label: str
+
+    def overlaps(self, other: "Period") -> bool:
+        return self.start <= other.end and other.start <= self.end
+
+
+class Rewrite(Record):
+    """Words that were replaced so that a fact stands alone."""
+
+    kind: Literal["pronoun", "date"]
+    before: str
+    after: str
+
+
+class Fact(Record):
+    """One self-contained statement, with the symbols that it is indexed by."""
+
+    text: str
+    sources: tuple[Span, ...]
+    speaker: str
+    said_on: date | None = None
+    rewrites: tuple[Rewrite, ...] = ()
+    people: tuple[str, ...] = ()
+    entities: tuple[str, ...] = ()
+    places: tuple[str, ...] = ()
+    period: Period | None = None
+    """When the thing happened or will happen, if the speaker said."""
+    attribute: str | None = None
+    """What the fact settles, where only one value can hold at a time: "runa: employer"."""
+
+    @property
+    def valid_from(self) -> date | None:
+        return self.period.start if self.period else self.said_on
+
+    def joined(self, other: "Fact", text: str) -> "Fact":
+        """One fact, worded as `text`, with the sources and symbols of both."""
+        lists = ("sources", "rewrites", "people", "entities", "places")
+        both = {name: tuple(dict.fromkeys(getattr(self, name) + getattr(other, name))) for name in lists}
+        return self.model_copy(update=both | {"text": text, "period": self.period or other.period})
+
+
+class Version(Record):
+    """One state of a unit. It is never changed: events end it, and a new version follows."""
+
+    unit: str
+    number: int
+    step: int
+    fact: Fact
+    parents: tuple[str, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return f"{self.unit}.{self.number}"
+
+
+class Ending(Record):
+    """How a version stopped being live."""
+
+    version: str
+    step: int
+    status: Status
+    successor: str | None
+    valid_until: date | None = None
+    """The day on which the fact stopped holding in the world."""
+    never_true: bool = False
+
+
+class Unit(Record):
+    """A version of a unit, as it stands at some step of a run."""
+
+    version: Version
+    ending: Ending | None = None
+
+    @property
+    def id(self) -> str:
+        return self.version.id
+
+    @property
+    def text(self) -> str:
+        return self.version.fact.text
+
+    @property
+    def sources(self) -> tuple[Span, ...]:
+        return self.version.fact.sources
+
+    @property
+    def status(self) -> Status:
+        return self.ending.status if self.ending else "live"
+
+    @property
+    def is_history(self) -> bool:
+        """Whether it was true once, and so can answer a question about the past."""
+        return self.ending is not None and self.ending.status == "superseded" and not self.ending.never_true
+
+    def held_during(self, period: Period) -> bool:
+        """Whether, as far as is known, the fact was true at some time in `period`."""
+        until = self.ending.valid_until if self.ending else None
+        return (self.version.fact.valid_from or date.min) <= period.end and period.start < (until or date.max)

@@ -1,0 +1,104 @@
+"""What every format must satisfy, checked in one place."""
+
+from datetime import datetime
+
+from memcore.model.conversation import (
+    Conversation,
+    Gold,
+    GoldAnswer,
+    GoldMemory,
+    Message,
+    Question,
+    Role,
+    Transcript,
+)
+from memcore.readers.document import Node
+
+MAX_MESSAGE_CHARACTERS = 200_000
+MAX_QUESTION_CHARACTERS = 2_000
+MAX_NAME_CHARACTERS = 200
+
+ROLES: dict[str, Role] = {
+    "user": "user",
+    "human": "user",
+    "assistant": "assistant",
+    "ai": "assistant",
+    "system": "system",
+    "developer": "system",
+    "tool": "tool",
+    "function": "tool",
+}
+
+
+def read_role(node: Node) -> Role:
+    if (role := ROLES.get(node.text().strip().lower())) is None:
+        raise node.error(f'"{node.text()[:40]}" is not a role. Use user, assistant, system or tool.')
+    return role
+
+
+class Builder:
+    """Collects one conversation. Each `node` is the place that an error should name."""
+
+    def __init__(self, node: Node, format: str) -> None:
+        self._node = node
+        self._format = format
+        self._messages: dict[str, Message] = {}
+        self._questions: dict[str, Question] = {}
+        self.gold_answers: list[GoldAnswer] = []
+        self.gold_memories: list[GoldMemory] = []
+
+    def message(
+        self,
+        node: Node,
+        *,
+        text: str,
+        role: Role,
+        speaker: str | None,
+        id: str | None = None,
+        session: str | None = None,
+        at: datetime | None = None,
+    ) -> None:
+        id = id or f"m{len(self._messages) + 1}"
+        speaker = speaker or role.capitalize()
+        if id in self._messages:
+            raise node.error(f'the message id "{id}" is used twice')
+        _limit(node, "message", text, MAX_MESSAGE_CHARACTERS)
+        _limit(node, "speaker's name", speaker, MAX_NAME_CHARACTERS)
+        self._messages[id] = Message(
+            id=id, speaker=speaker, role=role, text=text, session=session or "1", at=at
+        )
+
+    def question(self, node: Node, *, text: str, id: str | None = None, after: str | None = None) -> str:
+        """Adds a question, by default after the last message so far, and returns its id."""
+        id = id or f"q{len(self._questions) + 1}"
+        after = after or next(reversed(self._messages), None)
+        if id in self._questions:
+            raise node.error(f'the question id "{id}" is used twice')
+        if after is None:
+            raise node.error("this question comes before any message")
+        if after not in self._messages:
+            raise node.error(f'"after" names the message "{after}", which is not in the conversation')
+        if not text.strip():
+            raise node.error("the question is empty")
+        _limit(node, "question", text, MAX_QUESTION_CHARACTERS)
+        self._questions[id] = Question(id=id, text=text, after=after)
+        return id
+
+    def has_message(self, id: str) -> bool:
+        return id in self._messages
+
+    def build(self, id: str) -> Transcript:
+        if not self._messages:
+            raise self._node.error("the conversation has no messages")
+        return Transcript(
+            conversation=Conversation(
+                id=id, messages=tuple(self._messages.values()), questions=tuple(self._questions.values())
+            ),
+            gold=Gold(answers=tuple(self.gold_answers), memories=tuple(self.gold_memories)),
+            format=self._format,
+        )
+
+
+def _limit(node: Node, what: str, text: str, limit: int) -> None:
+    if len(text) > limit:
+        raise node.error(f"the {what} has {len(text):,} characters; the limit is {limit:,}")

@@ -1,0 +1,64 @@
+"""MemLens's own format: `{"id", "messages", "questions", "gold_memories"}`."""
+
+from memcore.model.conversation import GoldAnswer, GoldMemory, Transcript
+from memcore.readers.builder import ROLES, Builder, read_role
+from memcore.readers.document import Node
+
+
+def recognises(node: Node) -> bool:
+    return node.has("messages")
+
+
+def read(node: Node, default_id: str) -> Transcript:
+    builder = Builder(node, "native")
+    for message in node["messages"].items():
+        _read_message(message, builder)
+    read_questions_and_gold(node, builder)
+    return builder.build(node.optional_text("id") or default_id)
+
+
+def _read_message(node: Node, builder: Builder) -> None:
+    speaker = node.optional_text("speaker")
+    if node.optional_text("role"):
+        role = read_role(node["role"])
+    elif speaker:
+        role = ROLES.get(speaker.lower(), "user")
+    else:
+        raise node.error('a message needs a "speaker" or a "role"')
+    builder.message(
+        node,
+        text=node["text"].text(),
+        role=role,
+        speaker=speaker,
+        id=node.optional_text("id"),
+        session=node.optional_text("session"),
+        at=at.moment() if (at := node.get("at", "timestamp")) else None,
+    )
+
+
+def read_questions_and_gold(node: Node, builder: Builder) -> None:
+    for question in node.items("questions"):
+        if isinstance(question.value, str):
+            builder.question(question, text=question.text())
+            continue
+        id = builder.question(
+            question,
+            text=question["text"].text(),
+            id=question.optional_text("id"),
+            after=question.optional_text("after"),
+        )
+        # "gold": null is gold too: it says that the right response is to abstain.
+        if "gold" in question.value:
+            evidence = tuple(item.text() for item in question.items("evidence"))
+            builder.gold_answers.append(
+                GoldAnswer(question=id, answer=question.optional_text("gold"), evidence=evidence)
+            )
+    builder.gold_memories += [
+        GoldMemory(
+            text=memory["text"].text(),
+            session=memory.optional_text("session"),
+            replaces=tuple(item.text() for item in memory.items("replaces")),
+            must_not_store=memory.flag("must_not_store"),
+        )
+        for memory in node.items("gold_memories")
+    ]

@@ -1,0 +1,46 @@
+"""Units as the text that an answerer reads."""
+
+from collections.abc import Iterable
+from datetime import date
+from itertools import groupby
+
+from memcore.model.text import count_tokens, format_day
+from memcore.model.units import Unit
+
+
+def render(units: Iterable[Unit]) -> str:
+    """In the order of speaking, under the day on which they were said, which is paid for once."""
+    lines = []
+    for day, group in groupby(sorted(units, key=_order), key=lambda unit: unit.version.fact.said_on):
+        lines += [*_heading(day), *map(line, group)]
+    return "\n".join(lines)
+
+
+def line(unit: Unit) -> str:
+    if unit.ending is None:
+        return unit.text
+    until = unit.ending.valid_until
+    return f"{unit.text} ({f'until {format_day(until)}' if until else 'no longer true'})"
+
+
+def fit(units: Iterable[Unit], budget: int) -> list[Unit]:
+    """Takes units in the order given, passing over any that would overrun the budget."""
+    taken: list[Unit] = []
+    days: set[date | None] = set()
+    for unit in units:
+        day = unit.version.fact.said_on
+        cost = sum(map(count_tokens, [line(unit), *(() if day in days else _heading(day))]))
+        if cost <= budget:
+            budget -= cost
+            taken.append(unit)
+            days.add(day)
+    return taken
+
+
+def _heading(day: date | None) -> list[str]:
+    return [f"{format_day(day)}:"] if day else []
+
+
+def _order(unit: Unit) -> tuple[date, int, int]:
+    version = unit.version
+    return version.fact.said_on or date.min, version.step, version.fact.sources[-1].start

@@ -1,0 +1,145 @@
+"""Stages 1 and 2 for one message: gate each draft, then add it, merge it or let it supersede."""
+
+from collections.abc import Mapping
+from datetime import date
+
+from memcore.model.events import (
+    Added,
+    Dropped,
+    Event,
+    Extracted,
+    GateScore,
+    Merged,
+    Neighbour,
+    NothingToStore,
+    Superseded,
+    endings,
+)
+from memcore.model.run import Step
+from memcore.model.units import Fact, Version
+from memcore.pipeline import gate
+from memcore.pipeline.memory import Memory, pack, unpack
+from memcore.pipeline.protocols import Decision, Draft, Engine, Extraction
+
+NEIGHBOURS = 5
+
+
+class Ingestion:
+    """One message's step while it is being made. Memory changes as each event is recorded."""
+
+    def __init__(
+        self, engine: Engine, memory: Memory, threshold: float, step: int, embedded: Mapping[str, bytes]
+    ):
+        self._engine = engine
+        self._memory = memory
+        self._threshold = threshold
+        self._step = step
+        self._embedded = dict(embedded)
+        self._events: list[Event] = []
+        self._versions: list[Version] = []
+
+    def run(self, message: str, extraction: Extraction) -> Step:
+        for item in sorted([*extraction.dropped, *extraction.drafts], key=_position):
+            if isinstance(item, Draft):
+                self._consider(item)
+            else:
+                self._record(item)
+        if not self._versions:
+            self._record(NothingToStore())
+        return Step(
+            number=self._step,
+            message=message,
+            events=tuple(self._events),
+            versions=tuple(self._versions),
+            embeddings={version.id: self._embedding(version.fact) for version in self._versions},
+        )
+
+    def _consider(self, draft: Draft) -> None:
+        fact = draft.fact
+        near = self._memory.neighbours(fact, unpack(self._embedding(fact)), NEIGHBOURS)
+        score = gate.score(draft, near, self._memory)
+        if score.total < self._threshold:
+            self._record(Dropped(span=fact.sources[-1], reason="below_gate", score=score))
+            return
+        neighbours = tuple(Neighbour(version=n.unit.id, similarity=round(n.score, 2)) for n in near)
+        decision = self._engine.synthesizer.decide(draft, near, self._step)
+        if decision is None:
+            reason = "No neighbour repeats, continues or contradicts it." if near else "Memory was empty."
+            self._record(Added(version=self._extract(fact, score).id, reason=reason, neighbours=neighbours))
+        elif decision.action in ("repeat", "merge"):
+            self._merge(fact, score, decision, neighbours)
+        else:
+            self._supersede(fact, score, decision, neighbours)
+
+    def _merge(
+        self, fact: Fact, score: GateScore, decision: Decision, neighbours: tuple[Neighbour, ...]
+    ) -> None:
+        stored, incoming = decision.target.version, self._extract(fact, score)
+        merged = self._store(
+            stored.fact.joined(fact, decision.text or stored.fact.text), stored.unit, (stored.id, incoming.id)
+        )
+        self._record(
+            Merged(
+                version=merged.id,
+                stored=stored.id,
+                incoming=incoming.id,
+                repeat=decision.action == "repeat",
+                reason=decision.reason,
+                neighbours=neighbours,
+            )
+        )
+
+    def _supersede(
+        self, fact: Fact, score: GateScore, decision: Decision, neighbours: tuple[Neighbour, ...]
+    ) -> None:
+        stored = decision.target.version
+        correction = decision.action == "correction"
+        late = not correction and _is_older(fact, stored.fact)
+        made = self._extract(fact, score, stored.unit, () if late else (stored.id,))
+        old, new = (made, stored) if late else (stored, made)
+        known_days = [day for day in (old.fact.valid_from, new.fact.valid_from) if day]
+        self._record(
+            Superseded(
+                version=made.id,
+                old=old.id,
+                new=new.id,
+                correction=correction,
+                valid_until=None if correction else max(known_days, default=None),
+                reason=decision.reason
+                + (" This news is older than what is stored, so it is history." * late),
+                neighbours=neighbours,
+            )
+        )
+
+    def _extract(
+        self, fact: Fact, score: GateScore, unit: str | None = None, parents: tuple[str, ...] = ()
+    ) -> Version:
+        version = self._store(fact, unit, parents)
+        self._record(Extracted(version=version.id, score=score))
+        return version
+
+    def _store(self, fact: Fact, unit: str | None, parents: tuple[str, ...]) -> Version:
+        version = self._memory.draft_version(fact, self._step, unit, parents)
+        self._memory.add(version, self._embedding(fact))
+        self._versions.append(version)
+        return version
+
+    def _record(self, event: Event) -> None:
+        self._events.append(event)
+        for ending in endings(event, self._step):
+            self._memory.end(ending)
+
+    def _embedding(self, fact: Fact) -> bytes:
+        if fact.text not in self._embedded:
+            self._embedded[fact.text] = pack(self._engine.embedder.embed([fact.text])[0])
+        return self._embedded[fact.text]
+
+
+def _position(item: Draft | Dropped) -> int:
+    return item.span.start if isinstance(item, Dropped) else item.fact.sources[-1].start
+
+
+def _is_older(fact: Fact, stored: Fact) -> bool:
+    """Whether `fact` was certainly true before `stored` was, though it arrives after."""
+    latest = min(fact.said_on or date.max, fact.period.end if fact.period else date.max)
+    return stored.valid_from is not None and latest < stored.valid_from

@@ -1,0 +1,109 @@
+"""Memory as it stands at one step: the versions so far, and the three indexes over them."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from memcore.model.answers import Index, Search
+from memcore.model.units import Ending, Fact, Period, Unit, Version
+from memcore.pipeline.indexes import DenseIndex, Mask, Ranking, SparseIndex, SymbolicIndex, top
+from memcore.pipeline.protocols import Scored, Terms, Vectors
+
+STORED_FLOAT = np.dtype("<f2")
+
+
+def pack(vector: Vectors) -> bytes:
+    return vector.astype(STORED_FLOAT).tobytes()
+
+
+def unpack(embedding: bytes) -> Vectors:
+    return np.frombuffer(embedding, STORED_FLOAT).astype(np.float32)
+
+
+class Memory:
+    """It is built only from what the trace stores, so it can be rebuilt at any step with no model call."""
+
+    def __init__(self, terms: Terms, stored: Iterable[tuple[Unit, bytes]] = ()) -> None:
+        self._terms = terms
+        self._units: list[Unit] = []
+        self._row_of: dict[str, int] = {}
+        self._versions_of: Counter[str] = Counter()
+        self._live = bytearray()
+        self._history = bytearray()
+        self._dense = DenseIndex()
+        self._sparse = SparseIndex()
+        self.symbols = SymbolicIndex()
+        for unit, embedding in stored:
+            self.add(unit.version, embedding)
+            if unit.ending:
+                self.end(unit.ending)
+
+    def draft_version(
+        self, fact: Fact, step: int, unit: str | None = None, parents: tuple[str, ...] = ()
+    ) -> Version:
+        """The next version of `unit`, or the first of a new one."""
+        unit = unit or f"u{len(self._versions_of) + 1}"
+        return Version(unit=unit, number=self._versions_of[unit] + 1, step=step, fact=fact, parents=parents)
+
+    def add(self, version: Version, embedding: bytes) -> None:
+        self._row_of[version.id] = len(self._units)
+        self._units.append(Unit(version=version))
+        self._versions_of[version.unit] += 1
+        self._live.append(True)
+        self._history.append(False)
+        self._dense.add(unpack(embedding))
+        self._sparse.add(self._terms(version.fact.text))
+        self.symbols.add(version.fact)
+
+    def end(self, ending: Ending) -> None:
+        row = self._row_of[ending.version]
+        self._units[row] = Unit(version=self._units[row].version, ending=ending)
+        self._live[row] = False
+        self._history[row] = self._units[row].is_history
+
+    def neighbours(self, fact: Fact, vector: Vectors, count: int) -> list[Scored]:
+        """The nearest live units, and any that settle the same attribute, however they are worded."""
+        live = self._mask(history=False)
+        found = dict(self._dense.search(vector, count, live))
+        rivals = self.symbols.rows(fact.attribute, live) if fact.attribute else []
+        found |= zip(rivals, self._dense.similarities(vector, rivals), strict=True)
+        return self._scored(top(found, len(found)))
+
+    def search(self, search: Search, vector: Vectors, depth: int, history: bool) -> dict[Index, list[Scored]]:
+        allowed = self._mask(history)
+        return {
+            "dense": self._scored(self._dense.search(vector, depth, allowed)),
+            "sparse": self._scored(
+                self._sparse.search(self._terms(" ".join(search.keywords)), depth, allowed)
+            ),
+            "symbolic": self._scored(self._by_symbols(search, vector, depth, allowed)),
+        }
+
+    def _by_symbols(self, search: Search, vector: Vectors, depth: int, allowed: Mask) -> Ranking:
+        """One point for each name that matches and one for the time. Similarity settles the many ties."""
+        points = Counter(
+            row for name in (*search.people, *search.entities) for row in self.symbols.rows(name, allowed)
+        )
+        if period := search.period:
+            points.update(
+                row for row in np.flatnonzero(allowed).tolist() if _concerns(self._units[row], period)
+            )
+        rows = list(points)
+        similarities = self._dense.similarities(vector, rows)
+        return top({row: points[row] + near / 2 for row, near in zip(rows, similarities, strict=True)}, depth)
+
+    def _mask(self, history: bool) -> Mask:
+        live = np.array(self._live, dtype=np.bool_)
+        return live | np.array(self._history, dtype=np.bool_) if history else live
+
+    def _scored(self, ranking: Ranking) -> list[Scored]:
+        return [Scored(self._units[row], score) for row, score in ranking]
+
+
+def _concerns(unit: Unit, period: Period) -> bool:
+    fact = unit.version.fact
+    if fact.attribute:
+        return unit.held_during(period)
+    said_then = fact.said_on is not None and period.start <= fact.said_on <= period.end
+    return said_then or (fact.period is not None and fact.period.overlaps(period))

@@ -1,0 +1,195 @@
+"""Everything that is asked of the trace."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, date, timedelta, timezone
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from memcore.model.answers import Answer
+from memcore.model.conversation import Conversation, Gold, GoldAnswer, GoldMemory, Message, Question
+from memcore.model.errors import InputError
+from memcore.model.events import Event
+from memcore.model.run import Run, Settings, Tally
+from memcore.model.units import Ending, Fact, Unit, Version
+from memcore.store.database import Database
+
+EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+END = 2**31 - 1
+"""A step past the last of any run."""
+
+
+def list_runs(database: Database) -> list[Run]:
+    """Oldest first."""
+    query = """
+        SELECT r.id, c.id AS conversation, c.key AS conversation_key, settings, created_at, steps, total_steps
+        FROM runs r JOIN conversations c ON c.key = r.conversation
+        ORDER BY created_at, r.id
+    """
+    return [
+        Run(
+            **row
+            | {
+                "settings": Settings.model_validate_json(row["settings"]),
+                "created_at": row["created_at"].replace(tzinfo=UTC),
+            }
+        )
+        for row in _select(database, query)
+    ]
+
+
+def find_run(database: Database, id: str) -> Run:
+    for run in list_runs(database):
+        if run.id == id:
+            return run
+    raise InputError(f'There is no run "{id}" in {database.path}. "memlens runs" lists them.')
+
+
+def tally_runs(database: Database) -> dict[str, Tally]:
+    query = """
+        WITH said AS (
+            SELECT r.id AS run, count(*) AS messages, sum(tokens) AS dialogue_tokens,
+                   min(said_at)::DATE AS first_day, max(said_at)::DATE AS last_day
+            FROM runs r JOIN messages m ON m.conversation = r.conversation AND m.step <= r.steps GROUP BY r.id
+        ), kept AS (
+            SELECT v.run, count(*) AS live, sum(tokens) AS memory_tokens
+            FROM versions v ANTI JOIN endings e ON e.run = v.run AND e.version = v.id GROUP BY v.run
+        ), happened AS (
+            SELECT run, count_if(type = 'answered') AS questions, count_if(type = 'merged') AS merged,
+                   count_if(type = 'superseded') AS updated, count_if(type = 'dropped') AS dropped
+            FROM events GROUP BY run
+        )
+        SELECT run, first_day, last_day, coalesce(COLUMNS(* EXCLUDE (run, first_day, last_day)), 0)
+        FROM (SELECT id AS run FROM runs)
+        LEFT JOIN said USING (run) LEFT JOIN kept USING (run) LEFT JOIN happened USING (run)
+    """
+    rows = _select(database, query)
+    return {row["run"]: Tally(**{name: row[name] for name in Tally.model_fields}) for row in rows}
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One run's trace. Ranges of steps include both ends."""
+
+    database: Database
+    run: Run
+
+    def script(self, first: int = 1, last: int = END) -> dict[int, Message | Question]:
+        """What each step is about, in order."""
+        rows = self._of_conversation("messages", "step BETWEEN ? AND ?", first, last)
+        items: dict[int, Message | Question] = {row["step"]: _message(row) for row in rows}
+        rows = self._of_conversation("questions", "step BETWEEN ? AND ?", first, last)
+        items |= {row["step"]: _question(row) for row in rows}
+        return dict(sorted(items.items()))
+
+    def messages(self, ids: Collection[str]) -> dict[str, tuple[int, Message]]:
+        """Messages by id, each with its step."""
+        rows = self._of_conversation(
+            "messages", "id IN (SELECT unnest(?::JSON::VARCHAR[]))", json.dumps(list(ids))
+        )
+        return {row["id"]: (row["step"], _message(row)) for row in rows}
+
+    def day(self, step: int) -> date | None:
+        """The date of the last message up to `step`."""
+        query = "SELECT said_at::DATE AS day FROM messages WHERE conversation = ? AND step <= ? ORDER BY step DESC LIMIT 1"
+        rows = _select(self.database, query, self.run.conversation_key, step)
+        return rows[0]["day"] if rows else None
+
+    def gold(self) -> Gold:
+        return Gold(
+            answers=tuple(GoldAnswer(**row) for row in self._of_conversation("gold_answers")),
+            memories=tuple(GoldMemory(**row) for row in self._of_conversation("gold_memories")),
+        )
+
+    def conversation(self) -> Conversation:
+        script = self.script().values()
+        return Conversation(
+            id=self.run.conversation,
+            messages=tuple(item for item in script if isinstance(item, Message)),
+            questions=tuple(item for item in script if isinstance(item, Question)),
+        )
+
+    def events(self, first: int = 1, last: int = END) -> dict[int, list[Event]]:
+        query = "SELECT step, body FROM events WHERE run = ? AND step BETWEEN ? AND ? ORDER BY step, position"
+        events = defaultdict(list)
+        for row in _select(self.database, query, self.run.id, first, last):
+            events[row["step"]].append(EVENT.validate_json(row["body"]))
+        return dict(events)
+
+    def event_steps(self) -> dict[str, list[int]]:
+        """For each type of event, its steps in order, with one entry for each event."""
+        query = "SELECT type, list(step ORDER BY step) AS steps FROM events WHERE run = ? GROUP BY type"
+        return {row["type"]: row["steps"] for row in _select(self.database, query, self.run.id)}
+
+    def token_growth(self) -> list[tuple[int, int, int]]:
+        """After each step: its number, the tokens said so far, and the tokens in live units."""
+        query = """
+            WITH changes AS (
+                SELECT step, tokens AS said, 0 AS kept FROM messages WHERE conversation = $2 AND step <= $3
+                UNION ALL SELECT step, 0, tokens FROM versions WHERE run = $1
+                UNION ALL SELECT e.step, 0, -v.tokens
+                FROM endings e JOIN versions v ON v.run = e.run AND v.id = e.version WHERE e.run = $1
+            )
+            SELECT step, sum(sum(said)) OVER (ORDER BY step) AS said, sum(sum(kept)) OVER (ORDER BY step) AS kept
+            FROM changes GROUP BY step ORDER BY step
+        """
+        rows = _select(self.database, query, self.run.id, self.run.conversation_key, self.run.steps)
+        return [(row["step"], row["said"], row["kept"]) for row in rows]
+
+    def units(self, step: int = END) -> list[Unit]:
+        """Every version made up to `step`, oldest first, as it stood then."""
+        query = """
+            SELECT v.unit, v.number, v.step, v.parents, v.fact, if(e.version IS NULL, NULL, e) AS ending
+            FROM versions v
+            LEFT JOIN (SELECT * EXCLUDE (run) FROM endings WHERE run = $1 AND step <= $2) e ON e.version = v.id
+            WHERE v.run = $1 AND v.step <= $2 ORDER BY v.step, v.position
+        """
+        return [_unit(row) for row in _select(self.database, query, self.run.id, step)]
+
+    def embedded_units(self, step: int) -> list[tuple[Unit, bytes]]:
+        query = "SELECT embedding FROM versions WHERE run = ? AND step <= ? ORDER BY step, position"
+        with self.database.lease():
+            embeddings = [row["embedding"] for row in _select(self.database, query, self.run.id, step)]
+            return list(zip(self.units(step), embeddings, strict=True))
+
+    def answers(self, first: int = 1, last: int = END) -> dict[str, Answer]:
+        """By question id, in the order of asking."""
+        query = "SELECT question, body FROM retrievals WHERE run = ? AND step BETWEEN ? AND ? ORDER BY step"
+        rows = _select(self.database, query, self.run.id, first, last)
+        return {row["question"]: Answer.model_validate_json(row["body"]) for row in rows}
+
+    def questions(self) -> dict[int, Question]:
+        """The questions that have been answered, by step."""
+        rows = self._of_conversation("questions", "step <= ?", self.run.steps)
+        return {row["step"]: _question(row) for row in rows}
+
+    def _of_conversation(self, table: str, condition: str = "true", *values: object) -> list[dict[str, Any]]:
+        query = f"SELECT * EXCLUDE (conversation) FROM {table} WHERE conversation = ? AND {condition} ORDER BY rowid"
+        return _select(self.database, query, self.run.conversation_key, *values)
+
+
+def _select(database: Database, query: str, *values: object) -> list[dict[str, Any]]:
+    with database.lease() as connection:
+        cursor = connection.execute(query, values)
+        names = [column[0] for column in cursor.description]
+        return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
+def _message(row: dict[str, Any]) -> Message:
+    at, offset = row["said_at"], row["utc_offset_seconds"]
+    if offset is not None:
+        at = at.replace(tzinfo=timezone(timedelta(seconds=offset)))
+    return Message(at=at, **{key: row[key] for key in ("id", "session", "speaker", "role", "text")})
+
+
+def _question(row: dict[str, Any]) -> Question:
+    return Question(id=row["id"], text=row["text"], after=row["after"])
+
+
+def _unit(row: dict[str, Any]) -> Unit:
+    ending = row.pop("ending")
+    version = Version(**row | {"fact": Fact.model_validate_json(row["fact"])})
+    return Unit(version=version, ending=Ending(**ending) if ending else None)

@@ -37,7 +37,7 @@ class Step(Record):
     question: str | None = None
     events: tuple[Event, ...]
     versions: tuple[Version, ...] = ()
-    embeddings: dict[str, bytes] = {}
+    embeddings: dict[str, bytes] = Field(default_factory=dict)
     """For each new version, its vector as little-endian float16."""
     answer: Answer | None = None
 

@@ -30,7 +30,7 @@ class Period(Record):
 class Rewrite(Record):
     """Words that were replaced so that a fact stands alone."""
 
-    kind: Literal["pronoun", "date"]
+    kind: Literal["pronoun", "date", "filler"]
     before: str
     after: str
 

@@ -97,7 +97,7 @@ def _interleave(first: list[_Entry], second: list[_Entry]) -> list[_Entry]:
     leaders = {entry.unit.id for entry in first[:1]}
     seated = [entry for entry in second if entry.reranked and entry.unit.id not in leaders][:FOLLOW_UP_SEATS]
     merged: dict[str, _Entry] = {}
-    for entry in filter(None, chain(*zip_longest(first, seated))):
+    for entry in filter(None, chain(*zip_longest(first, seated), second)):
         merged.setdefault(entry.unit.id, entry)
     return list(merged.values())
 

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from memcore.model.answers import Answer
 from memcore.model.conversation import Conversation, Gold, GoldAnswer, GoldMemory, Message, Question
 from memcore.model.errors import InputError
-from memcore.model.events import Event
+from memcore.model.events import Added, Event, Merged, Superseded
 from memcore.model.run import Run, Settings, Tally
 from memcore.model.units import Ending, Fact, Unit, Version
 from memcore.store.database import Database
@@ -118,6 +118,15 @@ class Trace:
         for row in _select(self.database, query, self.run.id, first, last):
             events[row["step"]].append(EVENT.validate_json(row["body"]))
         return dict(events)
+
+    def decisions(self, versions: Collection[str]) -> dict[str, Added | Merged | Superseded]:
+        """For each of `versions`, the decision that made it."""
+        query = """
+            SELECT body FROM events
+            WHERE run = $1 AND step IN (SELECT step FROM versions WHERE run = $1 AND list_contains($2, id))
+        """
+        events = (EVENT.validate_json(row["body"]) for row in _select(self.database, query, self.run.id, list(versions)))
+        return {event.version: event for event in events if isinstance(event, Added | Merged | Superseded)}
 
     def event_steps(self) -> dict[str, list[int]]:
         """For each type of event, its steps in order, with one entry for each event."""

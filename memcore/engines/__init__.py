@@ -1,0 +1,1 @@
+"""Engines implement the protocols in memcore.pipeline.protocols."""

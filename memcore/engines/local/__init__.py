@@ -1,0 +1,23 @@
+"""The engine that needs no key: rules for English, and small models on the CPU."""
+
+from memcore.engines.local import models
+from memcore.engines.local.answerer import LocalAnswerer
+from memcore.engines.local.extractor import LocalExtractor
+from memcore.engines.local.planner import LocalPlanner
+from memcore.engines.local.synthesizer import LocalSynthesizer
+from memcore.engines.local.words import terms
+from memcore.model.run import Settings
+from memcore.pipeline.protocols import Engine
+
+
+def local_engine(settings: Settings) -> Engine:
+    """Each model loads when it is first called, so a file with no questions needs only the embedder."""
+    return Engine(
+        terms=terms,
+        embedder=models.Embedder(settings.embedder),
+        extractor=LocalExtractor(),
+        synthesizer=LocalSynthesizer(),
+        planner=LocalPlanner(),
+        reranker=models.Reranker(settings.reranker),
+        answerer=LocalAnswerer(models.Reader(settings.reader)),
+    )

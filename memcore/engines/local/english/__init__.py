@@ -1,0 +1,1 @@
+"""What the local engine knows of English: word lists and patterns, and no logic."""

@@ -1,0 +1,86 @@
+"""Patterns for what people say. They are matched against one clause, whose length is bounded."""
+
+import re
+
+
+def _any_case(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE | re.VERBOSE)
+
+
+LEAD_IN = _any_case(r"""
+    (?: (?: hey | hi | bye | goodbye | hello | wow | woah | whoa | oh | ah | aw+ | ugh | oops | haha | lol | hmm+ | yeah | yep
+          | yup | yes | btw | fyi | and | but | plus | anyways? | by\ the\ way | guess\ what )
+        (?: \s*[,!:–—-]\s* | \s+ )
+      | (?: no | nope | well | so | also | ok | okay | sure | right | good | great | thanks | thank\ you | sorry
+          | honestly | actually | absolutely | definitely | exactly | indeed | totally | of\ course | for\ sure
+          | overall | specifically | basically | besides | however | additionally | you\ know | to\ be\ honest
+          | (?:as|like)\ I\ (?:said|mentioned) (?:\ before|\ earlier)? | (?:big|good|great|bad)\ news
+          | correction | typo | my\ mistake | scratch\ that | wait | on\ (?:a\ different|another|that)\ note
+          | in\ other\ news | speaking\ of\ which | in\ fact | first\ of\ all )
+        \s*[,!:–—-]\s*
+      | so \s+ (?= (?:I|we|my|you)\b )
+      | (?: thanks | congrats ) \s+
+      | (?: please\ )? (?: remember | note ) \ that \s+
+      | I\ meant (?:\ to\ say)? (?:\ that)? [,:]? \s+ (?= (?:I|we|my)\b )
+    )
+""")
+"""One word or phrase that opens a clause and adds nothing to it."""
+
+TAG_QUESTION = _any_case(r",\s* (?: right | you\ know | ya\ know | huh | eh | remember ) \s* \?+ $")
+QUESTION_OPENING = _any_case(r"""
+    (?: (?: what | where | when | who | why | how | which ) \s+ )?
+    (?: do | does | did | are | is | can | could | would | will | should ) \s+ (?: you | I | we ) \b
+""")
+WH_QUESTION = _any_case(r"(?: what | where | when | who | which | how ) \b")
+YES_NO_QUESTION = _any_case(r"""
+    (?: (?P<auxiliary> are | were | do | did | have ) \s+ )? you \b \s* (?P<rest> .+? )
+    (?: ,\s* (?: right | correct | yes | is\ that\ (?:right|correct) ) )? \s* \?+ $
+""")
+YES = _any_case(r"""
+    (?: (?: yes | yeah | yep | yup | correct | exactly | indeed | right | that(?:['’]s|\ is)\ (?:right|correct|true)
+          | I\ (?:am|do|did|have|was) ) [\s,.!]* )+ $
+""")
+NO = _any_case(r"""
+    (?: (?: no | nope | not\ at\ all | I(?:['’]m|\ am)\ not | I\ (?:do|did|have|was)(?:n['’]t|\ not) ) [\s,.!]* )+ $
+""")
+
+CLAUSE_BREAK = re.compile(
+    r"""
+      (?: \s*; | \s+[-–] | \s*— ) \s* (?= (?i: (?:and\s+|but\s+)? (?:I|my|we|it|they|he|she|that|you) \b ) )
+    | ,\s+ (?: and | but ) \s+ (?= (?:I|my|we) \b )
+    | \s+ (?: and | but ) \s+ (?= I \b )
+    """,
+    re.VERBOSE,
+)
+WIDE_SCOPE = _any_case(r"""
+    \b (?: if | unless | when | whenever | wish | hope | imagine | suppose | maybe | dream(?:t|ed) | said | says
+         | told | think | thought | doubt ) \b
+""")
+"""Words that may govern the clauses after them, which must then stay together."""
+
+ATTACHMENT = _any_case(
+    r"\[ (?P<kind> photo | image | picture | video ) :\s* (?P<caption> [^\]\n]{1,300} ) \]"
+)
+NAMES_ITS_KIND = _any_case(r"an?\s+ (?: photo\w* | image | picture | video ) \b")
+
+LEANS_BACK = _any_case(r"""
+      ^ (?: it | they | its | their ) \b
+    | ^ (?: that | those ) (?: ['’]s | \s+ (?: is | was | are | were | has | made | makes | means ) ) \b
+    | ^ (?: I | we ) \b (?: \S* \s+ ){1,4} (?: it | them ) \b (?! ['’] | \s+ (?: is | was ) \b )
+""")
+"""A clause that cannot be understood without the one before it."""
+
+CORRECTION = _any_case(r"""
+    \b (?: typo | I\ meant | correction | my\ mistake | scratch\ that | I\ misspoke | I\ was\ wrong
+         | I\ got\ (?:that|it)\ wrong | (?:sorry|oops|wait|no) ,\s* (?: actually | it['’]s | not ) ) \b
+    | ^ \W* (?: sorry | oops | actually ) \s* [,.!]
+""")
+ENDED = _any_case(r"""
+    \b (?: no\ longer | any\s?more | stopped | quit | gave\ up | given\ up | left | sold | used\ to ) \b
+""")
+UNREAL = _any_case(r"""
+    \b (?: if | might | may | would | could | will | going\ to | plans? | planning | hopes? | hoping | wants?
+         | wish(?:es)? | considering | thinking\ (?:of|about) | dreams? ) \b
+""")
+"""Marks a wish, a plan or a doubt."""
+ONE_MORE = _any_case(r"\b (?: also | too | as\ well | another | second | on\ the\ side ) \b")

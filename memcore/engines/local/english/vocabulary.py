@@ -1,0 +1,106 @@
+"""Word lists, all in lower case."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+FIRST_PERSON = _words("i me my mine myself")
+FIRST_PERSON_PLURAL = _words("we us our ours ourselves")
+SECOND_PERSON = _words("you your yours yourself yourselves")
+DETERMINERS = _words(
+    "a an the my our your his her their its this that these those some any each every another"
+)
+MODALS = _words("can cannot could may might must shall should will would ought")
+AUXILIARIES = _words("am is are was were be been being have has had do does did") | MODALS
+NEGATIONS = _words("not no never cannot nor neither")
+PREPOSITIONS = _words("""
+    about above across after against along among around as at before behind below between by down during for
+    from in into near of off on onto out over since through to toward towards under until up upon with within
+    without
+""")
+ADVERBS = _words("""
+    also always already even ever just kinda never now often only once sometimes still sure too very much so
+    really actually currently recently usually finally definitely totally absolutely truly generally mostly
+""")
+
+STOP_WORDS = (
+    FIRST_PERSON
+    | FIRST_PERSON_PLURAL
+    | SECOND_PERSON
+    | DETERMINERS
+    | AUXILIARIES
+    | NEGATIONS
+    | PREPOSITIONS
+    | ADVERBS
+    | _words("""
+        he she it they him them hers theirs themself themselves himself herself itself and or but if then than
+        because while though although when where what which who whom whose why how there here all both few many
+        more most other others such own same again yet having doing s t d m ll re ve said says don didn doesn
+        isn wasn aren won haven hasn couldn wouldn
+    """)
+)
+
+EMPTY_WORDS = _words("""
+    agree amazing anything appreciate awesome bad beautiful bet big bit bye care chat check cheer cheers congrats
+    congratulation congratulations cool difference everything excited exciting fantastic feel fun get glad go
+    gonna good goodbye great guess haha happy hear hello hey hi hope idea important incredible indeed inspiring
+    interesting keep kind know let like lol look lot lovely luck make matter mean nice nothing oh ok okay
+    perfect please pretty proud right see something soon sorry sound special stuff super support sweet take talk
+    tell thank thanks thing think time true try wait way welcome well wonderful word worry wow yay yeah yep yes
+""")
+"""Lemmas that fill friendly talk and, alone, say nothing worth remembering."""
+
+RELATIONS = _words("""
+    aunt baby boss boyfriend brother cat child children colleague cousin coworker dad daughter doctor dog
+    family father fiance fiancee flatmate friend girlfriend grandfather grandma grandmother grandpa husband kid
+    landlord landlady manager mentor mom mother mum neighbor neighbour nephew niece parent partner pup puppy
+    roommate sibling sister son teacher team uncle wife
+""")
+PLACE_CUES = _words("in to from near around")
+
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+NUMBERS = {
+    word: value
+    for value, word in enumerate(
+        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"]
+    )
+}
+ABBREVIATIONS = _words("mr mrs ms dr prof st mt jr sr vs etc e.g i.e approx dept inc ltd")
+
+CONTRACTIONS = {
+    "can't": "cannot",
+    "won't": "will not",
+    "shan't": "shall not",
+    "ain't": "am not",
+    "let's": "let's",
+    "gonna": "going to",
+    "wanna": "want to",
+    "gotta": "have to",
+    "'cause": "because",
+    "cuz": "because",
+    "im": "I am",
+    "ive": "I have",
+    "dont": "do not",
+    "didnt": "did not",
+    "cant": "cannot",
+}
+CONTRACTED_ENDINGS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will"}
+THIRD_PERSON_FORMS = {"am": "is", "are": "is", "were": "was", "have": "has", "do": "does"}
+
+FOREIGN_STOP_WORDS = _words("""
+    ich und nicht ist das der ein eine mein meine habe bin wir nach je suis le les une est et mon pas dans avec
+    nous pour du des yo el los las una mi es y en que por para soy tengo eu meu minha não uma com em sono il che
+    di mio mia ho ik het een niet mijn heb jag och är att jest nie się w bir ve ben saya dan yang di de la
+""")
+"""Common words of other languages in Latin script, which tell those from English."""
+
+CLAUSE_OPENERS = _words("i we you they he she that which who when where because if how what")
+MOTION = _words("go move travel drive fly come get return head")
+PERFECTS = _words("been got gotten had become given taken made helped brought taught shown changed opened")
+"""After these, "it's" stands for "it has"."""
+STATES = _words("excited thrilled looking trying working planning hoping feeling thinking researching still")
+"""These open a clause whose "I am" was left out."""
+OWN_VOICE = {"are": "am", "were": "was", "you": "I", "your": "my", "yours": "mine", "yourself": "myself"}
+"""A question's words as the one who is asked would say them."""
+AFTER_A_COMMAND = DETERMINERS | _words("me us you it them out up not sure s")

@@ -1,0 +1,31 @@
+"""How much a clause says about someone, from 0 to 1. The gate weighs this with its novelty."""
+
+from memcore.engines.local import words
+from memcore.engines.local.english import vocabulary
+
+ABOUT_SOMEONE = 0.45
+PER_WORD = 0.06
+MOST_WORDS = 7
+DATED = 0.25
+NAMED = 0.1
+TO_THE_LISTENER = 0.45
+"""Praise, advice and requests, the bulk of what is said of a listener, keep only this share."""
+UNKNOWN_LANGUAGE = 0.6
+
+
+def estimate(said: str, *, about_someone: bool, dated: bool, named: bool) -> float:
+    """`said` is in the speaker's own voice."""
+    weighty = len(set(words.weighty_words(said)))
+    if not weighty:
+        return 0.0
+    spoken = words.split(said)
+    information = PER_WORD * min(weighty, MOST_WORDS) + DATED * dated + NAMED * named
+    if about_someone or not vocabulary.FIRST_PERSON.isdisjoint(spoken):
+        information += ABOUT_SOMEONE
+    elif not vocabulary.FIRST_PERSON_PLURAL.isdisjoint(spoken):
+        information += (
+            ABOUT_SOMEONE if dated or spoken[0] in vocabulary.FIRST_PERSON_PLURAL else ABOUT_SOMEONE / 4
+        )
+    if not vocabulary.SECOND_PERSON.isdisjoint(spoken) or words.is_command(said):
+        information *= TO_THE_LISTENER
+    return min(information, 1.0)

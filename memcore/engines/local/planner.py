@@ -1,0 +1,96 @@
+"""Stage 3's plan by rule: what a question is after, and how far to look for it."""
+
+from collections.abc import Collection, Sequence
+from datetime import date
+
+from memcore.engines.local import clauses, dates, names, words
+from memcore.engines.local.english import questions, vocabulary
+from memcore.model.answers import Intent, Plan, Search
+from memcore.model.units import Unit
+
+DEPTHS: dict[Intent, int] = {"lookup": 30, "date": 20, "as_of": 40, "list": 50, "multi_hop": 40}
+REASONS: dict[Intent, str] = {
+    "lookup": "It asks for one fact.",
+    "date": "It asks when something happened.",
+    "as_of": "It names a time, so what held then comes first.",
+    "list": "It asks for several things, which may be far apart.",
+    "multi_hop": "It needs one fact in order to find another.",
+}
+
+
+class LocalPlanner:
+    def plan(self, question: str, people: Collection[str], today: date | None) -> Plan:
+        mentions = dates.find(question, today)
+        undated = question
+        for mention in reversed(mentions):
+            undated = undated[: mention.start] + undated[mention.end :]
+        named = names.find(undated).entities
+        asked_about = {name: person for name in named if (person := clauses.is_called(name, people))}
+        asked_about |= {person: person for person in people if _mentions(question, person)}
+        names_said = words.split(" ".join(asked_about))
+        intent = _intent(question, dated=bool(mentions))
+        search = Search(
+            query=question,
+            keywords=tuple(
+                word for word in dict.fromkeys(words.split(undated)) if _is_keyword(word, names_said)
+            ),
+            people=tuple(dict.fromkeys(asked_about.values())),
+            entities=tuple(name for name in named if name not in asked_about),
+            period=mentions[0].period if mentions else None,
+            reason=REASONS[intent],
+        )
+        about_the_past = questions.ABOUT_THE_PAST.search(question) and not questions.ABOUT_NOW.search(
+            question
+        )
+        return Plan(
+            intent=intent, search=search, depth=DEPTHS[intent], history=bool(mentions or about_the_past)
+        )
+
+    def follow_up(self, plan: Plan, found: Sequence[Unit]) -> Search | None:
+        search = plan.search
+        if plan.intent == "multi_hop" and found and (leads := bridges(found[0], search)):
+            keywords = (*leads, *_missing(search.keywords, found[:1]))
+            reason = "The best unit names something that the question does not, so follow that."
+            return Search(query=" ".join(keywords), keywords=keywords, entities=leads, reason=reason)
+        if found and plan.intent in ("list", "multi_hop") and (missing := _missing(search.keywords, found)):
+            reason = "No unit in the context has these words of the question."
+            return Search(
+                query=" ".join((*search.people, *missing)),
+                keywords=missing,
+                people=search.people,
+                reason=reason,
+            )
+        return None
+
+
+def bridges(unit: Unit, search: Search) -> tuple[str, ...]:
+    """The names in a unit that the question lacks, which lead to the next fact of a chain."""
+    return tuple(name for name in unit.version.fact.entities if name not in (*search.people, *search.entities))
+
+
+def _intent(question: str, dated: bool) -> Intent:
+    if questions.ASKS_DATE.search(question):
+        return "date"
+    if questions.ASKS_CHAIN.search(question):
+        return "multi_hop"
+    if dated:
+        return "as_of"
+    return "list" if questions.ASKS_LIST.search(question) else "lookup"
+
+
+def _mentions(question: str, person: str) -> bool:
+    """For a name that capitals do not give away: one in lower case or in Chinese, or "Rose" as first word."""
+    if words.IDEOGRAPH.match(person):
+        return person in question
+    said = words.WORD.findall(question)
+    first = person.partition(" ")[0]
+    return first in said or (first.lower() in said and (first == "User" or not words.is_common(first)))
+
+
+def _is_keyword(word: str, names_said: Collection[str]) -> bool:
+    return not (word in vocabulary.STOP_WORDS or word in names_said or words.lemma(word) in questions.FRAMING)
+
+
+def _missing(keywords: Sequence[str], units: Sequence[Unit]) -> tuple[str, ...]:
+    held = {term for unit in units for term in words.terms(unit.text)}
+    return tuple(word for word in keywords if held.isdisjoint(words.terms(word)))

@@ -1,0 +1,204 @@
+"""A clause in the speaker's own voice, put into the third person."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from memcore.engines.local import words
+from memcore.engines.local.clauses import QUOTED
+from memcore.engines.local.english import vocabulary
+from memcore.model.units import Rewrite
+
+PIECE = re.compile(rf"{QUOTED.pattern}|'cause\b|\w+(?:['’-]\w+)*|\s+|.")
+SUBJECTS_OF_IS = {"it", "he", "she", "that", "there", "here", "what", "who"}
+
+
+@dataclass(frozen=True)
+class Cast:
+    """Whom the pronouns stand for. One with no referent is left as it is."""
+
+    speaker: str
+    listener: str | None = None
+    company: str | None = None
+    """Who "we" takes in besides the speaker, in the speaker's words: "my sister"."""
+    other: str | None = None
+    """Who "he" or "she" is, already in the third person."""
+    place: str | None = None
+
+
+def possessive(name: str) -> str:
+    return f"{name}'s"
+
+
+def expand(text: str) -> str:
+    """Contractions written out: "I've" becomes "I have"."""
+    pieces = PIECE.findall(text)
+    return "".join(_expanded(piece, _next_word(pieces, i)) for i, piece in enumerate(pieces))
+
+
+def with_subject(text: str) -> str:
+    """Restores the "I" that chat leaves out: "Just got back", "Been busy", "Going to move"."""
+    said = words.split(text)
+    start = next((i for i, word in enumerate(said) if not words.is_adverb(word)), len(said))
+    if start >= len(said) - 1 or not text[0].isalpha():
+        return text
+    verb, rest = said[start], said[start + 1 :]
+    forms, lowered = words.verb_forms(verb), text[0].lower() + text[1:]
+    own_verb = any(
+        word in vocabulary.AUXILIARIES or words.verb_forms(word) & {"VBZ", "VBD"} for word in rest[:8]
+    )
+    if verb == "been" and rest[0] not in ("a", "quite", "ages"):  # "Been a while" is about the time
+        return f"I have {lowered}"
+    if verb in ("have", "wish") and rest[0] in ("not", "been", "i"):
+        return f"I {lowered}"
+    if (verb, rest[0]) == ("going", "to") or (verb in vocabulary.STATES and not own_verb):
+        return f"I am {lowered}"
+    takes_object = rest[0] in vocabulary.STOP_WORDS - vocabulary.AUXILIARIES - {"by", "i", "you", "we"}
+    if verb == "cannot" or (
+        "VBD" in forms and "VB" not in forms and takes_object and verb not in ("was", "did")
+    ):
+        return f"I {lowered}"
+    return text
+
+
+def to_third_person(text: str, cast: Cast) -> tuple[str, list[Rewrite]]:
+    """`text` must have been expanded. Words in quotation marks stay as they are."""
+    return _Rewriter(text, cast).run()
+
+
+class _Rewriter:
+    def __init__(self, text: str, cast: Cast) -> None:
+        self._pieces: list[str] = PIECE.findall(text)
+        self._cast = cast
+        self._they_is_free = {"they", "them", "their", "we", "us"}.isdisjoint(words.split(text))
+        self._named: list[str] = []
+        self._rewrites: list[Rewrite] = []
+
+    def run(self) -> tuple[str, list[Rewrite]]:
+        for i, piece in enumerate(self._pieces):
+            # "US" and "IT" are not pronouns.
+            if (piece == "I" or not piece.isupper()) and (replacement := self._replacement(i, piece.lower())):
+                self._pieces[i] = replacement
+                self._rewrites.append(Rewrite(kind="pronoun", before=piece, after=replacement))
+        return "".join(self._pieces), list(dict.fromkeys(self._rewrites))
+
+    def _replacement(self, i: int, word: str) -> str | None:
+        cast = self._cast
+        before, after = _previous_word(self._pieces, i), _next_word(self._pieces, i)
+        if word in vocabulary.FIRST_PERSON:
+            if word == "mine" and before in vocabulary.DETERMINERS:
+                return None
+            if word in ("i", "me") and self._said_i and self._named[-1] == cast.speaker and self._they_is_free:
+                return self._they(i) if word == "i" else "them"
+            if word == "i" and not self._shares_the_subject(i):
+                self._agree(i)
+            return self._singular(word, cast.speaker)
+        if word in vocabulary.FIRST_PERSON_PLURAL:
+            return self._plural(word)
+        if word in vocabulary.SECOND_PERSON and cast.listener:
+            is_object = before in vocabulary.PREPOSITIONS or (
+                words.verb_forms(before) and after not in vocabulary.AUXILIARIES
+            )
+            if word == "you" and not is_object:
+                self._agree(i)
+            return self._singular(word, cast.listener)
+        if word in ("he", "she", "him", "his", "her") and cast.other and cast.other not in self._named:
+            self._named.append(cast.other)
+            owns = word == "his" or (word == "her" and after and after not in vocabulary.STOP_WORDS)
+            return possessive(cast.other) if owns else cast.other
+        if word == "there" and cast.place and before and after not in vocabulary.AUXILIARIES | {"for"}:
+            if before in vocabulary.PREPOSITIONS:
+                return None
+            return f"{'to' if words.lemma(before) in vocabulary.MOTION else 'in'} {cast.place}"
+        return None
+
+    def _singular(self, word: str, name: str) -> str:
+        just_named, again = self._named[-1:] == [name], name in self._named
+        self._named.append(name)
+        short = name.partition(" ")[0] if again and name[0].isupper() else name
+        if word.endswith(("self", "selves")):
+            return "themself" if again else name
+        if word in ("my", "your"):
+            return "their" if just_named else possessive(short)
+        return possessive(short) if word in ("mine", "yours") else short
+
+    @property
+    def _said_i(self) -> bool:
+        return any(rewrite.before.upper() == "I" for rewrite in self._rewrites)
+
+    def _they(self, subject: int) -> str:
+        """Nobody's gender is known, so someone who was just named is "they"."""
+        for i in self._words_after(subject)[:1]:
+            self._pieces[i] = {"am": "are", "was": "were"}.get(self._pieces[i], self._pieces[i])
+        return "they"
+
+    def _words_after(self, i: int) -> list[int]:
+        """The places of the pieces that follow, but for spaces and adverbs."""
+        later = enumerate(self._pieces[i + 1 :], i + 1)
+        return [place for place, piece in later if not piece.isspace() and not words.is_adverb(piece)]
+
+    def _plural(self, word: str) -> str:
+        speaker = self._cast.speaker
+        if word in ("our", "ours"):
+            return self._singular("my" if word == "our" else "mine", speaker)
+        if word == "ourselves":
+            return "themselves"
+        if "we" in self._named:
+            return "they" if word == "we" else "them"
+        company = re.sub(r"^(?:my|our)\b", "their", self._cast.company or "others", flags=re.IGNORECASE)
+        self._named.append("we")
+        return f"{self._singular('i', speaker)} and {company}"
+
+    def _shares_the_subject(self, i: int) -> bool:
+        """True for "My sister and I", and false for "I met Ann and I like her"."""
+        before = "".join(self._pieces[:i]).split()
+        if len(before) < 2 or before[-1] != "and" or self._said_i:
+            return False
+        return before[-2].istitle() or words.lemma(before[-2]) in vocabulary.RELATIONS
+
+    def _agree(self, subject: int) -> None:
+        """Conjugates the subject's verb, and those joined to it: "I swim and play chess"."""
+        pieces, following = self._pieces, self._words_after(subject)
+        if not following or not pieces[following[0]].isalpha():
+            return
+        verb = pieces[following[0]]
+        pieces[following[0]] = words.third_person(verb)
+        if pieces[following[0]] == verb or verb in ("do", "were"):
+            return
+        for joint, i in pairwise(following[1:]):
+            word, after = pieces[joint].lower(), _next_word(pieces, i)
+            is_infinitive = word == "to" and "VB" in words.verb_forms(pieces[i])
+            if is_infinitive or word in vocabulary.MODALS | vocabulary.CLAUSE_OPENERS:
+                break
+            only_a_verb = set(words.lemmas(pieces[i])) <= {"VERB", "AUX"}
+            if word in ("and", "but") and (
+                only_a_verb or after in vocabulary.DETERMINERS or after.endswith("ing")
+            ):
+                pieces[i] = words.third_person(pieces[i])
+
+
+def _expanded(piece: str, following: str) -> str:
+    word = piece.lower().replace("’", "'")
+    if word in vocabulary.CONTRACTIONS and not piece.isupper():
+        return vocabulary.CONTRACTIONS[word]
+    for ending, full in vocabulary.CONTRACTED_ENDINGS.items():
+        if word.endswith(ending) and word[0].isalpha():
+            return f"{piece[: -len(ending)]} {full}"
+    forms = words.verb_forms(following)
+    if word.endswith("'d") and word[0].isalpha():
+        return f"{piece[:-2]} {'had' if 'VBN' in forms and 'VB' not in forms else 'would'}"
+    if word.endswith("'s") and word[:-2] in SUBJECTS_OF_IS:
+        return f"{piece[:-2]} {'has' if following in vocabulary.PERFECTS else 'is'}"
+    return piece
+
+
+def _next_word(pieces: list[str], i: int) -> str:
+    """The next word that is not an adverb, or "" if punctuation comes first."""
+    for piece in pieces[i + 1 :]:
+        if not piece.isspace() and not words.is_adverb(piece):
+            return piece.lower() if piece[0].isalnum() else ""
+    return ""
+
+
+def _previous_word(pieces: list[str], i: int) -> str:
+    return _next_word(pieces[: i + 1][::-1], 0)

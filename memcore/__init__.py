@@ -1,0 +1,31 @@
+"""MemLens: a debugger for the long-term memory of LLM agents.
+
+The names in `__all__` are the public API, which later releases keep working. docs/python.md describes it.
+Every submodule is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from memcore.model.errors import MemLensError
+    from memcore.model.run import Settings
+    from memcore.model.version import __version__
+    from memcore.workspace import Workspace, read
+
+__all__ = ["MemLensError", "Settings", "Workspace", "__version__", "read"]
+
+_HOMES = {
+    "MemLensError": "model.errors",
+    "Settings": "model.run",
+    "Workspace": "workspace",
+    "__version__": "model.version",
+    "read": "workspace",
+}
+
+
+def __getattr__(name: str) -> object:
+    """Imports on first use, so that importing any one part of the package does not load DuckDB."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Judging memories, whichever system made them."""

@@ -1,0 +1,163 @@
+"""One database of runs, and what can be done with it. The command line and the dashboard both go through this."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from memcore import readers
+from memcore.model.answers import Answer
+from memcore.model.conversation import Transcript
+from memcore.model.errors import InputError
+from memcore.model.run import Run, Settings, Step
+from memcore.model.units import Unit
+from memcore.readers.builder import MAX_QUESTION_CHARACTERS
+from memcore.store import reading, writing
+from memcore.store.database import Database
+from memcore.store.reading import Trace
+
+SAVE_EVERY_SECONDS = 1.0
+Progress = Callable[[Run], None]
+
+
+def default_database() -> Path:
+    return Path(os.environ.get("MEMLENS_DB") or user_data_path("memlens", appauthor=False) / "traces.duckdb")
+
+
+def read(path: str | os.PathLike[str]) -> list[Transcript]:
+    """The conversations in a file of any supported format."""
+    return readers.read_file(Path(path))
+
+
+class Workspace:
+    """The runs in one DuckDB file: `db`, or else $MEMLENS_DB, or else one in the user's data directory.
+
+    It holds the file only during a call, so any number of programs can use the same one.
+    """
+
+    def __init__(self, db: str | os.PathLike[str] | None = None) -> None:
+        self._database = Database(Path(db) if db else default_database())
+
+    @property
+    def path(self) -> Path:
+        return self._database.path
+
+    def replay(
+        self, transcript: Transcript, settings: Settings | None = None, *, progress: Progress | None = None
+    ) -> Run:
+        """Builds memory from a conversation and answers its questions.
+
+        The same content and settings find the same run, and resume it if it was cut off. `progress` is
+        called each time that steps have been saved. An exception that it raises stops the replay there.
+        """
+        id = writing.open_run(self._database, transcript, settings or Settings())
+        return self.resume(id, progress=progress)
+
+    def resume(self, run: str, *, progress: Progress | None = None) -> Run:
+        """Finishes a run that was cut off."""
+        trace = open_trace(self, run)
+        current = trace.run
+        report = progress or (lambda _: None)
+        report(current)
+        if current.finished:
+            return current
+        for batch in _batches(_remaining_steps(trace)):
+            writing.append_steps(self._database, run, batch)
+            current = current.model_copy(update={"steps": batch[-1].number})
+            report(current)
+        return current
+
+    def runs(self) -> list[Run]:
+        """Oldest first."""
+        return reading.list_runs(self._database)
+
+    def units(self, run: str, *, step: int | None = None) -> list[Unit]:
+        """Every version of every unit, as things stood after `step`, by default the last."""
+        with self._database.lease():
+            trace = open_trace(self, run)
+            return trace.units(_checked(trace.run, step))
+
+    def answers(self, run: str) -> dict[str, Answer]:
+        """The answers to the conversation's own questions, by question id."""
+        with self._database.lease():
+            return open_trace(self, run).answers()
+
+    def ask(self, run: str, question: str, *, step: int | None = None) -> Answer:
+        """Answers from memory as it stood after `step`, by default the last. Nothing is stored."""
+        from memcore.engines.local import local_engine
+        from memcore.pipeline import retrieve
+        from memcore.pipeline.memory import Memory
+
+        if not 0 < len(question.strip()) <= MAX_QUESTION_CHARACTERS:
+            raise InputError(f"A question must have from 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
+        with self._database.lease():
+            trace = open_trace(self, run)
+            step = _checked(trace.run, step)
+            stored, today = trace.embedded_units(step), trace.day(step)
+        engine = local_engine(trace.run.settings)
+        return retrieve.answer(
+            question, Memory(engine.terms, stored), engine, trace.run.settings.budget, today
+        )
+
+    def delete_run(self, run: str) -> None:
+        """Erases a run from the file, and its conversation too if no other run has it."""
+        writing.erase_runs(self._database, [open_trace(self, run).run.id])
+
+    def delete_conversation(self, conversation: str) -> None:
+        """Erases every conversation with this id, and all its runs."""
+        runs = [run.id for run in self.runs() if run.conversation == conversation]
+        if not runs:
+            raise InputError(f'There is no conversation "{conversation}" in {self.path}.')
+        writing.erase_runs(self._database, runs)
+
+
+def database_of(workspace: Workspace) -> Database:
+    """For MemLens's own fronts, which need more of the store than the public API promises to keep."""
+    return workspace._database
+
+
+def open_trace(workspace: Workspace, run: str) -> Trace:
+    database = database_of(workspace)
+    return Trace(database, reading.find_run(database, run))
+
+
+def _checked(run: Run, step: int | None) -> int:
+    if step is not None and not 0 <= step <= run.steps:
+        raise InputError(f"Run {run.id} has no step {step}: it has {run.steps}.")
+    return run.steps if step is None else step
+
+
+def _remaining_steps(trace: Trace) -> Iterator[Step]:
+    # FAISS and the engine are slow to import, and browsing a trace needs neither.
+    from memcore.engines.local import local_engine
+    from memcore.pipeline.memory import Memory
+    from memcore.pipeline.runner import Runner
+
+    run = trace.run
+    with trace.database.lease():
+        conversation, stored = trace.conversation(), trace.embedded_units(run.steps)
+    engine = local_engine(run.settings)
+    return Runner(conversation, run.settings, engine, Memory(engine.terms, stored)).steps(done=run.steps)
+
+
+def _batches(steps: Iterator[Step]) -> Iterator[list[Step]]:
+    """About a second's work at a time. If making a step fails, those before it are still handed over."""
+    batch: list[Step] = []
+    since = time.monotonic()
+    while True:
+        try:
+            step = next(steps, None)
+        except (Exception, KeyboardInterrupt):
+            if batch:
+                yield batch
+            raise
+        if step is None:
+            break
+        batch.append(step)
+        if time.monotonic() - since > SAVE_EVERY_SECONDS:
+            yield batch
+            batch, since = [], time.monotonic()
+    if batch:
+        yield batch

@@ -1,0 +1,9 @@
+"""The dashboard. Start it with `memlens`, or with `streamlit run app.py`."""
+
+import streamlit as st
+
+from memcore.ui.security import MIDDLEWARE
+from memcore.ui.shell import main
+
+# An st.App, not a plain script: beside a folder called pages/, a deep link would skip a plain script.
+app = st.App(main, middleware=MIDDLEWARE)

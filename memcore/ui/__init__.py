@@ -1,0 +1,1 @@
+"""The dashboard's Streamlit parts. The scripts in pages/ put them together."""

@@ -1,0 +1,64 @@
+"""The two browser components: a view of a template, and the player.
+
+Streamlit renders Markdown, images included, in nearly every element. Users' text therefore goes only
+through these components, st.text, st.code and the options of a selectbox.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+import streamlit as st
+
+from memcore.model.errors import MemLensError
+from memcore.paths import APP_ROOT
+from memcore.store.reading import Trace
+from memcore.views import replay
+from memcore.views.legend import LOOKS
+from memcore.views.markup import render
+
+STATIC = Path(__file__).parent / "static"
+
+
+def page_path(name: str) -> Path:
+    return APP_ROOT / "pages" / f"{name}.py"
+
+
+def show(template: str, *, key: str | None = None, **values: object) -> None:
+    _mount("view", key or template, render(template, **values))
+
+
+def show_error(error: MemLensError) -> None:
+    show("error", key=f"error-{hash(str(error))}", message=str(error))
+
+
+def player(trace: Trace, start: int) -> None:
+    """It steps inside the browser, and asks for another window of steps as it nears the edge of this one."""
+    key = f"player-{trace.run.id}"
+    wanted = st.session_state.get(key, {}).get("around") or start
+    window = replay.window(trace, max(1, min(int(wanted), trace.run.steps)))
+    _mount("player", key, window | {"start": start, "frame": render("player")}, on_around_change=lambda: None)
+
+
+def _mount(name: str, key: str, data: object, **callbacks: Any) -> None:
+    component = st.components.v2.component(f"memlens_{name}", css=_styles(name), js=_script(name))
+    result = component(key=key, data=data, on_follow_change=lambda: None, **callbacks)
+    if address := result.get("follow"):
+        parts = urlsplit(address)
+        st.switch_page(page_path(Path(parts.path).name or "replay"), query_params=dict(parse_qsl(parts.query)))
+
+
+@cache
+def _styles(name: str) -> str:
+    colours = "".join(f".{outcome} {{ --outcome: {look.colour}; }}\n" for outcome, look in LOOKS.items())
+    return "".join(_static(f"{sheet}.css") for sheet in dict.fromkeys(("view", name))) + colours
+
+
+@cache
+def _script(name: str) -> str:
+    return _static("links.js") + _static(f"{name}.js")
+
+
+def _static(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")

@@ -1,0 +1,93 @@
+"""Replays in the background. They belong to the server, so they outlive a page reload."""
+
+import logging
+import queue
+import threading
+import time
+from dataclasses import dataclass
+
+from memcore.model.errors import MemLensError
+from memcore.model.run import Run
+from memcore.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+class _Cancelled(Exception):
+    pass
+
+
+@dataclass
+class Job:
+    run: Run
+    started: bool = False
+    cancelled: bool = False
+    done: bool = False
+    error: MemLensError | None = None
+
+
+class Jobs:
+    """One replay at a time, since each uses every core."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._jobs: dict[str, Job] = {}
+        self._waiting: queue.SimpleQueue[Job] = queue.SimpleQueue()
+        threading.Thread(target=self._work, name="memlens-replays", daemon=True).start()
+
+    def start(self, run: Run) -> None:
+        if all(job.run.id != run.id for job in self.active()):
+            self._jobs[run.id] = job = Job(run)
+            self._waiting.put(job)
+
+    def active(self) -> list[Job]:
+        return [job for job in list(self._jobs.values()) if not job.done and not job.cancelled]
+
+    def failed(self) -> list[Job]:
+        return [job for job in list(self._jobs.values()) if job.error]
+
+    def cancel(self, run: str) -> None:
+        """Stops at the next save, or forgets a failure. The steps that are stored stay, and can be resumed."""
+        if job := self._jobs.pop(run, None):
+            job.cancelled = True
+
+    def _work(self) -> None:
+        while True:
+            self._run(self._waiting.get())
+
+    def _run(self, job: Job) -> None:
+        def progress(run: Run) -> None:
+            job.run, job.started = run, True
+            if job.cancelled:
+                raise _Cancelled
+
+        try:
+            self._workspace.resume(job.run.id, progress=progress)
+        except _Cancelled:
+            pass
+        except MemLensError as error:
+            job.error = error
+        except Exception:  # a bug must not end the one worker, nor leave a bar that never moves
+            log.exception("The replay of run %s failed.", job.run.id)
+            job.error = MemLensError("The replay failed on a fault in MemLens. The terminal has the details.")
+        job.done = True
+
+
+class ModelNews(logging.Handler):
+    """The latest word from the engine about a download or a load."""
+
+    FRESH_SECONDS = 15
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._latest: logging.LogRecord | None = None
+        engines = logging.getLogger("memcore.engines")
+        engines.setLevel(logging.INFO)
+        engines.addHandler(self)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._latest = record
+
+    def latest(self) -> str:
+        record = self._latest
+        return record.getMessage() if record and time.time() - record.created < self.FRESH_SECONDS else ""

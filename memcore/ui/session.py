@@ -1,0 +1,93 @@
+"""What a page is looking at. The URL is the one place where that is kept, so every view can be shared."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from memcore.model.errors import InputError
+from memcore.model.run import Run
+from memcore.model.text import format_day
+from memcore.store import reading
+from memcore.store.database import Database
+from memcore.store.reading import Trace
+from memcore.ui.components import page_path, show_error
+from memcore.workspace import Workspace, database_of
+
+
+@st.cache_resource(show_spinner=False)
+def workspace() -> Workspace:
+    return Workspace()
+
+
+def database() -> Database:
+    return database_of(workspace())
+
+
+def bound(name: str, value: object, *, resets: Sequence[str] = ()) -> dict[str, Any]:
+    """Arguments for a widget that shows `value`, and writes a change to the URL parameter `name`."""
+    key = f"url_{name}"
+    st.session_state[key] = value
+
+    def write() -> None:
+        set_parameters(**dict.fromkeys(resets), **{name: st.session_state[key]})
+
+    return {"key": key, "on_change": write}
+
+
+def set_parameters(**parameters: object) -> None:
+    merged = st.query_params.to_dict() | parameters
+    st.query_params.from_dict({name: str(value) for name, value in merged.items() if value not in (None, "")})
+
+
+def choice(name: str, options: Sequence[str], default: str | None = None) -> str | None:
+    value = st.query_params.get(name)
+    return value if value in options else default
+
+
+def number(name: str, lowest: int, highest: int, default: int) -> int:
+    try:
+        return max(lowest, min(highest, int(st.query_params[name])))
+    except (KeyError, ValueError):
+        return default
+
+
+def pick_run() -> Trace:
+    """Draws the choice of run. With none to show, says what to do, and ends the page."""
+    runs = {run.id: run for run in reversed(reading.list_runs(database())) if run.steps}
+    wanted = st.query_params.get("run")
+    if wanted and wanted not in runs:
+        show_error(InputError("The run in this link was deleted, has no steps yet, or is in another database."))
+    if not runs or (wanted and wanted not in runs):
+        st.page_link(page_path("runs"), label="Choose or add a conversation on Runs", icon=":material/arrow_forward:")
+        st.stop()
+    # The navigation bar clears the URL, so the session carries the run from page to page.
+    remembered = st.session_state.get("last_run")
+    id = st.session_state["last_run"] = wanted or (remembered if remembered in runs else next(iter(runs)))
+    if not wanted:
+        set_parameters(run=id)
+    labels = _labels(list(runs.values()))
+    others = [name for name in st.query_params if name != "run"]
+    st.selectbox("Run", labels, format_func=labels.__getitem__, label_visibility="collapsed", **bound("run", id, resets=others))
+    return Trace(database(), runs[id])
+
+
+def pick_step(trace: Trace) -> int:
+    last = trace.run.steps
+    step = number("step", 0, last, default=last)
+    day = trace.day(step)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.slider("As of step", 0, last, label_visibility="collapsed", **bound("step", step, resets=["page"]))
+        st.text(f"As of step {step:,} of {last:,}" + (f", {format_day(day)}" if day else ""), width=290)
+    return step
+
+
+def _labels(runs: Sequence[Run]) -> dict[str, str]:
+    """A run goes by its conversation's name, with its settings only where that is not enough."""
+    names = [run.conversation for run in runs]
+    return {
+        run.id: run.conversation
+        if names.count(run.conversation) == 1
+        else f"{run.conversation} (gate {run.settings.gate}, budget {run.settings.budget}, run {run.id[:4]})"
+        for run in runs
+    }

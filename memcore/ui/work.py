@@ -1,0 +1,66 @@
+"""Showing work that takes a while: background replays, and questions that need the models."""
+
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+
+import streamlit as st
+
+from memcore.model.answers import Answer
+from memcore.ui.components import show
+from memcore.ui.jobs import Jobs, ModelNews
+from memcore.ui.session import workspace
+
+_asker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="memlens-ask")
+
+
+@st.cache_resource(show_spinner=False)
+def jobs() -> Jobs:
+    _news()
+    return Jobs(workspace())
+
+
+@st.cache_resource(show_spinner=False)
+def _news() -> ModelNews:
+    return ModelNews()
+
+
+def show_jobs() -> None:
+    for job in jobs().failed():
+        show("error", key=f"failed-{job.run.id}", message=f"{job.run.conversation}: {job.error}")
+        st.button("Dismiss", key=f"dismiss-{job.run.id}", on_click=jobs().cancel, args=[job.run.id])
+    if active := len(jobs().active()):
+        _progress(active)
+
+
+@st.fragment(run_every=1)
+def _progress(active_at_first: int) -> None:
+    active = jobs().active()
+    if len(active) != active_at_first:
+        st.rerun()  # the table of runs is out of date
+    job, run = active[0], active[0].run
+    with st.container(border=True, horizontal=True, vertical_alignment="center", gap="medium"):
+        with st.container(gap="xsmall"):
+            doing = f"step {run.steps:,} of {run.total_steps:,}" if job.started else "starting"
+            waiting = f", and {len(active) - 1} more to come" if len(active) > 1 else ""
+            st.text(f"Replaying {run.conversation}: {doing}{waiting}. {_news().latest()}")
+            st.progress(run.steps / run.total_steps)
+        if st.button("Cancel", help="The steps so far are kept, and can be resumed."):
+            for job in active:
+                jobs().cancel(job.run.id)
+            st.rerun()
+
+
+def ask(run: str, question: str, step: int) -> Answer:
+    """Answers on another thread, so that this one can report a download. The session keeps its last answer."""
+    asked = (run, question, step)
+    last: tuple[tuple[str, str, int], Future[Answer]] | None = st.session_state.get("asked")
+    if last is None or last[0] != asked or (last[1].done() and last[1].exception()):
+        if last:
+            last[1].cancel()
+        _news()
+        last = st.session_state["asked"] = asked, _asker.submit(workspace().ask, run, question, step=step)
+    future, note = last[1], st.empty()
+    with st.spinner("Searching memory…"):
+        while not wait([future], timeout=0.3).done:
+            note.text(_news().latest())
+    note.empty()
+    return future.result()

@@ -1,0 +1,69 @@
+"""Explaining an answer: how the candidates narrowed, and where any one unit fell out."""
+
+from dataclasses import dataclass
+
+from memcore.model.answers import Answer, Candidate, Index
+from memcore.model.text import count_tokens, format_day
+from memcore.model.units import Unit
+
+INDEXES: dict[Index, str] = {"dense": "by meaning", "sparse": "by keyword", "symbolic": "by name and time"}
+
+
+@dataclass(frozen=True)
+class Funnel:
+    searched: dict[str, int]
+    fused: int
+    reranked: int
+    in_context: int
+    tokens: int
+    cited: int
+
+
+@dataclass(frozen=True)
+class Fall:
+    stage: str
+    reason: str
+    successor: str | None = None
+
+
+def funnel(answer: Answer) -> Funnel:
+    candidates = answer.candidates
+    return Funnel(
+        searched={label: sum(index in c.hits for c in candidates) for index, label in INDEXES.items()},
+        fused=len(candidates),
+        reranked=sum(c.reranked is not None for c in candidates),
+        in_context=sum(c.fate == "in_context" for c in candidates),
+        tokens=count_tokens(answer.context),
+        cited=len(answer.cited),
+    )
+
+
+def why_not(unit: Unit, answer: Answer, step: int, budget: int) -> Fall:
+    """The first point at which `unit` fell out of an answer given at `step`. `unit` may be from a later step."""
+    if unit.version.step > step:
+        return Fall("Not yet in memory", f"It was stored at step {unit.version.step}, after this question.")
+    if candidate := next((c for c in answer.candidates if c.version == unit.id), None):
+        return _fate(candidate, answer, budget)
+    if (ending := unit.ending) and ending.step <= step and not (unit.is_history and answer.plan.history):
+        if ending.status == "merged":
+            reason = f"It was merged at step {ending.step}, and only the fuller unit is searched."
+        elif ending.never_true:
+            reason = f"It was corrected at step {ending.step}, so it is never searched."
+        else:
+            when = f"on {format_day(ending.valid_until)}" if ending.valid_until else f"at step {ending.step}"
+            reason = f"It stopped being true {when}, and the plan searched only what is true now."
+        return Fall("No longer live", reason, ending.successor)
+    return Fall("Not found", f"It was not among the best {answer.plan.depth} in any of the three indexes.")
+
+
+def _fate(candidate: Candidate, answer: Answer, budget: int) -> Fall:
+    found = "It was found " + ", ".join(f"{INDEXES[i]} (rank {hit.rank})" for i, hit in candidate.hits.items())
+    if candidate.reranked is None:
+        reason = f"{found}. Fusion put it at {candidate.fused.rank}, and only {answer.plan.depth} are reranked."
+        return Fall("Cut at fusion", reason)
+    found += f", and reranked to {candidate.reranked.rank}."
+    if candidate.fate == "cut_by_budget":
+        return Fall("Cut by the budget", f"{found} Better units had used up the {budget} tokens.")
+    if candidate.version in answer.cited:
+        return Fall("Cited", f"{found} The answer rests on it.")
+    return Fall("In the context, but not cited", f"{found} The answerer had it, and did not use it.")

@@ -1,0 +1,29 @@
+"""Renders the templates. Everything put into one is escaped, which is what keeps users' text as text."""
+
+from datetime import datetime
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from memcore.model.text import count_tokens, format_day, plural
+from memcore.views import legend, segments
+from memcore.views.links import link
+
+
+def _moment(at: datetime) -> str:
+    return f"{format_day(at)}, {at:%H:%M}"
+
+
+_environment = Environment(
+    loader=PackageLoader("memcore.views"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_environment.filters.update(day=format_day, moment=_moment, plural=plural, tokens=count_tokens)
+_environment.globals.update(link=link, legend=legend, word_diff=segments.word_diff)
+
+
+def render(template: str, **values: object) -> str:
+    return _environment.get_template(f"{template}.html").render(values)

@@ -1,0 +1,63 @@
+"""Finding units, and tracing one back to the words that it came from."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from memcore.model.conversation import Message
+from memcore.model.events import Added, Merged, Superseded
+from memcore.model.units import Unit
+from memcore.store.reading import Trace
+from memcore.views.segments import Segment, highlight
+
+
+@dataclass(frozen=True)
+class Quote:
+    step: int
+    message: Message
+    segments: list[Segment]
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """One version in a unit's history, the decision that made it, and the words that it brought in."""
+
+    unit: Unit
+    event: Added | Merged | Superseded
+    quotes: list[Quote]
+
+
+def select(units: Iterable[Unit], *, search: str = "", status: str | None = None, person: str | None = None) -> list[Unit]:
+    """Newest first. Every word of `search` must occur, in any case."""
+    wanted = search.casefold().split()
+    return [
+        unit
+        for unit in reversed(list(units))
+        if status in (None, unit.status)
+        and person in (None, *unit.version.fact.people)
+        and all(word in unit.text.casefold() for word in wanted)
+    ]
+
+
+def people(units: Iterable[Unit]) -> list[str]:
+    return list(dict.fromkeys(person for unit in units for person in unit.version.fact.people))
+
+
+def history(trace: Trace, chosen: Unit, units: Mapping[str, Unit]) -> list[Chapter]:
+    """Every version of the chosen unit, oldest first. A fragment's history is that of the unit it went into."""
+    if chosen.ending and chosen.ending.successor:
+        chosen = units[chosen.ending.successor]
+    versions = [unit for unit in units.values() if unit.version.unit == chosen.version.unit]
+    with trace.database.lease():
+        decisions = trace.decisions([unit.id for unit in versions])
+        messages = trace.messages({span.message for unit in versions for span in unit.sources})
+    chapters = []
+    for unit in versions:
+        event = decisions[unit.id]
+        spans = units[event.incoming].sources if isinstance(event, Merged) else unit.sources
+        quotes = []
+        for id in dict.fromkeys(span.message for span in spans):
+            step, message = messages[id]
+            marks = [(span.start, span.end, "source") for span in spans if span.message == id]
+            quotes.append(Quote(step, message, highlight(message.text, marks)))
+        chapters.append(Chapter(unit, event, quotes))
+    return chapters

@@ -1,0 +1,85 @@
+"""Ask: why this answer, and why not that memory?"""
+
+import streamlit as st
+
+from memcore.readers.builder import MAX_QUESTION_CHARACTERS
+from memcore.ui import session, work
+from memcore.ui.components import show
+from memcore.ui.session import bound
+from memcore.views.answers import funnel, why_not
+
+with session.database().lease():
+    run_column, step_column = st.columns([2, 5], gap="medium", vertical_alignment="center")
+    with run_column:
+        trace = session.pick_run()
+    with step_column:
+        step = session.pick_step(trace)
+    run, recorded = trace.run, trace.questions()
+    units = {unit.id: unit for unit in trace.units()}
+    answer = next(iter(trace.answers(step, step).values()), None)
+
+
+def open_recorded() -> None:
+    if picked := st.session_state["recorded"]:
+        session.set_parameters(step=picked, q=recorded[picked].text, unit=None)
+
+
+question = st.query_params.get("q", answer.question if answer else "").strip()
+if answer and answer.question != question:
+    answer = None
+if question and "q" not in st.query_params:
+    session.set_parameters(q=question)
+
+with st.container(horizontal=True):
+    st.text_input(
+        "Question",
+        placeholder="Ask memory anything, and press Enter",
+        max_chars=MAX_QUESTION_CHARACTERS,
+        icon=":material/search:",
+        label_visibility="collapsed",
+        **bound("q", question, resets=["unit"]),
+    )
+    if recorded:
+        st.session_state["recorded"] = None
+        st.selectbox(
+            "Recorded questions",
+            recorded,
+            index=None,
+            format_func=lambda at: f"{recorded[at].text} (step {at})",
+            placeholder=f"Or pick one of the conversation's {len(recorded)} questions",
+            label_visibility="collapsed",
+            width=500,
+            key="recorded",
+            on_change=open_recorded,
+        )
+
+if not question:
+    st.info("Ask a question to see how memory, as it stood at this step, finds its answer.")
+    st.stop()
+
+answer = answer or work.ask(run.id, question, step)
+shared = {"run": run, "units": units, "step": step}
+show("answer", key="answer", answer=answer, funnel=funnel(answer), **shared)
+
+candidates, aside = st.columns([2, 1], gap="medium")
+with candidates:
+    st.markdown("**Candidates, with rank and score at each point**")
+    with st.container(height=400, border=False):
+        show("candidates", key="candidates", answer=answer, **shared)
+with aside:
+    st.markdown("**Why not this unit?**")
+    chosen = session.choice("unit", list(units))
+    st.selectbox(
+        "Why not this unit?",
+        units,
+        index=None,
+        format_func=lambda id: f"{units[id].text} ({id})",
+        placeholder="Type some of its words",
+        label_visibility="collapsed",
+        **bound("unit", chosen),
+    )
+    if chosen:
+        fall = why_not(units[chosen], answer, step, run.settings.budget)
+        show("why_not", key="why-not", unit=units[chosen], fall=fall, **shared)
+    st.markdown("**The exact context**")
+    st.code(answer.context or "(empty)", language=None, wrap_lines=True, height=290)

@@ -1,0 +1,13 @@
+"""Replay: what happened at this step?"""
+
+import streamlit as st
+
+from memcore.ui import session
+from memcore.ui.components import player
+from memcore.views.replay import first_interesting_step
+
+with session.database().lease():
+    with st.container(width=380):
+        trace = session.pick_run()
+    start = session.number("step", 1, trace.run.steps, default=first_interesting_step(trace))
+    player(trace, start)

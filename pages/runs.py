@@ -1,0 +1,27 @@
+"""Runs: what is here, and how do I add mine?"""
+
+import streamlit as st
+
+from memcore import demo
+from memcore.store import reading
+from memcore.ui import run_forms, session, work
+from memcore.ui.components import show
+
+with session.database().lease():
+    runs = session.workspace().runs()
+    tallies = reading.tally_runs(session.database())
+
+work.show_jobs()
+if runs:
+    show("runs", runs=runs, tallies=tallies)
+else:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text("There are no runs yet. Add a conversation below, or")
+        st.button("Load the demo", on_click=demo.install, args=[session.database()])
+
+st.subheader("Add a conversation", anchor=False)
+run_forms.add_conversation()
+
+for run in runs:
+    if run.id == st.query_params.get("manage"):
+        run_forms.manage(run, [other for other in runs if other.conversation == run.conversation])

@@ -17,7 +17,9 @@ if runs:
 else:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text("There are no runs yet. Add a conversation below, or")
-        st.button("Load the demo", on_click=demo.install, args=[session.database()])
+        if st.button("Load the demo"):
+            demo.install(session.database())
+            st.rerun()
 
 st.subheader("Add a conversation", anchor=False)
 run_forms.add_conversation()

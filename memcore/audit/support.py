@@ -58,9 +58,7 @@ def _judge(memory: str, nearest: list[Fact]) -> Support:
     if _misdated(memory, nearest[0]):
         return Support(verdict="flagged", risk=1, kind="wrong_date", evidence=nearest[0].sources)
     premises = dict.fromkeys([nearest[0].text, " ".join(fact.text for fact in nearest)])
-    readings = models.Entailment(ENTAILMENT_MODEL).judge(
-        [(premise, _dates_in_words(memory)) for premise in premises]
-    )
+    readings = models.Entailment(ENTAILMENT_MODEL).judge([(premise, _dates_in_words(memory)) for premise in premises])
     best = max(readings, key=lambda reading: reading["entailment"])
     risk = round(1 - best["entailment"], 3)
     if risk < FLAG_AT:
@@ -72,9 +70,7 @@ def _judge(memory: str, nearest: list[Fact]) -> Support:
 def _misdated(memory: str, fact: Fact) -> bool:
     """Entailment models are poor at dates, so those are compared exactly."""
     claimed = dates.find(memory, None)
-    return bool(fact.period and claimed) and not any(
-        fact.period and m.period.overlaps(fact.period) for m in claimed
-    )
+    return bool(fact.period and claimed) and not any(fact.period and m.period.overlaps(fact.period) for m in claimed)
 
 
 def _dates_in_words(memory: str) -> str:

@@ -18,9 +18,7 @@ from memcore.model.version import __version__
 
 @click.group(invoke_without_command=True, commands=[replay, runs, export, check, delete])
 @database_option
-@click.option(
-    "--port", type=click.IntRange(1, 65535), help="The dashboard's port.  [default: 8501, or the next free]"
-)
+@click.option("--port", type=click.IntRange(1, 65535), help="The dashboard's port.  [default: 8501, or the next free]")
 @click.version_option(__version__)
 @click.pass_context
 def memlens(context: click.Context, db: Path | None, port: int | None) -> None:

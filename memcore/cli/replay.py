@@ -20,9 +20,7 @@ DEFAULTS = Settings()
 @click.command(context_settings={"show_default": True})
 @click.argument("file", type=click.Path(path_type=Path))
 @database_option
-@click.option(
-    "--gate", type=click.FloatRange(0, 1), default=DEFAULTS.gate, help="Drop facts that score below this."
-)
+@click.option("--gate", type=click.FloatRange(0, 1), default=DEFAULTS.gate, help="Drop facts that score below this.")
 @click.option(
     "--budget",
     type=click.IntRange(*BUDGET_RANGE),
@@ -32,9 +30,7 @@ DEFAULTS = Settings()
 @click.option("--embedder", metavar="MODEL", default=DEFAULTS.embedder, help="A hub name or a folder.")
 @click.option("--reranker", metavar="MODEL", default=DEFAULTS.reranker, help="A hub name or a folder.")
 @click.option("--reader", metavar="MODEL", default=DEFAULTS.reader, help="A hub name or a folder.")
-@click.option(
-    "--no-audit", is_flag=True, expose_value=False, help="Do not check the memories. No replay does so yet."
-)
+@click.option("--no-audit", is_flag=True, expose_value=False, help="Do not check the memories. No replay does so yet.")
 def replay(file: Path, db: Path | None, **settings: object) -> None:
     """Build memory from each conversation in FILE, and answer its questions.
 

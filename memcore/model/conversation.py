@@ -42,7 +42,10 @@ class Conversation(Record):
         asked = defaultdict(list)
         for question in self.questions:
             asked[question.after].append(question)
-        return [item for message in self.messages for item in (message, *asked[message.id])]
+        script: list[Message | Question] = []
+        for message in self.messages:
+            script += [message, *asked[message.id]]
+        return script
 
 
 class GoldAnswer(Record):

@@ -38,9 +38,7 @@ class DenseIndex:
         bits = np.packbits(allowed, bitorder="little")
         only = faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bits))
         scores, rows = self._index.search(query[None], count, params=only)
-        return top(
-            {int(row): float(score) for row, score in zip(rows[0], scores[0], strict=True) if row >= 0}, count
-        )
+        return top({int(row): float(score) for row, score in zip(rows[0], scores[0], strict=True) if row >= 0}, count)
 
     def similarities(self, query: Vectors, rows: Sequence[int]) -> list[float]:
         if self._index is None or not rows:

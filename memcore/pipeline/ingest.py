@@ -27,9 +27,7 @@ NEIGHBOURS = 5
 class Ingestion:
     """One message's step while it is being made. Memory changes as each event is recorded."""
 
-    def __init__(
-        self, engine: Engine, memory: Memory, threshold: float, step: int, embedded: Mapping[str, bytes]
-    ):
+    def __init__(self, engine: Engine, memory: Memory, threshold: float, step: int, embedded: Mapping[str, bytes]):
         self._engine = engine
         self._memory = memory
         self._threshold = threshold
@@ -39,7 +37,8 @@ class Ingestion:
         self._versions: list[Version] = []
 
     def run(self, message: str, extraction: Extraction) -> Step:
-        for item in sorted([*extraction.dropped, *extraction.drafts], key=_position):
+        items: list[Draft | Dropped] = [*extraction.dropped, *extraction.drafts]
+        for item in sorted(items, key=_position):
             if isinstance(item, Draft):
                 self._consider(item)
             else:
@@ -71,9 +70,7 @@ class Ingestion:
         else:
             self._supersede(fact, score, decision, neighbours)
 
-    def _merge(
-        self, fact: Fact, score: GateScore, decision: Decision, neighbours: tuple[Neighbour, ...]
-    ) -> None:
+    def _merge(self, fact: Fact, score: GateScore, decision: Decision, neighbours: tuple[Neighbour, ...]) -> None:
         stored, incoming = decision.target.version, self._extract(fact, score)
         merged = self._store(
             stored.fact.joined(fact, decision.text or stored.fact.text), stored.unit, (stored.id, incoming.id)
@@ -89,9 +86,7 @@ class Ingestion:
             )
         )
 
-    def _supersede(
-        self, fact: Fact, score: GateScore, decision: Decision, neighbours: tuple[Neighbour, ...]
-    ) -> None:
+    def _supersede(self, fact: Fact, score: GateScore, decision: Decision, neighbours: tuple[Neighbour, ...]) -> None:
         stored = decision.target.version
         correction = decision.action == "correction"
         late = not correction and _is_older(fact, stored.fact)
@@ -105,15 +100,12 @@ class Ingestion:
                 new=new.id,
                 correction=correction,
                 valid_until=None if correction else max(known_days, default=None),
-                reason=decision.reason
-                + (" This news is older than what is stored, so it is history." * late),
+                reason=decision.reason + (" This news is older than what is stored, so it is history." * late),
                 neighbours=neighbours,
             )
         )
 
-    def _extract(
-        self, fact: Fact, score: GateScore, unit: str | None = None, parents: tuple[str, ...] = ()
-    ) -> Version:
+    def _extract(self, fact: Fact, score: GateScore, unit: str | None = None, parents: tuple[str, ...] = ()) -> Version:
         version = self._store(fact, unit, parents)
         self._record(Extracted(version=version.id, score=score))
         return version

@@ -39,9 +39,7 @@ class Memory:
             if unit.ending:
                 self.end(unit.ending)
 
-    def draft_version(
-        self, fact: Fact, step: int, unit: str | None = None, parents: tuple[str, ...] = ()
-    ) -> Version:
+    def draft_version(self, fact: Fact, step: int, unit: str | None = None, parents: tuple[str, ...] = ()) -> Version:
         """The next version of `unit`, or the first of a new one."""
         unit = unit or f"u{len(self._versions_of) + 1}"
         return Version(unit=unit, number=self._versions_of[unit] + 1, step=step, fact=fact, parents=parents)
@@ -74,21 +72,15 @@ class Memory:
         allowed = self._mask(history)
         return {
             "dense": self._scored(self._dense.search(vector, depth, allowed)),
-            "sparse": self._scored(
-                self._sparse.search(self._terms(" ".join(search.keywords)), depth, allowed)
-            ),
+            "sparse": self._scored(self._sparse.search(self._terms(" ".join(search.keywords)), depth, allowed)),
             "symbolic": self._scored(self._by_symbols(search, vector, depth, allowed)),
         }
 
     def _by_symbols(self, search: Search, vector: Vectors, depth: int, allowed: Mask) -> Ranking:
         """One point for each name that matches and one for the time. Similarity settles the many ties."""
-        points = Counter(
-            row for name in (*search.people, *search.entities) for row in self.symbols.rows(name, allowed)
-        )
+        points = Counter(row for name in (*search.people, *search.entities) for row in self.symbols.rows(name, allowed))
         if period := search.period:
-            points.update(
-                row for row in np.flatnonzero(allowed).tolist() if _concerns(self._units[row], period)
-            )
+            points.update(row for row in np.flatnonzero(allowed).tolist() if _concerns(self._units[row], period))
         rows = list(points)
         similarities = self._dense.similarities(vector, rows)
         return top({row: points[row] + near / 2 for row, near in zip(rows, similarities, strict=True)}, depth)

@@ -68,9 +68,7 @@ def answer(question: str, memory: Memory, engine: Engine, budget: int, today: da
     )
 
 
-def _round(
-    number: int, search: Search, plan: Plan, depth: int, memory: Memory, engine: Engine
-) -> list[_Entry]:
+def _round(number: int, search: Search, plan: Plan, depth: int, memory: Memory, engine: Engine) -> list[_Entry]:
     """Everything that the indexes return: the reranked first, and then those that fusion cut."""
     found: dict[str, _Entry] = {}
     vector = engine.embedder.embed([search.query])[0]
@@ -103,7 +101,5 @@ def _interleave(first: list[_Entry], second: list[_Entry]) -> list[_Entry]:
 
 
 def _fit(entries: list[_Entry], budget: int) -> list[Scored]:
-    reranked = {
-        entry.unit.id: Scored(entry.unit, entry.reranked.score) for entry in entries if entry.reranked
-    }
+    reranked = {entry.unit.id: Scored(entry.unit, entry.reranked.score) for entry in entries if entry.reranked}
     return [reranked[unit.id] for unit in context.fit((scored.unit for scored in reranked.values()), budget)]

@@ -18,9 +18,7 @@ BATCH = 32
 
 
 class Runner:
-    def __init__(
-        self, conversation: Conversation, settings: Settings, engine: Engine, memory: Memory
-    ) -> None:
+    def __init__(self, conversation: Conversation, settings: Settings, engine: Engine, memory: Memory) -> None:
         self._conversation = conversation
         self._settings = settings
         self._engine = engine

@@ -61,10 +61,7 @@ def _conversations(nodes: list[Node]) -> list[Node]:
             raise whole.error("the list is empty")
     if _is_message(nodes[0]):
         return [Node({"messages": nodes}, whole.origin)]
-    return [
-        Node({"messages": node.items()}, node.origin) if isinstance(node.value, list) else node
-        for node in nodes
-    ]
+    return [Node({"messages": node.items()}, node.origin) if isinstance(node.value, list) else node for node in nodes]
 
 
 def _is_message(node: Node) -> bool:

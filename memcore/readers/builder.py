@@ -64,9 +64,7 @@ class Builder:
             raise node.error(f'the message id "{id}" is used twice')
         _limit(node, "message", text, MAX_MESSAGE_CHARACTERS)
         _limit(node, "speaker's name", speaker, MAX_NAME_CHARACTERS)
-        self._messages[id] = Message(
-            id=id, speaker=speaker, role=role, text=text, session=session or "1", at=at
-        )
+        self._messages[id] = Message(id=id, speaker=speaker, role=role, text=text, session=session or "1", at=at)
 
     def question(self, node: Node, *, text: str, id: str | None = None, after: str | None = None) -> str:
         """Adds a question, by default after the last message so far, and returns its id."""

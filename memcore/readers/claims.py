@@ -9,9 +9,7 @@ from memcore.readers.document import parse
 
 def read_claims(path: Path) -> list[tuple[Conversation, list[str]]]:
     values = parse(load(path), str(path))
-    nodes = [
-        node for value in values for node in (value.items() if isinstance(value.value, list) else [value])
-    ]
+    nodes = [node for value in values for node in (value.items() if isinstance(value.value, list) else [value])]
     return [
         (
             read_conversation(node, str(number)).conversation,

@@ -156,12 +156,8 @@ def _values(text: str, name: str) -> Iterator[tuple[int, Any]]:
             value, position = decoder.raw_decode(text, found.start())
         except json.JSONDecodeError as error:
             cut_off = error.msg.startswith("Unterminated") or not NOT_SPACE.search(text, error.pos)
-            cause = (
-                "the file ends too soon. Was it cut off?" if cut_off else f"this is not JSON ({error.msg})"
-            )
+            cause = "the file ends too soon. Was it cut off?" if cut_off else f"this is not JSON ({error.msg})"
             raise InputError(f"{name}, line {error.lineno}, column {error.colno}: {cause}") from None
         except (RecursionError, ValueError):
-            raise InputError(
-                f"{name}, line {line}: the JSON is nested too deeply, or a number is too long"
-            ) from None
+            raise InputError(f"{name}, line {line}: the JSON is nested too deeply, or a number is too long") from None
         yield line, value

@@ -30,9 +30,7 @@ def read(node: Node, default_id: str) -> Transcript:
                 session=str(number),
                 at=at.moment() if (at := turn.get("timestamp")) else None,
             )
-        builder.gold_memories += [
-            _gold_memory(point, str(number)) for point in session.items("memory_points")
-        ]
+        builder.gold_memories += [_gold_memory(point, str(number)) for point in session.items("memory_points")]
         for question in session.items("questions"):
             _read_question(question, builder)
     return builder.build(name or node.optional_text("uuid") or default_id)

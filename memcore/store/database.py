@@ -126,9 +126,7 @@ class Database:
             yield connection
 
     def _locked(self) -> DatabaseError:
-        return DatabaseError(
-            f"{self.path} is locked: another program has it open. Close that, and try again."
-        )
+        return DatabaseError(f"{self.path} is locked: another program has it open. Close that, and try again.")
 
     def _beside(self, suffix: str) -> Path:
         return self.path.with_name(self.path.name + suffix)

@@ -87,14 +87,14 @@ class Trace:
 
     def messages(self, ids: Collection[str]) -> dict[str, tuple[int, Message]]:
         """Messages by id, each with its step."""
-        rows = self._of_conversation(
-            "messages", "id IN (SELECT unnest(?::JSON::VARCHAR[]))", json.dumps(list(ids))
-        )
+        rows = self._of_conversation("messages", "id IN (SELECT unnest(?::JSON::VARCHAR[]))", json.dumps(list(ids)))
         return {row["id"]: (row["step"], _message(row)) for row in rows}
 
     def day(self, step: int) -> date | None:
         """The date of the last message up to `step`."""
-        query = "SELECT said_at::DATE AS day FROM messages WHERE conversation = ? AND step <= ? ORDER BY step DESC LIMIT 1"
+        query = (
+            "SELECT said_at::DATE AS day FROM messages WHERE conversation = ? AND step <= ? ORDER BY step DESC LIMIT 1"
+        )
         rows = _select(self.database, query, self.run.conversation_key, step)
         return rows[0]["day"] if rows else None
 
@@ -125,7 +125,9 @@ class Trace:
             SELECT body FROM events
             WHERE run = $1 AND step IN (SELECT step FROM versions WHERE run = $1 AND list_contains($2, id))
         """
-        events = (EVENT.validate_json(row["body"]) for row in _select(self.database, query, self.run.id, list(versions)))
+        events = (
+            EVENT.validate_json(row["body"]) for row in _select(self.database, query, self.run.id, list(versions))
+        )
         return {event.version: event for event in events if isinstance(event, Added | Merged | Superseded)}
 
     def event_steps(self) -> dict[str, list[int]]:

@@ -47,9 +47,7 @@ def append_steps(database: Database, run: str, steps: Sequence[Step]) -> None:
             raise DatabaseError(f"Run {run} was deleted while it was being replayed.")
         if steps := [step for step in steps if step.number > stored]:
             for table in RUN_TABLES:
-                rows = (
-                    {"run": run, "step": step.number} | row for step in steps for row in _rows(step, table)
-                )
+                rows = ({"run": run, "step": step.number} | row for step in steps for row in _rows(step, table))
                 _insert(connection, table, rows)
             connection.execute("UPDATE runs SET steps = ? WHERE id = ?", [steps[-1].number, run])
 
@@ -62,9 +60,7 @@ def erase_runs(database: Database, runs: Sequence[str]) -> None:
         for table in RUN_TABLES:
             connection.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
         for table in CONVERSATION_TABLES:
-            connection.execute(
-                f"DELETE FROM {table} WHERE conversation NOT IN (SELECT key FROM conversations)"
-            )
+            connection.execute(f"DELETE FROM {table} WHERE conversation NOT IN (SELECT key FROM conversations)")
 
 
 def claim(database: Database, flag: str) -> bool:
@@ -98,18 +94,12 @@ def _insert_transcript(connection: DuckDBPyConnection, key: str, transcript: Tra
     conversation, gold = transcript.conversation, transcript.gold
     script = list(enumerate(conversation.script(), 1))
     tables: dict[str, Iterable[Row]] = {
-        "messages": (
-            _message_row(item) | {"step": step} for step, item in script if isinstance(item, Message)
-        ),
-        "questions": (
-            item.model_dump() | {"step": step} for step, item in script if isinstance(item, Question)
-        ),
+        "messages": (_message_row(item) | {"step": step} for step, item in script if isinstance(item, Message)),
+        "questions": (item.model_dump() | {"step": step} for step, item in script if isinstance(item, Question)),
         "gold_answers": (answer.model_dump() for answer in gold.answers),
         "gold_memories": (memory.model_dump() for memory in gold.memories),
     }
-    connection.execute(
-        "INSERT INTO conversations VALUES (?, ?, ?)", [key, conversation.id, transcript.format]
-    )
+    connection.execute("INSERT INTO conversations VALUES (?, ?, ?)", [key, conversation.id, transcript.format])
     for table, rows in tables.items():
         _insert(connection, table, (row | {"conversation": key} for row in rows))
 

@@ -41,11 +41,15 @@ def add_conversation() -> None:
 def _file_or_text() -> tuple[bytes | str, str] | None:
     # New keys empty the form, once its conversations have been stored.
     round = st.session_state.setdefault("forms_sent", 0)
-    way = st.segmented_control("Source", ["Upload", "Paste"], default="Upload", required=True, label_visibility="collapsed")
+    way = st.segmented_control(
+        "Source", ["Upload", "Paste"], default="Upload", required=True, label_visibility="collapsed"
+    )
     if way == "Upload":
         file = st.file_uploader("File", label_visibility="collapsed", key=f"file-{round}")
         return (file.getvalue(), file.name) if file else None
-    text = st.text_area("Conversation", placeholder=EXAMPLE, height=150, label_visibility="collapsed", key=f"text-{round}")
+    text = st.text_area(
+        "Conversation", placeholder=EXAMPLE, height=150, label_visibility="collapsed", key=f"text-{round}"
+    )
     if not text.strip():
         st.button("Preview")  # leaving the text area is what sends it
     return (text, "Pasted text") if text.strip() else None

@@ -68,7 +68,9 @@ def pick_run() -> Trace:
         set_parameters(run=id)
     labels = _labels(list(runs.values()))
     others = [name for name in st.query_params if name != "run"]
-    st.selectbox("Run", labels, format_func=labels.__getitem__, label_visibility="collapsed", **bound("run", id, resets=others))
+    st.selectbox(
+        "Run", labels, format_func=labels.__getitem__, label_visibility="collapsed", **bound("run", id, resets=others)
+    )
     return Trace(database(), runs[id])
 
 

@@ -26,7 +26,9 @@ class Chapter:
     quotes: list[Quote]
 
 
-def select(units: Iterable[Unit], *, search: str = "", status: str | None = None, person: str | None = None) -> list[Unit]:
+def select(
+    units: Iterable[Unit], *, search: str = "", status: str | None = None, person: str | None = None
+) -> list[Unit]:
     """Newest first. Every word of `search` must occur, in any case."""
     wanted = search.casefold().split()
     return [

@@ -77,9 +77,7 @@ def _year(year: int) -> Reading:
 
 def _tied(words: str, today: date, start: date, days: int, preposition: str = "") -> Reading:
     """A period that is named by the day of speaking: "the week before 9 June 2023"."""
-    return preposition, Period(
-        start=start, end=start + (days - 1) * DAY, label=f"{words} {format_day(today)}"
-    )
+    return preposition, Period(start=start, end=start + (days - 1) * DAY, label=f"{words} {format_day(today)}")
 
 
 def _month_number(name: str) -> int:
@@ -116,9 +114,7 @@ def _counted(found: re.Match[str], today: date, future: bool) -> Reading:
         return _month(today + relativedelta(months=sign * count))
     if unit == "year":
         return _year(today.year + sign * count)
-    return _tied(
-        f"{said} {unit}{'s' * (count > 1)} {side}", today, today + (sign * count * days - 3) * DAY, days
-    )
+    return _tied(f"{said} {unit}{'s' * (count > 1)} {side}", today, today + (sign * count * days - 3) * DAY, days)
 
 
 def _adjacent(found: re.Match[str], today: date, future: bool) -> Reading:
@@ -147,12 +143,8 @@ def _weekday(found: re.Match[str], today: date, future: bool) -> Reading:
     weekday = [name[:3] for name in vocabulary.WEEKDAYS].index(found["weekday"][:3].lower())
     name = vocabulary.WEEKDAYS[weekday].capitalize()
     if (times.SHIFTS.get(found["which"].lower()) or (1 if future else -1)) > 0:
-        return _tied(
-            f"the {name} after", today, today + ((weekday - today.weekday() - 1) % 7 + 1) * DAY, 1, "on"
-        )
-    return _tied(
-        f"the {name} before", today, today - ((today.weekday() - weekday - 1) % 7 + 1) * DAY, 1, "on"
-    )
+        return _tied(f"the {name} after", today, today + ((weekday - today.weekday() - 1) % 7 + 1) * DAY, 1, "on")
+    return _tied(f"the {name} before", today, today - ((today.weekday() - weekday - 1) % 7 + 1) * DAY, 1, "on")
 
 
 def _month_without_year(found: re.Match[str], today: date, future: bool) -> Reading:

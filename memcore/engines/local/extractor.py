@@ -65,11 +65,7 @@ class _Reading:
         speaker = self._message.speaker
         if attachment := patterns.ATTACHMENT.fullmatch(whole.text):
             caption = attachment["caption"]
-            shared = (
-                caption
-                if patterns.NAMES_ITS_KIND.match(caption)
-                else f"a {attachment['kind'].lower()}: {caption}"
-            )
+            shared = caption if patterns.NAMES_ITS_KIND.match(caption) else f"a {attachment['kind'].lower()}: {caption}"
             return self._verbatim(f"{speaker} shared {shared}.", whole)
         if not words.is_english(whole.text):
             return "question" if whole.is_question else self._verbatim(f"{speaker}: {whole.text}", whole)
@@ -95,14 +91,8 @@ class _Reading:
         self._note_person(said, message.speaker)
         self._note_company_and_place(said, named)
 
-        entities = [
-            name
-            for name in named.entities
-            if not clauses.is_called(name, [message.speaker, *self._listeners])
-        ]
-        referred = (
-            cast.other if cast.other and any(r.after.startswith(cast.other) for r in rewrites) else None
-        )
+        entities = [name for name in named.entities if not clauses.is_called(name, [message.speaker, *self._listeners])]
+        referred = cast.other if cast.other and any(r.after.startswith(cast.other) for r in rewrites) else None
         subject = next((name for name in entities if said.startswith(name)), None)
         text = _sentence(text)
         setting = attributes.read(text)
@@ -148,9 +138,7 @@ class _Reading:
     def _note_person(self, said: str, speaker: str) -> None:
         """Remembers who a later "he" or "she" would be."""
         named = names.find(said)
-        strangers = [
-            name for name in named.entities if not clauses.is_called(name, [speaker, *self._listeners])
-        ]
+        strangers = [name for name in named.entities if not clauses.is_called(name, [speaker, *self._listeners])]
         relative = RELATIVE.search(said)
         if named.people:
             other = named.people[0]
@@ -163,9 +151,7 @@ class _Reading:
         self._cast = replace(self._cast, other=other)
 
     def _note_company_and_place(self, said: str, named: names.Names) -> None:
-        if (relative := RELATIVE.search(said)) and re.search(
-            rf"with {relative[0]}|{relative[0]} and I\b", said
-        ):
+        if (relative := RELATIVE.search(said)) and re.search(rf"with {relative[0]}|{relative[0]} and I\b", said):
             self._cast = replace(self._cast, company=relative[0])
         if named.places:
             self._cast = replace(self._cast, place=named.places[-1])

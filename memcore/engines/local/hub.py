@@ -26,9 +26,7 @@ def locate(name: str) -> str:
         if (folder / "config.json").is_file():
             return str(folder)
     try:
-        cached = Path(
-            snapshot_download(name, allow_patterns=WANTED, ignore_patterns=UNWANTED, local_files_only=True)
-        )
+        cached = Path(snapshot_download(name, allow_patterns=WANTED, ignore_patterns=UNWANTED, local_files_only=True))
         if any(cached.glob("*.safetensors")):
             return str(cached)
     except (OSError, ValueError):
@@ -51,10 +49,11 @@ def _progress(name: str) -> Any:
     class Progress(tqdm):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **options: Any) -> None:
             self._counts_bytes = options.get("bar_format") and "Downloading" not in options.get("desc", "")
-            super().__init__(*args, **options | {"disable": False, "mininterval": 2, "file": io.StringIO()})
+            options.update(disable=False, mininterval=2, file=io.StringIO())
+            super().__init__(*args, **options)
 
         def display(self, *args: Any, **options: Any) -> None:
-            if self._counts_bytes and self.n >= MEGABYTE and self.n < self.total:
+            if self._counts_bytes and self.total and MEGABYTE <= self.n < self.total:
                 log.info("Downloading the model %s: %d of %d MB.", name, self.n / MEGABYTE, self.total / MEGABYTE)
 
     return Progress

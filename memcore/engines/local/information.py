@@ -23,9 +23,7 @@ def estimate(said: str, *, about_someone: bool, dated: bool, named: bool) -> flo
     if about_someone or not vocabulary.FIRST_PERSON.isdisjoint(spoken):
         information += ABOUT_SOMEONE
     elif not vocabulary.FIRST_PERSON_PLURAL.isdisjoint(spoken):
-        information += (
-            ABOUT_SOMEONE if dated or spoken[0] in vocabulary.FIRST_PERSON_PLURAL else ABOUT_SOMEONE / 4
-        )
+        information += ABOUT_SOMEONE if dated or spoken[0] in vocabulary.FIRST_PERSON_PLURAL else ABOUT_SOMEONE / 4
     if not vocabulary.SECOND_PERSON.isdisjoint(spoken) or words.is_command(said):
         information *= TO_THE_LISTENER
     return min(information, 1.0)

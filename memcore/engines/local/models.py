@@ -27,9 +27,7 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         with _using(_load_embedder, self.name) as model:
-            vectors = model.encode(
-                list(texts), normalize_embeddings=True, batch_size=16, show_progress_bar=False
-            )
+            vectors = model.encode(list(texts), normalize_embeddings=True, batch_size=16, show_progress_bar=False)
         return np.asarray(vectors, dtype=np.float32)
 
 
@@ -69,9 +67,7 @@ class Reader:
             return str(tokenizer.decode(output[0], skip_special_tokens=True)).strip()
 
 
-def _classify(
-    tokenizer: Any, model: Any, pairs: Sequence[tuple[str, str]], batch: int = 16
-) -> list[list[float]]:
+def _classify(tokenizer: Any, model: Any, pairs: Sequence[tuple[str, str]], batch: int = 16) -> list[list[float]]:
     """Logits for each pair. Pairs of like length go together, since padding costs as much as text."""
     order = sorted(range(len(pairs)), key=lambda i: len(pairs[i][0]) + len(pairs[i][1]))
     logits: dict[int, list[float]] = {}
@@ -132,9 +128,7 @@ def _load_classifier(folder: str) -> Any:
 def _load_reader(folder: str) -> Any:
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-    return AutoTokenizer.from_pretrained(folder), AutoModelForSeq2SeqLM.from_pretrained(
-        folder, dtype=_fastest_float()
-    )
+    return AutoTokenizer.from_pretrained(folder), AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=_fastest_float())
 
 
 def _fastest_float() -> Any:

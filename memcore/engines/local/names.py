@@ -42,9 +42,7 @@ def opens_with_name(sentence: str) -> bool:
     if not words.is_common(first):
         return True
     is_plain = (
-        words.weighty_words(first)
-        and not words.is_adverb(first)
-        and not words.verb_forms(first) & {"VBD", "VBG"}
+        words.weighty_words(first) and not words.is_adverb(first) and not words.verb_forms(first) & {"VBD", "VBG"}
     )
     return bool(is_plain) and second.istitle() and second != "I" and sentence.startswith(f"{first} {second}")
 

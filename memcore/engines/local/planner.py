@@ -31,20 +31,14 @@ class LocalPlanner:
         intent = _intent(question, dated=bool(mentions))
         search = Search(
             query=question,
-            keywords=tuple(
-                word for word in dict.fromkeys(words.split(undated)) if _is_keyword(word, names_said)
-            ),
+            keywords=tuple(word for word in dict.fromkeys(words.split(undated)) if _is_keyword(word, names_said)),
             people=tuple(dict.fromkeys(asked_about.values())),
             entities=tuple(name for name in named if name not in asked_about),
             period=mentions[0].period if mentions else None,
             reason=REASONS[intent],
         )
-        about_the_past = questions.ABOUT_THE_PAST.search(question) and not questions.ABOUT_NOW.search(
-            question
-        )
-        return Plan(
-            intent=intent, search=search, depth=DEPTHS[intent], history=bool(mentions or about_the_past)
-        )
+        about_the_past = questions.ABOUT_THE_PAST.search(question) and not questions.ABOUT_NOW.search(question)
+        return Plan(intent=intent, search=search, depth=DEPTHS[intent], history=bool(mentions or about_the_past))
 
     def follow_up(self, plan: Plan, found: Sequence[Unit]) -> Search | None:
         search = plan.search

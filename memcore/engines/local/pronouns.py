@@ -44,9 +44,7 @@ def with_subject(text: str) -> str:
         return text
     verb, rest = said[start], said[start + 1 :]
     forms, lowered = words.verb_forms(verb), text[0].lower() + text[1:]
-    own_verb = any(
-        word in vocabulary.AUXILIARIES or words.verb_forms(word) & {"VBZ", "VBD"} for word in rest[:8]
-    )
+    own_verb = any(word in vocabulary.AUXILIARIES or words.verb_forms(word) & {"VBZ", "VBD"} for word in rest[:8])
     if verb == "been" and rest[0] not in ("a", "quite", "ages"):  # "Been a while" is about the time
         return f"I have {lowered}"
     if verb in ("have", "wish") and rest[0] in ("not", "been", "i"):
@@ -54,9 +52,7 @@ def with_subject(text: str) -> str:
     if (verb, rest[0]) == ("going", "to") or (verb in vocabulary.STATES and not own_verb):
         return f"I am {lowered}"
     takes_object = rest[0] in vocabulary.STOP_WORDS - vocabulary.AUXILIARIES - {"by", "i", "you", "we"}
-    if verb == "cannot" or (
-        "VBD" in forms and "VB" not in forms and takes_object and verb not in ("was", "did")
-    ):
+    if verb == "cannot" or ("VBD" in forms and "VB" not in forms and takes_object and verb not in ("was", "did")):
         return f"I {lowered}"
     return text
 
@@ -171,9 +167,7 @@ class _Rewriter:
             if is_infinitive or word in vocabulary.MODALS | vocabulary.CLAUSE_OPENERS:
                 break
             only_a_verb = set(words.lemmas(pieces[i])) <= {"VERB", "AUX"}
-            if word in ("and", "but") and (
-                only_a_verb or after in vocabulary.DETERMINERS or after.endswith("ing")
-            ):
+            if word in ("and", "but") and (only_a_verb or after in vocabulary.DETERMINERS or after.endswith("ing")):
                 pieces[i] = words.third_person(pieces[i])
 
 

@@ -41,9 +41,7 @@ def _confirmation(reply: str, question: str) -> str | None:
     if not asked or not (denied or patterns.YES.match(reply)) or " or " in question:
         return None
     said = asked["rest"].split()
-    if not vocabulary.FIRST_PERSON.isdisjoint(
-        words.split(asked["rest"])
-    ):  # "Do you want me to...?" is an offer
+    if not vocabulary.FIRST_PERSON.isdisjoint(words.split(asked["rest"])):  # "Do you want me to...?" is an offer
         return None
     auxiliary = (asked["auxiliary"] or (said.pop(0) if said[0] in vocabulary.AUXILIARIES else "do")).lower()
     auxiliary = vocabulary.OWN_VOICE.get(auxiliary, auxiliary)
@@ -53,18 +51,9 @@ def _confirmation(reply: str, question: str) -> str | None:
 
 def _fragment(reply: str, question: str) -> str | None:
     said = words.split(reply)
-    is_sentence = not (
-        vocabulary.FIRST_PERSON | vocabulary.AUXILIARIES | vocabulary.SECOND_PERSON
-    ).isdisjoint(said)
-    is_about_them = not vocabulary.SECOND_PERSON.isdisjoint(words.split(question)) and words.weighty_words(
-        question
-    )
-    if (
-        is_sentence
-        or len(said) > MAX_FRAGMENT_WORDS
-        or not words.weighty_words(reply)
-        or reply.endswith(("?", "!"))
-    ):
+    is_sentence = not (vocabulary.FIRST_PERSON | vocabulary.AUXILIARIES | vocabulary.SECOND_PERSON).isdisjoint(said)
+    is_about_them = not vocabulary.SECOND_PERSON.isdisjoint(words.split(question)) and words.weighty_words(question)
+    if is_sentence or len(said) > MAX_FRAGMENT_WORDS or not words.weighty_words(reply) or reply.endswith(("?", "!")):
         return None
     if not (patterns.WH_QUESTION.match(question) and is_about_them):
         return None

@@ -69,26 +69,20 @@ def _change(pair: _Pair) -> Decision | None:
         return None
     if patterns.ONE_MORE.search(pair.new.text):
         return None
-    return Decision(
-        "change", pair.neighbour.unit, f"It gives another {new.kind}, and only one can hold at a time."
-    )
+    return Decision("change", pair.neighbour.unit, f"It gives another {new.kind}, and only one can hold at a time.")
 
 
 def _ending(pair: _Pair) -> Decision | None:
     """A state is denied, given up, or taken up again after it was denied."""
     if not pair.steps_apart or not pair.is_close(RELATED) or not _is_state(pair.old) or _is_unreal(pair.new):
         return None
-    old, new = _content(pair.old), _content(pair.new)
-    if words.is_negated(pair.old.text) != words.is_negated(pair.new.text) and old == new - _ENDING_TERMS:
+    old, new = _content(pair.old), _content(pair.new) - set(words.terms(" ".join(vocabulary.ENDING_WORDS)))
+    if words.is_negated(pair.old.text) != words.is_negated(pair.new.text) and old == new:
         return Decision("change", pair.neighbour.unit, "It says the opposite, and is later.")
     thing = old - set(words.terms(_verb(pair.old)))
     if patterns.ENDED.search(pair.new.text) and not words.is_negated(pair.old.text):
-        ended = new - _ENDING_TERMS - set(words.terms(pair.new.period.label if pair.new.period else ""))
-        if (
-            ended
-            and (thing or old) <= ended <= old | {"job"}
-            and "not " + _verb(pair.new) not in pair.new.text
-        ):
+        ended = new - set(words.terms(pair.new.period.label if pair.new.period else ""))
+        if ended and (thing or old) <= ended <= old | {"job"} and "not " + _verb(pair.new) not in pair.new.text:
             return Decision("change", pair.neighbour.unit, "It says that this has ended.")
     return None
 
@@ -104,9 +98,7 @@ def _repeat(pair: _Pair) -> Decision | None:
     if new <= old:
         return Decision("repeat", pair.neighbour.unit, "It says nothing that the stored unit does not.")
     if old <= new and one.attribute == two.attribute:
-        return Decision(
-            "merge", pair.neighbour.unit, "It says all that the stored unit does, and more.", two.text
-        )
+        return Decision("merge", pair.neighbour.unit, "It says all that the stored unit does, and more.", two.text)
     return None
 
 
@@ -127,9 +119,6 @@ def _fragment(pair: _Pair) -> Decision | None:
     return Decision("merge", pair.neighbour.unit, "Both are about the same thing, said moments apart.", text)
 
 
-_ENDING_TERMS = frozenset({"longer", "long", "anymor", "stop", "quit", "give", "leav", "sell", "use"})
-
-
 def _content(fact: Fact) -> set[str]:
     return set(words.terms(fact.text)) - set(words.terms(fact.speaker))
 
@@ -141,9 +130,7 @@ def _subject(fact: Fact) -> str:
 
 def _verb(fact: Fact) -> str:
     said = words.split(fact.text.removeprefix(_subject(fact)))
-    verbs = (
-        word for word in said if word in vocabulary.AUXILIARIES or words.verb_forms(word) & {"VBZ", "VBD"}
-    )
+    verbs = (word for word in said if word in vocabulary.AUXILIARIES or words.verb_forms(word) & {"VBZ", "VBD"})
     return next(verbs, "")
 
 
@@ -177,9 +164,5 @@ def _is_own(fact: Fact) -> bool:
 
 
 def _things(fact: Fact) -> set[str]:
-    nouns = [
-        word
-        for word in words.weighty_words(fact.text)
-        if word != _verb(fact) and "NOUN" in words.lemmas(word)
-    ]
+    nouns = [word for word in words.weighty_words(fact.text) if word != _verb(fact) and "NOUN" in words.lemmas(word)]
     return set(words.terms(" ".join(nouns))) - set(words.terms(fact.speaker))

@@ -9,9 +9,7 @@ import re
 _WHO = r"^(?:Now,? )?(?P<who>[^\W\d_][\w'’.-]*(?: [A-Z][\w'’.-]*){0,2}(?:'s? \w+(?: [A-Z]\w+)?)?)"
 _LATELY = r"(?:(?:now|currently|still|just|recently|finally|really|actually|absolutely|has|is) )*"
 _NAME = r"(?:the )?(?P<value>[A-Z][\w&'’-]*(?: [A-Z][\w&'’-]*)*)"
-_PHRASE = (
-    r"(?P<value>[^,;]+?)(?: now| these days| anymore| any more)?(?: (?:at|in|since|on|because) |[,;]|\.?$)"
-)
+_PHRASE = r"(?P<value>[^,;]+?)(?: now| these days| anymore| any more)?(?: (?:at|in|since|on|because) |[,;]|\.?$)"
 
 _LIKES = "loves|likes|enjoys|adores|a fan of"
 _DISLIKES = "hates|dislikes|detests|cannot stand|(?:does not|no longer) (?:like|love|enjoy)s?"

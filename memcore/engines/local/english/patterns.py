@@ -8,8 +8,8 @@ def _any_case(pattern: str) -> re.Pattern[str]:
 
 
 LEAD_IN = _any_case(r"""
-    (?: (?: hey | hi | bye | goodbye | hello | wow | woah | whoa | oh | ah | aw+ | ugh | oops | haha | lol | hmm+ | yeah | yep
-          | yup | yes | btw | fyi | and | but | plus | anyways? | by\ the\ way | guess\ what )
+    (?: (?: hey | hi | bye | goodbye | hello | wow | woah | whoa | oh | ah | aw+ | ugh | oops | haha | lol | hmm+
+          | yeah | yep | yup | yes | btw | fyi | and | but | plus | anyways? | by\ the\ way | guess\ what )
         (?: \s*[,!:–—-]\s* | \s+ )
       | (?: no | nope | well | so | also | ok | okay | sure | right | good | great | thanks | thank\ you | sorry
           | honestly | actually | absolutely | definitely | exactly | indeed | totally | of\ course | for\ sure
@@ -58,9 +58,7 @@ WIDE_SCOPE = _any_case(r"""
 """)
 """Words that may govern the clauses after them, which must then stay together."""
 
-ATTACHMENT = _any_case(
-    r"\[ (?P<kind> photo | image | picture | video ) :\s* (?P<caption> [^\]\n]{1,300} ) \]"
-)
+ATTACHMENT = _any_case(r"\[ (?P<kind> photo | image | picture | video ) :\s* (?P<caption> [^\]\n]{1,300} ) \]")
 NAMES_ITS_KIND = _any_case(r"an?\s+ (?: photo\w* | image | picture | video ) \b")
 
 LEANS_BACK = _any_case(r"""

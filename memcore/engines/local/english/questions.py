@@ -39,7 +39,9 @@ ABOUT_THE_PAST = re.compile(
 )
 ABOUT_NOW = re.compile(r"\b (?: now | currently | current | these\ days | still ) \b", _FLAGS)
 
-FRAMING = frozenset(["kind", "type", "sort", "list", "mention", "describe", "say", "accord", "recently", "specific", "likely"])
+FRAMING = frozenset(
+    ["kind", "type", "sort", "list", "mention", "describe", "say", "accord", "recently", "specific", "likely"]
+)
 """Lemmas that shape a question and would not be in its answer."""
 
 READER_PROMPT = "{context}\n\nAnswer the question: {question}"

@@ -24,9 +24,7 @@ NAMED_DAYS = {
     **{f"yesterday{part}": -1 for part in (" morning", " afternoon", " evening", "")},
     **{f"tomorrow{part}": 1 for part in (" morning", " afternoon", " evening", " night", "")},
     "last night": -1,
-    **dict.fromkeys(
-        ("earlier today", "today", "tonight", "this morning", "this afternoon", "this evening"), 0
-    ),
+    **dict.fromkeys(("earlier today", "today", "tonight", "this morning", "this afternoon", "this evening"), 0),
 }
 SHIFTS = {"last": -1, "this past": -1, "this": 0, "next": 1, "this coming": 1}
 SINGLE = {"a": 1, "an": 1}
@@ -55,9 +53,7 @@ WEEKDAY = _phrase(
 )
 MONTH_WITHOUT_YEAR = _phrase(rf"(?P<which>last|this|next|in) (?-i:(?P<month>{'|'.join(MONTHS)}))(?!,? \d)")
 
-FUTURE = _phrase(
-    r"will|going to|plans?|planning|upcoming|wants? to|hopes? to|(?:is|are) \w+ing|starts|leaves|begins"
-)
+FUTURE = _phrase(r"will|going to|plans?|planning|upcoming|wants? to|hopes? to|(?:is|are) \w+ing|starts|leaves|begins")
 TAKES_A_BARE_DATE = re.compile(
     r"\b(?:since|until|till|from|for|by|of|before|after|in|on|during|than)\s+$", re.IGNORECASE
 )

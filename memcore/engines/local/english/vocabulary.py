@@ -8,9 +8,7 @@ def _words(text: str) -> frozenset[str]:
 FIRST_PERSON = _words("i me my mine myself")
 FIRST_PERSON_PLURAL = _words("we us our ours ourselves")
 SECOND_PERSON = _words("you your yours yourself yourselves")
-DETERMINERS = _words(
-    "a an the my our your his her their its this that these those some any each every another"
-)
+DETERMINERS = _words("a an the my our your his her their its this that these those some any each every another")
 MODALS = _words("can cannot could may might must shall should will would ought")
 AUXILIARIES = _words("am is are was were be been being have has had do does did") | MODALS
 NEGATIONS = _words("not no never cannot nor neither")
@@ -60,12 +58,11 @@ RELATIONS = _words("""
 PLACE_CUES = _words("in to from near around")
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-NUMBERS = {
-    word: value
-    for value, word in enumerate(
-        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"]
-    )
-}
+_COUNTING = """
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty
+"""
+NUMBERS = {word: value for value, word in enumerate(_COUNTING.split())}
 ABBREVIATIONS = _words("mr mrs ms dr prof st mt jr sr vs etc e.g i.e approx dept inc ltd")
 
 CONTRACTIONS = {
@@ -104,3 +101,5 @@ STATES = _words("excited thrilled looking trying working planning hoping feeling
 OWN_VOICE = {"are": "am", "were": "was", "you": "I", "your": "my", "yours": "mine", "yourself": "myself"}
 """A question's words as the one who is asked would say them."""
 AFTER_A_COMMAND = DETERMINERS | _words("me us you it them out up not sure s")
+ENDING_WORDS = _words("longer long anymore stop quit give leave sell use")
+"""These say that something is over, and nothing of what it was."""

@@ -21,6 +21,7 @@ BYTE_ORDER_MARKS = {
 }
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 NOT_SPACE = re.compile(r"[^\s\ufeff]")
+FENCE = re.compile(r"(?P<space>\s*)```\w*")
 EARLIEST_YEAR, LATEST_YEAR = 1000, 9000
 # As seconds this is in the year 5138, so a larger number counts milliseconds.
 LARGEST_EPOCH_SECONDS = 1e11
@@ -128,7 +129,7 @@ class Node:
 def parse(content: bytes | str, name: str) -> list[Node]:
     """The JSON values in a file: one, or one after another as in JSONL."""
     text = content if isinstance(content, str) else _decode(content, name)
-    values = list(_values(text, name))
+    values = list(_values(_unfenced(text), name))
     if not values:
         raise InputError(f"{name}: the file is empty")
     if len(values) == 1:
@@ -146,8 +147,15 @@ def _decode(content: bytes, name: str) -> str:
         raise InputError(f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
 
 
+def _unfenced(text: str) -> str:
+    """Without the Markdown fence that comes with JSON copied from a chat. Lines keep their numbers."""
+    opening = FENCE.match(text)
+    return opening["space"] + text[opening.end() :].rstrip().removesuffix("```") if opening else text
+
+
 def _values(text: str, name: str) -> Iterator[tuple[int, Any]]:
-    decoder = json.JSONDecoder(strict=False)  # pasted text often has real line breaks inside its strings
+    # Pasted text often has real line breaks inside its strings, and pandas writes NaN for a missing value.
+    decoder = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
     line, counted, position = 1, 0, 0
     while found := NOT_SPACE.search(text, position):
         line += text.count("\n", counted, found.start())
@@ -155,9 +163,18 @@ def _values(text: str, name: str) -> Iterator[tuple[int, Any]]:
         try:
             value, position = decoder.raw_decode(text, found.start())
         except json.JSONDecodeError as error:
-            cut_off = error.msg.startswith("Unterminated") or not NOT_SPACE.search(text, error.pos)
-            cause = "the file ends too soon. Was it cut off?" if cut_off else f"this is not JSON ({error.msg})"
-            raise InputError(f"{name}, line {error.lineno}, column {error.colno}: {cause}") from None
+            raise InputError(f"{name}, line {error.lineno}, column {error.colno}: {_cause(error)}") from None
         except (RecursionError, ValueError):
             raise InputError(f"{name}, line {line}: the JSON is nested too deeply, or a number is too long") from None
         yield line, value
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    rest = error.doc[error.pos :].lstrip()
+    if error.msg.startswith("Unterminated") or not rest:
+        return "the file ends too soon. Was it cut off?"
+    if rest.startswith(("//", "/*", "#")):
+        return "JSON allows no comments"
+    if rest[0] in "]}" and error.doc[: error.pos].rstrip().endswith(","):
+        return "JSON allows no comma before a closing bracket"
+    return f"this is not JSON ({error.msg})"

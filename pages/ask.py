@@ -9,11 +9,7 @@ from memcore.ui.session import bound
 from memcore.views.answers import funnel, why_not
 
 with session.database().lease():
-    run_column, step_column = st.columns([2, 5], gap="medium", vertical_alignment="center")
-    with run_column:
-        trace = session.pick_run()
-    with step_column:
-        step = session.pick_step(trace)
+    trace, step = session.pick_run_and_step()
     run, recorded = trace.run, trace.questions()
     units = {unit.id: unit for unit in trace.units()}
     answer = next(iter(trace.answers(step, step).values()), None)

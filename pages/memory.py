@@ -15,11 +15,7 @@ PAGE_SIZE = 50
 STATUSES = ["live", "superseded", "merged", "all"]
 
 with session.database().lease():
-    run_column, step_column = st.columns([2, 5], gap="medium", vertical_alignment="center")
-    with run_column:
-        trace = session.pick_run()
-    with step_column:
-        step = session.pick_step(trace)
+    trace, step = session.pick_run_and_step()
     units = {unit.id: unit for unit in trace.units(step)}
     chosen = units.get(st.query_params.get("unit", ""))
     chapters = unit_views.history(trace, chosen, units) if chosen else []
@@ -63,7 +59,7 @@ with listing:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(f"{plural(len(found), 'unit')}, newest first")
         if pages > 1:
-            st.pagination(pages, **bound("page", page))
+            session.paginate(pages, page)
 
 with detail:
     if chosen:

@@ -7,7 +7,6 @@ through these components, st.text, st.code and the options of a selectbox.
 from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
 
 import streamlit as st
 
@@ -43,10 +42,7 @@ def player(trace: Trace, start: int) -> None:
 
 def _mount(name: str, key: str, data: object, **callbacks: Any) -> None:
     component = st.components.v2.component(f"memlens_{name}", css=_styles(name), js=_script(name))
-    result = component(key=key, data=data, on_follow_change=lambda: None, **callbacks)
-    if address := result.get("follow"):
-        parts = urlsplit(address)
-        st.switch_page(page_path(Path(parts.path).name or "replay"), query_params=dict(parse_qsl(parts.query)))
+    component(key=key, data=data, **callbacks)
 
 
 @cache

@@ -74,7 +74,7 @@ def pick_run() -> Trace:
     return Trace(database(), runs[id])
 
 
-def pick_step(trace: Trace) -> int:
+def _pick_step(trace: Trace) -> int:
     last = trace.run.steps
     step = number("step", 0, last, default=last)
     day = trace.day(step)
@@ -82,6 +82,20 @@ def pick_step(trace: Trace) -> int:
         st.slider("As of step", 0, last, label_visibility="collapsed", **bound("step", step, resets=["page"]))
         st.text(f"As of step {step:,} of {last:,}" + (f", {format_day(day)}" if day else ""), width=290)
     return step
+
+
+def pick_run_and_step() -> tuple[Trace, int]:
+    run_column, step_column = st.columns([2, 5], gap="medium", vertical_alignment="center")
+    with run_column:
+        trace = pick_run()
+    with step_column:
+        return trace, _pick_step(trace)
+
+
+def paginate(pages: int, page: int) -> None:
+    """Not through `bound`: this widget always has a default, and Streamlit warns if its state is set too."""
+    key = f"page-{page}-of-{pages}"
+    st.pagination(pages, default=page, key=key, on_change=lambda: set_parameters(page=st.session_state[key]))
 
 
 def _labels(runs: Sequence[Run]) -> dict[str, str]:

@@ -9,11 +9,15 @@ function element(tag, className, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
-/** Has Streamlit follow a plain click on a link, which is far quicker than loading the page again. */
-function followLink(event, setTriggerValue) {
-  const address = event.target.closest("a[href]")?.getAttribute("href");
+/**
+ * Follows a plain click on a link without loading the page again: Streamlit reruns on a change of history.
+ * (st.switch_page would write two entries, and Back would land between them.)
+ */
+function followLink(event) {
+  const address = event.target.closest("a[href^='./']")?.getAttribute("href");
   if (!address || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
-  setTriggerValue("follow", address);
+  history.pushState({}, "", address);
+  dispatchEvent(new PopStateEvent("popstate"));
 }
 

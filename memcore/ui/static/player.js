@@ -100,7 +100,7 @@ class Player {
     const { action, jump, step } = event.target.closest("[data-action], [data-jump], [data-step]")?.dataset ?? {};
     if (action) this.act(action);
     else if (jump) this.jump(jump, event.shiftKey);
-    else if (!step) followLink(event, this.component.setTriggerValue);
+    else if (!step) followLink(event);
     else if (!String(getSelection())) this.go(Number(step));
     if (event.detail) event.target.closest("button")?.blur(); // or Space would press it again
   }

@@ -1,5 +1,5 @@
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function ({ data, parentElement }) {
   const root = rootOf(parentElement);
   root.innerHTML = data; // escaped by the template that made it
-  root.onclick = (event) => followLink(event, setTriggerValue);
+  root.onclick = followLink;
 }

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import click
+from pydantic import ValidationError
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
@@ -36,10 +37,19 @@ def replay(file: Path, db: Path | None, **settings: object) -> None:
 
     Prints a line for each run. The same file and settings find the same run, and resume it if it was cut off.
     """
+    chosen = _settings(settings)
     transcripts = read(file)
     workspace = open_workspace(db, must_exist=False)
     for transcript in transcripts:
-        emit(describe(_replay(workspace, transcript, Settings.model_validate(settings))))
+        emit(describe(_replay(workspace, transcript, chosen)))
+
+
+def _settings(options: dict[str, object]) -> Settings:
+    try:
+        return Settings.model_validate(options)
+    except ValidationError as error:  # click's ranges let "nan" through
+        fault = error.errors()[0]
+        raise click.BadParameter(fault["msg"], param_hint=f"--{fault['loc'][0]}") from None
 
 
 def _replay(workspace: Workspace, transcript: Transcript, settings: Settings) -> Run:

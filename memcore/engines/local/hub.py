@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 WANTED = ["*.json", "*.txt", "*.model", "*.safetensors"]
 UNWANTED = ["onnx/*", "openvino/*"]
 MEGABYTE = 10**6
+REPORT_EVERY_SECONDS = 2
 
 
 def locate(name: str) -> str:
@@ -49,7 +50,7 @@ def _progress(name: str) -> Any:
     class Progress(tqdm):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **options: Any) -> None:
             self._counts_bytes = options.get("bar_format") and "Downloading" not in options.get("desc", "")
-            options.update(disable=False, mininterval=2, file=io.StringIO())
+            options.update(disable=False, mininterval=REPORT_EVERY_SECONDS, file=io.StringIO())
             super().__init__(*args, **options)
 
         def display(self, *args: Any, **options: Any) -> None:

@@ -51,7 +51,7 @@ def with_subject(text: str) -> str:
         return f"I {lowered}"
     if (verb, rest[0]) == ("going", "to") or (verb in vocabulary.STATES and not own_verb):
         return f"I am {lowered}"
-    takes_object = rest[0] in vocabulary.STOP_WORDS - vocabulary.AUXILIARIES - {"by", "i", "you", "we"}
+    takes_object = rest[0] in vocabulary.AFTER_A_VERB
     if verb == "cannot" or ("VBD" in forms and "VB" not in forms and takes_object and verb not in ("was", "did")):
         return f"I {lowered}"
     return text

@@ -120,7 +120,9 @@ def _fragment(pair: _Pair) -> Decision | None:
 
 
 def _content(fact: Fact) -> set[str]:
-    return set(words.terms(fact.text)) - set(words.terms(fact.speaker))
+    """Names count as they are spelled too, since "Mitzy" and "Mitzi" have one stem."""
+    spelled = words.split(" ".join(fact.entities))
+    return {*words.terms(fact.text), *spelled} - vocabulary.STOP_WORDS - set(words.terms(fact.speaker))
 
 
 def _subject(fact: Fact) -> str:

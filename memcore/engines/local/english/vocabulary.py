@@ -103,3 +103,5 @@ OWN_VOICE = {"are": "am", "were": "was", "you": "I", "your": "my", "yours": "min
 AFTER_A_COMMAND = DETERMINERS | _words("me us you it them out up not sure s")
 ENDING_WORDS = _words("longer long anymore stop quit give leave sell use")
 """These say that something is over, and nothing of what it was."""
+AFTER_A_VERB = (STOP_WORDS | _words("back away home together")) - AUXILIARIES - _words("by i you we")
+"""After one of these, a past form that opens a clause is a verb whose "I" was left out."""

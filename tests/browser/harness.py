@@ -1,0 +1,54 @@
+"""A real server and a real browser. The benchmarks use them too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+MEMLENS = [str(Path(sys.executable).with_name("memlens"))]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+expect.set_options(timeout=60_000)  # long enough for a model to load on a busy machine
+
+
+@dataclass
+class Server:
+    url: str
+    port: int
+    db: Path
+
+
+@contextmanager
+def dashboard(db, command=MEMLENS, cwd=None, **environment):
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    environment |= {"MEMLENS_DB": str(db), "STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true"}
+    with subprocess.Popen(command, cwd=cwd or db.parent, env=os.environ | environment) as process:
+        try:
+            while not _listening(port):
+                assert process.poll() is None, "the server did not start"
+                time.sleep(0.1)
+            yield Server(f"http://127.0.0.1:{port}", port, db)
+        finally:
+            process.kill()
+
+
+def _listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def chromium():
+    """The system's, or else Playwright's own."""
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=QUIET) as browser:
+        yield browser

@@ -1,0 +1,40 @@
+"""Adding, viewing and deleting one's own conversation."""
+
+import json
+
+from playwright.sync_api import expect
+
+from memcore import Workspace
+from tests.helpers import talk
+
+MARKUP = '![x](/marker.png) <img src="/marker.png"> **Bold** :red[Red]'
+
+
+def test_paste_preview_build_and_delete(page):
+    page.goto("/runs")
+    page.get_by_text("Paste", exact=True).click()
+    page.get_by_role("textbox").fill(json.dumps([{"role": "user", "name": "Ola", "content": "I keep bees."}]))
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_text("OpenAI format")).to_be_visible()
+    page.get_by_role("button", name="Build memory").click()
+    row = page.get_by_role("row").filter(has_text="Pasted text")
+    row.get_by_role("link", name="Manage").click(timeout=90_000)
+    page.get_by_role("button", name="Delete this run").click()
+    expect(row).to_have_count(0)
+
+
+def test_a_bad_upload_names_the_cause(page):
+    page.goto("/runs")
+    file = {"name": "cut.json", "mimeType": "application/json", "buffer": b'{"messages": [{"text": "I ke'}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_role("alert")).to_contain_text("cut.json, line 1, column 24: the file ends too soon")
+
+
+def test_markup_stays_text_on_every_page(page, server):
+    transcript = talk(f"<i>Ola</i>: I painted {MARKUP} yesterday.", ask=[f"Who painted {MARKUP}?"], id=MARKUP)
+    run = Workspace(server.db).replay(transcript)  # while the dashboard has the same file
+    for address in ("runs?manage={}", "?run={}&step=2", "memory?run={}&unit=u1.1", "ask?run={}&unit=u1.1"):
+        page.goto(f"/{address.format(run.id)}")
+        expect(page.get_by_text('<img src="/marker.png">').first).to_be_visible()
+        expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+        expect(page.locator("img[src*=marker]")).to_have_count(0)

@@ -1,0 +1,57 @@
+"""The demo, as a new user goes through it."""
+
+import re
+
+from playwright.sync_api import expect
+
+
+def test_replay_steps_by_key_and_keeps_its_place_in_the_address(page):
+    page.goto("/")
+    expect(page.locator(".position b")).to_contain_text("Step 2 of")
+    expect(page.locator(".current mark.added")).to_have_text(["I live in Bristol", "I work at Kestrel Maps."])
+    page.keyboard.press("m")
+    expect(page.locator(".panel")).to_contain_text("Parents")
+    page.keyboard.press("u")
+    expect(page.locator(".panel del")).to_have_text("Pickel")
+    expect(page).to_have_url(re.compile("step=14"))
+    page.reload()
+    expect(page.locator(".panel ins")).to_have_text("Pickle")
+    page.keyboard.press("q")
+    expect(page.locator(".panel")).to_contain_text("Look-up")
+    page.keyboard.press("Home")
+    page.keyboard.press("Space")
+    expect(page.locator(".position b")).to_contain_text("Step 3 of")
+
+
+def test_replay_fits_the_window(page):
+    page.goto("/?step=30")
+    expect(page.locator(".current")).to_be_visible()
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight")
+
+
+def test_a_unit_leads_to_its_history_and_back_to_the_words(page):
+    page.goto("/memory")
+    page.get_by_placeholder("Search").fill("tidewater")
+    page.keyboard.press("Enter")
+    expect(page.locator("a.row")).to_have_count(1)
+    page.locator("a.row").click()
+    expect(page.locator("del")).to_have_text("Kestrel Maps")
+    page.locator("a.quote").first.click()
+    expect(page.locator(".position b")).to_contain_text("Step 2 of")
+    page.go_back()
+    expect(page.get_by_text("History, back to the words")).to_be_visible()
+
+
+def test_ask_in_the_past_and_why_not(page):
+    page.goto("/ask?step=20")
+    page.get_by_placeholder("Ask memory anything").fill("Where does Noor live?")
+    page.keyboard.press("Enter")
+    expect(page.locator(".answer")).to_have_text("Bristol")
+    page.get_by_role("combobox", name="Why not this unit?").fill("Cardiff")
+    page.get_by_role("option").first.click()
+    expect(page.get_by_text("Not yet in memory")).to_be_visible()
+
+
+def test_a_stale_link_says_what_to_do(page):
+    page.goto("/memory?run=gone&step=x")
+    expect(page.get_by_role("alert")).to_contain_text("was deleted")

@@ -1,0 +1,23 @@
+import pytest
+from hypothesis import settings
+
+from memcore import Workspace, demo
+from memcore.workspace import database_of, open_trace
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def never_the_users_database(tmp_path, monkeypatch):
+    monkeypatch.setenv("MEMLENS_DB", str(tmp_path / "default.duckdb"))
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path / "traces.duckdb")
+
+
+@pytest.fixture
+def demo_trace(workspace):
+    return open_trace(workspace, demo.install(database_of(workspace)))

@@ -1,0 +1,66 @@
+"""Short ways to write a conversation, and to run the command."""
+
+import json
+import os
+import subprocess
+import sys
+from datetime import datetime
+from pathlib import Path
+
+from memcore.engines.local import local_engine
+from memcore.model.conversation import Conversation, Message, Question, Transcript
+from memcore.model.run import Settings
+from memcore.model.units import Unit
+from memcore.pipeline.memory import Memory
+from memcore.pipeline.runner import Runner
+
+ROOT = Path(__file__).parents[1]
+MEMLENS = str(Path(sys.executable).with_name("memlens"))
+
+
+def talk(*turns, ask=(), id="chat"):
+    """Each turn is "Ines: text", or "2024-05-02 Ines: text". A day holds until the next, and each is a session."""
+    messages, day = [], "2024-03-15"
+    for turn in turns:
+        speaker, _, text = turn.partition(": ")
+        if speaker[0].isdigit():
+            day, speaker = speaker.split(" ", 1)
+        role = speaker if speaker in ("assistant", "system", "tool") else "user"
+        at = datetime.fromisoformat(f"{day}T09:00")
+        messages.append(Message(id=f"m{len(messages) + 1}", speaker=speaker, role=role, text=text, session=day, at=at))
+    questions = [Question(id=f"q{n}", text=text, after=messages[-1].id) for n, text in enumerate(ask, 1)]
+    return Transcript(conversation=Conversation(id=id, messages=messages, questions=questions))
+
+
+class Replayed:
+    """A conversation taken through the real pipeline, with no database."""
+
+    def __init__(self, *turns, ask=(), **settings):
+        self.conversation = talk(*turns, ask=ask).conversation
+        engine = local_engine(settings := Settings(**settings))
+        self.steps = list(Runner(self.conversation, settings, engine, Memory(engine.terms)).steps())
+        endings = {ending.version: ending for step in self.steps for ending in step.endings()}
+        self.units = [Unit(version=v, ending=endings.get(v.id)) for step in self.steps for v in step.versions]
+        self.live = [unit.text for unit in self.units if unit.status == "live"]
+        self.events = [event for step in self.steps for event in step.events]
+        self.answers = [step.answer for step in self.steps if step.answer]
+
+    def only(self, type):
+        [event] = [event for event in self.events if event.type == type]
+        return event
+
+
+def memlens(*arguments, command=MEMLENS, cwd=None, **environment):
+    return subprocess.run(
+        [command, *map(str, arguments)], capture_output=True, encoding="utf-8", env=os.environ | environment, cwd=cwd
+    )
+
+
+def rows(done):
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.split("\n") if line]
+
+
+def write_lines(path, *values):
+    path.write_text("".join(json.dumps(value) + "\n" for value in values))
+    return path

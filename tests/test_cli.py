@@ -1,0 +1,80 @@
+import subprocess
+import time
+
+import pytest
+
+from memcore import Workspace
+from scripts import reference
+from tests.helpers import MEMLENS, memlens, rows, write_lines
+
+KAYAK = {
+    "id": "c1",
+    "messages": [
+        {"id": "m1", "at": "2022-03-15T09:00:00", "speaker": "Inês", "text": "🛶! I sold my kayak yesterday."}
+    ],
+    "questions": [{"id": "q1", "text": "When did Inês sell her kayak?"}],
+}
+BEES = {"id": "c2", "messages": [{"speaker": "Hugo", "text": "I keep bees."}]}
+
+
+def test_replay_export_and_delete(tmp_path):
+    db, file = tmp_path / "t.duckdb", write_lines(tmp_path / "in.jsonl", KAYAK, BEES)
+    kayak, bees = rows(memlens("replay", file, "--db", db, "--no-audit"))
+
+    [unit] = rows(memlens("export", "units", "--db", db, "--run", kayak["run"], PYTHONIOENCODING="ascii"))
+    assert (unit["conversation"], unit["status"]) == ("c1", "live")
+    assert unit["text"] == "Inês sold their kayak on 14 March 2022."
+    assert unit["sources"] == [{"message": "m1", "start": 3, "end": 29}]
+    [answer] = rows(memlens("--db", db, "export", "answers"))
+    assert (answer["question"], answer["answer"], answer["abstained"]) == ("q1", "14 March 2022", False)
+    assert unit["text"] in answer["context"]
+
+    rows(memlens("delete", "--conversation", "c1", MEMLENS_DB=str(db)))
+    assert rows(memlens("runs", "--db", db)) == [bees]
+
+
+def test_one_bad_conversation_stores_nothing_from_the_file(tmp_path):
+    file = write_lines(tmp_path / "in.jsonl", BEES, {"messages": [{"speaker": "Ada"}]})
+    done = memlens("replay", file, "--db", tmp_path / "t.duckdb")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr == f'Error: {file}, line 2, messages[0]: "text" is missing\n'
+    assert not (tmp_path / "t.duckdb").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["replay", "absent.json"], "cannot read the file"),
+        (["replay", "in.jsonl", "--gate", "nan"], "--gate"),
+        (["replay", "in.jsonl", "--db", "."], "is a folder"),
+        (["export", "units", "--db", "absent.duckdb"], "does not exist"),
+        (["export", "units", "--db", "in.jsonl"], "not a DuckDB file"),
+        (["--db", "in.jsonl"], "not a DuckDB file"),
+        (["delete"], "either --run or --conversation"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_no_traceback(tmp_path, arguments, message):
+    write_lines(tmp_path / "in.jsonl", BEES)
+    done = memlens(*arguments, cwd=tmp_path)
+    assert done.returncode and message in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_killed_replay_keeps_its_steps_and_resumes(tmp_path):
+    messages = [{"speaker": f"Guest{n}", "text": f"I planted {n} tulips in plot {n * 7}."} for n in range(600)]
+    file, workspace = write_lines(tmp_path / "in.json", {"messages": messages}), Workspace(tmp_path / "t.duckdb")
+    arguments = ["replay", file, "--db", workspace.path, "--no-audit"]
+    with subprocess.Popen([MEMLENS, *arguments], stderr=subprocess.DEVNULL) as replay:
+        while replay.poll() is None and not any(run.steps for run in workspace.runs()):
+            time.sleep(0.1)
+        replay.kill()
+    [run] = workspace.runs()
+    kept = workspace.units(run.id)
+    assert 0 < len(kept) == run.steps < 600
+
+    assert rows(memlens(*arguments))[0]["run"] == run.id
+    units = workspace.units(run.id)
+    assert (len(units), units[: len(kept)]) == (600, kept)
+
+
+def test_the_reference_page_is_up_to_date():
+    assert reference.PAGE.read_text() == reference.page(), "run: python scripts/reference.py"

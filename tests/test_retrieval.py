@@ -1,0 +1,107 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memcore import Settings, demo
+from memcore.engines.local import local_engine
+from memcore.engines.local.planner import LocalPlanner
+from memcore.model.errors import ExtractionError
+from memcore.model.text import count_tokens
+from memcore.model.units import Unit
+from memcore.pipeline import context
+from memcore.pipeline.indexes import DenseIndex, SparseIndex
+from memcore.pipeline.memory import Memory
+from memcore.pipeline.runner import Runner
+from tests.helpers import Replayed, talk
+
+STORY = (
+    "2024-01-10 Ola: I work at Pinemark. I bought a canoe yesterday.",
+    "Pim: I broke my ankle last month.",
+    "2024-06-03 Ola: I now work at Quarrystone.",
+)
+
+
+@pytest.mark.parametrize(
+    ("question", "intent"),
+    [
+        ("Where does Ola work?", "lookup"),
+        ("When did Ola buy a canoe?", "date"),
+        ("Where did Ola work in March 2024?", "as_of"),
+        ("Which languages does Ola speak?", "list"),
+        ("Where is Ola's sister's school?", "multi_hop"),
+    ],
+)
+def test_the_plan_follows_the_intent(question, intent):
+    plan = LocalPlanner().plan(question, ["Ola", "Pim"], None)
+    assert (plan.intent, plan.search.people) == (intent, ("Ola",))
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "cited"),
+    [
+        ("Where does Ola work?", "Quarrystone", "u1.2"),
+        ("Where did Ola work in March 2024?", "Pinemark", "u1.1"),
+        ("When did Ola buy a canoe?", "9 January 2024", "u2.1"),
+    ],
+)
+def test_an_answer_cites_its_unit(question, text, cited):
+    [answer] = Replayed(*STORY, ask=[question]).answers
+    assert (answer.text, answer.cited, answer.abstained) == (text, (cited,), False)
+
+
+@pytest.mark.parametrize("question", ["When did Ola break her ankle?", "What is Ola's blood type?"])
+def test_it_abstains_on_the_wrong_person_and_on_what_was_never_said(question):
+    [answer] = Replayed(*STORY, ask=[question]).answers
+    assert answer.abstained and not answer.cited
+
+
+def test_an_empty_memory_abstains():
+    [answer] = Replayed("Ola: Hi!", ask=["Where does Ola work?"]).answers
+    assert (answer.abstained, answer.context, answer.candidates) == (True, "", ())
+
+
+def test_every_candidate_has_its_fate():
+    replayed = Replayed(*STORY, ask=["Where does Ola work?"], budget=20)
+    [answer], texts = replayed.answers, {unit.id: unit.text for unit in replayed.units}
+    assert {candidate.fate for candidate in answer.candidates} == {"in_context", "cut_by_budget"}
+    assert all((texts[c.version] in answer.context) == (c.fate == "in_context") for c in answer.candidates)
+    assert set(answer.candidates[0].hits) == {"dense", "sparse", "symbolic"}
+
+
+DEMO_UNITS = [Unit(version=version) for step in demo.recorded_steps() for version in step.versions]
+
+
+@given(st.permutations(DEMO_UNITS), st.integers(0, 200))
+def test_the_context_never_overruns_the_budget(units, budget):
+    assert count_tokens(context.render(context.fit(units, budget))) <= budget
+
+
+@given(st.lists(st.booleans(), min_size=1, max_size=20))
+def test_an_index_returns_just_the_rows_that_are_allowed(allowed):
+    dense, sparse, mask = DenseIndex(), SparseIndex(), np.array(allowed)
+    vectors = np.random.default_rng(0).random((len(allowed), 4), dtype=np.float32)
+    for vector in vectors:
+        dense.add(vector)
+        sparse.add(["word"])
+    for ranking in (dense.search(vectors[0], 20, mask), sparse.search(["word"], 20, mask)):
+        assert sorted(row for row, _ in ranking) == np.flatnonzero(mask).tolist()
+
+
+def test_bm25_prefers_the_rarer_word():
+    index = SparseIndex()
+    for terms in (["tea"], ["tea"], ["oolong"]):
+        index.add(terms)
+    assert index.search(["tea", "oolong"], 1, np.ones(3, dtype=bool))[0][0] == 2
+
+
+def test_a_failed_extraction_is_not_nothing_to_store():
+    class Failing:
+        def extract(self, message, earlier):
+            raise ExtractionError("The engine was cut off.")
+
+    engine = replace(local_engine(Settings()), extractor=Failing())
+    [step] = Runner(talk("Ola: I row.").conversation, Settings(), engine, Memory(engine.terms)).steps()
+    assert [event.type for event in step.events] == ["extraction_failed"]

@@ -1,0 +1,45 @@
+from datetime import date
+
+from tests.helpers import Replayed
+
+
+def test_a_repeat_is_folded_in_with_both_sources():
+    replayed = Replayed("Ola: I collect stamps.", "2024-04-01 Ola: Like I said, I collect stamps.")
+    assert replayed.live == ["Ola collects stamps."]
+    assert replayed.only("merged").repeat
+    assert [span.message for span in replayed.units[-1].sources] == ["m1", "m2"]
+
+
+def test_fragments_merge_and_name_their_parents():
+    replayed = Replayed("Ola: I'd like a green tea.", "Ola: I take my green tea with honey.")
+    merged = replayed.only("merged")
+    assert replayed.live == ["Ola would like a green tea, and takes their green tea with honey."]
+    assert replayed.units[-1].version.parents == (merged.stored, merged.incoming)
+    assert merged.neighbours[0].version == merged.stored
+
+
+def test_a_change_ends_the_old_facts_world_time():
+    replayed = Replayed("Ola: I work at Pinemark.", "2024-06-03 Ola: I now work at Quarrystone.")
+    old, new = replayed.units
+    assert (old.status, old.ending.valid_until, old.is_history) == ("superseded", date(2024, 6, 3), True)
+    assert (new.status, new.version.unit, new.version.parents) == ("live", old.version.unit, (old.id,))
+
+
+def test_a_correction_says_that_it_was_never_true():
+    replayed = Replayed("Ola: My cat is called Mitzy.", "Ola: Oops, I meant my cat is called Mitzi.")
+    assert replayed.live == ["Ola's cat is called Mitzi."]
+    assert replayed.units[0].ending.never_true
+
+
+def test_old_news_that_arrives_late_is_history():
+    replayed = Replayed("2024-08-01 Ola: I live in Ghent.", "2023-02-01 Ola: I live in Lille.")
+    assert replayed.live == ["Ola lives in Ghent."]
+    assert replayed.units[1].ending.valid_until == date(2024, 8, 1)
+
+
+def test_one_persons_fact_does_not_replace_anothers():
+    assert len(Replayed("Ola: I live in Ghent.", "Pim: I live in Lille.").live) == 2
+
+
+def test_one_more_of_a_kind_is_added():
+    assert len(Replayed("Ola: I speak Dutch.", "2024-05-01 Ola: I also speak Polish.").live) == 2

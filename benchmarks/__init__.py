@@ -1,0 +1,1 @@
+"""Measures of speed and memory. docs/figures.md has the results."""

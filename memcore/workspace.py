@@ -8,18 +8,22 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from memcore import readers
+from memcore.audit import scores
+from memcore.audit.scores import Score
+from memcore.audit.snapshot import Snapshot
 from memcore.model.answers import Answer
 from memcore.model.conversation import Transcript
 from memcore.model.errors import InputError
+from memcore.model.findings import Finding
 from memcore.model.run import Run, Settings, Step
 from memcore.model.units import Unit
 from memcore.readers.builder import MAX_QUESTION_CHARACTERS
-from memcore.store import reading, writing
+from memcore.store import audits, reading, writing
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 
 SAVE_EVERY_SECONDS = 1.0
-Progress = Callable[[Run], None]
+Progress = Callable[[Run], object]
 
 
 def default_database() -> Path:
@@ -65,9 +69,30 @@ class Workspace:
             return current
         for batch in _batches(_remaining_steps(trace)):
             writing.append_steps(self._database, run, batch)
-            current = current.model_copy(update={"steps": batch[-1].number})
+            current = current.model_copy(update={"steps": batch[-1].number, "audited": False})
             report(current)
         return current
+
+    def audit(self, run: str, *, progress: Callable[[float], object] | None = None) -> Run:
+        """Looks for errors, and compares with any gold. It replaces the run's earlier audit.
+
+        `progress` is told roughly what share is done. An exception that it raises stops the audit, storing nothing.
+        """
+        from memcore.audit import auditor
+
+        with self._database.lease():
+            whole = snapshot(open_trace(self, run))
+        audits.save(self._database, run, auditor.audit(whole, progress or (lambda _: None)))
+        return open_trace(self, run).run
+
+    def findings(self, run: str) -> list[Finding]:
+        """What the run's audit found, in the order of the steps."""
+        with self._database.lease():
+            return audits.findings(self._database, open_trace(self, run).run.id)
+
+    def scores(self, run: str) -> list[Score]:
+        with self._database.lease():
+            return scores.compute(audits.judgements(self._database, open_trace(self, run).run.id))
 
     def runs(self) -> list[Run]:
         """Oldest first."""
@@ -119,6 +144,11 @@ def database_of(workspace: Workspace) -> Database:
 def open_trace(workspace: Workspace, run: str) -> Trace:
     database = database_of(workspace)
     return Trace(database, reading.find_run(database, run))
+
+
+def snapshot(trace: Trace) -> Snapshot:
+    units = {unit.id: unit for unit in trace.units()}
+    return Snapshot(trace.script(last=trace.run.steps), units, trace.answers(), trace.gold())
 
 
 def _checked(run: Run, step: int | None) -> int:

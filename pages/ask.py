@@ -3,9 +3,11 @@
 import streamlit as st
 
 from memcore.readers.builder import MAX_QUESTION_CHARACTERS
+from memcore.store import audits
 from memcore.ui import session, work
 from memcore.ui.components import show
 from memcore.ui.session import bound
+from memcore.views import findings as finding_views
 from memcore.views.answers import funnel, why_not
 
 with session.database().lease():
@@ -13,6 +15,8 @@ with session.database().lease():
     run, recorded = trace.run, trace.questions()
     units = {unit.id: unit for unit in trace.units()}
     answer = next(iter(trace.answers(step, step).values()), None)
+    findings = audits.findings(trace.database, run.id)
+    faults = finding_views.show_all(trace, [f for f in findings if f.question and f.step == step], units)
 
 
 def open_recorded() -> None:
@@ -22,7 +26,7 @@ def open_recorded() -> None:
 
 question = st.query_params.get("q", answer.question if answer else "").strip()
 if answer and answer.question != question:
-    answer = None
+    answer, faults = None, []
 if question and "q" not in st.query_params:
     session.set_parameters(q=question)
 
@@ -54,8 +58,10 @@ if not question:
     st.stop()
 
 answer = answer or work.ask(run.id, question, step)
-shared = {"run": run, "units": units, "step": step}
+shared = {"run": run, "units": units, "step": step, "flags": finding_views.by_version(findings, units, step)}
 show("answer", key="answer", answer=answer, funnel=funnel(answer), **shared)
+if faults:
+    show("finding_cards", run=run, findings=faults)
 
 candidates, aside = st.columns([2, 1], gap="medium")
 with candidates:

@@ -1,24 +1,26 @@
 """Memory: what did it believe at that time, and where did that come from?"""
 
-import math
-
 import streamlit as st
 
-from memcore.model.text import plural
+from memcore.store import audits
 from memcore.ui import session
-from memcore.ui.components import show
+from memcore.ui.components import chart, show
 from memcore.ui.session import bound
+from memcore.views import findings as finding_views
 from memcore.views import units as unit_views
 from memcore.views.growth import growth_figure
+from memcore.workspace import snapshot
 
-PAGE_SIZE = 50
-STATUSES = ["live", "superseded", "merged", "all"]
+STATUSES = ["live", "flagged", "superseded", "merged", "all"]
 
 with session.database().lease():
     trace, step = session.pick_run_and_step()
     units = {unit.id: unit for unit in trace.units(step)}
     chosen = units.get(st.query_params.get("unit", ""))
     chapters = unit_views.history(trace, chosen, units) if chosen else []
+    flags = finding_views.by_version(audits.findings(trace.database, trace.run.id), units, step)
+    faults = finding_views.show_all(trace, flags.get(chosen.id, []), units) if chosen else []
+    reach = finding_views.reach(snapshot(trace), chosen.id) if chosen and faults else None
     figure = growth_figure(trace, step)
 
 view = st.query_params.to_dict()
@@ -50,23 +52,29 @@ with listing:
             width=140,
             **bound("status", status, resets=["page"]),
         )
-    found = unit_views.select(units.values(), search=search, status=None if status == "all" else status, person=person)
-    pages = max(1, math.ceil(len(found) / PAGE_SIZE))
-    page = session.number("page", 1, pages, default=1)
-    with st.container(height=620):
-        shown = found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
-        show("unit_list", shown=shown, chosen=chosen.id if chosen else None, view=view)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"{plural(len(found), 'unit')}, newest first")
-        if pages > 1:
-            session.paginate(pages, page)
+    among = [
+        unit for unit in units.values() if status in ("all", unit.status) or (status == "flagged" and unit.id in flags)
+    ]
+    box = st.container(height=620)
+    shown = session.page_of(unit_views.select(among, search=search, person=person), "unit", "newest first")
+    with box:
+        show("unit_list", shown=shown, flags=flags, chosen=chosen.id if chosen else None, view=view)
 
 with detail:
     if chosen:
-        show("unit_history", run=trace.run, unit=chosen, chapters=chapters, units=units, view=view)
+        show(
+            "unit_history",
+            run=trace.run,
+            unit=chosen,
+            chapters=chapters,
+            findings=faults,
+            reach=reach,
+            units=units,
+            view=view,
+        )
     elif "unit" in view:
         st.info("That unit is not in memory at this step. Move to a later one.")
     else:
         st.info("Choose a unit to see its history, and the words that it came from.", icon=":material/arrow_back:")
     st.markdown("**Growth**")
-    st.plotly_chart(figure, config={"displayModeBar": False})
+    chart(figure)

@@ -1,79 +1,184 @@
 """Does a dialogue support a memory? It uses nothing but the dialogue and the memory's text."""
 
+import math
+import sys
 from collections.abc import Sequence
-from typing import Literal
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
-import numpy as np
-
-from memcore.engines.local import dates, models, words
-from memcore.engines.local.extractor import LocalExtractor
-from memcore.model.conversation import Message
+from memcore.audit import claims, exact
+from memcore.audit.claims import Claim
+from memcore.audit.evidence import Corpus, Evidence
+from memcore.audit.judge import Reading, logit
+from memcore.engines.local import words
+from memcore.model.findings import Kind, Words
 from memcore.model.record import Record
-from memcore.model.run import Settings
-from memcore.model.units import Fact, Span
-from memcore.pipeline.runner import EARLIER_MESSAGES
+from memcore.model.units import Span
 
-ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
-EVIDENCE_FACTS = 3
 FLAG_AT = 0.5
-
-Kind = Literal["fabricated", "contradicted", "wrong_date"]
+WHOLE_DIALOGUE = sys.maxsize
+FOREIGN_SHARE = 0.2
+"""With this much of a dialogue unreadable, finding no evidence proves nothing."""
+CLEAR_LEAD = 0.1
 
 
 class Support(Record):
     verdict: Literal["supported", "flagged", "unchecked"]
     risk: float
     kind: Kind | None = None
+    reason: str
+    words: Words = ()
     evidence: tuple[Span, ...] = ()
+    partly: bool = False
+    """Whether some of a flagged memory's claims do hold."""
 
 
-def check(messages: Sequence[Message], memories: Sequence[str]) -> list[Support]:
-    """Each memory is held against what the people said, in the third person and with absolute dates."""
-    facts = _facts(messages)
-    if not facts or not memories:
-        return [_judge(memory, []) for memory in memories]
-    embedder = models.Embedder(Settings().embedder)
-    similarities = embedder.embed(memories) @ embedder.embed([fact.text for fact in facts]).T
-    return [
-        _judge(memory, [facts[i] for i in np.argsort(-row, kind="stable")[:EVIDENCE_FACTS]])
-        for memory, row in zip(memories, similarities, strict=True)
+class Signals(NamedTuple):
+    """What speaks against a claim. The risk is the logistic function of their weighted sum."""
+
+    bias: float
+    not_entailed: float
+    contradicted: float
+    uncovered: float
+    distant: float
+    others_lead: float
+    wrong_date: float
+    wrong_number: float
+    wrong_doer: float
+    wished: float
+
+
+# Rounded from a logistic fit to the three sets of docs/checker.md. Those have too few exact faults to fit the
+# last four, which are set so that each can outweigh a model that is only fairly sure.
+WEIGHTS = Signals(
+    bias=-0.45,
+    not_entailed=0.13,
+    contradicted=0.27,
+    uncovered=1.0,
+    distant=2.1,
+    others_lead=4.5,
+    wrong_date=4.0,
+    wrong_number=2.5,
+    wrong_doer=1.5,
+    wished=2.0,
+)
+
+
+def check(corpus: Corpus, memories: Sequence[str], until: Sequence[int] | None = None) -> list[Support]:
+    """Each memory is as good as its worst claim. `until` gives, for each, the last step that it may rest on."""
+    split = [claims.split(memory, corpus.people) if words.is_english(memory) else [] for memory in memories]
+    corpus.judge.embed([claim.text for parts in split for claim in parts])  # together is much faster
+    found = [
+        [_Case(claim, corpus.find(claim, last)) for claim in parts]
+        for parts, last in zip(split, until or [WHOLE_DIALOGUE] * len(memories), strict=True)
     ]
+    pairs = {case: case.pair for cases in found for case in cases if case.needs_reading}
+    readings = dict(zip(pairs, corpus.judge.read(list(pairs.values())), strict=True))
+    foreign = sum(not statement.is_english for statement in corpus.statements) > FOREIGN_SHARE * len(corpus.statements)
+    return [_worst([case.verdict(readings.get(case)) for case in cases], foreign) for cases in found]
 
 
-def _facts(messages: Sequence[Message]) -> list[Fact]:
-    extractor = LocalExtractor()
-    return [
-        draft.fact
-        for i, message in enumerate(messages)
-        for draft in extractor.extract(message, messages[max(0, i - EARLIER_MESSAGES) : i]).drafts
-    ]
+def _worst(verdicts: Sequence[Support], foreign: bool) -> Support:
+    worst = max(verdicts, key=lambda verdict: verdict.risk, default=None)
+    if worst is None or (foreign and worst.verdict == "flagged"):
+        return Support(verdict="unchecked", risk=FLAG_AT, reason="The checker reads only English.")
+    if worst.verdict == "flagged":
+        return worst.model_copy(update={"partly": any(verdict.verdict == "supported" for verdict in verdicts)})
+    evidence = tuple(dict.fromkeys(span for verdict in verdicts for span in verdict.evidence))
+    return worst.model_copy(update={"evidence": evidence})
 
 
-def _judge(memory: str, nearest: list[Fact]) -> Support:
-    if not words.is_english(memory) or (nearest and not words.is_english(nearest[0].text)):
-        return Support(verdict="unchecked", risk=FLAG_AT)
-    if not nearest:
-        return Support(verdict="flagged", risk=1, kind="fabricated")
-    evidence = tuple(dict.fromkeys(span for fact in nearest for span in fact.sources))
-    if _misdated(memory, nearest[0]):
-        return Support(verdict="flagged", risk=1, kind="wrong_date", evidence=nearest[0].sources)
-    premises = dict.fromkeys([nearest[0].text, " ".join(fact.text for fact in nearest)])
-    readings = models.Entailment(ENTAILMENT_MODEL).judge([(premise, _dates_in_words(memory)) for premise in premises])
-    best = max(readings, key=lambda reading: reading["entailment"])
-    risk = round(1 - best["entailment"], 3)
-    if risk < FLAG_AT:
-        return Support(verdict="supported", risk=risk, evidence=evidence)
-    kind: Kind = "contradicted" if best["contradiction"] > best["neutral"] else "fabricated"
-    return Support(verdict="flagged", risk=risk, kind=kind, evidence=evidence)
+@dataclass(eq=False)
+class _Case:
+    claim: Claim
+    evidence: Evidence
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        return self.evidence.premise(with_speakers=len(self.claim.people) > 1), self.claim.text
+
+    @property
+    def needs_reading(self) -> bool:
+        """Not with no evidence, and not if the claim is a statement word for word."""
+        if not self.evidence.statements:
+            return False
+        best = self.evidence.statements[0]
+        return best.asks or words.split(best.text) != words.split(self.claim.clause.text)
+
+    def signals(self, reading: Reading) -> Signals:
+        claim, evidence = self.claim, self.evidence
+        return Signals(
+            bias=1,
+            not_entailed=-logit(reading.entailment),
+            contradicted=logit(reading.contradiction),
+            uncovered=1 - evidence.coverage,
+            distant=1 - evidence.similarity,
+            others_lead=math.sqrt(evidence.others_lead),
+            wrong_date=bool(exact.wrong_dates(claim, evidence)),
+            wrong_number=bool(exact.wrong_numbers(claim, evidence)),
+            wrong_doer=bool(exact.wrong_doer(claim, evidence)),
+            wished=bool(exact.wished(claim, evidence)),
+        )
+
+    def verdict(self, reading: Reading | None) -> Support:
+        statements = self.evidence.statements
+        if reading is None and statements:
+            return Support(verdict="supported", risk=0, reason="It was said so.", evidence=statements[0].spans)
+        risk = _risk(self.signals(reading)) if reading else 1
+        spans = [
+            span for s in statements if s is statements[0] or s.terms & self.claim.weights.keys() for span in s.spans
+        ]
+        if risk < FLAG_AT:
+            return Support(verdict="supported", risk=risk, reason="The dialogue bears it out.", evidence=tuple(spans))
+        kind, offending, reason = (reading and self._exact_fault()) or self._general_fault(reading)
+        if kind == "assistant_only" and self.evidence.echo:
+            spans = [*self.evidence.echo.spans, *spans[:1]]
+        placed = self.claim.placed(offending)
+        return Support(verdict="flagged", risk=risk, kind=kind, reason=reason, words=placed, evidence=tuple(spans))
+
+    def _exact_fault(self) -> tuple[Kind, Words, str] | None:
+        claim, evidence = self.claim, self.evidence
+        best = evidence.statements[0]
+        if evidence.coverage < 0.3 or self._is_an_echo():
+            return None
+        if found := exact.wrong_doer(claim, evidence):
+            return "wrong_person", found, "The dialogue says this of someone else."
+        if evidence.others_lead > CLEAR_LEAD and best.speaker not in claim.named:
+            name = words.locate(claim.clause.text, words.term_set(claim.named[0]))
+            return "wrong_person", name, f"It was {best.speaker} who said this, not {claim.named[0]}."
+        if found := exact.wrong_dates(claim, evidence):
+            given = best.periods[0].label if best.periods else "no such date"
+            return "wrong_date", found, f"The dialogue gives {given}."
+        if found := exact.wrong_numbers(claim, evidence):
+            return "wrong_number", found, "The dialogue does not give this number."
+        if found := exact.wished(claim, evidence):
+            return "wish_as_fact", found, "The dialogue has this only as a wish, a plan or a condition."
+        return None
+
+    def _general_fault(self, reading: Reading | None) -> tuple[Kind, Words, str]:
+        evidence, text = self.evidence, self.claim.clause.text
+        if evidence.echo and self._is_an_echo():
+            reason = f"These words come from {evidence.echo.speaker}, and no person confirmed them."
+            return "assistant_only", words.locate(text, evidence.echoed), reason
+        missing = self.claim.weights.keys() - {term for s in evidence.statements for term in s.terms}
+        if reading and reading.contradiction > 0.5 and evidence.coverage >= 0.5:
+            return "contradicted", words.locate(text, missing), "The dialogue says otherwise."
+        return "fabricated", words.locate(text, evidence.unsaid or missing), "Nothing that was said bears this out."
+
+    def _is_an_echo(self) -> bool:
+        """Whether one sentence by the assistant has most of what no person said, and matches better than theirs."""
+        echo, unsaid = self.evidence.echo, self.evidence.unsaid
+        if echo is None:
+            return False
+        return (
+            self._share(echo.terms & unsaid) > self._share(unsaid) / 2
+            and self._share(echo.terms) > self.evidence.coverage
+        )
+
+    def _share(self, terms: frozenset[str]) -> float:
+        weights = self.claim.weights
+        return sum(weight for term, weight in weights.items() if term in terms) / (sum(weights.values()) or 1)
 
 
-def _misdated(memory: str, fact: Fact) -> bool:
-    """Entailment models are poor at dates, so those are compared exactly."""
-    claimed = dates.find(memory, None)
-    return bool(fact.period and claimed) and not any(fact.period and m.period.overlaps(fact.period) for m in claimed)
-
-
-def _dates_in_words(memory: str) -> str:
-    for mention in reversed(dates.find(memory, None)):
-        memory = memory[: mention.start] + mention.period.label + memory[mention.end :]
-    return memory
+def _risk(signals: Signals) -> float:
+    return round(1 / (1 + math.exp(-sum(map(math.prod, zip(WEIGHTS, signals, strict=True))))), 3)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from memcore.cli.check import check
+from memcore.cli.audit import audit
+from memcore.cli.check import check, grade
 from memcore.cli.dashboard import serve
 from memcore.cli.export import export
 from memcore.cli.options import database_option
@@ -16,7 +17,7 @@ from memcore.model.errors import MemLensError
 from memcore.model.version import __version__
 
 
-@click.group(invoke_without_command=True, commands=[replay, runs, export, check, delete])
+@click.group(invoke_without_command=True, commands=[replay, audit, runs, export, check, grade, delete])
 @database_option
 @click.option("--port", type=click.IntRange(1, 65535), help="The dashboard's port.  [default: 8501, or the next free]")
 @click.version_option(__version__)

@@ -1,22 +1,61 @@
-"""`memlens check`."""
+"""`memlens check` and `memlens grade`, which judge a file and need no database."""
 
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from memcore.cli.options import emit
-from memcore.readers.claims import read_claims
+from memcore.cli.options import emit, quote_spans, quote_words
+from memcore.cli.thresholds import Thresholds, fail_if_option
+from memcore.readers.claims import read_attempts, read_claims
+
+SUPPORT = ("supported", "flagged", "unchecked")
+GRADES = ("correct", "hallucination", "omission")
 
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-def check(file: Path) -> None:
+@fail_if_option(SUPPORT, "flagged>0.1")
+def check(file: Path, thresholds: Thresholds) -> None:
     """Say whether each memory is supported by its dialogue.
 
     Each line of FILE is a conversation with a list of texts under "memories". Prints a line for each memory.
+    --fail-if tests the share that has a verdict.
     """
-    from memcore.audit import support
+    from memcore.audit.auditor import check_memories
 
+    verdicts: Counter[str] = Counter()
     for conversation, memories in read_claims(file):
-        for memory, result in zip(memories, support.check(conversation.messages, memories), strict=True):
-            emit({"id": conversation.id, "memory": memory} | result.model_dump(mode="json"))
+        texts = {message.id: message.text for message in conversation.messages}
+        for memory, result in zip(memories, check_memories(conversation.messages, memories), strict=True):
+            verdicts[result.verdict] += 1
+            emit(
+                {"id": conversation.id, "memory": memory}
+                | result.model_dump(include={"verdict", "risk", "kind", "reason"})
+                | {"words": quote_words(memory, result.words), "evidence": quote_spans(texts, result.evidence)}
+            )
+    _enforce(thresholds, file, verdicts, SUPPORT)
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@fail_if_option(GRADES, "correct<0.8")
+def grade(file: Path, thresholds: Thresholds) -> None:
+    """Say whether each answer is correct, a hallucination or an omission.
+
+    Each line of FILE has a "question", its "gold" and an "answer"; either of the last two may be null. Prints
+    a line for each. --fail-if tests the share that has a verdict.
+    """
+    from memcore.audit import grading
+    from memcore.audit.judge import Judge
+
+    grades = grading.grade([grading.Attempt(*row) for row in read_attempts(file)], Judge())
+    for each in grades:
+        emit(each._asdict())
+    _enforce(thresholds, file, Counter(each.verdict for each in grades), GRADES)
+
+
+def _enforce(thresholds: Thresholds, file: Path, verdicts: Counter[str], names: Sequence[str]) -> None:
+    thresholds.test(str(file), {name: verdicts[name] / verdicts.total() for name in names if verdicts})
+    thresholds.finish()

@@ -1,14 +1,15 @@
 """`memlens export`."""
 
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import click
 
-from memcore.cli.options import database_option, emit, open_workspace
+from memcore.cli.options import chosen_runs, database_option, emit, open_workspace, quote_spans, quote_words, run_option
 from memcore.model.run import Run
-from memcore.workspace import Workspace, open_trace
+from memcore.workspace import Workspace, open_trace, snapshot
 
-run_option = click.option("--run", "only", metavar="ID", help="Only this run.")
+Lines = Iterator[dict[str, object]]
 
 
 @click.group()
@@ -16,51 +17,78 @@ def export() -> None:
     """Print what the runs hold, as JSON lines."""
 
 
-@export.command()
-@database_option
-@run_option
-def units(db: Path | None, only: str | None) -> None:
+def _export(lines: Callable[[Workspace, Run], Lines]) -> click.Command:
+    """Makes a command, named and described as `lines` is, that prints them for each chosen run."""
+
+    @export.command(lines.__name__, help=lines.__doc__)
+    @database_option
+    @run_option
+    def command(db: Path | None, only: str | None) -> None:
+        workspace = open_workspace(db)
+        for run in chosen_runs(workspace, only):
+            for line in lines(workspace, run):
+                emit({"run": run.id, "conversation": run.conversation} | line)
+
+    return command
+
+
+@_export
+def units(workspace: Workspace, run: Run) -> Lines:
     """A line for each version of each unit."""
-    workspace = open_workspace(db)
-    for run in _chosen(workspace, only):
-        for unit in workspace.units(run.id):
-            emit(
-                {
-                    "run": run.id,
-                    "conversation": run.conversation,
-                    "id": unit.version.unit,
-                    "version": unit.id,
-                    "text": unit.text,
-                    "status": unit.status,
-                    "sources": [span.model_dump() for span in unit.sources],
-                    "parents": unit.version.parents,
-                    "from_step": unit.version.step,
-                    "until_step": unit.ending.step if unit.ending else None,
-                }
-            )
+    for unit in workspace.units(run.id):
+        yield {
+            "id": unit.version.unit,
+            "version": unit.id,
+            "text": unit.text,
+            "status": unit.status,
+            "sources": [span.model_dump() for span in unit.sources],
+            "parents": unit.version.parents,
+            "from_step": unit.version.step,
+            "until_step": unit.ending.step if unit.ending else None,
+        }
 
 
-@export.command()
-@database_option
-@run_option
-def answers(db: Path | None, only: str | None) -> None:
+@_export
+def answers(workspace: Workspace, run: Run) -> Lines:
     """A line for each question."""
-    workspace = open_workspace(db)
-    for run in _chosen(workspace, only):
-        for question, answer in workspace.answers(run.id).items():
-            emit(
-                {
-                    "run": run.id,
-                    "conversation": run.conversation,
-                    "question": question,
-                    "question_text": answer.question,
-                    "answer": answer.text,
-                    "abstained": answer.abstained,
-                    "cited": answer.cited,
-                    "context": answer.context,
-                }
-            )
+    for question, answer in workspace.answers(run.id).items():
+        yield {
+            "question": question,
+            "question_text": answer.question,
+            "answer": answer.text,
+            "abstained": answer.abstained,
+            "cited": answer.cited,
+            "context": answer.context,
+        }
 
 
-def _chosen(workspace: Workspace, only: str | None) -> list[Run]:
-    return [open_trace(workspace, only).run] if only else workspace.runs()
+@_export
+def findings(workspace: Workspace, run: Run) -> Lines:
+    """A line for each finding of the audit."""
+    _warn_if_unaudited(run)
+    whole = snapshot(open_trace(workspace, run.id))
+    said = {message.id: message.text for message in whole.messages.values()}
+    for finding in workspace.findings(run.id):
+        text = finding.subject(whole.units, whole.answers)
+        yield (
+            {"id": finding.id}
+            | finding.model_dump()
+            | {
+                "text": text,
+                "words": quote_words(text, finding.words),
+                "evidence": quote_spans(said, finding.evidence),
+            }
+        )
+
+
+@_export
+def scores(workspace: Workspace, run: Run) -> Lines:
+    """A line for each score of the audit: overall, and for each type of memory or question."""
+    _warn_if_unaudited(run)
+    for score in workspace.scores(run.id):
+        yield score.model_dump()
+
+
+def _warn_if_unaudited(run: Run) -> None:
+    if not run.audited:
+        click.echo(f'Run {run.id} has steps that are not audited. "memlens audit" does that.', err=True)

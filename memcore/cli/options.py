@@ -1,18 +1,28 @@
 """What the commands share."""
 
 import json
+import logging
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
+from tqdm import tqdm
+from tqdm.contrib.logging import logging_redirect_tqdm
 
 from memcore.model.errors import InputError
-from memcore.workspace import Workspace
+from memcore.model.findings import Words
+from memcore.model.run import Run
+from memcore.model.units import Span
+from memcore.workspace import Workspace, open_trace
 
 database_option = click.option(
     "--db",
     type=click.Path(path_type=Path),
     help="The DuckDB file.  [default: $MEMLENS_DB, or one in your data directory]",
 )
+run_option = click.option("--run", "only", metavar="ID", help="Only this run.")
 
 
 def open_workspace(db: Path | None, *, must_exist: bool = True) -> Workspace:
@@ -21,6 +31,30 @@ def open_workspace(db: Path | None, *, must_exist: bool = True) -> Workspace:
     if must_exist and not workspace.path.exists():
         raise InputError(f'{workspace.path} does not exist. "memlens replay FILE" creates it.')
     return workspace
+
+
+def chosen_runs(workspace: Workspace, only: str | None) -> list[Run]:
+    return [open_trace(workspace, only).run] if only else workspace.runs()
+
+
+@contextmanager
+def progress_bar(title: str, total: int) -> Iterator[Callable[[int], object]]:
+    """Gives a function that moves the bar to a count. In a log, it is drawn only now and then."""
+    printable = "".join(filter(str.isprintable, title))[:50]
+    shape = "{l_bar}{bar}| {elapsed}"
+    bar = tqdm(desc=printable, total=total, bar_format=shape, mininterval=0.5 if sys.stderr.isatty() else 15)
+    with bar, logging_redirect_tqdm([logging.getLogger("memcore")]):
+        yield lambda count: bar.update(count - bar.n)
+        bar.update(total - bar.n)
+
+
+def quote_words(text: str, words: Words) -> list[dict[str, object]]:
+    return [{"start": start, "end": end, "text": text[start:end]} for start, end in words]
+
+
+def quote_spans(said: Mapping[str, str], spans: Sequence[Span]) -> list[dict[str, object]]:
+    """`said` has each message's text, by id."""
+    return [span.model_dump() | {"text": said[span.message][span.start : span.end]} for span in spans]
 
 
 def emit(row: dict[str, object]) -> None:

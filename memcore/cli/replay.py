@@ -1,16 +1,14 @@
 """`memlens replay`."""
 
-import logging
-import sys
 from pathlib import Path
 
 import click
 from pydantic import ValidationError
-from tqdm import tqdm
-from tqdm.contrib.logging import logging_redirect_tqdm
 
-from memcore.cli.options import database_option, emit, open_workspace
+from memcore.cli.audit import audit_and_report, score_thresholds
+from memcore.cli.options import database_option, emit, open_workspace, progress_bar
 from memcore.cli.runs import describe
+from memcore.cli.thresholds import Thresholds
 from memcore.model.conversation import Transcript
 from memcore.model.run import BUDGET_RANGE, Run, Settings
 from memcore.workspace import Workspace, read
@@ -31,17 +29,25 @@ DEFAULTS = Settings()
 @click.option("--embedder", metavar="MODEL", default=DEFAULTS.embedder, help="A hub name or a folder.")
 @click.option("--reranker", metavar="MODEL", default=DEFAULTS.reranker, help="A hub name or a folder.")
 @click.option("--reader", metavar="MODEL", default=DEFAULTS.reader, help="A hub name or a folder.")
-@click.option("--no-audit", is_flag=True, expose_value=False, help="Do not check the memories. No replay does so yet.")
-def replay(file: Path, db: Path | None, **settings: object) -> None:
-    """Build memory from each conversation in FILE, and answer its questions.
+@click.option("--no-audit", is_flag=True, help='Do not look for errors. "memlens audit" can do that later.')
+@score_thresholds
+def replay(file: Path, db: Path | None, no_audit: bool, thresholds: Thresholds, **settings: object) -> None:
+    """Build memory from each conversation in FILE, answer its questions, and audit the result.
 
     Prints a line for each run. The same file and settings find the same run, and resume it if it was cut off.
     """
+    if no_audit and thresholds.conditions:
+        raise click.UsageError("--fail-if needs the audit, so it cannot go with --no-audit.")
     chosen = _settings(settings)
     transcripts = read(file)
     workspace = open_workspace(db, must_exist=False)
     for transcript in transcripts:
-        emit(describe(_replay(workspace, transcript, chosen)))
+        run = _replay(workspace, transcript, chosen)
+        if no_audit:
+            emit(describe(run))
+        else:
+            audit_and_report(workspace, run, thresholds)
+    thresholds.finish()
 
 
 def _settings(options: dict[str, object]) -> Settings:
@@ -54,16 +60,5 @@ def _settings(options: dict[str, object]) -> Settings:
 
 def _replay(workspace: Workspace, transcript: Transcript, settings: Settings) -> Run:
     conversation = transcript.conversation
-    name = "".join(filter(str.isprintable, conversation.id))[:40]
-    bar = tqdm(
-        desc=name,
-        total=len(conversation.script()),
-        unit=" steps",
-        mininterval=0.5 if sys.stderr.isatty() else 15,
-    )
-    with bar, logging_redirect_tqdm([logging.getLogger("memcore")]):
-
-        def progress(run: Run) -> None:
-            bar.update(run.steps - bar.n)
-
-        return workspace.replay(transcript, settings, progress=progress)
+    with progress_bar(f"Replaying {conversation.id}", len(conversation.script())) as move_to:
+        return workspace.replay(transcript, settings, progress=lambda run: move_to(run.steps))

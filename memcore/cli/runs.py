@@ -9,7 +9,9 @@ from memcore.model.run import Run
 
 
 def describe(run: Run) -> dict[str, object]:
-    fields = run.model_dump(mode="json", include={"conversation", "steps", "total_steps", "settings", "created_at"})
+    fields = run.model_dump(
+        mode="json", include={"conversation", "steps", "total_steps", "audited", "settings", "created_at"}
+    )
     return {"run": run.id} | fields
 
 

@@ -56,6 +56,8 @@ class Run(Record):
     steps: int
     """How many steps are stored."""
     total_steps: int
+    audited: bool
+    """Whether an audit covers every stored step."""
 
     @property
     def finished(self) -> bool:
@@ -71,6 +73,8 @@ class Tally(Record):
     merged: int
     updated: int
     dropped: int
+    findings: int
+    """Of the checks that need no gold."""
     dialogue_tokens: int
     memory_tokens: int
     first_day: date | None

@@ -28,4 +28,4 @@ def format_month(day: date) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun if count == 1 else re.sub('ys$', 'ies', noun + 's')}"

@@ -26,6 +26,9 @@ class Period(Record):
     def overlaps(self, other: "Period") -> bool:
         return self.start <= other.end and other.start <= self.end
 
+    def includes(self, day: date) -> bool:
+        return self.start <= day <= self.end
+
 
 class Rewrite(Record):
     """Words that were replaced so that a fact stands alone."""
@@ -114,6 +117,9 @@ class Unit(Record):
     def is_history(self) -> bool:
         """Whether it was true once, and so can answer a question about the past."""
         return self.ending is not None and self.ending.status == "superseded" and not self.ending.never_true
+
+    def is_live_at(self, step: int) -> bool:
+        return self.version.step <= step and not (self.ending and self.ending.step <= step)
 
     def held_during(self, period: Period) -> bool:
         """Whether, as far as is known, the fact was true at some time in `period`."""

@@ -97,5 +97,5 @@ def _concerns(unit: Unit, period: Period) -> bool:
     fact = unit.version.fact
     if fact.attribute:
         return unit.held_during(period)
-    said_then = fact.said_on is not None and period.start <= fact.said_on <= period.end
+    said_then = fact.said_on is not None and period.includes(fact.said_on)
     return said_then or (fact.period is not None and fact.period.overlaps(period))

@@ -62,8 +62,8 @@ class Builder:
         speaker = speaker or role.capitalize()
         if id in self._messages:
             raise node.error(f'the message id "{id}" is used twice')
-        _limit(node, "message", text, MAX_MESSAGE_CHARACTERS)
-        _limit(node, "speaker's name", speaker, MAX_NAME_CHARACTERS)
+        limit_length(node, "message", text, MAX_MESSAGE_CHARACTERS)
+        limit_length(node, "speaker's name", speaker, MAX_NAME_CHARACTERS)
         self._messages[id] = Message(id=id, speaker=speaker, role=role, text=text, session=session or "1", at=at)
 
     def question(self, node: Node, *, text: str, id: str | None = None, after: str | None = None) -> str:
@@ -78,7 +78,7 @@ class Builder:
             raise node.error(f'"after" names the message "{after}", which is not in the conversation')
         if not text.strip():
             raise node.error("the question is empty")
-        _limit(node, "question", text, MAX_QUESTION_CHARACTERS)
+        limit_length(node, "question", text, MAX_QUESTION_CHARACTERS)
         self._questions[id] = Question(id=id, text=text, after=after)
         return id
 
@@ -97,6 +97,6 @@ class Builder:
         )
 
 
-def _limit(node: Node, what: str, text: str, limit: int) -> None:
+def limit_length(node: Node, what: str, text: str, limit: int) -> None:
     if len(text) > limit:
         raise node.error(f"the {what} has {len(text):,} characters; the limit is {limit:,}")

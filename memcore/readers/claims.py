@@ -1,19 +1,37 @@
-"""Conversations that each come with memories to check: `{"id", "messages", "memories"}`."""
+"""The inputs of `check` and `grade`."""
 
 from pathlib import Path
 
 from memcore.model.conversation import Conversation
 from memcore.readers import load, read_conversation
-from memcore.readers.document import parse
+from memcore.readers.builder import limit_length
+from memcore.readers.document import Node, parse
+
+MAX_TEXT_CHARACTERS = 20_000
 
 
 def read_claims(path: Path) -> list[tuple[Conversation, list[str]]]:
-    values = parse(load(path), str(path))
-    nodes = [node for value in values for node in (value.items() if isinstance(value.value, list) else [value])]
+    """Conversations that each come with memories to check: `{"id", "messages", "memories"}`."""
     return [
-        (
-            read_conversation(node, str(number)).conversation,
-            [memory.text() for memory in node["memories"].items()],
-        )
-        for number, node in enumerate(nodes, 1)
+        (read_conversation(node, str(number)).conversation, list(map(_text, node["memories"].items())))
+        for number, node in enumerate(_records(path), 1)
     ]
+
+
+def read_attempts(path: Path) -> list[tuple[str, str | None, str | None]]:
+    """`{"question", "gold", "answer"}`. Null stands for no answer."""
+    return [(_text(node["question"]), _nullable(node, "gold"), _nullable(node, "answer")) for node in _records(path)]
+
+
+def _records(path: Path) -> list[Node]:
+    values = parse(load(path), str(path))
+    return [node for value in values for node in (value.items() if isinstance(value.value, list) else [value])]
+
+
+def _nullable(node: Node, key: str) -> str | None:
+    return None if node.value.get(key, "") is None else _text(node[key])
+
+
+def _text(node: Node) -> str:
+    limit_length(node, "text", node.text(), MAX_TEXT_CHARACTERS)
+    return node.text()

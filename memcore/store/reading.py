@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, date, timedelta, timezone
-from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -16,6 +15,7 @@ from memcore.model.events import Added, Event, Merged, Superseded
 from memcore.model.run import Run, Settings, Tally
 from memcore.model.units import Ending, Fact, Unit, Version
 from memcore.store.database import Database
+from memcore.store.rows import Row, select
 
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 END = 2**31 - 1
@@ -25,7 +25,8 @@ END = 2**31 - 1
 def list_runs(database: Database) -> list[Run]:
     """Oldest first."""
     query = """
-        SELECT r.id, c.id AS conversation, c.key AS conversation_key, settings, created_at, steps, total_steps
+        SELECT r.id, c.id AS conversation, c.key AS conversation_key, settings, created_at, steps, total_steps,
+               EXISTS (FROM audits a WHERE a.run = r.id AND a.steps = r.steps) AS audited
         FROM runs r JOIN conversations c ON c.key = r.conversation
         ORDER BY created_at, r.id
     """
@@ -37,7 +38,7 @@ def list_runs(database: Database) -> list[Run]:
                 "created_at": row["created_at"].replace(tzinfo=UTC),
             }
         )
-        for row in _select(database, query)
+        for row in select(database, query)
     ]
 
 
@@ -61,12 +62,14 @@ def tally_runs(database: Database) -> dict[str, Tally]:
             SELECT run, count_if(type = 'answered') AS questions, count_if(type = 'merged') AS merged,
                    count_if(type = 'superseded') AS updated, count_if(type = 'dropped') AS dropped
             FROM events GROUP BY run
+        ), found AS (
+            SELECT run, count(*) AS findings FROM findings WHERE source = 'check' GROUP BY run
         )
         SELECT run, first_day, last_day, coalesce(COLUMNS(* EXCLUDE (run, first_day, last_day)), 0)
         FROM (SELECT id AS run FROM runs)
-        LEFT JOIN said USING (run) LEFT JOIN kept USING (run) LEFT JOIN happened USING (run)
+        LEFT JOIN said USING (run) LEFT JOIN kept USING (run) LEFT JOIN happened USING (run) LEFT JOIN found USING (run)
     """
-    rows = _select(database, query)
+    rows = select(database, query)
     return {row["run"]: Tally(**{name: row[name] for name in Tally.model_fields}) for row in rows}
 
 
@@ -95,7 +98,7 @@ class Trace:
         query = (
             "SELECT said_at::DATE AS day FROM messages WHERE conversation = ? AND step <= ? ORDER BY step DESC LIMIT 1"
         )
-        rows = _select(self.database, query, self.run.conversation_key, step)
+        rows = select(self.database, query, self.run.conversation_key, step)
         return rows[0]["day"] if rows else None
 
     def gold(self) -> Gold:
@@ -115,7 +118,7 @@ class Trace:
     def events(self, first: int = 1, last: int = END) -> dict[int, list[Event]]:
         query = "SELECT step, body FROM events WHERE run = ? AND step BETWEEN ? AND ? ORDER BY step, position"
         events = defaultdict(list)
-        for row in _select(self.database, query, self.run.id, first, last):
+        for row in select(self.database, query, self.run.id, first, last):
             events[row["step"]].append(EVENT.validate_json(row["body"]))
         return dict(events)
 
@@ -125,15 +128,13 @@ class Trace:
             SELECT body FROM events
             WHERE run = $1 AND step IN (SELECT step FROM versions WHERE run = $1 AND list_contains($2, id))
         """
-        events = (
-            EVENT.validate_json(row["body"]) for row in _select(self.database, query, self.run.id, list(versions))
-        )
+        events = (EVENT.validate_json(row["body"]) for row in select(self.database, query, self.run.id, list(versions)))
         return {event.version: event for event in events if isinstance(event, Added | Merged | Superseded)}
 
     def event_steps(self) -> dict[str, list[int]]:
         """For each type of event, its steps in order, with one entry for each event."""
         query = "SELECT type, list(step ORDER BY step) AS steps FROM events WHERE run = ? GROUP BY type"
-        return {row["type"]: row["steps"] for row in _select(self.database, query, self.run.id)}
+        return {row["type"]: row["steps"] for row in select(self.database, query, self.run.id)}
 
     def token_growth(self) -> list[tuple[int, int, int]]:
         """After each step: its number, the tokens said so far, and the tokens in live units."""
@@ -147,7 +148,7 @@ class Trace:
             SELECT step, sum(sum(said)) OVER (ORDER BY step) AS said, sum(sum(kept)) OVER (ORDER BY step) AS kept
             FROM changes GROUP BY step ORDER BY step
         """
-        rows = _select(self.database, query, self.run.id, self.run.conversation_key, self.run.steps)
+        rows = select(self.database, query, self.run.id, self.run.conversation_key, self.run.steps)
         return [(row["step"], row["said"], row["kept"]) for row in rows]
 
     def units(self, step: int = END) -> list[Unit]:
@@ -158,18 +159,18 @@ class Trace:
             LEFT JOIN (SELECT * EXCLUDE (run) FROM endings WHERE run = $1 AND step <= $2) e ON e.version = v.id
             WHERE v.run = $1 AND v.step <= $2 ORDER BY v.step, v.position
         """
-        return [_unit(row) for row in _select(self.database, query, self.run.id, step)]
+        return [_unit(row) for row in select(self.database, query, self.run.id, step)]
 
     def embedded_units(self, step: int) -> list[tuple[Unit, bytes]]:
         query = "SELECT embedding FROM versions WHERE run = ? AND step <= ? ORDER BY step, position"
         with self.database.lease():
-            embeddings = [row["embedding"] for row in _select(self.database, query, self.run.id, step)]
+            embeddings = [row["embedding"] for row in select(self.database, query, self.run.id, step)]
             return list(zip(self.units(step), embeddings, strict=True))
 
     def answers(self, first: int = 1, last: int = END) -> dict[str, Answer]:
         """By question id, in the order of asking."""
         query = "SELECT question, body FROM retrievals WHERE run = ? AND step BETWEEN ? AND ? ORDER BY step"
-        rows = _select(self.database, query, self.run.id, first, last)
+        rows = select(self.database, query, self.run.id, first, last)
         return {row["question"]: Answer.model_validate_json(row["body"]) for row in rows}
 
     def questions(self) -> dict[int, Question]:
@@ -177,30 +178,23 @@ class Trace:
         rows = self._of_conversation("questions", "step <= ?", self.run.steps)
         return {row["step"]: _question(row) for row in rows}
 
-    def _of_conversation(self, table: str, condition: str = "true", *values: object) -> list[dict[str, Any]]:
+    def _of_conversation(self, table: str, condition: str = "true", *values: object) -> list[Row]:
         query = f"SELECT * EXCLUDE (conversation) FROM {table} WHERE conversation = ? AND {condition} ORDER BY rowid"
-        return _select(self.database, query, self.run.conversation_key, *values)
+        return select(self.database, query, self.run.conversation_key, *values)
 
 
-def _select(database: Database, query: str, *values: object) -> list[dict[str, Any]]:
-    with database.lease() as connection:
-        cursor = connection.execute(query, values)
-        names = [column[0] for column in cursor.description]
-        return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
-
-
-def _message(row: dict[str, Any]) -> Message:
+def _message(row: Row) -> Message:
     at, offset = row["said_at"], row["utc_offset_seconds"]
     if offset is not None:
         at = at.replace(tzinfo=timezone(timedelta(seconds=offset)))
     return Message(at=at, **{key: row[key] for key in ("id", "session", "speaker", "role", "text")})
 
 
-def _question(row: dict[str, Any]) -> Question:
+def _question(row: Row) -> Question:
     return Question(id=row["id"], text=row["text"], after=row["after"])
 
 
-def _unit(row: dict[str, Any]) -> Unit:
+def _unit(row: Row) -> Unit:
     ending = row.pop("ending")
     version = Version(**row | {"fact": Fact.model_validate_json(row["fact"])})
     return Unit(version=version, ending=Ending(**ending) if ending else None)

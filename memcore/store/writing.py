@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from typing import Any
 
 from duckdb import DuckDBPyConnection
 
@@ -11,11 +10,12 @@ from memcore.model.errors import DatabaseError
 from memcore.model.run import Settings, Step, run_id
 from memcore.model.text import count_tokens
 from memcore.model.version import __version__
+from memcore.store import audits
 from memcore.store.database import Database
+from memcore.store.rows import Row, insert
 
 RUN_TABLES = ("events", "versions", "endings", "retrievals")
 CONVERSATION_TABLES = ("messages", "questions", "gold_answers", "gold_memories")
-Row = dict[str, Any]
 
 
 def open_run(database: Database, transcript: Transcript, settings: Settings) -> str:
@@ -48,7 +48,7 @@ def append_steps(database: Database, run: str, steps: Sequence[Step]) -> None:
         if steps := [step for step in steps if step.number > stored]:
             for table in RUN_TABLES:
                 rows = ({"run": run, "step": step.number} | row for step in steps for row in _rows(step, table))
-                _insert(connection, table, rows)
+                insert(connection, table, rows)
             connection.execute("UPDATE runs SET steps = ? WHERE id = ?", [steps[-1].number, run])
 
 
@@ -57,7 +57,7 @@ def erase_runs(database: Database, runs: Sequence[str]) -> None:
     with database.erasing() as connection:
         connection.execute("DELETE FROM runs WHERE list_contains(?, id)", [list(runs)])
         connection.execute("DELETE FROM conversations WHERE key NOT IN (SELECT conversation FROM runs)")
-        for table in RUN_TABLES:
+        for table in (*RUN_TABLES, *audits.TABLES):
             connection.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
         for table in CONVERSATION_TABLES:
             connection.execute(f"DELETE FROM {table} WHERE conversation NOT IN (SELECT key FROM conversations)")
@@ -101,7 +101,7 @@ def _insert_transcript(connection: DuckDBPyConnection, key: str, transcript: Tra
     }
     connection.execute("INSERT INTO conversations VALUES (?, ?, ?)", [key, conversation.id, transcript.format])
     for table, rows in tables.items():
-        _insert(connection, table, (row | {"conversation": key} for row in rows))
+        insert(connection, table, (row | {"conversation": key} for row in rows))
 
 
 def _message_row(message: Message) -> Row:
@@ -111,13 +111,3 @@ def _message_row(message: Message) -> Row:
         "utc_offset_seconds": None if offset is None else int(offset.total_seconds()),
         "tokens": count_tokens(message.text),
     }
-
-
-def _insert(connection: DuckDBPyConnection, table: str, rows: Iterable[Row]) -> None:
-    """Through Arrow, which is a hundred times faster than row by row."""
-    import pyarrow
-
-    if batch := list(rows):
-        connection.register("batch", pyarrow.Table.from_pylist(batch))
-        connection.execute(f"INSERT INTO {table} BY NAME SELECT * FROM batch")
-        connection.unregister("batch")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from plotly.graph_objects import Figure
 
 from memcore.model.errors import MemLensError
 from memcore.paths import APP_ROOT
@@ -30,6 +31,10 @@ def show(template: str, *, key: str | None = None, **values: object) -> None:
 
 def show_error(error: MemLensError) -> None:
     show("error", key=f"error-{hash(str(error))}", message=str(error))
+
+
+def chart(figure: Figure) -> None:
+    st.plotly_chart(figure, config={"displayModeBar": False})
 
 
 def player(trace: Trace, start: int) -> None:

@@ -1,4 +1,4 @@
-"""Replays in the background. They belong to the server, so they outlive a page reload."""
+"""Replays and audits in the background. They belong to the server, so they outlive a page reload."""
 
 import logging
 import queue
@@ -20,7 +20,9 @@ class _Cancelled(Exception):
 @dataclass
 class Job:
     run: Run
-    started: bool = False
+    audit: bool
+    doing: str = "starting"
+    share: float = 0
     cancelled: bool = False
     done: bool = False
     error: MemLensError | None = None
@@ -35,9 +37,10 @@ class Jobs:
         self._waiting: queue.SimpleQueue[Job] = queue.SimpleQueue()
         threading.Thread(target=self._work, name="memlens-replays", daemon=True).start()
 
-    def start(self, run: Run) -> None:
+    def start(self, run: Run, *, audit: bool = True) -> None:
+        """Finishes the run if need be, and then audits it."""
         if all(job.run.id != run.id for job in self.active()):
-            self._jobs[run.id] = job = Job(run)
+            self._jobs[run.id] = job = Job(run, audit)
             self._waiting.put(job)
 
     def active(self) -> list[Job]:
@@ -56,13 +59,19 @@ class Jobs:
             self._run(self._waiting.get())
 
     def _run(self, job: Job) -> None:
-        def progress(run: Run) -> None:
-            job.run, job.started = run, True
+        def report(doing: str, share: float) -> None:
+            job.doing, job.share = doing, share
             if job.cancelled:
                 raise _Cancelled
 
+        def replaying(run: Run) -> None:
+            report(f"step {run.steps:,} of {run.total_steps:,}", run.steps / run.total_steps)
+
         try:
-            self._workspace.resume(job.run.id, progress=progress)
+            self._workspace.resume(job.run.id, progress=replaying)
+            if job.audit:
+                report("looking for errors", 0)
+                self._workspace.audit(job.run.id, progress=lambda share: report("looking for errors", share))
         except _Cancelled:
             pass
         except MemLensError as error:

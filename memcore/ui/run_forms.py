@@ -62,13 +62,15 @@ def _settings_and_start(transcripts: list[Transcript]) -> None:
     budget = right.number_input(
         "Token budget", *BUDGET_RANGE, defaults.budget, 50, help="How much of memory an answer may read."
     )
+    audit = st.checkbox("Look for errors afterwards", value=True)
     if st.button("Build memory", type="primary", icon=":material/play_arrow:"):
         settings = Settings(gate=gate, budget=budget)
         with database().lease():
             ids = {writing.open_run(database(), transcript, settings) for transcript in transcripts}
-            runs = [run for run in workspace().runs() if run.id in ids and not run.finished]
+            runs = [run for run in workspace().runs() if run.id in ids]
+        runs = [run for run in runs if not run.finished or (audit and not run.audited)]
         for run in runs:
-            jobs().start(run)
+            jobs().start(run, audit=audit)
         if not runs:
             st.toast("That is here already, with these settings.")
         st.session_state["forms_sent"] += 1

@@ -1,18 +1,22 @@
 """What a page is looking at. The URL is the one place where that is kept, so every view can be shared."""
 
-from collections.abc import Sequence
-from typing import Any
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
 
 import streamlit as st
 
 from memcore.model.errors import InputError
 from memcore.model.run import Run
-from memcore.model.text import format_day
+from memcore.model.text import format_day, plural
 from memcore.store import reading
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 from memcore.ui.components import page_path, show_error
 from memcore.workspace import Workspace, database_of
+
+PAGE_SIZE = 50
+Item = TypeVar("Item")
 
 
 @st.cache_resource(show_spinner=False)
@@ -43,6 +47,21 @@ def set_parameters(**parameters: object) -> None:
 def choice(name: str, options: Sequence[str], default: str | None = None) -> str | None:
     value = st.query_params.get(name)
     return value if value in options else default
+
+
+def segments(name: str, labels: Mapping[str, str], *, resets: Sequence[str] = ()) -> str:
+    """Draws a switch for the URL parameter `name`. The first option is the default."""
+    value = choice(name, list(labels)) or next(iter(labels))
+    keep = bound(name, value, resets=resets)
+    st.segmented_control(
+        name.capitalize(),
+        list(labels),
+        format_func=labels.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **keep,
+    )
+    return value
 
 
 def number(name: str, lowest: int, highest: int, default: int) -> int:
@@ -92,10 +111,17 @@ def pick_run_and_step() -> tuple[Trace, int]:
         return trace, _pick_step(trace)
 
 
-def paginate(pages: int, page: int) -> None:
-    """Not through `bound`: this widget always has a default, and Streamlit warns if its state is set too."""
-    key = f"page-{page}-of-{pages}"
-    st.pagination(pages, default=page, key=key, on_change=lambda: set_parameters(page=st.session_state[key]))
+def page_of(items: Sequence[Item], noun: str, order: str) -> Sequence[Item]:
+    """Draws a count of `items` and their pager, and returns those on the current page."""
+    pages = max(1, math.ceil(len(items) / PAGE_SIZE))
+    page = number("page", 1, pages, default=1)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f"{plural(len(items), noun)}, {order}")
+        if pages > 1:
+            # Not through `bound`: this widget always has a default, and Streamlit warns if its state is set too.
+            key = f"page-{page}-of-{pages}"
+            st.pagination(pages, default=page, key=key, on_change=lambda: set_parameters(page=st.session_state[key]))
+    return items[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
 
 
 def _labels(runs: Sequence[Run]) -> dict[str, str]:

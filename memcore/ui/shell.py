@@ -7,7 +7,7 @@ from memcore.model.errors import MemLensError
 from memcore.ui.components import STATIC, page_path, show_error
 from memcore.ui.session import database
 
-PAGES = {"runs": "list", "replay": "play_circle", "memory": "neurology", "ask": "help"}
+PAGES = {"runs": "list", "replay": "play_circle", "memory": "neurology", "ask": "help", "errors": "report"}
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 import streamlit as st
 
 from memcore.model.answers import Answer
+from memcore.model.run import Run
 from memcore.ui.components import show
 from memcore.ui.jobs import Jobs, ModelNews
 from memcore.ui.session import workspace
@@ -31,18 +32,25 @@ def show_jobs() -> None:
         _progress(active)
 
 
+def offer_audit(run: Run) -> None:
+    show_jobs()
+    if all(job.run.id != run.id for job in jobs().active()):
+        st.info("This run has not been audited. That takes about a minute for every 500 messages.")
+        label = "Audit it" if run.finished else "Finish and audit it"
+        st.button(label, type="primary", icon=":material/play_arrow:", on_click=jobs().start, args=[run])
+
+
 @st.fragment(run_every=1)
 def _progress(active_at_first: int) -> None:
     active = jobs().active()
     if len(active) != active_at_first:
         st.rerun()  # the table of runs is out of date
-    job, run = active[0], active[0].run
+    job = active[0]
     with st.container(border=True, horizontal=True, vertical_alignment="center", gap="medium"):
         with st.container(gap="xsmall"):
-            doing = f"step {run.steps:,} of {run.total_steps:,}" if job.started else "starting"
             waiting = f", and {len(active) - 1} more to come" if len(active) > 1 else ""
-            st.text(f"Replaying {run.conversation}: {doing}{waiting}. {_news().latest()}")
-            st.progress(run.steps / run.total_steps)
+            st.text(f"{job.run.conversation}: {job.doing}{waiting}. {_news().latest()}")
+            st.progress(job.share)
         if st.button("Cancel", help="The steps so far are kept, and can be resumed."):
             for job in active:
                 jobs().cancel(job.run.id)

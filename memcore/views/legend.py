@@ -1,8 +1,10 @@
 """One word, icon and colour for each outcome, the same on every page."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from memcore.model.events import DropReason, Event, Merged, Superseded
+from memcore.model.findings import Cause, Kind, Stage
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,9 @@ LOOKS = {
     "dropped": Look("Dropped", "block", "#868c99"),
     "asked": Look("Question", "help", "#9763e6"),
     "failed": Look("Failed", "error", "#e0484e"),
+    "hallucinated": Look("Hallucinated", "report", "#e0484e"),
+    "omitted": Look("Omitted", "visibility_off", "#c44fae"),
+    "doubtful": Look("Doubtful", "warning", "#a88a14"),
 }
 
 OUTCOME_OF_EVENT = {
@@ -39,6 +44,80 @@ DROP_REASONS: dict[DropReason, str] = {
     "question": "A question states no fact.",
     "small_talk": "Small talk.",
     "below_gate": "It scored below the gate.",
+}
+
+
+class KindLook(NamedTuple):
+    outcome: str
+    label: str
+
+
+KINDS: dict[Kind, KindLook] = {
+    "fabricated": KindLook("hallucinated", "fabricated"),
+    "contradicted": KindLook("hallucinated", "contradicted"),
+    "wrong_person": KindLook("hallucinated", "wrong person"),
+    "wrong_date": KindLook("hallucinated", "wrong date"),
+    "wrong_number": KindLook("hallucinated", "wrong number"),
+    "assistant_only": KindLook("hallucinated", "said only by the assistant"),
+    "wish_as_fact": KindLook("hallucinated", "a wish stored as done"),
+    "omitted": KindLook("omitted", "left out"),
+    "stale": KindLook("hallucinated", "stale"),
+    "conflict": KindLook("hallucinated", "in conflict"),
+    "wrongly_retired": KindLook("omitted", "wrongly retired"),
+    "bad_merge": KindLook("hallucinated", "a faulty merge"),
+    "duplicate": KindLook("doubtful", "a duplicate"),
+    "unsupported_answer": KindLook("hallucinated", "not in its context"),
+    "tainted_answer": KindLook("hallucinated", "rests on a flagged memory"),
+    "needless_abstention": KindLook("omitted", "memory had the answer"),
+    "wrong_update": KindLook("hallucinated", "a wrong update"),
+    "missed_update": KindLook("omitted", "a missed update"),
+    "wrong_answer": KindLook("hallucinated", "a wrong answer"),
+    "missing_answer": KindLook("omitted", "a missing answer"),
+    "doubtful_gold": KindLook("doubtful", "gold not in the dialogue"),
+}
+
+
+class CauseLook(NamedTuple):
+    stage: Stage
+    label: str
+    meaning: str
+
+
+CAUSES: dict[Cause, CauseLook] = {
+    "never_said": CauseLook("extraction", "Never said", "The right answer's words are not in the dialogue."),
+    "gated_out": CauseLook("extraction", "Gated out", "It was said, and those words were dropped."),
+    "distorted": CauseLook("extraction", "Distorted in extraction", "What was stored is not what was said."),
+    "lost_in_merge": CauseLook("updating", "Lost in a merge", "It was stored, and a merge spoiled it."),
+    "wrongly_superseded": CauseLook("updating", "Wrongly superseded", "It was stored, and retired while still true."),
+    "not_updated": CauseLook("updating", "Not updated", "An older fact stayed live, and the answer came from it."),
+    "not_retrieved": CauseLook("answering", "Not retrieved", "It was in memory, and the search passed it over."),
+    "cut_by_budget": CauseLook("answering", "Cut by the budget", "It was found, and did not fit in the context."),
+    "misread": CauseLook("answering", "Misread", "The context was sound, and the answerer misread it."),
+}
+
+
+class ScoreLook(NamedTuple):
+    label: str
+    meaning: str
+
+
+SCORES = {
+    "recall": ScoreLook("Recall", "Gold memories that are fully held."),
+    "weighted_recall": ScoreLook("Weighted", "Recall by importance, with half for what is partly held."),
+    "false_memory_resistance": ScoreLook("Resistance", "False claims that were kept out of memory."),
+    "accuracy": ScoreLook("Accuracy", "Memories that the dialogue or the gold supports."),
+    "target_precision": ScoreLook("Precision", "Accuracy among memories that are about what the gold is about."),
+    "f1": ScoreLook("F1", "The harmonic mean of precision and recall."),
+    **{
+        f"{item}_{verdict}": ScoreLook(verdict.capitalize(), meaning)
+        for item in ("update", "answer")
+        for verdict, meaning in {
+            "correct": "It has what the gold has.",
+            "hallucination": "It has something wrong in it.",
+            "omission": "It is missing, or lacks part of the gold.",
+            "other": "It failed in some other way.",
+        }.items()
+    },
 }
 
 

@@ -5,11 +5,15 @@ from typing import Any
 
 from memcore.model.conversation import Message, Question
 from memcore.model.events import Added, Dropped, Event, Extracted, Merged, Superseded
+from memcore.model.findings import Finding
 from memcore.model.text import format_day
 from memcore.model.units import Unit
+from memcore.store import audits
 from memcore.store.reading import Trace
+from memcore.views import findings as finding_views
 from memcore.views.answers import funnel
-from memcore.views.legend import OUTCOME_OF_EVENT
+from memcore.views.findings import Shown
+from memcore.views.legend import KINDS, OUTCOME_OF_EVENT
 from memcore.views.markup import render
 from memcore.views.segments import highlight
 
@@ -29,29 +33,39 @@ def window(trace: Trace, around: int) -> dict[str, Any]:
         script, events, answers = trace.script(first, last), trace.events(first, last), trace.answers(first, last)
         units = {unit.id: unit for unit in trace.units()}
         event_steps, day = trace.event_steps(), trace.day(first)
+        findings = [f for f in audits.findings(trace.database, run.id) if f.kind != "doubtful_gold"]
+        nearby = finding_views.show_all(trace, [f for f in findings if first <= f.step <= last], units)
 
     steps = []
     for number, item in script.items():
-        shared = {"run": run, "number": number, "units": units}
+        found = [shown for shown in nearby if shown.finding.step == number]
+        shared = {"run": run, "number": number, "units": units, "findings": found}
         if isinstance(item, Question):
             answer = answers[item.id]
-            turn = render("question_turn", question=item, answer=answer)
+            marks = finding_views.marked(answer.text, [shown.finding for shown in found])
+            turn = render("question_turn", question=item, segments=marks)
             panel = render("question_step", answer=answer, funnel=funnel(answer), **shared)
         else:
             day = item.day
-            marks = highlight(item.text, _marks(item, events[number], units))
+            marks = highlight(item.text, _marks(item, events[number], units), over=_fault_marks(item, found))
             turn = render("message_turn", message=item, segments=marks)
             panel = render("message_step", message=item, events=list(_with_scores(events[number])), **shared)
         steps.append({"turn": turn, "panel": panel, "day": format_day(day) if day else ""})
 
-    marked = {OUTCOME_OF_EVENT[kind]: found for kind, found in event_steps.items() if kind in OUTCOME_OF_EVENT}
+    marked = {OUTCOME_OF_EVENT[kind]: at for kind, at in event_steps.items() if kind in OUTCOME_OF_EVENT}
+    marked.pop("dropped", None)
+    for finding in findings:
+        marked.setdefault(KINDS[finding.kind].outcome, []).append(finding.step)
+    timeline = {outcome: sorted(set(at)) for outcome, at in marked.items()}
+    flags = finding_views.by_version(findings, units, run.steps)
     return {
         "run": run.id,
         "total": run.steps,
         "first": first,
         "steps": steps,
-        "marks": {outcome: sorted(set(found)) for outcome, found in marked.items() if outcome != "dropped"},
-        "units": [_listed(unit, units) for unit in units.values()],
+        "marks": timeline,
+        "jumps": timeline | {"finding": sorted({finding.step for finding in findings})},
+        "units": [_listed(unit, units, flags.get(unit.id, [])) for unit in units.values()],
     }
 
 
@@ -63,13 +77,14 @@ def origin(unit: Unit, units: Mapping[str, Unit]) -> str:
     return "merged" if units[parents[0]].status == "merged" else "updated"
 
 
-def _listed(unit: Unit, units: Mapping[str, Unit]) -> dict[str, object]:
+def _listed(unit: Unit, units: Mapping[str, Unit], flags: Sequence[Finding]) -> dict[str, object]:
     return {
         "id": unit.id,
         "text": unit.text,
         "from": unit.version.step,
         "until": unit.ending.step if unit.ending else None,
         "outcome": origin(unit, units),
+        "flags": [{"from": f.step, "badge": render("flag", finding=f)} for f in {f.kind: f for f in flags}.values()],
     }
 
 
@@ -90,3 +105,10 @@ def _marks(message: Message, events: Sequence[Event], units: Mapping[str, Unit])
             yield from ((s.start, s.end, OUTCOME_OF_EVENT[event.type]) for s in spans if s.message == message.id)
         elif isinstance(event, Dropped) and event.span.message == message.id:
             yield event.span.start, event.span.end, "dropped"
+
+
+def _fault_marks(message: Message, findings: Sequence[Shown]) -> Iterator[tuple[int, int, str]]:
+    """The words of this message that a finding rests on."""
+    for shown in findings:
+        kind = f"fault {KINDS[shown.finding.kind].outcome}"
+        yield from ((span.start, span.end, kind) for span in shown.finding.evidence[:1] if span.message == message.id)

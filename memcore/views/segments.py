@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from itertools import groupby
 from typing import NamedTuple
 
 from memcore.model.text import TOKEN
 
 TOKEN_OR_SPACE = re.compile(rf"\s*(?:{TOKEN.pattern})|\s+")
+Mark = tuple[int, int, str]
 
 
 class Segment(NamedTuple):
@@ -15,14 +17,13 @@ class Segment(NamedTuple):
     kind: str = ""
 
 
-def highlight(text: str, marks: Iterable[tuple[int, int, str]]) -> list[Segment]:
-    """All of `text`, with each `(start, end, kind)` marked. Where marks overlap, the earlier one wins."""
-    segments, position = [], 0
-    for start, end, kind in sorted(marks):
-        if end > (start := max(start, position)):
-            segments += [Segment(text[position:start]), Segment(text[start:end], kind)]
-            position = end
-    return [segment for segment in (*segments, Segment(text[position:])) if segment.text]
+def highlight(text: str, marks: Iterable[Mark], over: Iterable[Mark] = ()) -> list[Segment]:
+    """All of `text`, with each `(start, end, kind)` marked. Where marks overlap, those in `over` win."""
+    kinds = [""] * len(text)
+    for start, end, kind in (*marks, *over):
+        kinds[start:end] = [kind] * len(kinds[start:end])
+    runs = groupby(zip(text, kinds, strict=True), key=lambda pair: pair[1])
+    return [Segment("".join(character for character, _ in run), kind) for kind, run in runs]
 
 
 def word_diff(old: str, new: str) -> list[Segment]:

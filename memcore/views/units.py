@@ -1,11 +1,11 @@
 """Finding units, and tracing one back to the words that it came from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from memcore.model.conversation import Message
 from memcore.model.events import Added, Merged, Superseded
-from memcore.model.units import Unit
+from memcore.model.units import Span, Unit
 from memcore.store.reading import Trace
 from memcore.views.segments import Segment, highlight
 
@@ -15,6 +15,10 @@ class Quote:
     step: int
     message: Message
     segments: list[Segment]
+
+    @property
+    def words(self) -> str:
+        return " … ".join(segment.text for segment in self.segments if segment.kind)
 
 
 @dataclass(frozen=True)
@@ -26,17 +30,13 @@ class Chapter:
     quotes: list[Quote]
 
 
-def select(
-    units: Iterable[Unit], *, search: str = "", status: str | None = None, person: str | None = None
-) -> list[Unit]:
+def select(units: Iterable[Unit], *, search: str = "", person: str | None = None) -> list[Unit]:
     """Newest first. Every word of `search` must occur, in any case."""
     wanted = search.casefold().split()
     return [
         unit
         for unit in reversed(list(units))
-        if status in (None, unit.status)
-        and person in (None, *unit.version.fact.people)
-        and all(word in unit.text.casefold() for word in wanted)
+        if person in (None, *unit.version.fact.people) and all(word in unit.text.casefold() for word in wanted)
     ]
 
 
@@ -56,10 +56,13 @@ def history(trace: Trace, chosen: Unit, units: Mapping[str, Unit]) -> list[Chapt
     for unit in versions:
         event = decisions[unit.id]
         spans = units[event.incoming].sources if isinstance(event, Merged) else unit.sources
-        quotes = []
-        for id in dict.fromkeys(span.message for span in spans):
-            step, message = messages[id]
-            marks = [(span.start, span.end, "source") for span in spans if span.message == id]
-            quotes.append(Quote(step, message, highlight(message.text, marks)))
-        chapters.append(Chapter(unit, event, quotes))
+        chapters.append(Chapter(unit, event, quotes(spans, messages)))
     return chapters
+
+
+def quotes(spans: Sequence[Span], messages: Mapping[str, tuple[int, Message]]) -> list[Quote]:
+    """A quote for each message, with its spans marked."""
+    marks: dict[str, list[tuple[int, int, str]]] = {}
+    for span in spans:
+        marks.setdefault(span.message, []).append((span.start, span.end, "source"))
+    return [Quote(*messages[id], highlight(messages[id][1].text, found)) for id, found in marks.items()]

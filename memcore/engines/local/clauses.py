@@ -40,13 +40,11 @@ class Clause:
 
 
 def split(text: str) -> list[Clause]:
-    return [
-        clause
-        for sentence in _sentences(Clause(text, 0))
-        for piece in _bounded(sentence)
-        for clause in _clauses(piece)
-        if clause.text
-    ]
+    return [clause for sentence in sentences(text) for clause in _clauses(sentence) if clause.text]
+
+
+def sentences(text: str) -> list[Clause]:
+    return [piece for sentence in _sentences(Clause(text, 0)) for piece in _bounded(sentence) if piece.text]
 
 
 def trim(clause: Clause, listeners: Collection[str]) -> Clause:

@@ -45,6 +45,11 @@ def find(text: str, today: date | None, future: bool = False) -> list[Mention]:
     return sorted(mentions, key=lambda mention: mention.start)
 
 
+def periods(text: str) -> list[Period]:
+    """The times that a text with absolute dates names."""
+    return [mention.period for mention in find(text, None)]
+
+
 def resolve(text: str, today: date | None) -> tuple[str, list[Rewrite], Period | None]:
     """`text` with its relative dates made absolute, what was replaced, and the first period that it names."""
     mentions = find(text, today, future=bool(times.FUTURE.search(text)))
@@ -88,8 +93,35 @@ def _full_date(found: re.Match[str], today: date, future: bool) -> Reading:
     return _day(date(int(found["year"]), _month_number(found["month"]), int(found["day"])))
 
 
+def _tied_to_a_date(found: re.Match[str], today: date, future: bool) -> Reading:
+    """Reads back what `_tied` writes, by saying it as it would have been said on that day."""
+    span, side = found["span"], found["side"].lower()
+    if found["count"]:
+        said = f"{span} {'ago' if side == 'before' else 'from now'}"
+    else:
+        said = f"{times.SIDES[side]} {span.split()[-1]}"
+    mentions = find(said, _full_date(found, today, future)[1].start, future=side == "after")
+    if not mentions:
+        raise ValueError(said)
+    return mentions[0].preposition, mentions[0].period.model_copy(update={"label": found[0]})
+
+
 def _month_and_year(found: re.Match[str], today: date, future: bool) -> Reading:
     return _month(date(int(found["year"]), _month_number(found["month"]), 1))
+
+
+def _part_of_month(found: re.Match[str], today: date, future: bool) -> Reading:
+    month = _month_and_year(found, today, future)[1]
+    first, last = times.PARTS_OF_A_MONTH[found["part"].lower()]
+    return "in", Period(
+        start=month.start.replace(day=first), end=min(month.end, month.start + (last - 1) * DAY), label=found[0]
+    )
+
+
+def _day_without_year(found: re.Match[str], today: date, future: bool) -> Reading:
+    """The nearest such day on the side that the tense gives."""
+    day = date(today.year, _month_number(found["month"]), int(found["day"]))
+    return _day(day + relativedelta(years=(future and day < today) - (not future and day > today)))
 
 
 def _bare_year(found: re.Match[str], today: date, future: bool) -> Reading:
@@ -160,7 +192,9 @@ def _month_without_year(found: re.Match[str], today: date, future: bool) -> Read
 
 
 ABSOLUTE: list[tuple[re.Pattern[str], Reader]] = [
+    *((pattern, _tied_to_a_date) for pattern in times.TIED_DATES),
     *((pattern, _full_date) for pattern in times.FULL_DATES),
+    (times.PART_OF_MONTH, _part_of_month),
     (times.MONTH_AND_YEAR, _month_and_year),
     (times.YEAR, _bare_year),
 ]
@@ -170,5 +204,6 @@ RELATIVE: list[tuple[re.Pattern[str], Reader]] = [
     (times.FROM_NOW, _counted),
     (times.ADJACENT, _adjacent),
     (times.WEEKDAY, _weekday),
+    *((pattern, _day_without_year) for pattern in times.DAYS_WITHOUT_YEAR),
     (times.MONTH_WITHOUT_YEAR, _month_without_year),
 ]

@@ -65,7 +65,7 @@ def _change(pair: _Pair) -> Decision | None:
     if pair.new.attribute is None or pair.new.attribute != pair.old.attribute:
         return None
     old, new = attributes.read(pair.old.text), attributes.read(pair.new.text)
-    if not (old and new) or old.value <= new.value or new.value <= old.value:
+    if not (old and new and old.is_replaced_by(new)):
         return None
     if patterns.ONE_MORE.search(pair.new.text):
         return None

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections.abc import Collection
 from functools import lru_cache
 
 import Stemmer
@@ -9,7 +10,7 @@ import Stemmer
 from memcore.engines.local.english import vocabulary
 from memcore.model.text import IDEOGRAPHS
 
-WORD = re.compile(rf"[{IDEOGRAPHS}]+|[^\W_{IDEOGRAPHS}]+")
+WORD = re.compile(rf"[{IDEOGRAPHS}]+|\d{{1,3}}(?:,\d{{3}})+\b|[^\W_{IDEOGRAPHS}]+")
 IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
 LATIN = re.compile("[a-zà-ÿ]")
 
@@ -77,7 +78,7 @@ def _term(word: str) -> str:
     if word in vocabulary.NUMBERS:
         return str(vocabulary.NUMBERS[word])
     with _stemmer_lock:
-        return str(_stemmer.stemWord(lemma(word)))
+        return str(_stemmer.stemWord(lemma(word.replace(",", ""))))
 
 
 def terms(text: str) -> list[str]:
@@ -89,6 +90,21 @@ def terms(text: str) -> list[str]:
         elif word not in vocabulary.STOP_WORDS:
             found.append(_term(word))
     return found
+
+
+@_remember
+def term_set(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
+def locate(text: str, wanted: Collection[str]) -> tuple[tuple[int, int], ...]:
+    """Where in `text` the words with these terms are. Neighbours become one stretch."""
+    found: list[tuple[int, int]] = []
+    for word in WORD.finditer(text):
+        if any(term in wanted for term in terms(word[0])):
+            joins = found and text[found[-1][1] : word.start()] in (" ", "-")
+            found.append((found.pop()[0] if joins else word.start(), word.end()))
+    return tuple(found)
 
 
 def weighty_words(text: str) -> list[str]:
@@ -106,6 +122,12 @@ def is_command(text: str) -> bool:
     if len(said) < 2 or "VB" not in verb_forms(said[0]) or "VBD" in verb_forms(said[0]):
         return False
     return said[1] in vocabulary.AFTER_A_COMMAND
+
+
+def is_present(sentence: str) -> bool:
+    """Whether a sentence in the third person has its first verb in the present tense."""
+    tenses = ({"VBZ"} if word == "cannot" else verb_forms(word) & {"VBZ", "VBD"} for word in split(sentence)[1:])
+    return next(filter(None, tenses), None) == {"VBZ"}
 
 
 def is_negated(text: str) -> bool:

@@ -76,8 +76,8 @@ class Player {
   }
 
   jump(outcome, backwards) {
-    const steps = this.data.marks[outcome];
-    if (!steps) return;
+    const steps = this.data.jumps[outcome];
+    if (!steps?.length) return;
     this.setPlaying(false);
     const earlier = steps.findLast((step) => step < this.step) ?? steps.at(-1);
     const later = steps.find((step) => step > this.step) ?? steps[0];
@@ -184,12 +184,13 @@ class Player {
       row.classList.add("fresh", unit.outcome);
       row.append(this.find(`[data-jump=${unit.outcome}] .badge`).cloneNode(true));
     }
+    for (const flag of unit.flags.filter((flag) => flag.from <= this.step)) row.insertAdjacentHTML("beforeend", flag.badge);
     row.append(element("span", "", unit.text));
     return row;
   }
 
   drawTimeline() {
-    const { marks, total } = this.data;
+    const { marks, jumps, total } = this.data;
     this.find(".timeline input").max = total;
     const ticks = Object.entries(marks).flatMap(([outcome, steps]) => {
       const slots = new Set(steps.map((step) => Math.round(((step - 1) / Math.max(1, total - 1)) * TIMELINE_SLOTS)));
@@ -201,7 +202,7 @@ class Player {
     });
     this.find(".marks").replaceChildren(...ticks);
     for (const button of this.root.querySelectorAll("[data-jump]")) {
-      const count = marks[button.dataset.jump]?.length;
+      const count = jumps[button.dataset.jump]?.length;
       button.hidden = !count;
       button.querySelector(".count").textContent = count;
     }

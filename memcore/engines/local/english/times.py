@@ -15,6 +15,8 @@ _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _COUNT = rf"(?P<count>\d{{1,3}}|a few|a couple of|a couple|several|few|an?|{'|'.join(NUMBERS)})"
 _UNIT = r"(?P<unit>day|weekend|week|month|year)s?"
+_SEASON = "spring|summer|autumn|fall|winter"
+_WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _WHICH = r"(?P<which>this past|this coming|last|this|next)"
 _NOT_AFTER_THE = r"(?<!\bthe )(?<!\bmy )(?<!\bour )(?<!\bhis )(?<!\btheir )"
 
@@ -30,12 +32,26 @@ SHIFTS = {"last": -1, "this past": -1, "this": 0, "next": 1, "this coming": 1}
 SINGLE = {"a": 1, "an": 1}
 DAYS_IN = {"day": 1, "weekend": 7, "week": 7, "month": 30, "year": 365}
 
-FULL_DATES = [
-    _phrase(rf"{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d)"),
-    _phrase(rf"{_DAY} (?:of )?{_MONTH},? ?{_YEAR}"),
-    _phrase(rf"{_MONTH}\.? {_DAY}, ?{_YEAR}"),
-    _phrase(rf"{_MONTH}\.? {_DAY} {_YEAR}"),
+SIDES = {"before": "last", "of": "this", "after": "next"}
+
+_FULL_DATES = [
+    rf"{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d)",
+    rf"{_DAY}(?:-\d\d?)? ?(?:of )?{_MONTH},? ?{_YEAR}",
+    rf"{_MONTH}\.? {_DAY}(?:, ?| ){_YEAR}",
 ]
+FULL_DATES = [_phrase(pattern) for pattern in _FULL_DATES]
+_STRETCH = rf"(?P<span>{_COUNT} {_UNIT}|(?:the )?(?:week|weekend|month|{_SEASON}|{_WEEKDAY}))"
+TIED_DATES = [_phrase(rf"{_STRETCH} (?P<side>{'|'.join(SIDES)}) {date}") for date in _FULL_DATES]
+"""Such as "the week before 9 June 2023"."""
+PARTS_OF_A_MONTH = {
+    **dict.fromkeys(("early", "beginning", "start"), (1, 10)),
+    **dict.fromkeys(("mid", "middle"), (11, 20)),
+    **dict.fromkeys(("late", "end"), (21, 31)),
+    **{f"{which} week": (7 * i + 1, 7 * i + 7) for i, which in enumerate(("first", "second", "third", "fourth"))},
+    "last week": (24, 31),
+}
+"""Their first and last days."""
+PART_OF_MONTH = _phrase(rf"(?:the )?(?P<part>{'|'.join(PARTS_OF_A_MONTH)})(?:end)?(?: of)?[ -]{_MONTH},? {_YEAR}")
 MONTH_AND_YEAR = _phrase(rf"{_MONTH},? (?:of )?{_YEAR}")
 YEAR = _phrase(rf"(?:(?<=\bin )|(?<=\bsince )|(?<=\bof )|(?<=\bduring )|(?<=\baround )){_YEAR}")
 
@@ -44,13 +60,15 @@ NAMED_DAY = _phrase(
 )
 AGO = _phrase(rf"(?:about |around )?{_COUNT} {_UNIT} (?P<ago>ago|back)")
 FROM_NOW = _phrase(rf"{_COUNT} {_UNIT} from now")
-ADJACENT = _phrase(
-    rf"{_NOT_AFTER_THE}(?:earlier |later )?{_WHICH} (?P<unit>weekend|week|month|year|spring|summer|autumn|fall|winter)"
-)
+ADJACENT = _phrase(rf"{_NOT_AFTER_THE}(?:earlier |later )?{_WHICH} (?P<unit>weekend|week|month|year|{_SEASON})")
 WEEKDAY = _phrase(
     rf"{_NOT_AFTER_THE}(?P<which>this past|this coming|last|this|next|on) "
-    r"(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day|tues?|thurs?|fri)(?! (?:morning|afternoon|evening|night)s)"
+    rf"(?P<weekday>{_WEEKDAY}|tues?|thurs?|fri)(?! (?:morning|afternoon|evening|night)s)"
 )
+DAYS_WITHOUT_YEAR = [
+    _phrase(rf"(?:on )?(?:the )?{_DAY} (?:of )?(?-i:(?P<month>{'|'.join(MONTHS)}))"),
+    _phrase(rf"(?:on )?(?-i:(?P<month>{'|'.join(MONTHS)})) (?:the )?{_DAY}"),
+]
 MONTH_WITHOUT_YEAR = _phrase(rf"(?P<which>last|this|next|in) (?-i:(?P<month>{'|'.join(MONTHS)}))(?!,? \d)")
 
 FUTURE = _phrase(r"will|going to|plans?|planning|upcoming|wants? to|hopes? to|(?:is|are) \w+ing|starts|leaves|begins")

@@ -1,0 +1,126 @@
+"""Stage 3 without gold: answers with no ground, answers on bad ground, and abstentions that were not needed."""
+
+from collections.abc import Sequence
+
+from memcore.audit import causes, claims, lineage
+from memcore.audit.report import Report
+from memcore.audit.snapshot import Snapshot
+from memcore.engines.local import words
+from memcore.engines.local.english import questions
+from memcore.model.answers import Answer
+from memcore.model.findings import Finding
+from memcore.model.units import Span, Unit
+
+MIN_KEYWORDS = 2
+HARMLESS = ("duplicate", "wrongly_retired")
+
+
+def check(run: Snapshot, people: Sequence[str], report: Report) -> None:
+    faults = [f for f in report.findings if f.version and f.kind not in HARMLESS]
+    for step, question, answer in run.asked():
+        before, readable = len(report.findings), words.is_english(question.text)
+        about = _Question(run, step, question.id, answer, claims.named_in(question.text, people), people, report)
+        if readable and answer.abstained:
+            about.check_abstention(faults)
+        elif readable:
+            about.check_ground()
+            about.check_taint(faults)
+        verdict = "flagged" if report.findings[before:] else "supported" if readable else "unchecked"
+        report.judge("grounding", question.id, step, verdict)
+
+
+class _Question:
+    def __init__(
+        self,
+        run: Snapshot,
+        step: int,
+        id: str,
+        answer: Answer,
+        named: Sequence[str],
+        people: Sequence[str],
+        report: Report,
+    ) -> None:
+        self._run, self._step, self._id, self._answer = run, step, id, answer
+        self._named, self._people, self._report = named, people, report
+
+    def check_ground(self) -> None:
+        answer = self._answer
+        said = words.term_set(answer.text) - words.term_set(answer.question)
+        if questions.ASKS_TO_JUDGE.search(answer.question) or not said:
+            return
+        missing = said - words.term_set(answer.context)
+        holders = [line for line in answer.context.splitlines() if 2 * len(said & words.term_set(line)) > len(said)]
+        if 2 * len(missing) >= len(said) or any(map(str.isdigit, missing)):
+            reason, offending = (
+                "These words are not in the context that it was given.",
+                words.locate(answer.text, missing),
+            )
+        elif holders and all(map(self._is_about_another, holders)):
+            reason, offending = "The context says this only of someone else.", ((0, len(answer.text)),)
+        else:
+            return
+        self._report.find(
+            "answering",
+            "unsupported_answer",
+            self._step,
+            0.8,
+            reason,
+            question=self._id,
+            words=offending,
+            related=answer.cited,
+            evidence=self._sources(answer.cited),
+            cause="misread",
+        )
+
+    def check_taint(self, faults: Sequence[Finding]) -> None:
+        answer = self._answer
+        grounds = {ancestor for id in answer.cited for ancestor in lineage.merged_into(self._run.units, id)}
+        for fault in faults:
+            about_then = fault.kind == "stale" and answer.plan.history
+            if fault.version in grounds and fault.step <= self._step and not about_then:
+                self._report.find(
+                    "answering",
+                    "tainted_answer",
+                    self._step,
+                    fault.risk,
+                    f"It rests on a flagged memory. {fault.reason}",
+                    question=self._id,
+                    version=fault.version,
+                    words=((0, len(answer.text)),),
+                    evidence=fault.evidence,
+                    cause=causes.CAUSE_OF_KIND.get(fault.kind, "distorted"),
+                )
+                return
+
+    def check_abstention(self, faults: Sequence[Finding]) -> None:
+        """Only where one sound memory has every keyword of the question, and more."""
+        question = self._answer.question
+        names = words.term_set(" ".join(self._people))
+        wanted = words.term_set(question) - names - words.term_set(" ".join(questions.FRAMING))
+        if len(wanted) < (1 if self._named else MIN_KEYWORDS):
+            return
+        flagged = {fault.version for fault in faults}
+        for unit in reversed(self._run.live_at(self._step)):
+            if wanted < words.term_set(unit.text) - names and unit.id not in flagged and self._fits(unit):
+                self._report.find(
+                    "answering",
+                    "needless_abstention",
+                    self._step,
+                    0.7,
+                    "A live memory has all that the question asks about.",
+                    question=self._id,
+                    related=(unit.id,),
+                    evidence=unit.sources,
+                    cause=causes.retrieval_fate(unit, self._answer),
+                )
+                return
+
+    def _fits(self, unit: Unit) -> bool:
+        return not self._named or claims.named_in(unit.text, self._people)[:1] == self._named[:1]
+
+    def _is_about_another(self, text: str) -> bool:
+        there = claims.named_in(text, self._people)
+        return bool(self._named and there) and set(self._named).isdisjoint(there)
+
+    def _sources(self, ids: Sequence[str]) -> tuple[Span, ...]:
+        return tuple(span for id in ids for span in self._run.units[id].sources)

@@ -1,0 +1,60 @@
+"""The audit's two ways in: a whole run, or a dialogue and a plain list of memories."""
+
+from collections.abc import Callable, Sequence
+
+from memcore.audit import answering, extraction, gold, support, updating
+from memcore.audit.dialogue import statements
+from memcore.audit.evidence import Corpus
+from memcore.audit.judge import NAME, Judge
+from memcore.audit.report import Report
+from memcore.audit.snapshot import Snapshot
+from memcore.audit.support import Support
+from memcore.engines.local import dates, words
+from memcore.model.conversation import Message
+from memcore.model.findings import Audit
+
+
+def audit(run: Snapshot, progress: Callable[[float], object] = lambda _: None) -> Audit:
+    """`progress` is told roughly what share is done, every few seconds, and may raise to stop."""
+    done = 0.0
+    judge = Judge(tick=lambda: progress(done))
+    checks, against_gold = Report("check"), Report("gold")
+
+    dialogue = Corpus(statements(run.messages.items()), judge)
+    progress(done := 0.15)
+    checked = extraction.check_units(run, dialogue, checks)
+    extraction.check_omissions(run, dialogue, checks)
+    progress(done := 0.4)
+    updating.check(run, dialogue, checks)
+    answering.check(run, dialogue.people, checks)
+    progress(done := 0.5)
+    gold.compare_memories(run, dialogue, checked, against_gold)
+    progress(done := 0.85)
+    gold.compare_answers(run, dialogue, checks.findings, against_gold)
+    return Audit(
+        judge=NAME,
+        steps=max(run.script, default=0),
+        judgements=(*checks.judgements, *against_gold.judgements),
+        findings=tuple(sorted((*checks.findings, *against_gold.findings), key=lambda finding: finding.step)),
+    )
+
+
+def check_memories(messages: Sequence[Message], memories: Sequence[str]) -> list[Support]:
+    """A list of memories says what is believed at the dialogue's end, so one that was overtaken is flagged too."""
+    dialogue = Corpus(statements(enumerate(messages, 1)), Judge())
+    results = support.check(dialogue, memories)
+    return [_unless_stale(memory, result, dialogue) for memory, result in zip(memories, results, strict=True)]
+
+
+def _unless_stale(memory: str, result: Support, dialogue: Corpus) -> Support:
+    if result.verdict != "supported" or dates.periods(memory):
+        return result
+    source = next(statement for statement in dialogue.statements if statement.spans[-1] in result.evidence)
+    if overtaking := next(updating.overtaken(memory, source.step, source.day, dialogue), None):
+        statement, risk = overtaking
+        offending = words.locate(memory, words.term_set(memory) - statement.terms)
+        reason = "It was true, but later words end it."
+        return Support(
+            verdict="flagged", risk=risk, kind="stale", reason=reason, words=offending, evidence=statement.spans
+        )
+    return result

@@ -1,0 +1,180 @@
+"""Why an answer is wrong: follow the right answer from the dialogue onward, and see where it was lost."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+from memcore.audit import claims, grading, lineage, rivals
+from memcore.audit.dialogue import Statement
+from memcore.audit.evidence import Corpus
+from memcore.audit.snapshot import Snapshot
+from memcore.engines.local import dates, words
+from memcore.model.answers import Answer
+from memcore.model.conversation import GoldAnswer
+from memcore.model.findings import Cause, Finding, Kind
+from memcore.model.units import Period, Span, Unit
+
+ORDER: tuple[Cause, ...] = get_args(Cause)
+CAUSE_OF_KIND: dict[Kind, Cause] = {"stale": "not_updated", "conflict": "not_updated", "bad_merge": "lost_in_merge"}
+RELEVANT = 0.4
+"""With no cited evidence, a statement must be this similar to the question and its answer."""
+ENOUGH = 0.5
+"""The share of an answer's words that something must have, to count as holding it."""
+MOST_STATEMENTS = 3
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    cause: Cause
+    evidence: tuple[Span, ...] = ()
+    """Where the right answer was said."""
+    related: tuple[str, ...] = ()
+    """The version in which it was last seen, or which took its place."""
+
+
+def diagnose(
+    run: Snapshot, dialogue: Corpus, step: int, answer: Answer, gold: GoldAnswer, faults: Sequence[Finding]
+) -> Diagnosis:
+    """For an answer that is known to be wrong or missing. `faults` are what the checks found."""
+    grounds = {ancestor for id in answer.cited for ancestor in lineage.merged_into(run.units, id)}
+    rests_on = [
+        f for f in faults if f.version in grounds and f.step <= step and f.kind != "duplicate" and not f.question
+    ]
+    if gold.answer is None or grading.is_unknown(gold.answer):
+        if not rests_on:
+            return Diagnosis("misread", related=answer.cited)
+        return Diagnosis(CAUSE_OF_KIND.get(rests_on[0].kind, "distorted"), rests_on[0].evidence, answer.cited)
+    return _Trail(run, dialogue, step, answer, gold.answer).follow(gold.evidence, rests_on)
+
+
+def retrieval_fate(unit: Unit, answer: Answer) -> Cause:
+    fate = next((candidate.fate for candidate in answer.candidates if candidate.version == unit.id), None)
+    return "misread" if fate == "in_context" else "cut_by_budget" if fate == "cut_by_budget" else "not_retrieved"
+
+
+class _Trail:
+    def __init__(self, run: Snapshot, dialogue: Corpus, step: int, answer: Answer, gold: str) -> None:
+        self._run, self._dialogue, self._step, self._answer, self._gold = run, dialogue, step, answer, gold
+        self._period = grading.gold_period(answer.question, gold)
+        self._people = claims.named_in(answer.question, dialogue.people)
+        asked = words.term_set(answer.question) - words.term_set(" ".join(dialogue.people))
+        key = grading.key_terms(answer.question, gold)
+        given = frozenset() if answer.abstained else words.term_set(answer.text)
+        # A date or a "yes" is not among the words that were said, so the question's own words mark the place.
+        self._by_question = bool(self._period) or key <= {"yes", "no", "like"}
+        self._wanted = asked if self._by_question else (key - given or key)
+
+    def follow(self, cited: Sequence[str], rests_on: Sequence[Finding]) -> Diagnosis:
+        """Each part of the answer may have been said several times. It was lost where its luckiest telling was."""
+        tellings = self._tellings(cited)
+        parts: list[Diagnosis] = []
+        left = set(self._wanted)
+        while tellings and len(parts) < MOST_STATEMENTS and (not parts or len(left) > ENOUGH * len(self._wanted)):
+            best = max(tellings, key=lambda statement: len(statement.terms & left))
+            if not (part := best.terms & left) and parts:
+                break
+            alike = [statement for statement in tellings if part <= statement.terms]
+            parts.append(max((self._fate(statement, part) for statement in alike), key=_progress))
+            left -= part
+        found = min(parts, key=_progress, default=Diagnosis("never_said"))
+        if _progress(found) > ORDER.index("not_updated") and self._is_outdated(found, rests_on):
+            return Diagnosis("not_updated", found.evidence, self._answer.cited)
+        return found
+
+    def _tellings(self, cited: Sequence[str]) -> list[Statement]:
+        """The statements that give the answer, or a part of it."""
+        near = self._dialogue.similarities(f"{self._answer.question} {self._gold}")
+        places = [
+            (statement, statement.spans[-1].message in cited, similarity)
+            for statement, similarity in zip(self._dialogue.statements, near, strict=True)
+            if statement.step <= self._step
+        ]
+        least = ENOUGH * len(self._wanted)
+        found = [
+            statement
+            for statement, in_cited, similarity in places
+            if (shared := len(statement.terms & self._wanted))
+            and (in_cited or (similarity >= RELEVANT and shared >= least and self._is_theirs(statement)))
+            and (self._is_timely(statement.periods, statement) or (in_cited and not statement.periods))
+        ]
+        if self._by_question and not found:  # the question may be worded quite unlike the evidence
+            found = [s for s, in_cited, _ in places if in_cited and s.periods and self._is_timely(s.periods, s)]
+        said = {term for statement in found for term in statement.terms & self._wanted}
+        return found if self._by_question or 3 * len(said) >= len(self._wanted) else []
+
+    def _is_theirs(self, statement: Statement) -> bool:
+        return not statement.asks and (not self._people or statement.speaker in self._people)
+
+    def _is_timely(self, periods: Sequence[Period], statement: Statement) -> bool:
+        if self._period is None:
+            return True
+        return (
+            any(map(self._period.overlaps, periods))
+            if periods
+            else self._period.includes(statement.day or self._period.start)
+        )
+
+    def _fate(self, statement: Statement, part: frozenset[str]) -> Diagnosis:
+        made = [
+            u
+            for u in self._run.extracted()
+            if u.version.step <= self._step and _overlap(u.sources, statement.spans[-1])
+        ]
+        holding = [unit for unit in made if self._holds(unit, statement, part)]
+        if holding:
+            return max((self._fate_of_unit(unit, statement, part) for unit in holding), key=_progress)
+        # A sentence may be split, and the clause with the answer dropped.
+        text = self._run.messages[statement.step].text
+        took_it = [
+            u
+            for u in made
+            if not part
+            or any(
+                part & words.term_set(text[s.start : s.end])
+                for s in u.sources
+                if s.message == statement.spans[-1].message
+            )
+        ]
+        return Diagnosis(
+            "distorted" if took_it else "gated_out", statement.spans, tuple(unit.id for unit in took_it[:1])
+        )
+
+    def _fate_of_unit(self, unit: Unit, statement: Statement, part: frozenset[str]) -> Diagnosis:
+        for last in (each for each in lineage.carriers(self._run.units, unit.id) if each.version.step <= self._step):
+            if not self._holds(last, statement, part):
+                return Diagnosis("lost_in_merge", statement.spans, (last.id,))
+        cause = retrieval_fate(last, self._answer)
+        if (ending := last.ending) and not last.is_live_at(self._step) and ending.successor:
+            rightly = rivals.clashes([(last.text, self._run.units[ending.successor].text)], self._dialogue.judge)[0]
+            cause = cause if rightly and last.is_history and self._answer.plan.history else "wrongly_superseded"
+        return Diagnosis(cause, statement.spans, (last.id,))
+
+    def _holds(self, unit: Unit, statement: Statement, part: frozenset[str]) -> bool:
+        there = claims.named_in(unit.text, self._dialogue.people)
+        if there and statement.speaker in statement.text and statement.speaker not in there:
+            return False
+        if self._period and not self._is_timely(dates.periods(unit.text), statement):
+            return False
+        return bool(self._period) or len(part & words.term_set(unit.text)) >= ENOUGH * len(part)
+
+    def _is_outdated(self, found: Diagnosis, rests_on: Sequence[Finding]) -> bool:
+        """Whether the answer came from a live fact that the right one should have replaced."""
+        units = self._run.units
+        grounds = [units[id] for id in self._answer.cited if units[id].is_live_at(self._step)]
+        pairs = [
+            (old.text, units[id].text)
+            for old in grounds
+            for id in found.related
+            if old.version.step < units[id].version.step
+        ]
+        return any(f.kind in ("stale", "conflict") for f in rests_on) or any(
+            rivals.clashes(pairs, self._dialogue.judge)
+        )
+
+
+def _progress(diagnosis: Diagnosis) -> int:
+    return ORDER.index(diagnosis.cause)
+
+
+def _overlap(sources: Sequence[Span], span: Span) -> bool:
+    return any(s.message == span.message and s.start < span.end and span.start < s.end for s in sources)

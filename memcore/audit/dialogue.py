@@ -1,0 +1,65 @@
+"""A dialogue as evidence: every sentence, in the third person and with absolute dates. Nothing is gated out."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from memcore.engines.local import clauses, dates, pronouns, replies, words
+from memcore.engines.local.pronouns import Cast
+from memcore.model.conversation import Message
+from memcore.model.units import Period, Span
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    speaker: str = ""
+    by_person: bool = True
+    step: int = 0
+    day: date | None = None
+    spans: tuple[Span, ...] = ()
+    said: str = ""
+    """In the speaker's own words."""
+    asks: bool = False
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return words.term_set(self.text)
+
+    @cached_property
+    def periods(self) -> list[Period]:
+        """The times that it names."""
+        return dates.periods(self.text)
+
+    @cached_property
+    def is_english(self) -> bool:
+        return words.is_english(self.said or self.text)
+
+
+def statements(messages: Iterable[tuple[int, Message]]) -> list[Statement]:
+    """From messages and their steps."""
+    messages = list(messages)
+    people = list(dict.fromkeys(message.speaker for _, message in messages if message.role == "user"))
+    found: list[Statement] = []
+    previous = None
+    for step, message in messages:
+        listener = next((person for person in people if person != message.speaker), None)
+        found += _of_message(step, message, previous, listener)
+        if message.role == "user":
+            people.insert(0, people.pop(people.index(message.speaker)))
+        previous = message
+    return found
+
+
+def _of_message(step: int, message: Message, previous: Message | None, listener: str | None) -> Iterator[Statement]:
+    by_person = message.role == "user"
+    for position, sentence in enumerate(clauses.sentences(message.text)):
+        text = sentence.text
+        spans: tuple[Span, ...] = (Span(message=message.id, start=sentence.start, end=sentence.end),)
+        if by_person:
+            if not position and (reply := replies.complete(sentence, message.speaker, previous)):
+                text, spans = reply.statement, (reply.question, *spans)
+            spoken = pronouns.with_subject(pronouns.expand(text))
+            text = dates.resolve(pronouns.to_third_person(spoken, Cast(message.speaker, listener))[0], message.day)[0]
+        yield Statement(text, message.speaker, by_person, step, message.day, spans, sentence.text, sentence.is_question)

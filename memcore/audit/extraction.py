@@ -1,0 +1,62 @@
+"""Stage 1 without gold: memories that the dialogue does not support, and facts that no memory holds."""
+
+from memcore.audit import support
+from memcore.audit.dialogue import Statement
+from memcore.audit.evidence import Corpus
+from memcore.audit.report import Report
+from memcore.audit.snapshot import Snapshot
+from memcore.audit.support import Support
+from memcore.engines.local import attributes, names, words
+from memcore.engines.local.english import vocabulary
+
+HELD_SHARE = 0.5
+NEAREST_UNITS = 5
+
+
+def check_units(run: Snapshot, dialogue: Corpus, report: Report) -> dict[str, Support]:
+    """Each is held only against what had been said when it was stored."""
+    units = run.extracted()
+    results = support.check(dialogue, [unit.text for unit in units], [unit.version.step for unit in units])
+    for unit, result in zip(units, results, strict=True):
+        report.judge("support", unit.id, unit.version.step, result.verdict)
+        if result.kind:
+            details = {"version": unit.id, "words": result.words, "evidence": result.evidence}
+            report.find("extraction", result.kind, unit.version.step, result.risk, result.reason, **details)
+    return {unit.id: result for unit, result in zip(units, results, strict=True)}
+
+
+def check_omissions(run: Snapshot, dialogue: Corpus, report: Report) -> None:
+    units = run.extracted()
+    worthy = [(s, detail) for s in dialogue.statements if (detail := _hard_details(s, dialogue.people))]
+    similarities = dialogue.judge.similarities([s.text for s, _ in worthy], [unit.text for unit in units])
+    by_step: dict[int, set[str]] = {}
+    for unit in units:
+        by_step.setdefault(unit.version.step, set()).update(words.terms(unit.text))
+    for (statement, details), row in zip(worthy, similarities, strict=True):
+        wanted = words.term_set(" ".join(words.weighty_words(statement.text))) - words.term_set(
+            " ".join(dialogue.people)
+        )
+        holders = [
+            by_step.get(statement.step, set()),
+            *(words.term_set(units[i].text) for i in row.argsort()[-NEAREST_UNITS:]),
+        ]
+        held = max(len(wanted & terms) for terms in holders) / (len(wanted) or 1)
+        if held < HELD_SHARE and not any(details <= terms for terms in holders):
+            reason = "It tells something definite, and no memory holds it."
+            report.find(
+                "extraction", "omitted", statement.step, round(0.8 - held / 2, 2), reason, evidence=statement.spans
+            )
+
+
+def _hard_details(statement: Statement, people: list[str]) -> frozenset[str]:
+    """A settled value, or the names and numbers in what someone says of themself. Talk with none may be dropped."""
+    said = set(words.split(statement.said))
+    if statement.asks or not statement.is_english or said & vocabulary.SECOND_PERSON:
+        return frozenset()
+    if (setting := attributes.read(statement.text)) and setting.kind != "attitude":
+        return setting.value
+    if statement.speaker not in statement.text:
+        return frozenset()
+    named = [name for name in names.find(statement.said).entities if not any(p.startswith(name) for p in people)]
+    numbers = {term for term in statement.terms if term.isdigit() and term != "1"}
+    return words.term_set(" ".join(named)) | numbers

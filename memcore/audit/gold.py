@@ -1,0 +1,245 @@
+"""A run against its gold, by HaluMem's four judgements: integrity, accuracy, updates and answers."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from memcore.audit import causes, grading, rivals, support
+from memcore.audit.dialogue import Statement
+from memcore.audit.evidence import Corpus
+from memcore.audit.grading import Attempt
+from memcore.audit.judge import Judge
+from memcore.audit.report import Report
+from memcore.audit.snapshot import Snapshot
+from memcore.audit.support import Support
+from memcore.engines.local import words
+from memcore.engines.local.english import questions
+from memcore.model.conversation import GoldMemory
+from memcore.model.findings import Finding
+from memcore.model.units import Unit
+
+HELD_BELOW, PARTLY_HELD_BELOW = 0.3, 0.7
+"""The risk of a gold memory, when it is held against a run's memories as if they were the dialogue."""
+DOUBTFUL_FROM = 0.8
+IN_GOLD = 0.6
+RETRIEVED = 10
+"""HaluMem judges an update on the ten memories that are nearest to it."""
+
+
+@dataclass(frozen=True)
+class _Session:
+    last_step: int
+    points: dict[int, GoldMemory]
+    units: list[Unit]
+    """Those that came from it, as they stood at its end."""
+
+
+def compare_memories(run: Snapshot, dialogue: Corpus, checked: Mapping[str, Support], report: Report) -> None:
+    for session in _sessions(run):
+        points, judge = session.points, dialogue.judge
+        texts = [point.text for point in points.values()]
+        said = support.check(dialogue, texts, [session.last_step] * len(texts))
+        held = support.check(_as_corpus(session.units, dialogue), texts)
+        for (number, point), in_dialogue, in_memory in zip(points.items(), said, held, strict=True):
+            judged = _Point(str(number), point, session, in_dialogue, run, report)
+            judged.note_doubt()
+            if point.replaces:
+                judged.judge_update(dialogue)
+            else:
+                judged.judge_integrity(in_memory)
+        _judge_accuracy(session, checked, judge, report)
+
+
+def compare_answers(run: Snapshot, dialogue: Corpus, faults: Sequence[Finding], report: Report) -> None:
+    golds = {gold.question: gold for gold in run.gold.answers}
+    asked = [(step, golds[question.id], answer) for step, question, answer in run.asked() if question.id in golds]
+    attempts = [
+        Attempt(answer.question, gold.answer, None if answer.abstained else answer.text) for _, gold, answer in asked
+    ]
+    for (step, gold, answer), grade in zip(asked, grading.grade(attempts, dialogue.judge), strict=True):
+        details: dict[str, Any] = {"question": gold.question, "gold": gold.answer}
+        doubtful = False
+        if grade.verdict != "correct":
+            found = causes.diagnose(run, dialogue, step, answer, gold, faults)
+            doubtful = found.cause == "never_said" and not questions.ASKS_TO_JUDGE.search(answer.question)
+            report.find(
+                "answering",
+                "wrong_answer" if grade.verdict == "hallucination" else "missing_answer",
+                step,
+                0.5 if doubtful else 0.9,
+                grade.reason,
+                words=((0, len(answer.text)),) if grade.verdict == "hallucination" else (),
+                evidence=found.evidence,
+                related=found.related,
+                cause=found.cause,
+                **details,
+            )
+        if doubtful:
+            reason = "The gold answer was not found in the dialogue. It may be wrong, or an inference."
+            report.find("answering", "doubtful_gold", step, 0.5, reason, **details)
+        report.judge("answer", gold.question, step, grade.verdict, category=gold.category, doubtful_gold=doubtful)
+
+
+@dataclass(frozen=True)
+class _Point:
+    item: str
+    point: GoldMemory
+    session: _Session
+    in_dialogue: Support
+    run: Snapshot
+    report: Report
+
+    @property
+    def is_doubtful(self) -> bool:
+        return (
+            not self.point.must_not_store
+            and self.in_dialogue.verdict == "flagged"
+            and self.in_dialogue.risk >= DOUBTFUL_FROM
+        )
+
+    @property
+    def step(self) -> int:
+        """Where it was said, if that was found in its session."""
+        said = [self.run.step_of[span.message] for span in self.in_dialogue.evidence[:1]]
+        return next(
+            (step for step in said if self.run.messages[step].session == self.point.session), self.session.last_step
+        )
+
+    def note_doubt(self) -> None:
+        if self.is_doubtful:
+            said = self.in_dialogue
+            reason = f"The dialogue does not support this gold memory. {said.reason}"
+            self._find("extraction", "doubtful_gold", 0.5, reason, words=said.words)
+
+    def judge_integrity(self, held: Support) -> None:
+        verdict = _integrity(held)
+        self._judge("integrity", verdict)
+        if self.point.must_not_store and verdict == "full" and (holder := self._holder(self.session.units)):
+            self._find(
+                "extraction",
+                "fabricated",
+                0.8,
+                "Memory holds a claim that the gold says must not be stored.",
+                version=holder.id,
+                step=holder.version.step,
+            )
+        elif not self.point.must_not_store and verdict == "none" and not self.is_doubtful:
+            self._find(
+                "extraction",
+                "omitted",
+                held.risk,
+                "No memory from its session holds this gold memory.",
+                words=held.words,
+            )
+
+    def judge_update(self, dialogue: Corpus) -> None:
+        live, text = self.run.live_at(self.session.last_step), self.point.text
+        near = dialogue.judge.similarities([text], [unit.text for unit in live])[0]
+        nearest = [live[row] for row in sorted(near.argsort()[-RETRIEVED:])]
+        [held] = support.check(_as_corpus(nearest, dialogue), [text])
+        clashing = [
+            u
+            for u, sure in zip(nearest, rivals.clashes([(u.text, text) for u in nearest], dialogue.judge), strict=True)
+            if sure
+        ]
+        misstated = self._holder([unit for unit in nearest if unit in self.session.units])
+        if held.verdict == "unchecked":
+            self._judge("update", "unchecked")
+        elif _integrity(held) == "full" and not clashing:
+            self._judge("update", "correct")
+        elif (
+            held.kind in ("wrong_date", "wrong_number", "wrong_person", "contradicted")
+            and misstated
+            and not self.is_doubtful
+        ):
+            self._judge("update", "hallucination")
+            self._find(
+                "updating",
+                "wrong_update",
+                held.risk,
+                "The update was stored with something wrong in it.",
+                version=misstated.id,
+            )
+        else:
+            self._judge("update", "omission")
+            reason = "The old fact is still live." if clashing else "Memory does not hold all of this update."
+            if not self.is_doubtful:
+                self._find(
+                    "updating",
+                    "missed_update",
+                    max(held.risk, 0.5),
+                    reason,
+                    related=tuple(unit.id for unit in clashing),
+                )
+
+    def _holder(self, units: Sequence[Unit]) -> Unit | None:
+        wanted = words.term_set(self.point.text)
+        return max(units, key=lambda unit: len(wanted & words.term_set(unit.text)), default=None)
+
+    def _judge(self, measure: Any, verdict: str) -> None:
+        point = self.point
+        self.report.judge(
+            measure,
+            self.item,
+            self.step,
+            verdict,
+            category=point.category,
+            weight=1 if point.importance is None else point.importance,
+            must_not_store=point.must_not_store,
+            doubtful_gold=self.is_doubtful,
+        )
+
+    def _find(self, stage: Any, kind: Any, risk: float, reason: str, step: int | None = None, **details: Any) -> None:
+        self.report.find(
+            stage,
+            kind,
+            step or self.step,
+            risk,
+            reason,
+            gold=self.point.text,
+            evidence=self.in_dialogue.evidence,
+            **details,
+        )
+
+
+def _integrity(held: Support) -> str:
+    if held.verdict == "unchecked":
+        return "unchecked"
+    return "full" if held.risk < HELD_BELOW else "partial" if held.partly or held.risk < PARTLY_HELD_BELOW else "none"
+
+
+def _judge_accuracy(session: _Session, checked: Mapping[str, Support], judge: Judge, report: Report) -> None:
+    true = [point.text for point in session.points.values() if not point.must_not_store]
+    units = [unit for unit in session.units if unit.id in checked]
+    flagged = [unit.text for unit in units if checked[unit.id].verdict == "flagged"]
+    by_gold = dict(zip(flagged, support.check(Corpus([Statement(text) for text in true], judge), flagged), strict=True))
+    near = judge.similarities([unit.text for unit in units], true).max(axis=1, initial=0)
+    for unit, similarity in zip(units, near, strict=True):
+        result = checked[unit.id]
+        if unit.text in by_gold and by_gold[unit.text].verdict != "supported":
+            verdict = "partial" if result.partly else "none"
+        else:
+            verdict = "unchecked" if result.verdict == "unchecked" else "full"
+        report.judge("accuracy", unit.id, unit.version.step, verdict, in_gold=bool(similarity >= IN_GOLD))
+
+
+def _as_corpus(units: Sequence[Unit], dialogue: Corpus) -> Corpus:
+    facts = [(unit.version.step, unit.version.fact) for unit in units]
+    return Corpus(
+        [Statement(fact.text, fact.speaker, step=step, day=fact.said_on) for step, fact in facts], dialogue.judge
+    )
+
+
+def _sessions(run: Snapshot) -> list[_Session]:
+    """Those that have gold memories. Gold that names no session is held against the whole conversation."""
+    last_steps: dict[str | None, int] = {message.session: step for step, message in run.messages.items()}
+    last_steps[None] = max(run.messages, default=0)
+    units: dict[str | None, list[Unit]] = defaultdict(list)
+    for unit in run.extracted():
+        units[run.messages[unit.version.step].session].append(unit)
+        units[None].append(unit)
+    points: dict[str | None, dict[int, GoldMemory]] = defaultdict(dict)
+    for number, point in enumerate(run.gold.memories):
+        points[point.session][number] = point
+    return [_Session(last_steps[name], points[name], units[name]) for name in points if name in last_steps]

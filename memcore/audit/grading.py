@@ -1,0 +1,175 @@
+"""An answer against its gold: correct, a hallucination, or an omission, as HaluMem sorts them."""
+
+import math
+import re
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Literal, NamedTuple
+
+from memcore.audit.judge import Judge, Reading, logit
+from memcore.engines.local import dates, names, words
+from memcore.engines.local.english import claims as english
+from memcore.engines.local.english import questions
+from memcore.model.units import Period
+
+CONTRADICTED = 0.03
+ITEM_WORDS = 2
+SLACK = timedelta(days=2)
+"""People disagree on where "the week before" starts and ends."""
+
+
+class Attempt(NamedTuple):
+    question: str
+    gold: str | None
+    """None where the right response is to abstain."""
+    answer: str | None
+    """None for an abstention."""
+
+
+class Grade(NamedTuple):
+    verdict: Literal["correct", "hallucination", "omission"]
+    reason: str
+
+
+def grade(attempts: Sequence[Attempt], judge: Judge) -> list[Grade]:
+    """Rules settle what they can. The entailment model reads the rest, in both directions."""
+    settled = {attempt: _by_rule(attempt) for attempt in attempts}
+    open_ = [attempt for attempt, grade in settled.items() if grade is None]
+    pairs = [(f"{question} {answer}", f"{question} {gold}") for question, gold, answer in open_]
+    onward, back = judge.read(pairs), judge.read([pair[::-1] for pair in pairs])
+    read = dict(zip(open_, map(_by_meaning, open_, onward, back), strict=True))
+    return [settled[attempt] or read[attempt] for attempt in attempts]
+
+
+def is_unknown(answer: str | None) -> bool:
+    return not (answer or "").strip() or bool(english.DOES_NOT_KNOW.search(answer or ""))
+
+
+def key_terms(question: str, gold: str) -> frozenset[str]:
+    """What the gold says that the question does not."""
+    terms = words.term_set(gold)
+    return terms - words.term_set(question) or terms or frozenset(words.split(gold))
+
+
+def gold_period(question: str, gold: str) -> Period | None:
+    """The time that is asked for, if one is."""
+    mentions = dates.find(_with_bare_years(gold), None)
+    is_all_of_it = mentions and 2 * (mentions[0].end - mentions[0].start) > len(gold)
+    if not mentions or english.SEASON.search(gold) or not (is_all_of_it or questions.ASKS_DATE.search(question)):
+        return None
+    if gold.lower().startswith(("between", "from")):  # "between 26 March and 20 April 2023"
+        ends = [mention.period for mention in dates.find(gold, mentions[-1].period.end)]
+        return Period(start=min(end.start for end in ends), end=max(end.end for end in ends), label=gold)
+    return mentions[0].period
+
+
+def lies_within(given: Period, wanted: Period) -> bool:
+    slack = SLACK if 0 < (wanted.end - wanted.start).days < 20 else timedelta()
+    return wanted.start - slack <= given.start and given.end <= wanted.end + slack
+
+
+def _by_rule(attempt: Attempt) -> Grade | None:
+    question, gold, answer = attempt
+    if gold is None or is_unknown(gold):
+        if is_unknown(answer):
+            return Grade("correct", "The gold has no answer, and none was given.")
+        return Grade("hallucination", "The gold has no answer, but one was given.")
+    if answer is None or (is_unknown(answer) and not _recall(attempt)):
+        return Grade("omission", "No answer was given.")
+    if words.split(gold) == words.split(answer):
+        return Grade("correct", "It is the gold answer.")
+    wanted, given = _says_yes(gold), _says_yes(answer)
+    if wanted is not None and given is not None:
+        return Grade("correct", "It agrees.") if wanted == given else Grade("hallucination", "It says the opposite.")
+    if period := gold_period(question, gold):
+        return _by_date(period, dates.periods(_with_bare_years(answer)))
+    wanted_numbers, given_numbers = (set(filter(str.isdigit, key_terms(question, text))) for text in (gold, answer))
+    if wanted_numbers - given_numbers and given_numbers - wanted_numbers:
+        return Grade("hallucination", "It gives another number.")
+    items = [words.term_set(item) for item in english.LIST_BREAK.split(gold)]
+    is_short_list = all(0 < len(item) <= ITEM_WORDS for item in items)
+    if is_short_list and words.term_set(answer) in items and len(items) > 1:
+        return Grade("omission", "It gives one item of the gold's list.")
+    return None
+
+
+def _by_date(wanted: Period, given: Sequence[Period]) -> Grade:
+    if any(lies_within(period, wanted) for period in given):
+        return Grade("correct", "Its date is the gold's, or falls within it.")
+    if around := next((period for period in given if period.overlaps(wanted)), None):
+        if around.end - around.start <= 1.5 * (wanted.end - wanted.start):
+            return Grade("correct", "It names much the same days as the gold.")
+        return Grade("omission", "Its date is less exact than the gold's.")
+    return Grade("hallucination", "It gives another date.") if given else Grade("omission", "It gives no date.")
+
+
+class Signals(NamedTuple):
+    """What speaks for an answer. It is correct if their weighted sum is above 0."""
+
+    bias: float
+    recall: float
+    precision: float
+    entails_gold: float
+    contradicts_gold: float
+    entailed_by_gold: float
+    lacks_particulars: float
+    hedges: float
+
+
+# Rounded from a logistic fit to the graded answers of docs/checker.md.
+WEIGHTS = Signals(
+    bias=-2.9,
+    recall=1.7,
+    precision=6.0,
+    entails_gold=0.1,
+    contradicts_gold=-0.18,
+    entailed_by_gold=-0.14,
+    lacks_particulars=-1.0,
+    hedges=-1.8,
+)
+
+
+def _signals(attempt: Attempt, onward: Reading, back: Reading) -> Signals:
+    question, gold, answer = (text or "" for text in attempt)
+    particulars = {*filter(str.isdigit, words.terms(gold)), *words.terms(" ".join(names.find(gold).entities))}
+    return Signals(
+        bias=1,
+        recall=_share(question, gold, answer),
+        precision=_share(question, answer, gold),
+        entails_gold=logit(onward.entailment),
+        contradicts_gold=logit(onward.contradiction),
+        entailed_by_gold=logit(back.entailment),
+        lacks_particulars=bool(particulars - words.term_set(f"{question} {answer}")),
+        hedges=bool(english.VAGUE.search(answer) and not english.VAGUE.search(gold)),
+    )
+
+
+def _by_meaning(attempt: Attempt, onward: Reading, back: Reading) -> Grade:
+    found = _signals(attempt, onward, back)
+    denies_alike = words.is_negated(attempt.gold or "") == words.is_negated(attempt.answer or "")
+    if found.recall == 1 and denies_alike:
+        return Grade("correct", "It has all that the gold says.")
+    if sum(map(math.prod, zip(WEIGHTS, found, strict=True))) > 0 and (denies_alike or onward.contradiction < 0.9):
+        return Grade("correct", "It says what the gold says, or the heart of it.")
+    if back.entailment > 0.5 or onward.contradiction < CONTRADICTED:
+        return Grade("omission", "It is vaguer than the gold, or leaves part of it out.")
+    return Grade("hallucination", "It says something other than the gold.")
+
+
+def _recall(attempt: Attempt) -> float:
+    return _share(attempt.question, attempt.gold or "", attempt.answer or "")
+
+
+def _share(question: str, text: str, other: str) -> float:
+    """How much of what `text` adds to the question is in `other`."""
+    wanted = key_terms(question, text)
+    return len(wanted.intersection([*words.terms(other), *words.split(other)])) / (len(wanted) or 1)
+
+
+def _says_yes(text: str) -> bool | None:
+    return found["word"].lower() == "yes" if (found := english.YES_OR_NO.match(text)) else None
+
+
+def _with_bare_years(text: str) -> str:
+    """In an answer, a year may stand with no "in" before it."""
+    return re.sub(r"^\W*(?=\d{4}\b(?!-))", "in ", text)

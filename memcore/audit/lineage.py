@@ -1,0 +1,22 @@
+"""Which versions a version's words came from, and which they went into."""
+
+from collections.abc import Mapping
+
+from memcore.model.units import Unit
+
+
+def merged_into(units: Mapping[str, Unit], id: str) -> list[str]:
+    """The version, and all that were merged to make it."""
+    found = [id]
+    for each in found:
+        if len(parents := units[each].version.parents) > 1:
+            found += parents
+    return found
+
+
+def carriers(units: Mapping[str, Unit], id: str) -> list[Unit]:
+    """The version, and each merge that took its words on, in order."""
+    chain = [units[id]]
+    while (ending := chain[-1].ending) and ending.status == "merged" and ending.successor:
+        chain.append(units[ending.successor])
+    return chain

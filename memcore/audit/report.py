@@ -1,0 +1,35 @@
+"""Collects what one source, the checks or the comparison with gold, makes of a run."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from memcore.audit import judge
+from memcore.model.findings import Finding, Judgement, Kind, Measure, Source, Stage
+
+
+@dataclass
+class Report:
+    source: Source
+    findings: list[Finding] = field(default_factory=list)
+    judgements: list[Judgement] = field(default_factory=list)
+
+    def find(self, stage: Stage, kind: Kind, step: int, risk: float, reason: str, **details: Any) -> None:
+        self.findings.append(
+            Finding(
+                source=self.source,
+                judge=judge.NAME,
+                stage=stage,
+                kind=kind,
+                step=step,
+                risk=risk,
+                reason=reason,
+                **details,
+            )
+        )
+
+    def judge(self, measure: Measure, item: str, step: int, verdict: str, **details: Any) -> None:
+        self.judgements.append(
+            Judgement(
+                source=self.source, judge=judge.NAME, measure=measure, item=item, step=step, verdict=verdict, **details
+            )
+        )

@@ -1,0 +1,111 @@
+"""Scores from judgements. The ones against gold follow HaluMem's definitions. It needs no model."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from memcore.model.findings import Judgement, Measure, Source, Stage
+from memcore.model.record import Record
+
+CREDIT = {"full": 1.0, "partial": 0.5}
+
+
+class Score(Record):
+    source: Source
+    judge: str
+    stage: Stage
+    name: str
+    category: str | None = None
+    """A type of memory or of question, or None for all of them."""
+    value: float
+    """Over all items. One that could not be judged counts as 0."""
+    value_of_judged: float | None
+    items: int
+    judged: int
+    doubtful_gold: int = 0
+    """How many of the items have gold that the dialogue does not seem to support."""
+
+
+@dataclass(frozen=True)
+class _Ratio:
+    name: str
+    stage: Stage
+    measure: Measure
+    credit: Callable[[Judgement], float]
+    counts: Callable[[Judgement], bool] = lambda _: True
+    weighted: bool = False
+
+
+def _is(verdict: str) -> Callable[[Judgement], float]:
+    return lambda judgement: judgement.verdict == verdict
+
+
+def _graded(judgement: Judgement) -> float:
+    return CREDIT.get(judgement.verdict, 0)
+
+
+def _is_true_point(judgement: Judgement) -> bool:
+    return not judgement.must_not_store
+
+
+RATIOS = (
+    _Ratio("extraction_flagged", "extraction", "support", _is("flagged")),
+    _Ratio("updating_flagged", "updating", "upkeep", _is("flagged")),
+    _Ratio("answering_flagged", "answering", "grounding", _is("flagged")),
+    _Ratio("recall", "extraction", "integrity", _is("full"), _is_true_point),
+    _Ratio("weighted_recall", "extraction", "integrity", _graded, _is_true_point, weighted=True),
+    _Ratio("false_memory_resistance", "extraction", "integrity", _is("none"), lambda j: j.must_not_store),
+    _Ratio("accuracy", "extraction", "accuracy", _graded),
+    _Ratio("target_precision", "extraction", "accuracy", _graded, lambda j: j.in_gold),
+    *(_Ratio(f"update_{v}", "updating", "update", _is(v)) for v in ("correct", "hallucination", "omission", "other")),
+    *(_Ratio(f"answer_{v}", "answering", "answer", _is(v)) for v in ("correct", "hallucination", "omission")),
+)
+NAMES = (*(ratio.name for ratio in RATIOS), "f1")
+
+
+def compute(judgements: Iterable[Judgement]) -> list[Score]:
+    """Each judge's scores are kept apart. A score with no items is left out."""
+    by_judge = defaultdict(list)
+    for judgement in judgements:
+        by_judge[judgement.judge].append(judgement)
+    return [score for own in by_judge.values() for score in _of_one_judge(own)]
+
+
+def _of_one_judge(judgements: Sequence[Judgement]) -> Iterator[Score]:
+    overall = {}
+    for ratio in RATIOS:
+        items = [j for j in judgements if j.measure == ratio.measure and ratio.counts(j)]
+        if items:
+            overall[ratio.name] = _score(ratio, items, None)
+            yield overall[ratio.name]
+        for category in sorted({j.category for j in items if j.category}):
+            yield _score(ratio, [j for j in items if j.category == category], category)
+    if (recall := overall.get("recall")) and (precision := overall.get("target_precision")):
+        of_judged = _harmonic(recall.value_of_judged or 0, precision.value_of_judged or 0)
+        yield recall.model_copy(
+            update={"name": "f1", "value": _harmonic(recall.value, precision.value), "value_of_judged": of_judged}
+        )
+
+
+def _score(ratio: _Ratio, items: Sequence[Judgement], category: str | None) -> Score:
+    def mean(some: Sequence[Judgement]) -> float:
+        weights = [j.weight if ratio.weighted else 1 for j in some]
+        return round(sum(w * ratio.credit(j) for w, j in zip(weights, some, strict=True)) / (sum(weights) or 1), 4)
+
+    judged = [j for j in items if j.verdict != "unchecked"]
+    return Score(
+        source=items[0].source,
+        judge=items[0].judge,
+        stage=ratio.stage,
+        name=ratio.name,
+        category=category,
+        value=mean(items),
+        value_of_judged=mean(judged) if judged else None,
+        items=len(items),
+        judged=len(judged),
+        doubtful_gold=sum(j.doubtful_gold for j in items),
+    )
+
+
+def _harmonic(one: float, other: float) -> float:
+    return round(2 * one * other / (one + other), 4) if one + other else 0

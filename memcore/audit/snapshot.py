@@ -1,0 +1,51 @@
+"""All that an audit reads of a run, in memory."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from memcore.model.answers import Answer
+from memcore.model.conversation import Gold, Message, Question, Transcript
+from memcore.model.run import Step
+from memcore.model.units import Unit
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    script: Mapping[int, Message | Question]
+    units: Mapping[str, Unit]
+    """Every version by id, oldest first, with how it ended."""
+    answers: Mapping[str, Answer]
+    gold: Gold
+
+    @classmethod
+    def of(cls, transcript: Transcript, steps: Sequence[Step]) -> "Snapshot":
+        """Of steps that have not been stored."""
+        endings = {ending.version: ending for step in steps for ending in step.endings()}
+        return cls(
+            script=dict(enumerate(transcript.conversation.script()[: len(steps)], 1)),
+            units={v.id: Unit(version=v, ending=endings.get(v.id)) for step in steps for v in step.versions},
+            answers={step.question: step.answer for step in steps if step.question and step.answer},
+            gold=transcript.gold,
+        )
+
+    @cached_property
+    def messages(self) -> dict[int, Message]:
+        return {step: item for step, item in self.script.items() if isinstance(item, Message)}
+
+    @cached_property
+    def step_of(self) -> dict[str, int]:
+        """For each message's id."""
+        return {message.id: step for step, message in self.messages.items()}
+
+    def asked(self) -> Iterator[tuple[int, Question, Answer]]:
+        for step, item in self.script.items():
+            if isinstance(item, Question):
+                yield step, item, self.answers[item.id]
+
+    def live_at(self, step: int) -> list[Unit]:
+        return [unit for unit in self.units.values() if unit.is_live_at(step)]
+
+    def extracted(self) -> list[Unit]:
+        """The versions that came from the dialogue, and not from a merge."""
+        return [unit for unit in self.units.values() if len(unit.version.parents) < 2]

@@ -1,0 +1,10 @@
+"""Records both runs of the demo, with the real pipeline and the real audit."""
+
+from memcore.audit.auditor import audit
+from memcore.audit.snapshot import Snapshot
+from memcore.demo import CLEAN, FAULTY
+
+for demo in (CLEAN, FAULTY):
+    steps = list(demo.fresh_steps())
+    lines = [record.model_dump_json() for record in (*steps, audit(Snapshot.of(demo.story(), steps)))]
+    demo.recording.write_text("\n".join(lines) + "\n", encoding="utf-8")

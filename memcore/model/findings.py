@@ -1,0 +1,115 @@
+"""What an audit makes: a judgement of each item that it looked at, and a finding for each fault."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from memcore.model.answers import Answer
+from memcore.model.record import Record, digest
+from memcore.model.units import Span, Unit
+
+Stage = Literal["extraction", "updating", "answering"]
+Source = Literal["check", "gold"]
+"""Whether it needed only the dialogue, or came from comparing with gold. The two are never added up."""
+
+Kind = Literal[
+    "fabricated",
+    "contradicted",
+    "wrong_person",
+    "wrong_date",
+    "wrong_number",
+    "assistant_only",
+    "wish_as_fact",
+    "omitted",
+    "stale",
+    "conflict",
+    "wrongly_retired",
+    "bad_merge",
+    "duplicate",
+    "unsupported_answer",
+    "tainted_answer",
+    "needless_abstention",
+    "wrong_update",
+    "missed_update",
+    "wrong_answer",
+    "missing_answer",
+    "doubtful_gold",
+]
+Cause = Literal[
+    "never_said",
+    "gated_out",
+    "distorted",
+    "lost_in_merge",
+    "wrongly_superseded",
+    "not_updated",
+    "not_retrieved",
+    "cut_by_budget",
+    "misread",
+]
+"""The first thing that failed on the way from the dialogue to an answer, in the order of that way."""
+
+Words = tuple[tuple[int, int], ...]
+"""Stretches of a text, in code points."""
+
+
+class Finding(Record):
+    source: Source
+    judge: str
+    stage: Stage
+    kind: Kind
+    step: int
+    """The step at which it went wrong."""
+    risk: float
+    reason: str
+    version: str | None = None
+    question: str | None = None
+    gold: str | None = None
+    """The gold memory or answer that it was held against."""
+    words: Words = ()
+    """The offending words of its subject."""
+    evidence: tuple[Span, ...] = ()
+    related: tuple[str, ...] = ()
+    """Other versions that it involves."""
+    cause: Cause | None = None
+
+    def subject(self, units: Mapping[str, Unit], answers: Mapping[str, Answer]) -> str:
+        """The text that `words` point into. Empty for an omission that has only its evidence."""
+        if self.question:
+            return answers[self.question].text
+        return units[self.version].text if self.version else self.gold or ""
+
+    @property
+    def id(self) -> str:
+        """The same in a later audit that finds the same thing."""
+        return digest(self.model_dump_json(exclude={"risk", "reason", "words", "cause"}))
+
+
+Measure = Literal["support", "upkeep", "grounding", "integrity", "accuracy", "update", "answer"]
+"""The first three need no gold, one for each stage. The rest are HaluMem's."""
+
+
+class Judgement(Record):
+    """The verdict on one item, good or bad. Every score is computed from these."""
+
+    source: Source
+    judge: str
+    measure: Measure
+    item: str
+    """A version's id, a question's id, or a gold memory's position."""
+    step: int
+    verdict: str
+    """One of the measure's own, or "unchecked"."""
+    category: str | None = None
+    weight: float = 1
+    must_not_store: bool = False
+    in_gold: bool = False
+    """Whether a stored memory is about what the gold memories are about."""
+    doubtful_gold: bool = False
+
+
+class Audit(Record):
+    """A run's first `steps` steps, judged."""
+
+    judge: str
+    steps: int
+    judgements: tuple[Judgement, ...]
+    findings: tuple[Finding, ...]

@@ -1,0 +1,37 @@
+"""Audits, written and read. They are derived from a trace, so a judge's new audit replaces its old one."""
+
+from datetime import UTC, datetime
+
+from memcore.model.errors import DatabaseError
+from memcore.model.findings import Audit, Finding, Judgement
+from memcore.model.version import __version__
+from memcore.store.database import Database
+from memcore.store.rows import insert, select
+
+TABLES = ("audits", "judgements", "findings")
+
+
+def save(database: Database, run: str, audit: Audit) -> None:
+    header = {"judge": audit.judge, "steps": audit.steps, "release": __version__}
+    tables = {
+        "audits": [header | {"created_at": datetime.now(UTC).replace(tzinfo=None)}],
+        "judgements": [judgement.model_dump() for judgement in audit.judgements],
+        "findings": [finding.model_dump() | {"id": finding.id} for finding in audit.findings],
+    }
+    with database.transaction() as connection:
+        if not connection.execute("SELECT 1 FROM runs WHERE id = ?", [run]).fetchall():
+            raise DatabaseError(f"Run {run} was deleted while it was being audited.")
+        for table, rows in tables.items():
+            connection.execute(f"DELETE FROM {table} WHERE run = ? AND judge = ?", [run, audit.judge])
+            insert(connection, table, (row | {"run": run} for row in rows))
+
+
+def findings(database: Database, run: str) -> list[Finding]:
+    """In the order of their steps."""
+    query = "SELECT * EXCLUDE (run, id) FROM findings WHERE run = ? ORDER BY step, rowid"
+    return [Finding(**row) for row in select(database, query, run)]
+
+
+def judgements(database: Database, run: str) -> list[Judgement]:
+    query = "SELECT * EXCLUDE (run) FROM judgements WHERE run = ? ORDER BY step, rowid"
+    return [Judgement(**row) for row in select(database, query, run)]

@@ -1,0 +1,27 @@
+"""Rows in and out, as dictionaries."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from memcore.store.database import Database
+
+Row = dict[str, Any]
+
+
+def select(database: Database, query: str, *values: object) -> list[Row]:
+    with database.lease() as connection:
+        cursor = connection.execute(query, values)
+        names = [column[0] for column in cursor.description]
+        return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
+def insert(connection: DuckDBPyConnection, table: str, rows: Iterable[Row]) -> None:
+    """Through Arrow, which is a hundred times faster than row by row."""
+    import pyarrow
+
+    if batch := list(rows):
+        connection.register("batch", pyarrow.Table.from_pylist(batch))
+        connection.execute(f"INSERT INTO {table} BY NAME SELECT * FROM batch")
+        connection.unregister("batch")

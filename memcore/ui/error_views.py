@@ -1,0 +1,109 @@
+"""The views of the Errors page."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from memcore.audit.scores import Score
+from memcore.audit.snapshot import Snapshot
+from memcore.model.findings import Finding, Judgement, Source
+from memcore.model.run import Run
+from memcore.paths import APP_ROOT
+from memcore.store import reading
+from memcore.store.reading import Trace
+from memcore.ui import session
+from memcore.ui.components import chart, show
+from memcore.ui.session import bound
+from memcore.views import errors
+from memcore.views import findings as finding_views
+from memcore.views.legend import CAUSES, KINDS
+
+
+def browser(trace: Trace, findings: Sequence[Finding], run: Snapshot) -> None:
+    listing, detail = st.columns([2, 3], gap="medium")
+    with listing:
+        found = finding_views.select(findings, run, **_filters(findings))
+        linked = [finding for finding in findings if finding.id == st.query_params.get("finding")]
+        chosen = next(iter(linked or found), None)
+        box = st.container(height=470)
+        rows = [
+            (f, finding_views.marked(finding_views.summary(f, run), [f]))
+            for f in session.page_of(found, "finding", "riskiest first")
+        ]
+        with box:
+            show(
+                "finding_list",
+                rows=rows,
+                answers=run.answers,
+                chosen=chosen and chosen.id,
+                view=st.query_params.to_dict(),
+            )
+    if chosen:
+        with detail:
+            reach = finding_views.reach(run, chosen.version, chosen.step) if chosen.version else None
+            show("finding", run=trace.run, shown=finding_views.show_all(trace, [chosen], run.units)[0], reach=reach)
+
+
+def _filters(findings: Sequence[Finding]) -> dict[str, str]:
+    choices: dict[str, dict[str, str]] = {
+        "stage": {stage: stage.capitalize() for stage in errors.STAGES},
+        "kind": {finding.kind: KINDS[finding.kind].label.capitalize() for finding in findings},
+        "cause": {finding.cause: CAUSES[finding.cause].label for finding in findings if finding.cause},
+    }
+    wanted = {"search": st.query_params.get("search", "")}
+    resets = ["page", "finding"]
+    with st.container(horizontal=True, gap="xsmall"):
+        st.text_input(
+            "Search",
+            placeholder="Search",
+            label_visibility="collapsed",
+            **bound("search", wanted["search"], resets=resets),
+        )
+        for name, labels in choices.items():
+            if value := session.choice(name, list(labels)):
+                wanted[name] = value
+            title = name.capitalize()
+            keep = bound(name, value, resets=resets)
+            st.selectbox(
+                title,
+                labels,
+                index=None,
+                format_func=labels.__getitem__,
+                placeholder=title,
+                label_visibility="collapsed",
+                **keep,
+            )
+    return wanted
+
+
+def charts(findings: Sequence[Finding], judgements: Sequence[Judgement], run: Snapshot, source: Source) -> None:
+    flow, rates = st.columns([3, 2], gap="large")
+    with flow:
+        st.markdown("**Where each wrong answer was lost**" if source == "gold" else "**Where each error went**")
+        if figure := errors.flow_figure(findings, run, source):
+            chart(figure)
+        else:
+            st.caption("No answer was wrong.")
+    with rates:
+        st.markdown("**Error rates so far, as memory grows**")
+        chart(errors.rates_figure(judgements, source))
+
+
+def types(scores: Sequence[Score]) -> None:
+    show("categories", tables=errors.by_category(scores))
+
+
+def nothing_found(run: Run) -> None:
+    with session.database().lease():
+        runs, tallies = session.workspace().runs(), reading.tally_runs(session.database())
+    show(
+        "no_findings",
+        others=[other for other in runs if other != run and tallies[other.id].findings][-3:],
+        tallies=tallies,
+    )
+
+
+def trust() -> None:
+    """The manual's own page, so that the figures stand in one place."""
+    with st.container(width=900):
+        st.markdown((APP_ROOT / "docs" / "checker.md").read_text(encoding="utf-8").replace("# ", "### "), anchors=False)

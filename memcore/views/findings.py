@@ -1,0 +1,92 @@
+"""Findings as the pages show them: each with its words, its evidence and what it went on to spoil."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from memcore.audit import lineage
+from memcore.audit.snapshot import Snapshot
+from memcore.model.answers import Answer
+from memcore.model.findings import Finding
+from memcore.model.units import Unit
+from memcore.store.reading import Trace
+from memcore.views.legend import KINDS
+from memcore.views.segments import Segment, highlight
+from memcore.views.units import Quote, quotes
+
+
+@dataclass(frozen=True)
+class Shown:
+    finding: Finding
+    subject: list[Segment]
+    """The memory, answer or gold at fault, with the offending words marked."""
+    asked: str | None
+    quotes: list[Quote]
+    related: list[Unit]
+
+
+@dataclass(frozen=True)
+class Reach:
+    merges: list[Unit]
+    answers: list[tuple[int, Answer]]
+    """Those that cite it, or a merge of it, with their steps."""
+    contexts: int
+    """How many more had it in their context."""
+
+
+def show_all(trace: Trace, findings: Sequence[Finding], units: Mapping[str, Unit]) -> list[Shown]:
+    asked = [finding.step for finding in findings if finding.question]
+    with trace.database.lease():
+        answers = trace.answers(min(asked), max(asked)) if asked else {}
+        messages = trace.messages({span.message for finding in findings for span in finding.evidence})
+    return [
+        Shown(
+            finding=finding,
+            subject=marked(finding.subject(units, answers), [finding]),
+            asked=answers[finding.question].question if finding.question else None,
+            quotes=quotes(finding.evidence, messages),
+            related=[units[id] for id in finding.related if id in units],
+        )
+        for finding in findings
+    ]
+
+
+def marked(text: str, findings: Iterable[Finding]) -> list[Segment]:
+    return highlight(text, ((*words, f"fault {KINDS[f.kind].outcome}") for f in findings for words in f.words))
+
+
+def by_version(findings: Iterable[Finding], units: Mapping[str, Unit], step: int) -> dict[str, list[Finding]]:
+    """What is known by `step` to be wrong with each version. A merge takes on its parents' faults."""
+    flags: dict[str, list[Finding]] = {}
+    for finding in findings:
+        if finding.version in units and finding.version and not finding.question and finding.step <= step:
+            for unit in lineage.carriers(units, finding.version):
+                flags.setdefault(unit.id, []).append(finding)
+    return flags
+
+
+def reach(run: Snapshot, version: str, since: int = 0) -> Reach:
+    """Where a version's words went, from the step `since` on."""
+    carriers = lineage.carriers(run.units, version)
+    ids = {unit.id for unit in carriers}
+    later = [(step, answer) for step, _, answer in run.asked() if step >= since]
+    citing = [(step, answer) for step, answer in later if ids.intersection(answer.cited)]
+    seeing = sum(any(c.version in ids and c.fate == "in_context" for c in answer.candidates) for _, answer in later)
+    return Reach(carriers[1:], citing, seeing - len(citing))
+
+
+def select(findings: Iterable[Finding], run: Snapshot, *, search: str = "", **wanted: str | None) -> list[Finding]:
+    """The riskiest first. `wanted` gives values of a finding's fields; None allows any."""
+
+    def matches(finding: Finding) -> bool:
+        question = run.answers[finding.question].question if finding.question else ""
+        text = " ".join((summary(finding, run), question, finding.gold or "", finding.reason)).casefold()
+        return all(word in text for word in search.casefold().split())
+
+    fitting = (f for f in findings if all(value in (None, getattr(f, name)) for name, value in wanted.items()))
+    return sorted(filter(matches, fitting), key=lambda finding: -finding.risk)
+
+
+def summary(finding: Finding, run: Snapshot) -> str:
+    """Its subject or, for something that was left out, the words that were."""
+    said = (run.messages[run.step_of[span.message]].text[span.start : span.end] for span in finding.evidence)
+    return finding.subject(run.units, run.answers) or next(said, "")

@@ -20,4 +20,9 @@ def workspace(tmp_path):
 
 @pytest.fixture
 def demo_trace(workspace):
-    return open_trace(workspace, demo.install(database_of(workspace)))
+    return open_trace(workspace, demo.CLEAN.install(database_of(workspace)))
+
+
+@pytest.fixture
+def faulty_trace(workspace):
+    return open_trace(workspace, demo.FAULTY.install(database_of(workspace)))

@@ -50,6 +50,10 @@ def test_one_bad_conversation_stores_nothing_from_the_file(tmp_path):
         (["export", "units", "--db", "absent.duckdb"], "does not exist"),
         (["export", "units", "--db", "in.jsonl"], "not a DuckDB file"),
         (["--db", "in.jsonl"], "not a DuckDB file"),
+        (["replay", "in.jsonl", "--fail-if", "vibes<1"], "with one of: extraction_flagged"),
+        (["replay", "in.jsonl", "--no-audit", "--fail-if", "findings>0"], "needs the audit"),
+        (["check", "in.jsonl"], '"memories" is missing'),
+        (["grade", "in.jsonl"], '"question" is missing'),
         (["delete"], "either --run or --conversation"),
     ],
 )
@@ -74,6 +78,33 @@ def test_a_killed_replay_keeps_its_steps_and_resumes(tmp_path):
     assert rows(memlens(*arguments))[0]["run"] == run.id
     units = workspace.units(run.id)
     assert (len(units), units[: len(kept)]) == (600, kept)
+
+
+def test_replay_audits_and_a_threshold_fails_the_job(tmp_path):
+    misremembered = KAYAK | {"questions": [KAYAK["questions"][0] | {"gold": "2 May 2021"}]}
+    done = memlens("replay", write_lines(tmp_path / "in.jsonl", misremembered), "--fail-if", "answer_correct<0.5")
+    assert done.returncode == 3 and "c1: answer_correct is 0, which is < 0.5" in done.stderr
+    assert rows(memlens("audit", "--fail-if", "findings>0"))[0]["audited"]
+    assert "nothing to compute recall from" in memlens("audit", "--fail-if", "recall<0.1").stderr
+
+    wrong, doubtful = rows(memlens("export", "findings"))
+    assert (wrong["kind"], wrong["cause"], wrong["words"][0]["text"]) == ("wrong_answer", "never_said", "14 March 2022")
+    assert doubtful["kind"] == "doubtful_gold"
+    scores = {row["name"]: row for row in rows(memlens("export", "scores"))}
+    assert (scores["answer_hallucination"]["value"], scores["answer_hallucination"]["judge"]) == (1, wrong["judge"])
+
+
+def test_check_and_grade(tmp_path):
+    claims = write_lines(
+        tmp_path / "claims.jsonl", BEES | {"memories": ["Hugo keeps bees.", "Hugo is a pilot.", "他养蜜蜂"]}
+    )
+    checked = rows(memlens("check", claims))
+    assert [row["verdict"] for row in checked] == ["supported", "flagged", "unchecked"]
+    assert checked[0]["evidence"] == [{"message": "m1", "start": 0, "end": 12, "text": "I keep bees."}]
+
+    attempts = [{"question": "How many?", "gold": 3, "answer": answer} for answer in ("three", "4", None)]
+    graded = rows(memlens("grade", write_lines(tmp_path / "answers.jsonl", *attempts)))
+    assert [row["verdict"] for row in graded] == ["correct", "hallucination", "omission"]
 
 
 def test_the_reference_page_is_up_to_date():

@@ -1,4 +1,8 @@
+import pytest
+
 from memcore import demo
+from memcore.audit.auditor import audit
+from memcore.audit.snapshot import Snapshot
 from memcore.workspace import database_of
 
 
@@ -7,21 +11,34 @@ def decisions(steps):
     return [([e.type for e in step.events], step.versions, step.answer and step.answer.text) for step in steps]
 
 
-def test_the_recorded_trace_is_what_the_pipeline_makes():
-    assert decisions(demo.recorded_steps()) == decisions(demo.fresh_steps()), "run: python -m memcore.demo"
+@pytest.mark.parametrize("run", [demo.CLEAN, demo.FAULTY], ids=["clean", "faulty"])
+def test_the_recording_is_what_the_pipeline_and_the_audit_make(run):
+    steps = list(run.fresh_steps())
+    assert decisions(run.recorded_steps()) == decisions(steps), "run: python -m memcore.demo"
+    fresh = audit(Snapshot.of(run.story(), steps))
+    assert [finding.id for finding in run.recorded_audit().findings] == [finding.id for finding in fresh.findings]
+
+
+def test_each_planted_fault_is_found_and_the_clean_run_has_no_finding():
+    assert demo.CLEAN.recorded_audit().findings == ()
+    assert {finding.kind for finding in demo.FAULTY.recorded_audit().findings if finding.source == "check"} == {
+        *("wrong_date", "wrong_person", "wish_as_fact", "assistant_only", "omitted"),
+        *("stale", "duplicate", "bad_merge", "wrongly_retired", "tainted_answer"),
+    }
 
 
 def test_it_shows_each_kind_of_step():
-    events = [event for step in demo.recorded_steps() for event in step.events]
+    events = [event for step in demo.CLEAN.recorded_steps() for event in step.events]
     assert {event.repeat for event in events if event.type == "merged"} == {True, False}
     assert {event.correction for event in events if event.type == "superseded"} == {True, False}
     assert {event.abstained for event in events if event.type == "answered"} == {True, False}
-    assert any(step.answer.follow_ups for step in demo.recorded_steps() if step.answer)
+    assert any(step.answer.follow_ups for step in demo.CLEAN.recorded_steps() if step.answer)
 
 
 def test_a_deleted_demo_stays_deleted(workspace):
     demo.install_on_first_start(database_of(workspace))
-    [run] = workspace.runs()
-    workspace.delete_run(run.id)
+    assert len(workspace.runs()) == 2
+    for run in workspace.runs():
+        workspace.delete_run(run.id)
     demo.install_on_first_start(database_of(workspace))
     assert workspace.runs() == []

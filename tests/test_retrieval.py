@@ -71,7 +71,7 @@ def test_every_candidate_has_its_fate():
     assert set(answer.candidates[0].hits) == {"dense", "sparse", "symbolic"}
 
 
-DEMO_UNITS = [Unit(version=version) for step in demo.recorded_steps() for version in step.versions]
+DEMO_UNITS = [Unit(version=version) for step in demo.CLEAN.recorded_steps() for version in step.versions]
 
 
 @given(st.permutations(DEMO_UNITS), st.integers(0, 200))

@@ -8,7 +8,7 @@ import pytest
 
 from memcore import Settings, Workspace, demo
 from memcore.model.errors import DatabaseError, InputError
-from memcore.store import database, schema, writing
+from memcore.store import audits, database, schema, writing
 from memcore.workspace import database_of, open_trace
 from tests.helpers import ROOT, talk
 
@@ -19,7 +19,7 @@ def sql(workspace, query):
 
 
 def test_a_trace_reads_back_as_it_was_written(demo_trace):
-    steps, story = demo.recorded_steps(), demo.story()
+    steps, story = demo.CLEAN.recorded_steps(), demo.CLEAN.story()
     assert demo_trace.conversation() == story.conversation
     assert demo_trace.gold() == story.gold
     assert demo_trace.events() == {step.number: list(step.events) for step in steps}
@@ -54,7 +54,7 @@ def test_every_table_and_column_is_documented(workspace, demo_trace):
 
 @pytest.mark.parametrize("name", ["units.duckdb", "it's.json", "a b/ü.db"])
 def test_any_file_name_will_do(tmp_path, name):
-    demo.install(database_of(Workspace(tmp_path / name)))
+    demo.CLEAN.install(database_of(Workspace(tmp_path / name)))
     assert len(Workspace(tmp_path / name).runs()) == 1
 
 
@@ -133,8 +133,8 @@ from memcore.workspace import database_of
 
 database = database_of(Workspace(sys.argv[1]))
 for budget in range(100, 104):
-    run = writing.open_run(database, demo.story(), Settings(budget=budget + int(sys.argv[2])))
-    writing.append_steps(database, run, demo.recorded_steps())
+    run = writing.open_run(database, demo.CLEAN.story(), Settings(budget=budget + int(sys.argv[2])))
+    writing.append_steps(database, run, demo.CLEAN.recorded_steps())
 """
 
 
@@ -143,5 +143,24 @@ def test_processes_and_threads_share_one_file(workspace):
     with ThreadPoolExecutor(3) as readers:
         list(readers.map(lambda _: workspace.runs(), range(30)))
     assert [writer.wait() for writer in writers] == [0, 0]
-    versions = sum(len(step.versions) for step in demo.recorded_steps())
+    versions = sum(len(step.versions) for step in demo.CLEAN.recorded_steps())
     assert [len(workspace.units(run.id)) for run in workspace.runs()] == [versions] * 6
+
+
+def test_an_audit_reads_back_and_replaces_the_last(workspace, faulty_trace):
+    audit, run = demo.FAULTY.recorded_audit(), faulty_trace.run
+    audits.save(faulty_trace.database, run.id, audit)
+    assert run.audited and workspace.findings(run.id) == list(audit.findings)
+    assert set(audits.judgements(faulty_trace.database, run.id)) == set(audit.judgements)
+    workspace.delete_run(run.id)
+    assert sql(workspace, "SELECT count(*) FROM findings") == [(0,)]
+
+
+def test_a_file_with_the_first_schema_is_upgraded(workspace, monkeypatch):
+    first = schema.migrations()[:1]
+    with monkeypatch.context() as patch:
+        patch.setattr(schema, "migrations", lambda: first)
+        id = writing.open_run(database_of(workspace), demo.CLEAN.story(), Settings())
+        writing.append_steps(database_of(workspace), id, demo.CLEAN.recorded_steps())
+    [run] = workspace.runs()
+    assert run.finished and not run.audited and workspace.findings(id) == []

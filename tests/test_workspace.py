@@ -37,10 +37,10 @@ def test_a_resumed_run_makes_the_same_decisions(workspace, monkeypatch):
 
     monkeypatch.setattr(workspace_module, "SAVE_EVERY_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
-        workspace.replay(demo.story(), progress=stop_midway)
+        workspace.replay(demo.CLEAN.story(), progress=stop_midway)
     assert workspace.runs()[0].steps == 13
     monkeypatch.undo()
-    run, whole = workspace.replay(demo.story()), demo.recorded_steps()
+    run, whole = workspace.replay(demo.CLEAN.story()), demo.CLEAN.recorded_steps()
     assert [unit.version for unit in workspace.units(run.id)] == [v for step in whole for v in step.versions]
 
 

@@ -21,6 +21,7 @@ RELEVANT = 0.4
 ENOUGH = 0.5
 """The share of an answer's words that something must have, to count as holding it."""
 MOST_STATEMENTS = 3
+SAME_FRAME = 0.7
 
 
 @dataclass(frozen=True)
@@ -84,21 +85,24 @@ class _Trail:
     def _tellings(self, cited: Sequence[str]) -> list[Statement]:
         """The statements that give the answer, or a part of it."""
         near = self._dialogue.similarities(f"{self._answer.question} {self._gold}")
-        places = [
-            (statement, statement.spans[-1].message in cited, similarity)
-            for statement, similarity in zip(self._dialogue.statements, near, strict=True)
-            if statement.step <= self._step
+        so_far = [
+            (s, similarity)
+            for s, similarity in zip(self._dialogue.statements, near, strict=True)
+            if s.step <= self._step
         ]
-        least = ENOUGH * len(self._wanted)
-        found = [
+        in_cited = [statement for statement, _ in so_far if statement.spans[-1].message in cited]
+        # The question may be worded quite unlike its evidence, but the date is the same.
+        dated = [s for s in in_cited if self._period and s.periods and self._is_timely(s.periods, s)]
+        worded = [s for s in in_cited if s.terms & self._wanted and (not s.periods or self._is_timely(s.periods, s))]
+        elsewhere = [
             statement
-            for statement, in_cited, similarity in places
-            if (shared := len(statement.terms & self._wanted))
-            and (in_cited or (similarity >= RELEVANT and shared >= least and self._is_theirs(statement)))
-            and (self._is_timely(statement.periods, statement) or (in_cited and not statement.periods))
+            for statement, similarity in so_far
+            if similarity >= RELEVANT
+            and len(statement.terms & self._wanted) >= max(1, ENOUGH * len(self._wanted))
+            and self._is_theirs(statement)
+            and self._is_timely(statement.periods, statement)
         ]
-        if self._by_question and not found:  # the question may be worded quite unlike the evidence
-            found = [s for s, in_cited, _ in places if in_cited and s.periods and self._is_timely(s.periods, s)]
+        found = dated or [*worded, *elsewhere]
         said = {term for statement in found for term in statement.terms & self._wanted}
         return found if self._by_question or 3 * len(said) >= len(self._wanted) else []
 
@@ -167,9 +171,16 @@ class _Trail:
             for id in found.related
             if old.version.step < units[id].version.step
         ]
-        return any(f.kind in ("stale", "conflict") for f in rests_on) or any(
-            rivals.clashes(pairs, self._dialogue.judge)
+        return (
+            any(fault.kind in ("stale", "conflict") for fault in rests_on)
+            or any(self._differ_only_in_the_answer(*pair) for pair in pairs)
+            or any(rivals.clashes(pairs, self._dialogue.judge))
         )
+
+    def _differ_only_in_the_answer(self, old: str, new: str) -> bool:
+        frame = words.term_set(old) - words.term_set(self._answer.text)
+        other = words.term_set(new) - grading.key_terms(self._answer.question, self._gold)
+        return len(frame & other) >= max(2, SAME_FRAME * len(frame | other))
 
 
 def _progress(diagnosis: Diagnosis) -> int:

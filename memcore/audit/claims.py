@@ -35,6 +35,11 @@ class Claim:
             text = self.subject + text[pronoun.end() :]
         return text.strip(" ,")
 
+    @property
+    def searched(self) -> str:
+        """What evidence is looked for by. A date helps to find the right statement."""
+        return " ".join([self.text, *(mention.period.label for mention in self.dates)])
+
     @cached_property
     def dates(self) -> list[dates.Mention]:
         return dates.find(self.clause.text, None)
@@ -84,7 +89,7 @@ def _parts(sentence: Clause) -> Iterator[Clause]:
     start = 0
     for found in english.CLAIM_BREAK.finditer(sentence.text):
         before, after = sentence.cut(start, found.start()), sentence.cut(found.end())
-        if _is_whole(before.text) and _is_whole(after.text):
+        if found[0].startswith(";") or (_is_whole(before.text) and _is_whole(after.text)):
             yield before
             start = found.end()
     yield sentence.cut(start)

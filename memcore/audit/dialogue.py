@@ -33,6 +33,11 @@ class Statement:
         return dates.periods(self.text)
 
     @cached_property
+    def clauses(self) -> list[str]:
+        """Those that can stand alone, without their openers."""
+        return [clauses.trim(clause, ()).text for clause in clauses.split(self.text)]
+
+    @cached_property
     def is_english(self) -> bool:
         return words.is_english(self.said or self.text)
 
@@ -44,7 +49,7 @@ def statements(messages: Iterable[tuple[int, Message]]) -> list[Statement]:
     found: list[Statement] = []
     previous = None
     for step, message in messages:
-        listener = next((person for person in people if person != message.speaker), None)
+        listener = next((person for person in people if person != message.speaker), "the assistant")
         found += _of_message(step, message, previous, listener)
         if message.role == "user":
             people.insert(0, people.pop(people.index(message.speaker)))
@@ -52,7 +57,7 @@ def statements(messages: Iterable[tuple[int, Message]]) -> list[Statement]:
     return found
 
 
-def _of_message(step: int, message: Message, previous: Message | None, listener: str | None) -> Iterator[Statement]:
+def _of_message(step: int, message: Message, previous: Message | None, listener: str) -> Iterator[Statement]:
     by_person = message.role == "user"
     for position, sentence in enumerate(clauses.sentences(message.text)):
         text = sentence.text

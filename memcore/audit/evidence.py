@@ -68,7 +68,7 @@ class Corpus:
         if not size:
             return Evidence([], 0, 0, 0, unsaid, echoed, echo)
 
-        near = self.similarities(claim.text)[:size]
+        near = self.similarities(claim.searched)[:size]
         rows, left = [], weights
         for _ in range(BY_WORDS):
             rows.append(row := int(np.argmax(left @ has + near / 4)))

@@ -22,7 +22,7 @@ def wrong_dates(claim: Claim, evidence: Evidence) -> Words:
 
 
 def wrong_numbers(claim: Claim, evidence: Evidence) -> Words:
-    given = {term for statement in evidence.statements for term in statement.terms}
+    given = {term for statement in evidence.statements for term in words.terms(f"{statement.text} {statement.said}")}
     numbers = {term for term in claim.weights if term.isdigit() and term != "1"}  # "one of", "a new one"
     return words.locate(claim.clause.text, numbers - given)
 

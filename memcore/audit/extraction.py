@@ -41,7 +41,7 @@ def check_omissions(run: Snapshot, dialogue: Corpus, report: Report) -> None:
             *(words.term_set(units[i].text) for i in row.argsort()[-NEAREST_UNITS:]),
         ]
         held = max(len(wanted & terms) for terms in holders) / (len(wanted) or 1)
-        if held < HELD_SHARE and not any(details <= terms for terms in holders):
+        if held <= HELD_SHARE and not any(details <= terms for terms in holders):
             reason = "It tells something definite, and no memory holds it."
             report.find(
                 "extraction", "omitted", statement.step, round(0.8 - held / 2, 2), reason, evidence=statement.spans

@@ -19,7 +19,7 @@ from memcore.model.conversation import GoldMemory
 from memcore.model.findings import Finding
 from memcore.model.units import Unit
 
-HELD_BELOW, PARTLY_HELD_BELOW = 0.3, 0.7
+HELD_BELOW, PARTLY_HELD_BELOW = 0.3, 0.6
 """The risk of a gold memory, when it is held against a run's memories as if they were the dialogue."""
 DOUBTFUL_FROM = 0.8
 IN_GOLD = 0.6
@@ -113,9 +113,11 @@ class _Point:
             self._find("extraction", "doubtful_gold", 0.5, reason, words=said.words)
 
     def judge_integrity(self, held: Support) -> None:
-        verdict = _integrity(held)
+        verdict = integrity(held)
+        # A false claim is often a true one with a word changed. If the dialogue seems to hold it too, so will memory.
+        leaked = self.point.must_not_store and verdict == "full" and self.in_dialogue.verdict == "flagged"
         self._judge("integrity", verdict)
-        if self.point.must_not_store and verdict == "full" and (holder := self._holder(self.session.units)):
+        if leaked and (holder := self._holder(self.session.units)):
             self._find(
                 "extraction",
                 "fabricated",
@@ -146,7 +148,7 @@ class _Point:
         misstated = self._holder([unit for unit in nearest if unit in self.session.units])
         if held.verdict == "unchecked":
             self._judge("update", "unchecked")
-        elif _integrity(held) == "full" and not clashing:
+        elif integrity(held) == "full" and not clashing:
             self._judge("update", "correct")
         elif (
             held.kind in ("wrong_date", "wrong_number", "wrong_person", "contradicted")
@@ -203,7 +205,7 @@ class _Point:
         )
 
 
-def _integrity(held: Support) -> str:
+def integrity(held: Support) -> str:
     if held.verdict == "unchecked":
         return "unchecked"
     return "full" if held.risk < HELD_BELOW else "partial" if held.partly or held.risk < PARTLY_HELD_BELOW else "none"

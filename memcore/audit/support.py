@@ -4,10 +4,12 @@ import math
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from memcore.audit import claims, exact
 from memcore.audit.claims import Claim
+from memcore.audit.dialogue import Statement
 from memcore.audit.evidence import Corpus, Evidence
 from memcore.audit.judge import Reading, logit
 from memcore.engines.local import words
@@ -67,7 +69,7 @@ WEIGHTS = Signals(
 def check(corpus: Corpus, memories: Sequence[str], until: Sequence[int] | None = None) -> list[Support]:
     """Each memory is as good as its worst claim. `until` gives, for each, the last step that it may rest on."""
     split = [claims.split(memory, corpus.people) if words.is_english(memory) else [] for memory in memories]
-    corpus.judge.embed([claim.text for parts in split for claim in parts])  # together is much faster
+    corpus.judge.embed([claim.searched for parts in split for claim in parts])  # together is much faster
     found = [
         [_Case(claim, corpus.find(claim, last)) for claim in parts]
         for parts, last in zip(split, until or [WHOLE_DIALOGUE] * len(memories), strict=True)
@@ -97,13 +99,16 @@ class _Case:
     def pair(self) -> tuple[str, str]:
         return self.evidence.premise(with_speakers=len(self.claim.people) > 1), self.claim.text
 
+    @cached_property
+    def verbatim(self) -> Statement | None:
+        """A statement that has the claim word for word, so that no model need read it."""
+        claimed = words.split(self.claim.clause.text)
+        told = (statement for statement in self.evidence.statements if not statement.asks)
+        return next((s for s in told if claimed in map(words.split, (s.text, *s.clauses))), None)
+
     @property
     def needs_reading(self) -> bool:
-        """Not with no evidence, and not if the claim is a statement word for word."""
-        if not self.evidence.statements:
-            return False
-        best = self.evidence.statements[0]
-        return best.asks or words.split(best.text) != words.split(self.claim.clause.text)
+        return bool(self.evidence.statements) and not self.verbatim
 
     def signals(self, reading: Reading) -> Signals:
         claim, evidence = self.claim, self.evidence
@@ -122,8 +127,8 @@ class _Case:
 
     def verdict(self, reading: Reading | None) -> Support:
         statements = self.evidence.statements
-        if reading is None and statements:
-            return Support(verdict="supported", risk=0, reason="It was said so.", evidence=statements[0].spans)
+        if self.verbatim:
+            return Support(verdict="supported", risk=0, reason="It was said so.", evidence=self.verbatim.spans)
         risk = _risk(self.signals(reading)) if reading else 1
         spans = [
             span for s in statements if s is statements[0] or s.terms & self.claim.weights.keys() for span in s.spans

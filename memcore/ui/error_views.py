@@ -20,12 +20,12 @@ from memcore.views.legend import CAUSES, KINDS
 
 
 def browser(trace: Trace, findings: Sequence[Finding], run: Snapshot) -> None:
+    found = finding_views.select(findings, run, **_filters(findings))
     listing, detail = st.columns([2, 3], gap="medium")
     with listing:
-        found = finding_views.select(findings, run, **_filters(findings))
         linked = [finding for finding in findings if finding.id == st.query_params.get("finding")]
         chosen = next(iter(linked or found), None)
-        box = st.container(height=470)
+        box = st.container(height=460)
         rows = [
             (f, finding_views.marked(finding_views.summary(f, run), [f]))
             for f in session.page_of(found, "finding", "riskiest first")
@@ -52,7 +52,7 @@ def _filters(findings: Sequence[Finding]) -> dict[str, str]:
     }
     wanted = {"search": st.query_params.get("search", "")}
     resets = ["page", "finding"]
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True):
         st.text_input(
             "Search",
             placeholder="Search",

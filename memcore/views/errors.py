@@ -120,9 +120,9 @@ def _path_of_answer(finding: Finding) -> list[Node]:
     cause = CAUSES[finding.cause]
     own = (cause.label, "omitted")
     if cause.stage == "extraction":
-        return [own, ("Not in memory as said", "dropped"), _node(finding.kind)]
+        return [own, ("Not in memory as said", "dropped"), ("Could not be answered", "dropped")]
     if cause.stage == "updating":
-        return [EXTRACTED_WELL, own, _node(finding.kind)]
+        return [EXTRACTED_WELL, own, ("Could not be answered", "dropped")]
     return [EXTRACTED_WELL, KEPT_WELL, own]
 
 

@@ -5,6 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from memcore import Workspace
+from memcore.model.conversation import Gold, GoldAnswer
 from tests.helpers import talk
 
 MARKUP = '![x](/marker.png) <img src="/marker.png"> **Bold** :red[Red]'
@@ -32,8 +33,19 @@ def test_a_bad_upload_names_the_cause(page):
 
 def test_markup_stays_text_on_every_page(page, server):
     transcript = talk(f"<i>Ola</i>: I painted {MARKUP} yesterday.", ask=[f"Who painted {MARKUP}?"], id=MARKUP)
-    run = Workspace(server.db).replay(transcript)  # while the dashboard has the same file
-    for address in ("runs?manage={}", "?run={}&step=2", "memory?run={}&unit=u1.1", "ask?run={}&unit=u1.1"):
+    gold = Gold(answers=[GoldAnswer(question="q1", answer=f"Rembrandt {MARKUP}")])
+    run = Workspace(server.db).replay(transcript.model_copy(update={"gold": gold}))  # the dashboard has the file too
+    page.goto(f"/errors?run={run.id}&source=gold")
+    page.get_by_role("button", name="Audit it").click()
+    expect(page.get_by_text("Cause", exact=True).last).to_be_visible()
+    pages = (
+        "runs?manage={}",
+        "?run={}&step=2",
+        "memory?run={}&unit=u1.1",
+        "ask?run={}&unit=u1.1",
+        "errors?run={}&source=gold",
+    )
+    for address in pages:
         page.goto(f"/{address.format(run.id)}")
         expect(page.get_by_text('<img src="/marker.png">').first).to_be_visible()
         expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")

@@ -55,3 +55,28 @@ def test_ask_in_the_past_and_why_not(page):
 def test_a_stale_link_says_what_to_do(page):
     page.goto("/memory?run=gone&step=x")
     expect(page.get_by_role("alert")).to_contain_text("was deleted")
+
+
+def test_from_a_finding_to_its_evidence_and_what_it_spoiled(page):
+    page.goto("/errors")
+    page.get_by_role("link", name="with planted faults").click()
+    page.locator("a.chip", has_text="wrong date").click()
+    expect(page.locator("a.row")).to_have_count(1)
+    expect(page.locator(".lead mark.fault")).to_have_text("9 February 2025")
+    expect(page.locator(".quote mark")).to_have_text(["I adopted a greyhound yesterday."])
+    page.get_by_role("link", name="When did Noor adopt").click()
+    expect(page.get_by_text("Distorted in extraction.").first).to_be_visible()
+
+    page.get_by_role("link", name="Replay").click()
+    expect(page.locator(".current")).to_be_visible()
+    page.keyboard.press("n")
+    expect(page.locator(".panel .finding")).to_contain_text("The merge lost “oat milk”")
+
+
+def test_the_charts_and_the_checkers_own_error_rates(page):
+    page.goto("/errors")
+    page.get_by_role("link", name="with planted faults").click()
+    page.get_by_text("Flow and rates").click()
+    expect(page.get_by_text("Cited by an answer")).to_be_visible()
+    page.get_by_role("link", name="measured error rates").click()
+    expect(page.get_by_role("heading", name="Blind spots")).to_be_visible()

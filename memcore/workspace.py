@@ -122,7 +122,7 @@ class Workspace:
             step = _checked(trace.run, step)
             stored, today = trace.embedded_units(step), trace.day(step)
         engine = local_engine(trace.run.settings)
-        return retrieve.answer(question, Memory(engine.terms, stored), engine, trace.run.settings.budget, today)
+        return retrieve.answer([question], Memory(engine.terms, stored), engine, trace.run.settings.budget, today)[0]
 
     def delete_run(self, run: str) -> None:
         """Erases a run from the file, and its conversation too if no other run has it."""

@@ -41,7 +41,9 @@ def marks_a_change(text: str) -> bool:
 
 def _settle_differently(earlier: str, later: str) -> bool:
     old, new = _shape(earlier).setting, _shape(later).setting
-    return bool(old and new and old.is_replaced_by(new)) and not patterns.ONE_MORE.search(later)
+    return bool(
+        old and new and old.attribute == new.attribute and old.differs_from(new)
+    ) and not patterns.ONE_MORE.search(later)
 
 
 def _look_opposed(earlier: str, later: str) -> bool:

@@ -28,6 +28,8 @@ class Plan(Record):
     """How many units each index returns, and how many are reranked."""
     history: bool
     """Whether facts that have since changed are searched too."""
+    nearby: bool
+    """Whether what was said next to the best units is fetched too."""
 
 
 class Hit(Record):
@@ -36,12 +38,12 @@ class Hit(Record):
 
 
 class Candidate(Record):
-    """A version that at least one index returned."""
+    """A version that an index returned, or that was said next to a good one."""
 
     version: str
     round: int
     hits: dict[Index, Hit]
-    fused: Hit
+    fused: Hit | None
     reranked: Hit | None
     fate: Fate
 

@@ -49,6 +49,10 @@ class Fact(Record):
     people: tuple[str, ...] = ()
     entities: tuple[str, ...] = ()
     places: tuple[str, ...] = ()
+    aliases: tuple[tuple[str, str], ...] = ()
+    """Two names for one person: ("Noor's sister", "Dalia")."""
+    prompt: str | None = None
+    """The question that it was said in answer to. It is searched along with the text."""
     period: Period | None = None
     """When the thing happened or will happen, if the speaker said."""
     attribute: str | None = None
@@ -60,7 +64,7 @@ class Fact(Record):
 
     def joined(self, other: "Fact", text: str) -> "Fact":
         """One fact, worded as `text`, with the sources and symbols of both."""
-        lists = ("sources", "rewrites", "people", "entities", "places")
+        lists = ("sources", "rewrites", "people", "entities", "places", "aliases")
         both = {name: tuple(dict.fromkeys(getattr(self, name) + getattr(other, name))) for name in lists}
         return self.model_copy(update=both | {"text": text, "period": self.period or other.period})
 
@@ -125,3 +129,11 @@ class Unit(Record):
         """Whether, as far as is known, the fact was true at some time in `period`."""
         until = self.ending.valid_until if self.ending else None
         return (self.version.fact.valid_from or date.min) <= period.end and period.start < (until or date.max)
+
+    def concerns(self, period: Period) -> bool:
+        """Whether it held, happened or was said at some time in `period`."""
+        fact = self.version.fact
+        if fact.attribute:
+            return self.held_during(period)
+        said_then = fact.said_on is not None and period.includes(fact.said_on)
+        return said_then or (fact.period is not None and fact.period.overlaps(period))

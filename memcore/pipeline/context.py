@@ -23,6 +23,11 @@ def line(unit: Unit) -> str:
     return f"{unit.text} ({f'until {format_day(until)}' if until else 'no longer true'})"
 
 
+def for_reranking(unit: Unit, dated: bool) -> str:
+    """With the question that it answers. Its day is only noise to a question that names none."""
+    return " ".join(filter(None, [unit.version.fact.prompt, render([unit]) if dated else line(unit)]))
+
+
 def fit(units: Iterable[Unit], budget: int) -> list[Unit]:
     """Takes units in the order given, passing over any that would overrun the budget."""
     taken: list[Unit] = []

@@ -1,6 +1,7 @@
 """Stages 1 and 2 for one message: gate each draft, then add it, merge it or let it supersede."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date
 
 from memcore.model.events import (
@@ -54,7 +55,7 @@ class Ingestion:
         )
 
     def _consider(self, draft: Draft) -> None:
-        fact = draft.fact
+        draft = replace(draft, fact=(fact := self._memory.symbols.identify(draft.fact)))
         near = self._memory.neighbours(fact, unpack(self._embedding(fact)), NEIGHBOURS)
         score = gate.score(draft, near, self._memory)
         if score.total < self._threshold:

@@ -1,12 +1,13 @@
 """Memory as it stands at one step: the versions so far, and the three indexes over them."""
 
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from memcore.model.answers import Index, Search
-from memcore.model.units import Ending, Fact, Period, Unit, Version
+from memcore.model.units import Ending, Fact, Unit, Version
 from memcore.pipeline.indexes import DenseIndex, Mask, Ranking, SparseIndex, SymbolicIndex, top
 from memcore.pipeline.protocols import Scored, Terms, Vectors
 
@@ -51,7 +52,7 @@ class Memory:
         self._live.append(True)
         self._history.append(False)
         self._dense.add(unpack(embedding))
-        self._sparse.add(self._terms(version.fact.text))
+        self._sparse.add(self._terms(f"{version.fact.text} {version.fact.prompt or ''}"))
         self.symbols.add(version.fact)
 
     def end(self, ending: Ending) -> None:
@@ -76,11 +77,27 @@ class Memory:
             "symbolic": self._scored(self._by_symbols(search, vector, depth, allowed)),
         }
 
+    def similarities(self, vector: Vectors, units: Sequence[Unit]) -> list[float]:
+        return self._dense.similarities(vector, [self._row_of[unit.id] for unit in units])
+
+    def said_near(self, anchors: Sequence[Unit], steps: int, history: bool) -> list[Unit]:
+        """The units made within `steps` of any of `anchors`."""
+        allowed = self._mask(history)
+        rows = {
+            row
+            for made in (anchor.version.step for anchor in anchors)
+            for row in range(self._first_row_from(made - steps), self._first_row_from(made + steps + 1))
+        }
+        return [self._units[row] for row in sorted(rows) if allowed[row]]
+
+    def _first_row_from(self, step: int) -> int:
+        return bisect_left(self._units, step, key=lambda unit: unit.version.step)
+
     def _by_symbols(self, search: Search, vector: Vectors, depth: int, allowed: Mask) -> Ranking:
         """One point for each name that matches and one for the time. Similarity settles the many ties."""
         points = Counter(row for name in (*search.people, *search.entities) for row in self.symbols.rows(name, allowed))
         if period := search.period:
-            points.update(row for row in np.flatnonzero(allowed).tolist() if _concerns(self._units[row], period))
+            points.update(row for row in np.flatnonzero(allowed).tolist() if self._units[row].concerns(period))
         rows = list(points)
         similarities = self._dense.similarities(vector, rows)
         return top({row: points[row] + near / 2 for row, near in zip(rows, similarities, strict=True)}, depth)
@@ -91,11 +108,3 @@ class Memory:
 
     def _scored(self, ranking: Ranking) -> list[Scored]:
         return [Scored(self._units[row], score) for row, score in ranking]
-
-
-def _concerns(unit: Unit, period: Period) -> bool:
-    fact = unit.version.fact
-    if fact.attribute:
-        return unit.held_during(period)
-    said_then = fact.said_on is not None and period.includes(fact.said_on)
-    return said_then or (fact.period is not None and fact.period.overlaps(period))

@@ -30,6 +30,8 @@ class Draft:
     fact: Fact
     information: float
     """How much it says, from 0 to 1, whatever is stored already."""
+    definite: bool = False
+    """Whether it has a detail that sets it apart from a fact in much the same words: a date, a value, a "not"."""
     corrects: bool = False
     """Whether the speaker gave it as a correction."""
 
@@ -85,9 +87,26 @@ class Reply:
     cited: Sequence[Unit] = ()
 
 
+@dataclass(frozen=True)
+class Found:
+    unit: Unit
+    score: float
+    relevance: float | None
+    """The reranker's own logit, if it read this unit."""
+    keywords: float
+    """Its keyword score, as a share of the best."""
+
+
+@dataclass(frozen=True)
+class Asked:
+    question: str
+    plan: Plan
+    context: Sequence[Found]
+    """The units that fit the budget, best first."""
+
+
 class Answerer(Protocol):
-    def answer(self, question: str, plan: Plan, context: Sequence[Scored]) -> Reply:
-        """`context` is the units that fit the budget, best first."""
+    def answer(self, asked: Sequence[Asked]) -> list[Reply]: ...
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from memcore.model.answers import Answer
 from memcore.model.conversation import Conversation, Message, Question
 from memcore.model.errors import ExtractionError
 from memcore.model.events import Answered, ExtractionFailed
@@ -14,7 +15,7 @@ from memcore.pipeline.protocols import Engine, Extraction
 EARLIER_MESSAGES = 6
 """How far back an extractor may look."""
 BATCH = 32
-"""Extraction does not depend on memory, so this many messages are extracted and embedded together."""
+"""So many messages are extracted together, since that does not depend on memory, and so many questions answered."""
 
 
 class Runner:
@@ -26,6 +27,7 @@ class Runner:
         self._position = {message.id: i for i, message in enumerate(conversation.messages)}
         self._extractions: dict[str, Extraction | ExtractionError] = {}
         self._embedded: dict[str, bytes] = {}
+        self._answers: dict[str, Answer] = {}
 
     def steps(self, done: int = 0) -> Iterator[Step]:
         """The steps after the first `done`, whose outcome the memory must already hold."""
@@ -58,7 +60,17 @@ class Runner:
         self._embedded = dict(zip(texts, map(pack, vectors), strict=True))
 
     def _answer(self, number: int, question: Question) -> Step:
-        today = self._conversation.messages[self._position[question.after]].day
-        answer = retrieve.answer(question.text, self._memory, self._engine, self._settings.budget, today)
+        if question.id not in self._answers:
+            self._answer_around(question)
+        answer = self._answers[question.id]
         event = Answered(abstained=answer.abstained, cited=answer.cited)
         return Step(number=number, question=question.id, events=(event,), answer=answer)
+
+    def _answer_around(self, question: Question) -> None:
+        """Always in the same batches, wherever a replay resumes: what shares a batch can move a score's last digit."""
+        together = [other for other in self._conversation.questions if other.after == question.after]
+        first = together.index(question) // BATCH * BATCH
+        batch = together[first : first + BATCH]
+        today = self._conversation.messages[self._position[question.after]].day
+        answers = retrieve.answer([q.text for q in batch], self._memory, self._engine, self._settings.budget, today)
+        self._answers = dict(zip((q.id for q in batch), answers, strict=True))

@@ -58,10 +58,12 @@ def why_not(unit: Unit, answer: Answer, step: int, budget: int) -> Fall:
 
 def _fate(candidate: Candidate, answer: Answer, budget: int) -> Fall:
     found = "It was found " + ", ".join(f"{INDEXES[i]} (rank {hit.rank})" for i, hit in candidate.hits.items())
-    if candidate.reranked is None:
+    if candidate.fused is None:
+        found = "It was said next to a unit that matched"
+    elif candidate.reranked is None:
         reason = f"{found}. Fusion put it at {candidate.fused.rank}, and only {answer.plan.depth} are reranked."
         return Fall("Cut at fusion", reason)
-    found += f", and reranked to {candidate.reranked.rank}."
+    found += f", and reranked to {candidate.reranked.rank}." if candidate.reranked else "."
     if candidate.fate == "cut_by_budget":
         return Fall("Cut by the budget", f"{found} Better units had used up the {budget} tokens.")
     if candidate.version in answer.cited:

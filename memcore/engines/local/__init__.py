@@ -3,7 +3,7 @@
 from memcore.engines.local import models
 from memcore.engines.local.answerer import LocalAnswerer
 from memcore.engines.local.extractor import LocalExtractor
-from memcore.engines.local.planner import LocalPlanner
+from memcore.engines.local.planner import FlatPlanner, LocalPlanner
 from memcore.engines.local.synthesizer import LocalSynthesizer
 from memcore.engines.local.words import terms
 from memcore.model.run import Settings
@@ -16,8 +16,8 @@ def local_engine(settings: Settings) -> Engine:
         terms=terms,
         embedder=models.Embedder(settings.embedder),
         extractor=LocalExtractor(),
-        synthesizer=LocalSynthesizer(),
-        planner=LocalPlanner(),
+        synthesizer=LocalSynthesizer(enabled=settings.synthesis),
+        planner=LocalPlanner() if settings.planning else FlatPlanner(),
         reranker=models.Reranker(settings.reranker),
         answerer=LocalAnswerer(models.Reader(settings.reader)),
     )

@@ -3,80 +3,94 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memcore.engines.local import models, words
+from memcore.engines.local import abstention, models, words
 from memcore.engines.local.english import questions
 from memcore.engines.local.planner import bridges
-from memcore.model.answers import Plan, Search
+from memcore.model.answers import Search
 from memcore.model.text import format_day, plural
 from memcore.model.units import Unit
 from memcore.pipeline import context as contexts
-from memcore.pipeline.protocols import Reply, Scored
+from memcore.pipeline.protocols import Asked, Reply
 
 UNITS_READ = 5
 """A small model answers better from the best few units than from all of them."""
 MAX_ANSWER_TOKENS = 24
-WEAK_MATCH = 2.5
-"""A reranked score below which a unit is trusted only if it has most of the question's keywords."""
-LIST_UNITS = 3
-LIST_MARGIN = 4.0
+LIST_UNITS = 4
+LIST_MARGIN = 2.5
 """How far below the best unit another may score, and still add to a list."""
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """What the reader is to read: one passage or, for a list, several."""
+
+    question: str
+    passages: Sequence[Sequence[Unit]]
+    via: Unit | None = None
+    """For a chain, the unit that leads to the one with the answer."""
+
+    def prompts(self) -> list[str]:
+        return [questions.READER_PROMPT.format(context=_text(units), question=self.question) for units in self.passages]
 
 
 @dataclass(frozen=True)
 class LocalAnswerer:
     reader: models.Reader
 
-    def answer(self, question: str, plan: Plan, context: Sequence[Scored]) -> Reply:
-        search = plan.search
-        timely = [scored for scored in context if _held_then(scored.unit, search)]
-        own = [scored for scored in timely if _is_about(scored.unit, search)]
-        if not timely:
-            return Reply(None, "Nothing was retrieved that held at that time.")
-        if not own or _coverage(own, search) < _coverage(timely, search):
-            return Reply(None, "What matches the question best is about someone else.")
-        if own[0].score < WEAK_MATCH and _coverage(own, search) <= 0.5:
-            return Reply(None, "No unit is close enough to the question.")
-        if plan.intent == "date":
-            return _date(own[0].unit)
-        if plan.intent == "multi_hop" and (reply := self._follow(question, search, own[0].unit, timely)):
-            return reply
-        reply = self._read(question, [scored.unit for scored in own[:UNITS_READ]])
-        return self._gather(question, reply, own) if plan.intent == "list" and reply.text else reply
+    def answer(self, asked: Sequence[Asked]) -> list[Reply]:
+        approaches = list(map(_approach, asked))
+        prompts = list(dict.fromkeys(p for each in approaches if isinstance(each, _Reading) for p in each.prompts()))
+        read = dict(zip(prompts, self.reader.complete(prompts, MAX_ANSWER_TOKENS), strict=True))
+        return [
+            _compose(each, [read[p] for p in each.prompts()]) if isinstance(each, _Reading) else each
+            for each in approaches
+        ]
 
-    def _read(self, question: str, units: Sequence[Unit]) -> Reply:
-        passage = " ".join(map(contexts.line, units))
-        prompt = questions.READER_PROMPT.format(context=passage, question=question)
-        text = self.reader.complete(prompt, MAX_ANSWER_TOKENS).rstrip(".")
-        said = set(words.terms(text))
-        if text.lower() in questions.READER_REFUSALS:
-            return Reply(None, "The reader found no answer in the best units.")
-        is_judgement = questions.ASKS_TO_JUDGE.search(question)
-        if not is_judgement and 2 * len(said.intersection(words.terms(passage))) <= len(said):
-            return Reply(None, "The reader's answer was not in the units, so it was withheld.")
-        source = max(units, key=lambda unit: len(said.intersection(words.terms(unit.text))))
-        return Reply(text, f"The reader took it from the best {plural(len(units), 'unit')}.", [source])
 
-    def _follow(self, question: str, search: Search, start: Unit, context: Sequence[Scored]) -> Reply | None:
-        """Reads the best unit together with those that share a name with it, if there are any."""
-        leads = set(bridges(start, search))
-        linked = [s.unit for s in context if s.unit != start and leads.intersection(s.unit.version.fact.entities)]
-        if not linked or not (reply := self._read(question, [start, *linked[: UNITS_READ - 1]])).text:
-            return None
-        cited = list(dict.fromkeys([start, *reply.cited]))
-        return Reply(reply.text, "The reader followed a name from the best unit to the next.", cited)
+def _approach(asked: Asked) -> Reply | _Reading:
+    question, plan, search = asked.question, asked.plan, asked.plan.search
+    timely = [found for found in asked.context if _held_then(found.unit, search)]
+    own = [found for found in timely if _is_about(found.unit, search)]
+    if reason := abstention.before_reading(asked, own, [found for found in timely if found not in own]):
+        return Reply(None, reason)
+    best = own[0].unit
+    if plan.intent == "date":
+        return _date(best)
+    if plan.intent == "multi_hop" and (leads := set(bridges(best, search))):
+        linked = [f.unit for f in timely if f.unit != best and leads.intersection(f.unit.version.fact.entities)]
+        if linked:
+            return _Reading(question, [[best, *linked[: UNITS_READ - 1]]], via=best)
+    passages = [[found.unit for found in own[:UNITS_READ]]]
+    if plan.intent == "list" and not questions.ASKS_TO_JUDGE.search(question):
+        # The reader tends to stop at one item, so each good unit is read alone too.
+        passages += [[found.unit] for found in own[:LIST_UNITS] if found.score > own[0].score - LIST_MARGIN]
+    return _Reading(question, passages)
 
-    def _gather(self, question: str, first: Reply, own: Sequence[Scored]) -> Reply:
-        """The reader tends to stop at one item, so each other good unit is read alone."""
-        if questions.ASKS_TO_JUDGE.search(question):
-            return first
-        items, cited = [first.text or ""], list(first.cited)
-        for scored in own[:LIST_UNITS]:
-            if scored.unit not in cited and scored.score > own[0].score - LIST_MARGIN:
-                item = self._read(question, [scored.unit]).text
-                if item and not set(words.terms(item)) <= set(words.terms(" ".join(items))):
-                    items.append(item)
-                    cited.append(scored.unit)
-        return Reply(", ".join(items), f"The reader gathered it from {plural(len(cited), 'unit')}.", cited)
+
+def _compose(reading: _Reading, outputs: Sequence[str]) -> Reply:
+    items: dict[str, Unit] = {}
+    refusals = []
+    for units, output in zip(reading.passages, outputs, strict=True):
+        text = output.rstrip(".")
+        said = words.term_set(text)
+        if reason := abstention.after_reading(reading.question, text, _text(units)):
+            refusals.append(reason)
+        elif not items or not said <= words.term_set(" ".join(items)):
+            items[text] = max(units, key=lambda unit: len(said & words.term_set(unit.text)))
+    if not items:
+        return Reply(None, refusals[0])
+    cited = list(dict.fromkeys([*filter(None, [reading.via]), *items.values()]))
+    if reading.via:
+        reason = "The reader followed a name from the best unit to the next."
+    elif len(items) > 1:
+        reason = f"The reader gathered it from {plural(len(cited), 'unit')}."
+    else:
+        reason = f"The reader took it from the best {plural(len(reading.passages[0]), 'unit')}."
+    return Reply(", ".join(items), reason, cited)
+
+
+def _text(units: Sequence[Unit]) -> str:
+    return " ".join(map(contexts.line, units))
 
 
 def _held_then(unit: Unit, search: Search) -> bool:
@@ -85,12 +99,6 @@ def _held_then(unit: Unit, search: Search) -> bool:
 
 def _is_about(unit: Unit, search: Search) -> bool:
     return not search.people or not set(search.people).isdisjoint(unit.version.fact.people)
-
-
-def _coverage(context: Sequence[Scored], search: Search) -> float:
-    """The largest share of the question's keywords that any one unit has."""
-    wanted = set(words.terms(" ".join(search.keywords)))
-    return max(len(wanted.intersection(words.terms(s.unit.text))) for s in context) / len(wanted) if wanted else 1
 
 
 def _date(unit: Unit) -> Reply:

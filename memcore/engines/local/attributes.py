@@ -14,9 +14,9 @@ class Setting:
     kind: str
     """The attribute's name with none of the speaker's words in it."""
 
-    def is_replaced_by(self, other: "Setting") -> bool:
-        """Not by a fuller or shorter name for the same value."""
-        return self.attribute == other.attribute and not (self.value <= other.value or other.value <= self.value)
+    def differs_from(self, other: "Setting") -> bool:
+        """A fuller or shorter name for the same value does not."""
+        return not (self.value <= other.value or other.value <= self.value)
 
 
 def read(fact: str) -> Setting | None:

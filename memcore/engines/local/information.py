@@ -1,6 +1,6 @@
 """How much a clause says about someone, from 0 to 1. The gate weighs this with its novelty."""
 
-from memcore.engines.local import words
+from memcore.engines.local import referents, words
 from memcore.engines.local.english import vocabulary
 
 ABOUT_SOMEONE = 0.45
@@ -10,20 +10,27 @@ DATED = 0.25
 NAMED = 0.1
 TO_THE_LISTENER = 0.45
 """Praise, advice and requests, the bulk of what is said of a listener, keep only this share."""
-UNKNOWN_LANGUAGE = 0.6
+ANSWERS = 0.15
+UNCLEAR = 0.6
+"""The share that is left if the clause is about something that it does not name."""
+UNREAD = 0.6
+"""For a caption, or a language that the rules do not know."""
 
 
-def estimate(said: str, *, about_someone: bool, dated: bool, named: bool) -> float:
+def estimate(said: str, *, about_someone: bool, dated: bool, named: bool, answers: bool) -> float:
     """`said` is in the speaker's own voice."""
     weighty = len(set(words.weighty_words(said)))
     if not weighty:
         return 0.0
     spoken = words.split(said)
-    information = PER_WORD * min(weighty, MOST_WORDS) + DATED * dated + NAMED * named
+    information = PER_WORD * min(weighty, MOST_WORDS) + DATED * dated + NAMED * named + ANSWERS * answers
     if about_someone or not vocabulary.FIRST_PERSON.isdisjoint(spoken):
         information += ABOUT_SOMEONE
     elif not vocabulary.FIRST_PERSON_PLURAL.isdisjoint(spoken):
-        information += ABOUT_SOMEONE if dated or spoken[0] in vocabulary.FIRST_PERSON_PLURAL else ABOUT_SOMEONE / 4
+        tells_of_them = spoken[0] in vocabulary.FIRST_PERSON_PLURAL and vocabulary.MODALS.isdisjoint(spoken[:2])
+        information += ABOUT_SOMEONE if dated or tells_of_them else ABOUT_SOMEONE / 4
     if not vocabulary.SECOND_PERSON.isdisjoint(spoken) or words.is_command(said):
         information *= TO_THE_LISTENER
+    if weighty < MOST_WORDS // 2 + 1 and not named and referents.leaning(said):
+        information *= UNCLEAR
     return min(information, 1.0)

@@ -1,12 +1,13 @@
 """The pretrained models. torch takes seconds to import, so nothing here does that until it is called."""
 
 import logging
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,9 +15,14 @@ from memcore.engines.local.hub import locate
 from memcore.model.errors import ModelError
 from memcore.pipeline.protocols import Vectors
 
+# OpenMP's idle threads spin for long by default, which slows two MemLens processes on one machine fivefold.
+os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+
 log = logging.getLogger(__name__)
 
 MAX_INPUT_TOKENS = 512
+BATCH = 12
+Item = TypeVar("Item")
 # Tokenizers are not safe to share among threads, and one call already uses every core.
 _ONE_AT_A_TIME = threading.RLock()
 
@@ -60,19 +66,28 @@ class Entailment:
 class Reader:
     name: str
 
-    def complete(self, prompt: str, max_tokens: int) -> str:
-        with _using(_load_reader, self.name) as (tokenizer, model):
-            inputs = tokenizer(prompt, truncation=True, max_length=MAX_INPUT_TOKENS, return_tensors="pt")
-            output = model.generate(**inputs, max_new_tokens=max_tokens, do_sample=False)
-            return str(tokenizer.decode(output[0], skip_special_tokens=True)).strip()
+    def complete(self, prompts: Sequence[str], max_tokens: int) -> list[str]:
+        """Writing a word costs nearly the same for a batch as for one prompt."""
+        written: dict[str, str] = {}
+        for batch in _batches(sorted(prompts, key=len)):
+            with _using(_load_reader, self.name) as (tokenizer, model):
+                inputs = tokenizer(
+                    batch, padding=True, truncation=True, max_length=MAX_INPUT_TOKENS, return_tensors="pt"
+                )
+                output = model.generate(**inputs, max_new_tokens=max_tokens, do_sample=False)
+                written.update(zip(batch, tokenizer.batch_decode(output, skip_special_tokens=True), strict=True))
+        return [written[prompt].strip() for prompt in prompts]
 
 
-def _classify(tokenizer: Any, model: Any, pairs: Sequence[tuple[str, str]], batch: int = 16) -> list[list[float]]:
+def _batches(items: list[Item]) -> list[list[Item]]:
+    return [items[start : start + BATCH] for start in range(0, len(items), BATCH)]
+
+
+def _classify(tokenizer: Any, model: Any, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
     """Logits for each pair. Pairs of like length go together, since padding costs as much as text."""
     order = sorted(range(len(pairs)), key=lambda i: len(pairs[i][0]) + len(pairs[i][1]))
     logits: dict[int, list[float]] = {}
-    for start in range(0, len(order), batch):
-        chosen = order[start : start + batch]
+    for chosen in _batches(order):
         firsts, seconds = zip(*(pairs[i] for i in chosen), strict=True)
         inputs = tokenizer(
             list(firsts),

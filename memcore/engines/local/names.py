@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from memcore.engines.local import words
-from memcore.engines.local.english import vocabulary
+from memcore.engines.local.english import patterns, vocabulary
 from memcore.model.text import MONTHS
 
 _CAPITALISED = r"[A-ZÀ-ÖØ-Þ][\w&+]*(?:-\w+|['’][A-Z]\w+)*"
@@ -34,6 +34,11 @@ def find(sentence: str) -> Names:
         elif cue in vocabulary.PLACE_CUES:
             names.places.append(name)
     return names
+
+
+def aliases(fact: str) -> list[tuple[str, str]]:
+    """Pairs of names for one person: ("Noor's sister", "Dalia")."""
+    return [(found["role"], found["name"]) for found in patterns.NAMED_RELATIVE.finditer(fact)]
 
 
 def opens_with_name(sentence: str) -> bool:

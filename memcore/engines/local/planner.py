@@ -8,7 +8,7 @@ from memcore.engines.local.english import questions, vocabulary
 from memcore.model.answers import Intent, Plan, Search
 from memcore.model.units import Unit
 
-DEPTHS: dict[Intent, int] = {"lookup": 30, "date": 20, "as_of": 40, "list": 50, "multi_hop": 40}
+DEPTHS: dict[Intent, int] = {"lookup": 35, "date": 25, "as_of": 40, "list": 50, "multi_hop": 40}
 REASONS: dict[Intent, str] = {
     "lookup": "It asks for one fact.",
     "date": "It asks when something happened.",
@@ -38,7 +38,9 @@ class LocalPlanner:
             reason=REASONS[intent],
         )
         about_the_past = questions.ABOUT_THE_PAST.search(question) and not questions.ABOUT_NOW.search(question)
-        return Plan(intent=intent, search=search, depth=DEPTHS[intent], history=bool(mentions or about_the_past))
+        return Plan(
+            intent=intent, search=search, depth=DEPTHS[intent], history=bool(mentions or about_the_past), nearby=True
+        )
 
     def follow_up(self, plan: Plan, found: Sequence[Unit]) -> Search | None:
         search = plan.search
@@ -46,14 +48,17 @@ class LocalPlanner:
             keywords = (*leads, *_missing(search.keywords, found[:1]))
             reason = "The best unit names something that the question does not, so follow that."
             return Search(query=" ".join(keywords), keywords=keywords, entities=leads, reason=reason)
-        if found and plan.intent in ("list", "multi_hop") and (missing := _missing(search.keywords, found)):
-            reason = "No unit in the context has these words of the question."
-            return Search(
-                query=" ".join((*search.people, *missing)),
-                keywords=missing,
-                people=search.people,
-                reason=reason,
-            )
+        return None
+
+
+class FlatPlanner:
+    """For measuring what planning is worth: every question is a plain search for its words."""
+
+    def plan(self, question: str, people: Collection[str], today: date | None) -> Plan:
+        search = Search(query=question, keywords=tuple(words.weighty_words(question)), reason="Planning is off.")
+        return Plan(intent="lookup", search=search, depth=DEPTHS["lookup"], history=False, nearby=False)
+
+    def follow_up(self, plan: Plan, found: Sequence[Unit]) -> Search | None:
         return None
 
 

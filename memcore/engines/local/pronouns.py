@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from memcore.engines.local import words
+from memcore.engines.local import phrases, words
 from memcore.engines.local.clauses import QUOTED
-from memcore.engines.local.english import vocabulary
+from memcore.engines.local.english import patterns, vocabulary
 from memcore.model.units import Rewrite
 
 PIECE = re.compile(rf"{QUOTED.pattern}|'cause\b|\w+(?:['’-]\w+)*|\s+|.")
@@ -24,10 +24,13 @@ class Cast:
     other: str | None = None
     """Who "he" or "she" is, already in the third person."""
     place: str | None = None
+    thing: str | None = None
+    """What "it" is, in the speaker's words."""
+    things: str | None = None
 
 
 def possessive(name: str) -> str:
-    return f"{name}'s"
+    return f"{name}'" if name.endswith("s") and name.islower() else f"{name}'s"
 
 
 def expand(text: str) -> str:
@@ -45,16 +48,34 @@ def with_subject(text: str) -> str:
     verb, rest = said[start], said[start + 1 :]
     forms, lowered = words.verb_forms(verb), text[0].lower() + text[1:]
     own_verb = any(word in vocabulary.AUXILIARIES or words.verb_forms(word) & {"VBZ", "VBD"} for word in rest[:8])
+    is_a_state = verb in vocabulary.STATES or ("VBG" in forms and not phrases.has_finite_verb(text))
+    if forms & {"VBD", "VBZ"} and rest[0] in ("me", "us"):  # "Made me think"
+        return f"It {lowered}"
     if verb == "been" and rest[0] not in ("a", "quite", "ages"):  # "Been a while" is about the time
         return f"I have {lowered}"
     if verb in ("have", "wish") and rest[0] in ("not", "been", "i"):
         return f"I {lowered}"
-    if (verb, rest[0]) == ("going", "to") or (verb in vocabulary.STATES and not own_verb):
+    if (verb, rest[0]) == ("going", "to") or (is_a_state and not own_verb) or verb in vocabulary.FEELINGS:
         return f"I am {lowered}"
     takes_object = rest[0] in vocabulary.AFTER_A_VERB
     if verb == "cannot" or ("VBD" in forms and "VB" not in forms and takes_object and verb not in ("was", "did")):
         return f"I {lowered}"
     return text
+
+
+def as_statement(text: str) -> str:
+    """Turns showing something, and giving advice, into statements of having done so."""
+    if shown := patterns.SHOWING.match(text):
+        return f"I showed {text[shown.end() :]}"
+    if words.is_command(text) and not text.lower().startswith("let"):
+        advice = text[0].lower() + text[1:]
+        return f"I told you {'not to' + advice[6:] if advice.startswith('do not') else 'to ' + advice}"
+    return text
+
+
+def turned_round(text: str) -> str:
+    """Someone else's words, with "my" for their "your". Verbs are left as they are."""
+    return "".join(vocabulary.ADDRESSING.get(piece.lower(), piece) for piece in PIECE.findall(text))
 
 
 def to_third_person(text: str, cast: Cast) -> tuple[str, list[Rewrite]]:
@@ -84,7 +105,7 @@ class _Rewriter:
         if word in vocabulary.FIRST_PERSON:
             if word == "mine" and before in vocabulary.DETERMINERS:
                 return None
-            if word in ("i", "me") and self._said_i and self._named[-1] == cast.speaker and self._they_is_free:
+            if word in ("i", "me") and self._may_be_they(i):
                 return self._they(i) if word == "i" else "them"
             if word == "i" and not self._shares_the_subject(i):
                 self._agree(i)
@@ -95,7 +116,7 @@ class _Rewriter:
             is_object = before in vocabulary.PREPOSITIONS or (
                 words.verb_forms(before) and after not in vocabulary.AUXILIARIES
             )
-            if word == "you" and not is_object:
+            if word == "you" and not is_object and before != "told":
                 self._agree(i)
             return self._singular(word, cast.listener)
         if word in ("he", "she", "him", "his", "her") and cast.other and cast.other not in self._named:
@@ -109,18 +130,20 @@ class _Rewriter:
         return None
 
     def _singular(self, word: str, name: str) -> str:
-        just_named, again = self._named[-1:] == [name], name in self._named
-        self._named.append(name)
-        short = name.partition(" ")[0] if again and name[0].isupper() else name
+        just_named = self._named[-1:] == [name]
         if word.endswith(("self", "selves")):
-            return "themself" if again else name
+            return "themself"
+        self._named.append(name)
         if word in ("my", "your"):
-            return "their" if just_named else possessive(short)
-        return possessive(short) if word in ("mine", "yours") else short
+            return "their" if just_named else possessive(name)
+        return possessive(name) if word in ("mine", "yours") else name
 
     @property
     def _said_i(self) -> bool:
         return any(rewrite.before.upper() == "I" for rewrite in self._rewrites)
+
+    def _may_be_they(self, i: int) -> bool:
+        return self._named[-1:] == [self._cast.speaker] and self._they_is_free and not self._shares_the_subject(i)
 
     def _they(self, subject: int) -> str:
         """Nobody's gender is known, so someone who was just named is "they"."""
@@ -163,7 +186,7 @@ class _Rewriter:
             return
         for joint, i in pairwise(following[1:]):
             word, after = pieces[joint].lower(), _next_word(pieces, i)
-            is_infinitive = word == "to" and "VB" in words.verb_forms(pieces[i])
+            is_infinitive = word == "to" and pieces[i] not in vocabulary.DETERMINERS and pieces[i].islower()
             if is_infinitive or word in vocabulary.MODALS | vocabulary.CLAUSE_OPENERS:
                 break
             only_a_verb = set(words.lemmas(pieces[i])) <= {"VERB", "AUX"}

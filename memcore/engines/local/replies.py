@@ -1,14 +1,18 @@
 """Short replies, which mean something only together with the question that they answer."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from memcore.engines.local import clauses, pronouns, words
+from memcore.engines.local import clauses, phrases, pronouns, referents, words
 from memcore.engines.local.clauses import Clause
 from memcore.engines.local.english import patterns, vocabulary
+from memcore.engines.local.pronouns import Cast
 from memcore.model.conversation import Message
 from memcore.model.units import Span
 
-MAX_FRAGMENT_WORDS = 5
+MAX_FRAGMENT_WORDS = 6
+LAST_CLAUSES = 3
 
 
 @dataclass(frozen=True)
@@ -18,21 +22,37 @@ class Reply:
     question: Span
 
 
-def complete(reply: Clause, speaker: str, previous: Message | None) -> Reply | None:
+def complete(reply: Clause, speaker: str, previous: Message | None, listeners: Collection[str] = ()) -> Reply | None:
     """ "Yes." after "Are you vegan?" is "I am vegan", and "Porto." after "Where do you live?" quotes both."""
-    if previous is None or previous.speaker == speaker or previous.role not in ("user", "assistant"):
+    if not previous or not (asked := _last_question(speaker, previous)):
         return None
-    last = clauses.split(previous.text[-clauses.MAX_CHARACTERS :])[-1:]
-    if not last or not last[0].text.endswith("?"):
+    statement = _confirmation(reply.text, asked.text) or _fragment(clauses.trim(reply, listeners).text, asked.text)
+    return Reply(statement, Span(message=previous.id, start=asked.start, end=asked.end)) if statement else None
+
+
+def question_before(message: Message, previous: Message | None, cast: Cast) -> str | None:
+    """What `message` was asked, with names for "you" and "it". An assistant's questions may hold false claims."""
+    if not previous or previous.role != "user" or not (asked := _last_question(message.speaker, previous)):
         return None
-    asked = last[0]
-    while opener := patterns.LEAD_IN.match(asked.text):
+    said = referents.with_things_named(pronouns.turned_round(pronouns.expand(asked.text)), cast)[0]
+    return (
+        re.sub(r"\b(?:I|my|mine)\b", lambda word: cast.speaker + "'s" * (word[0] != "I"), said)
+        if words.weighty_words(said)
+        else None
+    )
+
+
+def _last_question(speaker: str, previous: Message) -> Clause | None:
+    if previous.speaker == speaker or previous.role not in ("user", "assistant"):
+        return None
+    offset = max(0, len(previous.text) - 2 * clauses.MAX_CHARACTERS)
+    said = [
+        clause for clause in clauses.split(previous.text[offset:]) if not patterns.ATTACHMENT.fullmatch(clause.text)
+    ]
+    asked = next((clause for clause in reversed(said[-LAST_CLAUSES:]) if clause.text.endswith("?")), None)
+    while asked and (opener := patterns.LEAD_IN.match(asked.text)):
         asked = asked.cut(opener.end())
-    statement = _confirmation(reply.text, asked.text) or _fragment(reply.text, asked.text)
-    if statement is None:
-        return None
-    offset = max(0, len(previous.text) - clauses.MAX_CHARACTERS)
-    return Reply(statement, Span(message=previous.id, start=offset + asked.start, end=offset + asked.end))
+    return Clause(asked.text, offset + asked.start) if asked else None
 
 
 def _confirmation(reply: str, question: str) -> str | None:
@@ -50,11 +70,18 @@ def _confirmation(reply: str, question: str) -> str | None:
 
 
 def _fragment(reply: str, question: str) -> str | None:
-    said = words.split(reply)
-    is_sentence = not (vocabulary.FIRST_PERSON | vocabulary.AUXILIARIES | vocabulary.SECOND_PERSON).isdisjoint(said)
-    is_about_them = not vocabulary.SECOND_PERSON.isdisjoint(words.split(question)) and words.weighty_words(question)
-    if is_sentence or len(said) > MAX_FRAGMENT_WORDS or not words.weighty_words(reply) or reply.endswith(("?", "!")):
+    said, weighty = words.split(reply), words.weighty_words(reply)
+    is_sentence = phrases.has_finite_verb(
+        pronouns.with_subject(pronouns.expand(reply))
+    ) or vocabulary.SECOND_PERSON.intersection(said)
+    is_about_them = vocabulary.SECOND_PERSON.intersection(words.split(question)) and words.weighty_words(question)
+    if is_sentence or len(said) > MAX_FRAGMENT_WORDS or not weighty or reply.endswith("?"):
         return None
-    if not (patterns.WH_QUESTION.match(question) and is_about_them):
+    # "Phew!" answers nothing, but "Five years!" does.
+    if reply.endswith("!") and not any(map(str.isdigit, words.terms(reply))):
         return None
-    return f'I answered "{reply.rstrip(".")}" to "{question}"'
+    return (
+        f'I answered "{reply.rstrip(".!")}" to "{question}"'
+        if patterns.WH_QUESTION.match(question) and is_about_them
+        else None
+    )

@@ -16,9 +16,12 @@ MAX_FRAGMENT_TOKENS = 12
 MAX_MERGED_TOKENS = 32
 
 
+@dataclass(frozen=True)
 class LocalSynthesizer:
+    enabled: bool = True
+
     def decide(self, draft: Draft, neighbours: Sequence[Scored], step: int) -> Decision | None:
-        pairs = [_Pair(draft, neighbour, step) for neighbour in neighbours]
+        pairs = [_Pair(draft, neighbour, step) for neighbour in neighbours if self.enabled]
         for rule in (_correction, _change, _ending, _repeat, _fragment):
             for pair in pairs:
                 if decision := rule(pair):
@@ -51,7 +54,10 @@ class _Pair:
 
 def _correction(pair: _Pair) -> Decision | None:
     """The speaker takes something back, and restates it with a word or two changed."""
-    if not (pair.draft.corrects and pair.steps_apart and pair.is_close(RELATED)):
+    if (
+        not (pair.draft.corrects and pair.steps_apart and pair.is_close(RELATED))
+        or _mood(pair.old)[1:] != _mood(pair.new)[1:]
+    ):
         return None
     old, new = _content(pair.old), _content(pair.new)
     rivals = pair.new.attribute is not None and pair.new.attribute == pair.old.attribute
@@ -65,7 +71,7 @@ def _change(pair: _Pair) -> Decision | None:
     if pair.new.attribute is None or pair.new.attribute != pair.old.attribute:
         return None
     old, new = attributes.read(pair.old.text), attributes.read(pair.new.text)
-    if not (old and new and old.is_replaced_by(new)):
+    if not (old and new and old.differs_from(new)):
         return None
     if patterns.ONE_MORE.search(pair.new.text):
         return None
@@ -113,7 +119,7 @@ def _fragment(pair: _Pair) -> Decision | None:
     head = one.text.removesuffix(".")
     if len(pair.neighbour.unit.version.parents) > 1:
         head = ", ".join(head.rsplit(", and ", 1))
-    text = f"{head}, and{two.text.removeprefix(two.speaker)}"
+    text = f"{head}, and{two.text.removeprefix(_subject(two))}"
     if count_tokens(text) > MAX_MERGED_TOKENS:
         return None
     return Decision("merge", pair.neighbour.unit, "Both are about the same thing, said moments apart.", text)
@@ -127,7 +133,8 @@ def _content(fact: Fact) -> set[str]:
 
 def _subject(fact: Fact) -> str:
     """Whom the fact opens with, or else its speaker."""
-    return next((name for name in (*fact.people, *fact.entities) if fact.text.startswith(name)), fact.speaker)
+    known = (name for full in (*fact.people, *fact.entities) for name in (full, full.partition(" ")[0]))
+    return next((name for name in known if fact.text.startswith(name)), fact.speaker.partition(" ")[0])
 
 
 def _verb(fact: Fact) -> str:
@@ -161,7 +168,7 @@ def _is_taste(fact: Fact) -> bool:
 
 def _is_own(fact: Fact) -> bool:
     """Whether it reads "<speaker> <verb> ...", so that another such can be joined on with "and"."""
-    rest = fact.text.removeprefix(f"{fact.speaker} ")
+    rest = fact.text.removeprefix(f"{_subject(fact)} ")
     return rest != fact.text and not rest.startswith(("and ", "said ", "shared ")) and ";" not in rest
 
 

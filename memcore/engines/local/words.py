@@ -64,7 +64,7 @@ def third_person(verb: str) -> str:
 
 def is_adverb(word: str) -> bool:
     word = word.lower()
-    return word in vocabulary.ADVERBS or (word.endswith("ly") and "VERB" not in lemmas(word))
+    return word in vocabulary.ADVERBS or (word.endswith("ly") and lemmas(word).keys() <= {"ADV"})
 
 
 def is_common(word: str) -> bool:

@@ -2,6 +2,8 @@
 
 import re
 
+from memcore.engines.local.english.vocabulary import RELATIONS
+
 
 def _any_case(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE | re.VERBOSE)
@@ -9,11 +11,13 @@ def _any_case(pattern: str) -> re.Pattern[str]:
 
 LEAD_IN = _any_case(r"""
     (?: (?: hey | hi | bye | goodbye | hello | wow | woah | whoa | oh | ah | aw+ | ugh | oops | haha | lol | hmm+
-          | yeah | yep | yup | yes | btw | fyi | and | but | plus | anyways? | by\ the\ way | guess\ what )
+          | yeah | yea | yep | yup | yes | nah | phew | woo+hoo+ | yay | omg | btw | fyi | and | but | plus
+          | anyways? | by\ the\ way | guess\ what )
         (?: \s*[,!:–—-]\s* | \s+ )
       | (?: no | nope | well | so | also | ok | okay | sure | right | good | great | thanks | thank\ you | sorry
           | honestly | actually | absolutely | definitely | exactly | indeed | totally | of\ course | for\ sure
           | overall | specifically | basically | besides | however | additionally | you\ know | to\ be\ honest
+          | personally | luckily | thankfully | ultimately | as\ for\ me
           | (?:as|like)\ I\ (?:said|mentioned) (?:\ before|\ earlier)? | (?:big|good|great|bad)\ news
           | correction | typo | my\ mistake | scratch\ that | wait | on\ (?:a\ different|another|that)\ note
           | in\ other\ news | speaking\ of\ which | in\ fact | first\ of\ all )
@@ -59,14 +63,31 @@ WIDE_SCOPE = _any_case(r"""
 """Words that may govern the clauses after them, which must then stay together."""
 
 ATTACHMENT = _any_case(r"\[ (?P<kind> photo | image | picture | video ) :\s* (?P<caption> [^\]\n]{1,300} ) \]")
-NAMES_ITS_KIND = _any_case(r"an?\s+ (?: photo\w* | image | picture | video ) \b")
+NAMES_ITS_KIND = _any_case(r"an?\s+ (?: photo\w* | image | picture | video ) (?= \s+ of \b )")
 
-LEANS_BACK = _any_case(r"""
-      ^ (?: it | they | its | their ) \b
-    | ^ (?: that | those ) (?: ['’]s | \s+ (?: is | was | are | were | has | made | makes | means ) ) \b
-    | ^ (?: I | we ) \b (?: \S* \s+ ){1,4} (?: it | them ) \b (?! ['’] | \s+ (?: is | was ) \b )
+ANAPHOR = _any_case(r"""
+      \b (?: it | its | they | them | their ) \b
+    | ^ (?: that | this | those | these ) \b (?! \s+ (?: is\ (?:my|a|an|the) | morning | week\w* | month | year ) \b )
+    | \b (?: that | this ) (?= \s* $ )
 """)
-"""A clause that cannot be understood without the one before it."""
+EMPTY_IT = _any_case(r"""
+      \b it \s+ (?: is | was | has\ been | can\ be | would\ be | will\ be | feels | felt ) \s+ (?: \w+ \s+ ){1,3}?
+          (?: to | that | how | when | since | \w+ing ) \s+ \w
+    | \b (?: worth | ma[dk]es? | making | appreciate ) \s+ it \b
+    | \b it \s+ (?: seems | sounds | looks | is\ time ) \b
+""")
+"""An "it" that stands for nothing, or for the rest of its own clause."""
+OPENS_WITH_HE = _any_case(r"(?: he | she | his | her ) \b")
+_RELATION = "|".join(sorted(RELATIONS))
+RELATIVE = re.compile(rf"\b(?:[Mm]y|[Oo]ur) (?:\w+ )?(?P<relation>{_RELATION})(?P<plural>s)?\b")
+NAMED_RELATIVE = re.compile(
+    rf"(?P<role>\b[A-Z]\w+'s (?:{_RELATION})),? (?:is (?:called|named) )?(?P<name>[A-Z]\w+(?: [A-Z]\w+)?)"
+)
+"""In the third person: "Noor's sister Dalia", "Noor's dog is called Pickle"."""
+SHOWING = _any_case(r"""
+    (?: here\ (?:is|are) | check\ out | (?:take\ a\ )? look\ at ) \s+ (?= (?:an?|the|my|our|one|some|another|this)\s )
+""")
+SOME_PEOPLE = _any_case(r"\b (?: others | people | everyone | someone | anyone ) \b")
 
 CORRECTION = _any_case(r"""
     \b (?: typo | I\ meant | correction | my\ mistake | scratch\ that | I\ misspoke | I\ was\ wrong
@@ -82,3 +103,6 @@ UNREAL = _any_case(r"""
 """)
 """Marks a wish, a plan or a doubt."""
 ONE_MORE = _any_case(r"\b (?: also | too | as\ well | another | second | on\ the\ side ) \b")
+MARKS_A_DIFFERENCE = _any_case(r"""
+    \d | \b (?: not | no | never | cannot | now | instead | also | stopped | quit | anymore | changed | switched ) \b
+""")

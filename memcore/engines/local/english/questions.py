@@ -33,6 +33,39 @@ ASKS_TO_JUDGE = re.compile(
     _FLAGS,
 )
 """A yes or no, a guess or a count: an answer whose words need not be in any unit."""
+ASKS_TO_GUESS = re.compile(r"\b (?: would | might | likely | could ) \b", _FLAGS)
+"""It asks for an inference, so no unit need match it closely."""
+ASKS_PROPERTY = re.compile(
+    r"""\W* what \s+ (?: is | was ) \s+ [\w\s]+? ['’]s \s+ (?P<property> [\w-]+ (?: \s+ [\w-]+ ){0,2}? )
+        \s* (?: \? | $ | \s (?: as | on | in | at | by | after | before | during ) \b )""",
+    _FLAGS,
+)
+ASKS_NAME = re.compile(
+    r"^\W* what \s+ (?: is | was ) \s+ (?: the \s+ (?: name | title ) \s+ of | .{1,40} ['’]s \s+ name ) \b", _FLAGS
+)
+ASKS_OWN_NAME = re.compile(r"^\W* what \s+ is \s+ [\w\s]+ ['’]s \s+ (?: full \s+ )? name \b", _FLAGS)
+ASKS_FIGURE = re.compile(
+    r"""^\W* (?: how \s+ (?: old | tall | heavy )
+          | what \s+ (?: is | was ) \s+ [\w\s]+ ['’]s \s+ (?: \w+ \s+ )?
+            (?: age | weight | height | salary | income | number ) ) \b""",
+    _FLAGS,
+)
+QUALIFIERS = frozenset({"current", "exact", "latest", "main", "new", "primary", "recent", "specific"})
+GENERAL_NOUNS = frozenset({"date", "kind", "level", "name", "status", "title", "type"})
+"""In "birth date" or "job title", the other word says what is meant."""
+OPEN_PROPERTIES = frozenset(
+    {"attitude", "feeling", "focus", "goal", "opinion", "plan", "preference", "reaction", "state", "view"}
+)
+"""People tell these without ever naming them."""
+SAID_AS = {
+    "birth": "born birthday",
+    "favorite": "fav fave favourite love best",
+    "favourite": "fav fave favorite love best",
+    "job": "work role position promoted",
+    "marital": "married single divorced engaged widowed husband wife",
+    "relationship": "married single divorced engaged partner husband wife boyfriend girlfriend breakup",
+}
+"""Words of questions that people put otherwise when they speak of themselves."""
 ABOUT_THE_PAST = re.compile(
     r"\b (?: did | was | were | had | has | have | before | previous\w* | former\w* | used\ to | ever | \w+ed ) \b",
     _FLAGS,

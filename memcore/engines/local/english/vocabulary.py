@@ -51,7 +51,7 @@ EMPTY_WORDS = _words("""
 
 RELATIONS = _words("""
     aunt baby boss boyfriend brother cat child children colleague cousin coworker dad daughter doctor dog
-    family father fiance fiancee flatmate friend girlfriend grandfather grandma grandmother grandpa husband kid
+    fam family father fiance fiancee flatmate friend girlfriend grandfather grandma grandmother grandpa husband kid
     landlord landlady manager mentor mom mother mum neighbor neighbour nephew niece parent partner pup puppy
     roommate sibling sister son teacher team uncle wife
 """)
@@ -98,6 +98,8 @@ PERFECTS = _words("been got gotten had become given taken made helped brought ta
 """After these, "it's" stands for "it has"."""
 STATES = _words("excited thrilled looking trying working planning hoping feeling thinking researching still")
 """These open a clause whose "I am" was left out."""
+FEELINGS = _words("glad proud grateful thankful stoked lucky")
+"""So do these, whatever follows."""
 OWN_VOICE = {"are": "am", "were": "was", "you": "I", "your": "my", "yours": "mine", "yourself": "myself"}
 """A question's words as the one who is asked would say them."""
 AFTER_A_COMMAND = DETERMINERS | _words("me us you it them out up not sure s")
@@ -105,3 +107,19 @@ ENDING_WORDS = _words("longer long anymore stop quit give leave sell use")
 """These say that something is over, and nothing of what it was."""
 AFTER_A_VERB = (STOP_WORDS | _words("back away home together")) - AUXILIARIES - _words("by i you we")
 """After one of these, a past form that opens a clause is a verb whose "I" was left out."""
+
+POSSESSIVES = _words("my our your his her their its")
+SUBJECTS = _words("i we you they")
+OBJECTS = _words("me us you him them it")
+PLURALS = _words("people children folks")
+GROUPS = _words("family fam team children crew band")
+"""Singular in form, but called "they"."""
+TIME_WORDS = _words("""
+    ago day days evening last lately month months morning next night today tomorrow tonight week weekend weeks year
+    years yesterday
+""") | frozenset(WEEKDAYS)
+NOT_TOPICS = EMPTY_WORDS | _words("bunch chance couple one others part photo pic picture sense ton while")
+"""Nouns that a later "it" is seldom about."""
+NOT_FIRST_NAMES = _words("the user speaker person guest player team")
+ADDRESSING = {"you": "I", "your": "my", "yours": "mine", "my": "your", "i": "you", "me": "you"}
+"""What someone else's words are to the one who hears them."""

@@ -1,0 +1,74 @@
+"""Reasons not to answer. A small reader always finds some answer, so these are decided around it."""
+
+from collections.abc import Sequence
+
+from memcore.engines.local import names, words
+from memcore.engines.local.english import questions
+from memcore.pipeline.protocols import Asked, Found
+
+UNREAD = -8.0
+"""The relevance of a unit that the reranker did not think worth reading."""
+WEAK = -4.0
+
+
+def before_reading(asked: Asked, own: Sequence[Found], others: Sequence[Found]) -> str | None:
+    """`own` is about the person who is asked about, and `others` is not."""
+    if not own:
+        return (
+            "What was retrieved is about someone else." if others else "Nothing was retrieved that held at that time."
+        )
+    if questions.ASKS_TO_GUESS.search(asked.question):
+        return None
+    if _belongs_to_another(own, others):
+        return "What matches the question best is about someone else."
+    if _relevance(own) < WEAK and max(found.keywords for found in own) == 0:
+        return "No unit is close enough to the question."
+    if _lacks_the_property(asked.question, own):
+        return "No unit gives what is asked for."
+    return None
+
+
+def after_reading(question: str, answer: str, passage: str) -> str | None:
+    if answer.lower() in questions.READER_REFUSALS:
+        return "The reader found no answer in the best units."
+    if questions.ASKS_TO_JUDGE.search(question):
+        return None
+    said = words.term_set(answer)
+    if 2 * len(said & words.term_set(passage)) <= len(said):
+        return "The reader's answer was not in the units, so it was withheld."
+    new = said - words.term_set(question)
+    if not new and " or " not in question and not questions.ASKS_OWN_NAME.search(question):
+        return "The reader only repeated the question."
+    if (
+        questions.ASKS_NAME.search(question)
+        and not new & words.term_set(" ".join(names.find(f"the {answer}").entities))
+        and new
+    ):
+        return "A name is asked for, and the units give none."
+    if questions.ASKS_FIGURE.search(question) and not any(map(str.isdigit, new)):
+        return "A figure is asked for, and the units give none."
+    return None
+
+
+def _belongs_to_another(own: Sequence[Found], others: Sequence[Found]) -> bool:
+    """Rounded from a logistic fit, like the ranking."""
+    if not others:
+        return False
+    keyword_lead = max(found.keywords for found in others) - max(found.keywords for found in own)
+    return 1.1 + 2.1 * keyword_lead + 0.15 * _relevance(others) - 0.4 * _relevance(own) > 0
+
+
+def _relevance(context: Sequence[Found]) -> float:
+    return max(UNREAD if found.relevance is None else found.relevance for found in context)
+
+
+def _lacks_the_property(question: str, own: Sequence[Found]) -> bool:
+    """ "What is Ana's shoe size?" needs a unit with both words. One about her ring size is no help."""
+    asked = questions.ASKS_PROPERTY.match(question)
+    wanted = [word for word in words.split(asked["property"]) if word not in questions.QUALIFIERS] if asked else []
+    if len(wanted) < 2 or words.lemma(wanted[-1]) in questions.OPEN_PROPERTIES:
+        return False
+    telling = [word for word in wanted if words.lemma(word) not in questions.GENERAL_NOUNS]
+    accepted = [words.term_set(f"{word} {questions.SAID_AS.get(word, '')}") for word in telling]
+    texts = [words.term_set(f"{found.unit.text} {found.unit.version.fact.prompt or ''}") for found in own]
+    return not any(all(terms & text for terms in accepted if terms) for text in texts)

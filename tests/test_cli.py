@@ -54,6 +54,7 @@ def test_one_bad_conversation_stores_nothing_from_the_file(tmp_path):
         (["replay", "in.jsonl", "--no-audit", "--fail-if", "findings>0"], "needs the audit"),
         (["check", "in.jsonl"], '"memories" is missing'),
         (["grade", "in.jsonl"], '"question" is missing'),
+        (["bench", "in.jsonl"], "no gold answers"),
         (["delete"], "either --run or --conversation"),
     ],
 )
@@ -105,6 +106,19 @@ def test_check_and_grade(tmp_path):
     attempts = [{"question": "How many?", "gold": 3, "answer": answer} for answer in ("three", "4", None)]
     graded = rows(memlens("grade", write_lines(tmp_path / "answers.jsonl", *attempts)))
     assert [row["verdict"] for row in graded] == ["correct", "hallucination", "omission"]
+
+
+def test_bench(tmp_path):
+    question = KAYAK["questions"][0] | {"gold": "14 March 2022"}
+    sold = {"text": "What did Inês sell?", "gold": "kayak", "evidence": ["m1"]}
+    file = write_lines(tmp_path / "in.jsonl", KAYAK | {"questions": [question, sold]})
+    variants = {row["variant"]: row for row in rows(memlens("bench", file))}
+    assert list(variants) == ["full", "no gate", "no synthesis", "no planning"]
+    assert variants["full"]["categories"]["all"]["correct"] == variants["full"]["gold_in_context"] == 1
+
+    curve = rows(memlens("bench", file, "--gate-curve"))
+    assert [row["evidence_lost"] for row in (curve[0], curve[-1])] == [0, 1]
+    assert not (tmp_path / "default.duckdb").exists()
 
 
 def test_the_reference_page_is_up_to_date():

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from memcore.cli.audit import audit
+from memcore.cli.bench import bench
 from memcore.cli.check import check, grade
 from memcore.cli.dashboard import serve
 from memcore.cli.export import export
@@ -17,7 +18,7 @@ from memcore.model.errors import MemLensError
 from memcore.model.version import __version__
 
 
-@click.group(invoke_without_command=True, commands=[replay, audit, runs, export, check, grade, delete])
+@click.group(invoke_without_command=True, commands=[replay, audit, runs, export, check, grade, bench, delete])
 @database_option
 @click.option("--port", type=click.IntRange(1, 65535), help="The dashboard's port.  [default: 8501, or the next free]")
 @click.version_option(__version__)

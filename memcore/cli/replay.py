@@ -3,59 +3,39 @@
 from pathlib import Path
 
 import click
-from pydantic import ValidationError
 
 from memcore.cli.audit import audit_and_report, score_thresholds
 from memcore.cli.options import database_option, emit, open_workspace, progress_bar
 from memcore.cli.runs import describe
+from memcore.cli.settings import settings_options
 from memcore.cli.thresholds import Thresholds
 from memcore.model.conversation import Transcript
-from memcore.model.run import BUDGET_RANGE, Run, Settings
+from memcore.model.run import Run, Settings
 from memcore.workspace import Workspace, read
-
-DEFAULTS = Settings()
 
 
 @click.command(context_settings={"show_default": True})
 @click.argument("file", type=click.Path(path_type=Path))
 @database_option
-@click.option("--gate", type=click.FloatRange(0, 1), default=DEFAULTS.gate, help="Drop facts that score below this.")
-@click.option(
-    "--budget",
-    type=click.IntRange(*BUDGET_RANGE),
-    default=DEFAULTS.budget,
-    help="Tokens that an answer may read.",
-)
-@click.option("--embedder", metavar="MODEL", default=DEFAULTS.embedder, help="A hub name or a folder.")
-@click.option("--reranker", metavar="MODEL", default=DEFAULTS.reranker, help="A hub name or a folder.")
-@click.option("--reader", metavar="MODEL", default=DEFAULTS.reader, help="A hub name or a folder.")
+@settings_options
 @click.option("--no-audit", is_flag=True, help='Do not look for errors. "memlens audit" can do that later.')
 @score_thresholds
-def replay(file: Path, db: Path | None, no_audit: bool, thresholds: Thresholds, **settings: object) -> None:
+def replay(file: Path, db: Path | None, no_audit: bool, thresholds: Thresholds, settings: Settings) -> None:
     """Build memory from each conversation in FILE, answer its questions, and audit the result.
 
     Prints a line for each run. The same file and settings find the same run, and resume it if it was cut off.
     """
     if no_audit and thresholds.conditions:
         raise click.UsageError("--fail-if needs the audit, so it cannot go with --no-audit.")
-    chosen = _settings(settings)
     transcripts = read(file)
     workspace = open_workspace(db, must_exist=False)
     for transcript in transcripts:
-        run = _replay(workspace, transcript, chosen)
+        run = _replay(workspace, transcript, settings)
         if no_audit:
             emit(describe(run))
         else:
             audit_and_report(workspace, run, thresholds)
     thresholds.finish()
-
-
-def _settings(options: dict[str, object]) -> Settings:
-    try:
-        return Settings.model_validate(options)
-    except ValidationError as error:  # click's ranges let "nan" through
-        fault = error.errors()[0]
-        raise click.BadParameter(fault["msg"], param_hint=f"--{fault['loc'][0]}") from None
 
 
 def _replay(workspace: Workspace, transcript: Transcript, settings: Settings) -> Run:

@@ -21,3 +21,10 @@ def local_engine(settings: Settings) -> Engine:
         reranker=models.Reranker(settings.reranker),
         answerer=LocalAnswerer(models.Reader(settings.reader)),
     )
+
+
+def warm_up(settings: Settings) -> None:
+    """Loads every model now, so that loading is not timed as work."""
+    models.Embedder(settings.embedder).embed(["ready"])
+    models.Reranker(settings.reranker).score("ready", ["ready"])
+    models.Reader(settings.reader).complete(["ready"], max_tokens=1)

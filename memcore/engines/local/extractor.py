@@ -24,10 +24,12 @@ from memcore.model.text import count_tokens
 from memcore.model.units import Fact, Rewrite, Span
 from memcore.pipeline.protocols import Draft, Extraction
 
-MAX_JOINED_TOKENS = 38
+MAX_JOINED_TOKENS = 45
 MIN_FRAGMENT_WORDS = 3
 CLAUSES_THAT_ANSWER = 3
 """How many of a message's first facts are taken to answer the question before it."""
+UNCLEAR = 0.2
+"""The share of its worth that a fact keeps if nobody could tell what it is about."""
 TRAILING = re.compile(r"""[^\w"”')\]%+#?]+$""")
 
 
@@ -53,11 +55,15 @@ class _Reading:
         )
         self._present = [message.speaker, *self._listeners]
         self._cast = referents.cast_for(message, earlier)
-        self._asked = replies.question_before(message, self._previous, self._cast)
+        self._question = replies.question_before(message, self._previous, self._cast)
         self._drafts: list[Draft] = []
         self._dropped: list[Dropped] = []
         self._corrects = False
         self._follows_a_fact = False
+
+    @property
+    def _answers(self) -> bool:
+        return self._question is not None and len(self._drafts) < CLAUSES_THAT_ANSWER
 
     def run(self) -> Extraction:
         for position, clause in enumerate(clauses.split(self._message.text)):
@@ -88,7 +94,11 @@ class _Reading:
             return "question"
         said = pronouns.with_subject(pronouns.expand(TRAILING.sub("", clause.text)))
         weighty = set(words.weighty_words(said)) - set(words.split(" ".join(self._listeners)))
-        if not weighty or (not phrases.has_finite_verb(said) and len(weighty) < MIN_FRAGMENT_WORDS):
+        if (
+            not weighty
+            or patterns.URGING.match(said)
+            or (not phrases.has_finite_verb(said) and len(weighty) < MIN_FRAGMENT_WORDS)
+        ):
             return "small_talk"
         trimmed = (whole.cut(0, clause.start - whole.start), whole.cut(clause.end - whole.start))
         self._keep_clause(
@@ -98,20 +108,29 @@ class _Reading:
 
     def _keep_clause(self, said: str, span: Span, fillers: list[Rewrite]) -> None:
         """A clause about "it" joins the fact before it if it can, since that needs no guess at what "it" is."""
-        joined = None
-        if self._follows_a_fact and referents.leaning(said):
-            joined = _joined(self._drafts[-1], self._draft(said, (span,), fillers), self._cast.speaker)
-        if joined:
+        draft = self._draft(said, (span,), fillers)
+        if not referents.leaning(said):
+            self._keep(draft)
+        elif self._follows_a_fact and (joined := _joined(self._drafts[-1], draft, self._cast.speaker)):
             self._drafts[-1] = joined
+        elif named := referents.with_things_named(said, self._cast):
+            said, rewrite = named
+            self._keep(self._draft(said, (span,), [*fillers, rewrite]))
         else:
-            said, named = referents.with_things_named(said, self._cast)
-            rewrites = [Rewrite(kind="pronoun", before=before, after=after) for before, after in named]
-            self._keep(self._draft(said, (span,), [*fillers, *rewrites]))
+            self._keep(self._unclear(draft))
         self._cast = referents.noted(self._cast, said, self._present)
+
+    def _unclear(self, draft: Draft) -> Draft:
+        """It is about something that it does not name. The question may name it; otherwise it is worth little."""
+        fact, asked = draft.fact, self._question
+        if asked and not self._drafts and phrases.nouns(asked.text) and not referents.leaning(asked.text):
+            text = f'Asked "{asked.text}", {_attributed(fact, self._cast.speaker, always=True)}'
+            return replace(draft, fact=fact.model_copy(update={"text": text, "sources": (asked.span, *fact.sources)}))
+        return draft if fact.entities or fact.period else replace(draft, information=draft.information * UNCLEAR)
 
     def _keep(self, draft: Draft) -> None:
         fact = draft.fact
-        prompt = self._asked if len(self._drafts) < CLAUSES_THAT_ANSWER else None
+        prompt = self._question.named if self._question and self._answers else None
         self._drafts.append(
             replace(
                 draft, fact=fact.model_copy(update={"text": _attributed(fact, self._cast.speaker), "prompt": prompt})
@@ -149,7 +168,7 @@ class _Reading:
             about_someone=bool(referred) or said.startswith(tuple(entities)),
             dated=bool(period),
             named=bool(entities),
-            answers=bool(self._asked) and len(self._drafts) < CLAUSES_THAT_ANSWER,
+            answers=self._answers,
         )
         marked = patterns.MARKS_A_DIFFERENCE.search(said)
         return Draft(
@@ -174,10 +193,12 @@ def _continuing(sentence: str) -> str:
     return sentence if names.opens_with_name(sentence) else sentence[0].lower() + sentence[1:]
 
 
-def _attributed(fact: Fact, speaker: str) -> str:
+def _attributed(fact: Fact, speaker: str, always: bool = False) -> str:
     """A remark that names nobody is stored as something that its speaker said."""
     text = fact.text
-    if speaker.casefold() in text.casefold() or text.startswith((*fact.people, *fact.entities)):
+    if text.startswith((speaker, *fact.people, *fact.entities)) or (
+        speaker.casefold() in text.casefold() and not always
+    ):
         return text
     if not phrases.has_finite_verb(text):
         return f'{speaker} said "{text}"'

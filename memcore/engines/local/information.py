@@ -1,6 +1,6 @@
 """How much a clause says about someone, from 0 to 1. The gate weighs this with its novelty."""
 
-from memcore.engines.local import referents, words
+from memcore.engines.local import words
 from memcore.engines.local.english import vocabulary
 
 ABOUT_SOMEONE = 0.45
@@ -11,8 +11,6 @@ NAMED = 0.1
 TO_THE_LISTENER = 0.45
 """Praise, advice and requests, the bulk of what is said of a listener, keep only this share."""
 ANSWERS = 0.15
-UNCLEAR = 0.6
-"""The share that is left if the clause is about something that it does not name."""
 UNREAD = 0.6
 """For a caption, or a language that the rules do not know."""
 
@@ -31,6 +29,4 @@ def estimate(said: str, *, about_someone: bool, dated: bool, named: bool, answer
         information += ABOUT_SOMEONE if dated or tells_of_them else ABOUT_SOMEONE / 4
     if not vocabulary.SECOND_PERSON.isdisjoint(spoken) or words.is_command(said):
         information *= TO_THE_LISTENER
-    if weighty < MOST_WORDS // 2 + 1 and not named and referents.leaning(said):
-        information *= UNCLEAR
     return min(information, 1.0)

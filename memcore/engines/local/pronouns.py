@@ -49,15 +49,19 @@ def with_subject(text: str) -> str:
     forms, lowered = words.verb_forms(verb), text[0].lower() + text[1:]
     own_verb = any(word in vocabulary.AUXILIARIES or words.verb_forms(word) & {"VBZ", "VBD"} for word in rest[:8])
     is_a_state = verb in vocabulary.STATES or ("VBG" in forms and not phrases.has_finite_verb(text))
-    if forms & {"VBD", "VBZ"} and rest[0] in ("me", "us"):  # "Made me think"
+    if (forms & {"VBD", "VBZ"} and rest[0] in ("me", "us")) or verb in ("turns", "sounds", "seems"):  # "Made me think"
         return f"It {lowered}"
+    if verb == "been" and "me" in rest[:4]:  # "Been hectic for me"
+        return f"It has {lowered}"
+    if [verb, *rest[:2]] == ["going", "to", "be"]:
+        return f"It is {lowered}"
     if verb == "been" and rest[0] not in ("a", "quite", "ages"):  # "Been a while" is about the time
         return f"I have {lowered}"
-    if verb in ("have", "wish") and rest[0] in ("not", "been", "i"):
+    if verb in ("have", "wish", "will") and rest[0] in ("not", "been", "i"):
         return f"I {lowered}"
     if (verb, rest[0]) == ("going", "to") or (is_a_state and not own_verb) or verb in vocabulary.FEELINGS:
         return f"I am {lowered}"
-    takes_object = rest[0] in vocabulary.AFTER_A_VERB
+    takes_object = rest[0] in vocabulary.AFTER_A_VERB or (rest[0].endswith("ing") and not own_verb)
     if verb == "cannot" or ("VBD" in forms and "VB" not in forms and takes_object and verb not in ("was", "did")):
         return f"I {lowered}"
     return text
@@ -67,7 +71,7 @@ def as_statement(text: str) -> str:
     """Turns showing something, and giving advice, into statements of having done so."""
     if shown := patterns.SHOWING.match(text):
         return f"I showed {text[shown.end() :]}"
-    if words.is_command(text) and not text.lower().startswith("let"):
+    if words.is_command(text):
         advice = text[0].lower() + text[1:]
         return f"I told you {'not to' + advice[6:] if advice.startswith('do not') else 'to ' + advice}"
     return text
@@ -204,7 +208,7 @@ def _expanded(piece: str, following: str) -> str:
     forms = words.verb_forms(following)
     if word.endswith("'d") and word[0].isalpha():
         return f"{piece[:-2]} {'had' if 'VBN' in forms and 'VB' not in forms else 'would'}"
-    if word.endswith("'s") and word[:-2] in SUBJECTS_OF_IS:
+    if word.endswith("'s") and (word[:-2] in SUBJECTS_OF_IS or following in ("been", "going", "a", "an", "the")):
         return f"{piece[:-2]} {'has' if following in vocabulary.PERFECTS else 'is'}"
     return piece
 

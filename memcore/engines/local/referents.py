@@ -8,6 +8,7 @@ from memcore.engines.local import clauses, names, phrases, pronouns, words
 from memcore.engines.local.english import patterns, vocabulary
 from memcore.engines.local.pronouns import Cast
 from memcore.model.conversation import Message
+from memcore.model.units import Rewrite
 
 MESSAGES_BACK = 3
 CLAUSES_BACK = 4
@@ -23,12 +24,17 @@ def cast_for(message: Message, earlier: Sequence[Message]) -> Cast:
         if before.session != message.session or before.role not in ("user", "assistant"):
             continue
         own = before.speaker == message.speaker
-        for clause in clauses.split(before.text[-2 * clauses.MAX_CHARACTERS :])[-CLAUSES_BACK:]:
-            if patterns.ATTACHMENT.fullmatch(clause.text):
-                continue
-            if own or clause.is_question:
-                said = pronouns.expand(clauses.trim(clause, present).text)
-                cast = noted(cast, said if own else pronouns.turned_round(said), present)
+        said = [
+            c
+            for c in clauses.split(before.text[-2 * clauses.MAX_CHARACTERS :])
+            if not patterns.ATTACHMENT.match(c.text)
+        ]
+        asked = [clause for clause in said if clause.is_question][-1:]
+        if not own and not any(leaning(clause.text) for clause in asked):
+            cast = replace(cast, thing=None, things=None)  # the talk has moved on
+        for clause in said[-CLAUSES_BACK:] if own else asked:
+            text = pronouns.expand(clauses.trim(clause, present).text)
+            cast = noted(cast, text if own else pronouns.turned_round(text), present)
     return replace(cast, place=None)
 
 
@@ -68,56 +74,70 @@ def noted(cast: Cast, said: str, present: Collection[str]) -> Cast:
 
 
 def _with_things(cast: Cast, said: str, present: Collection[str]) -> Cast:
-    """The first thing that a clause names is its topic. A clause that is about "it" leaves "it" as it was."""
+    """A clause's topic is its subject, or the only thing that it names. With several, a guess is wrong too often."""
     things = [
         p
         for p in phrases.nouns(said)
         if not clauses.is_called(p.body, present) and p.body not in (cast.other, cast.place)
     ]
-    things = [
-        p for p in things if p.determiner or not p.start or not p.body.islower()
-    ]  # bare nouns are too often verbs
-    if patterns.ANAPHOR.match(said):
+    if not things or patterns.ANAPHOR.match(said):
         return cast
-    one = next((p for p in things if not p.is_plural and words.lemma(p.head) not in vocabulary.RELATIONS), None)
-    many = next((p for p in things if p.is_plural or p.head in vocabulary.GROUPS), None)
-    if one and not leaning(said) & {"it"}:
-        cast = replace(cast, thing=one.definite)
-    return replace(cast, things=many.definite) if many and not leaning(said) & {"they", "them"} else cast
+
+    def topic(fitting: list[phrases.Phrase]) -> str | None:
+        is_clear = fitting and (not fitting[0].start or (len(things) == 1 and not leaning(said)))
+        return (
+            fitting[0].definite
+            if is_clear and (fitting[0].determiner or not fitting[0].start or not fitting[0].body.islower())
+            else None
+        )
+
+    return replace(
+        cast, thing=topic(list(filter(_can_be_it, things))), things=topic(list(filter(_can_be_they, things)))
+    )
 
 
 def leaning(said: str) -> set[str]:
     """The words of a clause that stand for something outside it."""
     first_noun = min((phrase.start for phrase in phrases.nouns(said) if _can_be_it(phrase)), default=len(said))
-    first_plural = min(
-        (p.start for p in phrases.nouns(said) if p.is_plural or p.head in vocabulary.GROUPS), default=len(said)
-    )
+    first_plural = min((phrase.start for phrase in phrases.nouns(said) if _can_be_they(phrase)), default=len(said))
     if people := patterns.SOME_PEOPLE.search(said):
         first_plural = min(first_plural, people.start())
     empty = [found.span() for found in patterns.EMPTY_IT.finditer(said)]
     return {
         word
         for found in patterns.ANAPHOR.finditer(said)
-        if found.start() < (first_plural if (word := found[0].lower()) in ("they", "them", "their") else first_noun)
+        if found.start()
+        < (first_plural if (word := found[0].strip().lower()) in ("they", "them", "their") else first_noun)
         and not any(start <= found.start() < end for start, end in empty)
     }
 
 
-def with_things_named(said: str, cast: Cast) -> tuple[str, list[tuple[str, str]]]:
-    """With its first "it" or "they" replaced, if the cast has something for it, and what was replaced."""
+def with_things_named(said: str, cast: Cast) -> tuple[str, Rewrite] | None:
+    """With its first "it" or "they" replaced, if the cast has something for it."""
     wanted = leaning(said)
     for found in patterns.ANAPHOR.finditer(said):
         word = found[0].lower()
         thing = cast.thing if word in ("it", "its") else cast.things if word in ("they", "them", "their") else None
-        thing = thing and (thing if names.opens_with_name(thing) else thing[0].lower() + thing[1:])
-        if thing and word in wanted and not words.term_set(thing) <= words.term_set(said):
+        if (
+            thing
+            and word in wanted
+            and patterns.PLAIN_PLACE.fullmatch(said[: found.start()])
+            and not words.term_set(thing) <= words.term_set(said)
+        ):
+            thing = thing if names.opens_with_name(thing) else thing[0].lower() + thing[1:]
             name = pronouns.possessive(thing) if word in ("its", "their") else thing
-            return said[: found.start()] + name + said[found.end() :], [(found[0], name)]
-    return said, []
+            return said[: found.start()] + name + said[found.end() :], Rewrite(
+                kind="pronoun", before=found[0], after=name
+            )
+    return None
 
 
 def _can_be_it(phrase: phrases.Phrase) -> bool:
     return not phrase.is_plural and words.lemma(phrase.head) not in vocabulary.RELATIONS
+
+
+def _can_be_they(phrase: phrases.Phrase) -> bool:
+    return phrase.is_plural or phrase.head in vocabulary.GROUPS
 
 
 def _could_be_a_person(name: str, said: str) -> bool:

@@ -22,6 +22,14 @@ class Reply:
     question: Span
 
 
+@dataclass(frozen=True)
+class Asked:
+    text: str
+    named: str
+    """With names for "you" and "it". It is for searching, so its verbs are left as they were."""
+    span: Span
+
+
 def complete(reply: Clause, speaker: str, previous: Message | None, listeners: Collection[str] = ()) -> Reply | None:
     """ "Yes." after "Are you vegan?" is "I am vegan", and "Porto." after "Where do you live?" quotes both."""
     if not previous or not (asked := _last_question(speaker, previous)):
@@ -30,16 +38,15 @@ def complete(reply: Clause, speaker: str, previous: Message | None, listeners: C
     return Reply(statement, Span(message=previous.id, start=asked.start, end=asked.end)) if statement else None
 
 
-def question_before(message: Message, previous: Message | None, cast: Cast) -> str | None:
-    """What `message` was asked, with names for "you" and "it". An assistant's questions may hold false claims."""
+def question_before(message: Message, previous: Message | None, cast: Cast) -> Asked | None:
+    """What another person has just asked. Not an assistant, whose questions may hold false claims."""
     if not previous or previous.role != "user" or not (asked := _last_question(message.speaker, previous)):
         return None
-    said = referents.with_things_named(pronouns.turned_round(pronouns.expand(asked.text)), cast)[0]
-    return (
-        re.sub(r"\b(?:I|my|mine)\b", lambda word: cast.speaker + "'s" * (word[0] != "I"), said)
-        if words.weighty_words(said)
-        else None
-    )
+    said = pronouns.turned_round(pronouns.expand(asked.text))
+    said = named[0] if (named := referents.with_things_named(said, cast)) else said
+    said = re.sub(r"\b(?:I|my|mine)\b", lambda word: cast.speaker + "'s" * (word[0] != "I"), said)
+    span = Span(message=previous.id, start=asked.start, end=asked.end)
+    return Asked(asked.text, said, span) if words.weighty_words(said) else None
 
 
 def _last_question(speaker: str, previous: Message) -> Clause | None:

@@ -119,7 +119,7 @@ def weighty_words(text: str) -> list[str]:
 def is_command(text: str) -> bool:
     """Whether it opens with a bare verb, as "Keep me posted" does and "Work is busy" does not."""
     said = [word for word in split(text) if not is_adverb(word) and word != "please"]
-    if len(said) < 2 or "VB" not in verb_forms(said[0]) or "VBD" in verb_forms(said[0]):
+    if len(said) < 2 or "VB" not in verb_forms(said[0]) or "VBD" in verb_forms(said[0]) or said[0] in vocabulary.MODALS:
         return False
     return said[1] in vocabulary.AFTER_A_COMMAND
 
@@ -141,4 +141,4 @@ def is_english(text: str) -> bool:
     english = sum(word in vocabulary.STOP_WORDS for word in words)
     if 2 * sum(map(bool, map(LATIN.match, letters))) < len(letters):
         return english >= 2
-    return sum(word in vocabulary.FOREIGN_STOP_WORDS for word in words) <= english
+    return sum(word in vocabulary.FOREIGN_STOP_WORDS for word in words) <= max(english, len(words) > 3)

@@ -7,11 +7,14 @@ the attribute: an attitude *of* jazz.
 import re
 
 _WHO = r"^(?:Now,? )?(?P<who>[^\W\d_][\w'’.-]*(?: [A-Z][\w'’.-]*){0,2}(?:'s? \w+(?: [A-Z]\w+)?)?)"
-_LATELY = r"(?:(?:now|currently|still|just|recently|finally|really|actually|absolutely|officially|has|is|was|been|got) )*"
+_LATELY = (
+    r"(?:(?:now|currently|still|just|recently|finally|really|actually|absolutely|officially|has|is|was|been|got) )*"
+)
 _NAME = r"(?:the )?(?P<value>[A-Z][\w&'’-]*(?: [A-Z][\w&'’-]*)*)"
 _PHRASE = r"(?P<value>[^,;]+?)(?: now| these days| anymore| any more)?(?: (?:at|in|since|on|because) |[,;]|\.?$)"
 
 _POST = r"(?:job|role|position)(?: as [^,;]+?)?"
+_IS = r"(?:is|has (?:risen|fallen|increased|dropped|changed) to)"
 _LIKES = "loves|likes|enjoys|adores|a fan of"
 _DISLIKES = "hates|dislikes|detests|cannot stand|(?:does not|no longer) (?:like|love|enjoy)s?"
 _POSSESSIONS = (
@@ -26,7 +29,10 @@ ATTRIBUTES = [
             "employer",
             rf" {_LATELY}(?:works|(?:started |began )?working|employed)(?: as [^,;]+?)? (?:at|for|by) {_NAME}",
         ),
-        ("employer", rf" {_LATELY}(?:started|got|took|began|accepted) (?:a|their) (?:new )?{_POST} (?:at|with) {_NAME}"),
+        (
+            "employer",
+            rf" {_LATELY}(?:started|got|took|began|accepted) (?:a|their) (?:new )?{_POST} (?:at|with) {_NAME}",
+        ),
         ("employer", rf" {_LATELY}(?:switched|changed|moved) (?:jobs|employers|companies) to {_NAME}"),
         ("employer", rf" {_LATELY}(?:joined|started at) {_NAME} as "),
         (
@@ -43,7 +49,10 @@ ATTRIBUTES = [
             rf" {_LATELY}(?:got )?(?P<value>single|engaged|married|divorced|widowed)(?: now)?\.?$",
         ),
         ("diet", rf" {_LATELY}(?:went |gone )?(?:a )?(?P<value>vegan|vegetarian|pescatarian)\b(?! \w+s\b)"),
-        ("", rf"'s? (?:new |current )?(?P<of>{_POSSESSIONS}) (?:is|has (?:risen|fallen|increased|dropped|changed) to) (?:now )?{_PHRASE}"),
+        (
+            "",
+            rf"'s? (?:new |current )?(?P<of>{_POSSESSIONS}) {_IS} (?:now )?{_PHRASE}",
+        ),
         (
             "attitude to",
             rf" {_LATELY}(?:(?P<likes>{_LIKES})|(?P<dislikes>{_DISLIKES})) "

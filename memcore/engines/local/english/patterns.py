@@ -67,16 +67,26 @@ NAMES_ITS_KIND = _any_case(r"an?\s+ (?: photo\w* | image | picture | video ) (?=
 
 ANAPHOR = _any_case(r"""
       \b (?: it | its | they | them | their ) \b
-    | ^ (?: that | this | those | these ) \b (?! \s+ (?: is\ (?:my|a|an|the) | morning | week\w* | month | year ) \b )
-    | \b (?: that | this ) (?= \s* $ )
+    | ^ (?: that | this | those | these ) \s+ (?! is\ (?:my|a|an|the) \b )
+        (?= (?: is | was | are | were | has | have | will | would | can | really | made | makes | means | helps? ) \b )
+    | \b (?: that | this ) (?= \s* $ | \s+ ones? \b | \s+ happen \b )
+    | (?<= \b like \s ) (?: this | these | those ) \b
 """)
 EMPTY_IT = _any_case(r"""
-      \b it \s+ (?: is | was | has\ been | can\ be | would\ be | will\ be | feels | felt ) \s+ (?: \w+ \s+ ){1,3}?
-          (?: to | that | how | when | since | \w+ing ) \s+ \w
-    | \b (?: worth | ma[dk]es? | making | appreciate ) \s+ it \b
-    | \b it \s+ (?: seems | sounds | looks | is\ time ) \b
+      \b it \s+ (?: is | was | has\ been | can\ be | would\ be | will\ be | feels | felt ) \s+
+          (?: (?: (?! (?: an? | the | my | like | about | all ) \s ) \w+ \s+ ){1,3}?
+            | (?: such \s+ )? an? \s+ (?: relief | pleasure | joy | honou?r | blessing | dream | challenge ) \s+ )
+          (?: to | that | how | when | since | (?<! so\s ) (?<! ly\s ) (?<! very\s ) (?<! super\s ) (?<! is\s ) \w+ing )
+          \s+ (?! and \b | to \b ) \w
+    | \b (?: worth | ma[dk]es? | making ) \s+ it \b
+    | \b it \s+ (?: seems | sounds | looks | turns\ out | is\ time ) \b
 """)
 """An "it" that stands for nothing, or for the rest of its own clause."""
+PLAIN_PLACE = _any_case(r"""
+    (?: (?: I | we ) \s+ (?: \w+ \s+ )?
+        (?: love[ds]? | like[ds]? | enjoy(?:ed)? | hated? | made | painted | wrote | bought | got | found | finished ) \s+ )?
+""")
+"""What comes before an "it" that is surely a thing. In "I did it" or "give it a go", it is not."""
 OPENS_WITH_HE = _any_case(r"(?: he | she | his | her ) \b")
 _RELATION = "|".join(sorted(RELATIONS))
 RELATIVE = re.compile(rf"\b(?:[Mm]y|[Oo]ur) (?:\w+ )?(?P<relation>{_RELATION})(?P<plural>s)?\b")
@@ -87,6 +97,7 @@ NAMED_RELATIVE = re.compile(
 SHOWING = _any_case(r"""
     (?: here\ (?:is|are) | check\ out | (?:take\ a\ )? look\ at ) \s+ (?= (?:an?|the|my|our|one|some|another|this)\s )
 """)
+URGING = _any_case(r"(?: let['’]s | let\ (?:us|me) | check\ (?:this|that|it) ) \b")
 SOME_PEOPLE = _any_case(r"\b (?: others | people | everyone | someone | anyone ) \b")
 
 CORRECTION = _any_case(r"""

@@ -98,7 +98,7 @@ PERFECTS = _words("been got gotten had become given taken made helped brought ta
 """After these, "it's" stands for "it has"."""
 STATES = _words("excited thrilled looking trying working planning hoping feeling thinking researching still")
 """These open a clause whose "I am" was left out."""
-FEELINGS = _words("glad proud grateful thankful stoked lucky")
+FEELINGS = _words("glad proud grateful thankful stoked lucky sorry")
 """So do these, whatever follows."""
 OWN_VOICE = {"are": "am", "were": "was", "you": "I", "your": "my", "yours": "mine", "yourself": "myself"}
 """A question's words as the one who is asked would say them."""

@@ -57,9 +57,7 @@ class Planter:
     def _spoiled(self, unit: Unit) -> str:
         text = unit.text
         if self._period:
-            for mention in reversed(dates.find(text, None)):
-                text = text[: mention.start] + text[mention.end :]
-            return f"{text} {format_day(self._period.start - timedelta(days=400))}"
+            return f"{dates.without(text)} {format_day(self._period.start - timedelta(days=400))}"
         for start, end in reversed(words.locate(text, self._key)):
             text = text[:start] + NONSENSE + text[end:]
         return text

@@ -1,11 +1,11 @@
 """A dialogue as evidence: every sentence, in the third person and with absolute dates. Nothing is gated out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from memcore.engines.local import clauses, dates, pronouns, replies, words
+from memcore.engines.local import attributes, clauses, dates, pronouns, replies, words
 from memcore.engines.local.pronouns import Cast
 from memcore.model.conversation import Message
 from memcore.model.units import Period, Span
@@ -38,6 +38,10 @@ class Statement:
         return [clauses.trim(clause, ()).text for clause in clauses.split(self.text)]
 
     @cached_property
+    def attributes(self) -> set[str]:
+        return {setting.attribute for setting in map(attributes.read, self.clauses) if setting}
+
+    @cached_property
     def is_english(self) -> bool:
         return words.is_english(self.said or self.text)
 
@@ -47,24 +51,25 @@ def statements(messages: Iterable[tuple[int, Message]]) -> list[Statement]:
     messages = list(messages)
     people = list(dict.fromkeys(message.speaker for _, message in messages if message.role == "user"))
     found: list[Statement] = []
-    previous = None
+    earlier: list[Message] = []
     for step, message in messages:
         listener = next((person for person in people if person != message.speaker), "the assistant")
-        found += _of_message(step, message, previous, listener)
+        found += _of_message(step, message, earlier, listener)
         if message.role == "user":
             people.insert(0, people.pop(people.index(message.speaker)))
-        previous = message
+        earlier = [*earlier[-1:], message]
     return found
 
 
-def _of_message(step: int, message: Message, previous: Message | None, listener: str) -> Iterator[Statement]:
+def _of_message(step: int, message: Message, earlier: Sequence[Message], listener: str) -> Iterator[Statement]:
     by_person = message.role == "user"
     for position, sentence in enumerate(clauses.sentences(message.text)):
         text = sentence.text
         spans: tuple[Span, ...] = (Span(message=message.id, start=sentence.start, end=sentence.end),)
         if by_person:
-            if not position and (reply := replies.complete(sentence, message.speaker, previous)):
-                text, spans = reply.statement, (reply.question, *spans)
+            reply = replies.complete(sentence, message.speaker, earlier[-1]) if earlier and not position else None
+            if reply := reply or replies.amend(clauses.trim(sentence, ()), message.speaker, earlier):
+                text, spans = reply.statement, (reply.completes, *spans)
             spoken = pronouns.with_subject(pronouns.expand(text))
             text = dates.resolve(pronouns.to_third_person(spoken, Cast(message.speaker, listener))[0], message.day)[0]
         yield Statement(text, message.speaker, by_person, step, message.day, spans, sentence.text, sentence.is_question)

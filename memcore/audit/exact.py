@@ -2,7 +2,7 @@
 
 from memcore.audit.claims import Claim
 from memcore.audit.evidence import Evidence
-from memcore.engines.local import words
+from memcore.engines.local import dates, words
 from memcore.engines.local.english import claims as english
 from memcore.engines.local.english import vocabulary
 from memcore.model.findings import Words
@@ -22,7 +22,11 @@ def wrong_dates(claim: Claim, evidence: Evidence) -> Words:
 
 
 def wrong_numbers(claim: Claim, evidence: Evidence) -> Words:
-    given = {term for statement in evidence.statements for term in words.terms(f"{statement.text} {statement.said}")}
+    given = {
+        term
+        for statement in evidence.statements
+        for term in words.terms(f"{dates.without(statement.text)} {statement.said}")
+    }
     numbers = {term for term in claim.weights if term.isdigit() and term != "1"}  # "one of", "a new one"
     return words.locate(claim.clause.text, numbers - given)
 
@@ -34,8 +38,10 @@ def wrong_doer(claim: Claim, evidence: Evidence) -> Words:
     name, verb = words.term_set(claim.named[0]), next(iter(claim.weights))
     if not name.intersection(words.terms(_word_before(verb, claim.text))):
         return ()
-    doer = _word_before(verb, evidence.statements[0].text)
-    is_someone = doer.lower() in THIRD_PARTIES or (doer.istitle() and not words.is_common(doer))
+    doer = _word_before(verb, best := evidence.statements[0].text)
+    is_someone = doer.lower() in THIRD_PARTIES or (
+        doer.istitle() and not (best.startswith(doer) and words.is_common(doer))
+    )
     if not is_someone or name.intersection(words.terms(doer)) or set(words.terms(doer)) & claim.weights.keys():
         return ()
     return words.locate(claim.clause.text, name)

@@ -11,7 +11,7 @@ from memcore.audit.evidence import Corpus
 from memcore.audit.judge import Judge
 from memcore.audit.report import Report
 from memcore.audit.snapshot import Snapshot
-from memcore.engines.local import dates, words
+from memcore.engines.local import attributes, dates, words
 from memcore.engines.local.english import patterns
 from memcore.model.units import Unit
 
@@ -37,8 +37,14 @@ def check(run: Snapshot, dialogue: Corpus, report: Report) -> None:
 def overtaken(text: str, since: int, day: date | None, dialogue: Corpus) -> Iterator[tuple[Statement, float]]:
     """What was said after the step `since` and the `day` that rules `text` out, with how sure that is."""
     near = dialogue.similarities(text)
-    rows = sorted(row for row in np.argsort(-near)[: 3 * NEAREST] if near[row] >= rivals.RELATED)
-    later = [s for row in rows if (s := dialogue.statements[row]).step > since and not s.asks and _is_news(s, day)]
+    rows = {int(row) for row in np.argsort(-near)[: 3 * NEAREST] if near[row] >= rivals.RELATED}
+    if setting := attributes.read(text):
+        rows.update(
+            row for row, statement in enumerate(dialogue.statements) if setting.attribute in statement.attributes
+        )
+    later = [
+        s for row in sorted(rows) if (s := dialogue.statements[row]).step > since and not s.asks and _is_news(s, day)
+    ]
     parts = [(statement, part) for statement in later for part in statement.clauses]
     sureness = rivals.clashes([(text, part) for _, part in parts], dialogue.judge)
     return ((statement, sure) for (statement, _), sure in zip(parts, sureness, strict=True) if sure)

@@ -8,7 +8,6 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from memcore.model.answers import Plan
 from memcore.model.units import Fact
 from memcore.pipeline.protocols import Vectors
 
@@ -81,8 +80,6 @@ class SymbolicIndex:
     def __init__(self) -> None:
         self._rows: dict[str, list[int]] = defaultdict(list)
         self._size = 0
-        self._names_of: dict[str, set[str]] = defaultdict(set)
-        """For a role, such as "Noor's sister", the names that it has been given."""
         self.people: dict[str, None] = {}
         """Everyone that a fact is about, in order of appearance."""
 
@@ -91,33 +88,7 @@ class SymbolicIndex:
         for symbol in {symbol.casefold() for symbol in symbols if symbol}:
             self._rows[symbol].append(self._size)
         self.people.update(dict.fromkeys(fact.people))
-        for role, name in fact.aliases:
-            self._names_of[role].add(name)
         self._size += 1
-
-    def identify(self, fact: Fact) -> Fact:
-        """The fact, filed under the name of anyone whom it calls by their role."""
-        attribute, people = fact.attribute, fact.people
-        for role, name in (dict(self._aliases()) | dict(fact.aliases)).items():
-            if role in fact.text:
-                people = tuple(dict.fromkeys((*people, name)))
-                for subject in (f"{role} {name}:", f"{role}:"):
-                    attribute = attribute and attribute.replace(subject.lower(), f"{name.lower()}:")
-        return fact.model_copy(update={"attribute": attribute, "people": people})
-
-    def widen(self, plan: Plan) -> Plan:
-        """The plan, also looking for the names of those whom the question calls by their role."""
-        search = plan.search
-        query = search.query.replace("’", "'").casefold()
-        names = tuple(
-            name for role, name in self._aliases() if role.casefold() in query and name.casefold() not in query
-        )
-        wider = search.model_copy(update={"keywords": search.keywords + names, "entities": search.entities + names})
-        return plan.model_copy(update={"search": wider})
-
-    def _aliases(self) -> list[tuple[str, str]]:
-        """Not for a role that two people have."""
-        return [(role, min(names)) for role, names in self._names_of.items() if len(names) == 1]
 
     def __contains__(self, symbol: str) -> bool:
         return symbol.casefold() in self._rows

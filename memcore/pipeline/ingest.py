@@ -55,7 +55,7 @@ class Ingestion:
         )
 
     def _consider(self, draft: Draft) -> None:
-        draft = replace(draft, fact=(fact := self._memory.symbols.identify(draft.fact)))
+        draft = replace(draft, fact=(fact := self._memory.identities.identify(draft.fact)))
         near = self._memory.neighbours(fact, unpack(self._embedding(fact)), NEIGHBOURS)
         score = gate.score(draft, near, self._memory)
         if score.total < self._threshold:

@@ -8,6 +8,7 @@ import numpy as np
 
 from memcore.model.answers import Index, Search
 from memcore.model.units import Ending, Fact, Unit, Version
+from memcore.pipeline.identities import Identities
 from memcore.pipeline.indexes import DenseIndex, Mask, Ranking, SparseIndex, SymbolicIndex, top
 from memcore.pipeline.protocols import Scored, Terms, Vectors
 
@@ -35,6 +36,7 @@ class Memory:
         self._dense = DenseIndex()
         self._sparse = SparseIndex()
         self.symbols = SymbolicIndex()
+        self.identities = Identities()
         for unit, embedding in stored:
             self.add(unit.version, embedding)
             if unit.ending:
@@ -54,6 +56,7 @@ class Memory:
         self._dense.add(unpack(embedding))
         self._sparse.add(self._terms(f"{version.fact.text} {version.fact.prompt or ''}"))
         self.symbols.add(version.fact)
+        self.identities.learn(version.fact)
 
     def end(self, ending: Ending) -> None:
         row = self._row_of[ending.version]

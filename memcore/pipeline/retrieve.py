@@ -21,7 +21,7 @@ FOLLOW_UP_SEATS = 3
 
 def answer(questions: Sequence[str], memory: Memory, engine: Engine, budget: int, today: date | None) -> list[Answer]:
     """Several at once, since the models are much faster so."""
-    plans = [memory.symbols.widen(engine.planner.plan(text, memory.symbols.people, today)) for text in questions]
+    plans = [memory.identities.widen(engine.planner.plan(text, memory.symbols.people, today)) for text in questions]
     vectors = engine.embedder.embed([plan.search.query for plan in plans])
     retrievals = [_Retrieval(plan, vector, memory, engine, budget) for plan, vector in zip(plans, vectors, strict=True)]
     asked = [Asked(text, each.plan, each.context()) for text, each in zip(questions, retrievals, strict=True)]

@@ -27,6 +27,11 @@ def read(fact: str) -> Setting | None:
             if "of" in parts and not narrowed:  # "loves it"
                 continue
             value = parts.get("value") or ("likes" if parts.get("likes") else "dislikes")
-            attribute = " ".join(filter(None, [f"{parts['who'].lower()}:", name, *narrowed]))
+            attribute = " ".join(filter(None, [f"{_subject(parts['who'])}:", name, *narrowed]))
             return Setting(attribute, frozenset(words.terms(value)), name.removesuffix(" to") or "attribute")
     return None
+
+
+def _subject(who: str) -> str:
+    """One person is "Ana Silva" in one place and "Ana" in another."""
+    return (who if "'" in who else who.partition(" ")[0]).lower()

@@ -50,6 +50,13 @@ def periods(text: str) -> list[Period]:
     return [mention.period for mention in find(text, None)]
 
 
+def without(text: str, today: date | None = None) -> str:
+    """`text` with its dates cut out."""
+    for mention in reversed(find(text, today)):
+        text = text[: mention.start] + text[mention.end :]
+    return text
+
+
 def resolve(text: str, today: date | None) -> tuple[str, list[Rewrite], Period | None]:
     """`text` with its relative dates made absolute, what was replaced, and the first period that it names."""
     mentions = find(text, today, future=bool(times.FUTURE.search(text)))

@@ -47,6 +47,7 @@ class _Reading:
 
     def __init__(self, message: Message, earlier: Sequence[Message]) -> None:
         self._message = message
+        self._earlier = earlier
         self._previous = earlier[-1] if earlier else None
         self._listeners = list(
             dict.fromkeys(
@@ -87,9 +88,12 @@ class _Reading:
             self._keep_verbatim(f"{speaker}: {whole.text}", whole)
             return None
         if opens_message and (reply := replies.complete(whole, self._message.speaker, self._previous, self._listeners)):
-            self._keep(self._draft(reply.statement, (reply.question, self._span(whole))))
+            self._keep(self._draft(reply.statement, (reply.completes, self._span(whole))))
             return None
         clause = clauses.trim(whole, self._listeners)
+        if reply := replies.amend(clause, self._message.speaker, self._earlier):
+            self._keep(self._draft(reply.statement, (reply.completes, self._span(clause))))
+            return None
         if whole.is_question or clause.is_question:
             return "question"
         said = pronouns.with_subject(pronouns.expand(TRAILING.sub("", clause.text)))

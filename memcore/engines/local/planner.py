@@ -21,9 +21,7 @@ REASONS: dict[Intent, str] = {
 class LocalPlanner:
     def plan(self, question: str, people: Collection[str], today: date | None) -> Plan:
         mentions = dates.find(question, today)
-        undated = question
-        for mention in reversed(mentions):
-            undated = undated[: mention.start] + undated[mention.end :]
+        undated = dates.without(question, today)
         named = names.find(undated).entities
         asked_about = {name: person for name in named if (person := clauses.is_called(name, people))}
         asked_about |= {person: person for person in people if _mentions(question, person)}

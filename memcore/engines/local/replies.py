@@ -1,10 +1,10 @@
 """Short replies, which mean something only together with the question that they answer."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from memcore.engines.local import clauses, phrases, pronouns, referents, words
+from memcore.engines.local import clauses, names, phrases, pronouns, referents, words
 from memcore.engines.local.clauses import Clause
 from memcore.engines.local.english import patterns, vocabulary
 from memcore.engines.local.pronouns import Cast
@@ -19,7 +19,8 @@ LAST_CLAUSES = 3
 class Reply:
     statement: str
     """What the reply amounts to, in the speaker's own voice."""
-    question: Span
+    completes: Span
+    """The earlier words that it needs."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,31 @@ def complete(reply: Clause, speaker: str, previous: Message | None, listeners: C
         return None
     statement = _confirmation(reply.text, asked.text) or _fragment(clauses.trim(reply, listeners).text, asked.text)
     return Reply(statement, Span(message=previous.id, start=asked.start, end=asked.end)) if statement else None
+
+
+def amend(reply: Clause, speaker: str, earlier: Sequence[Message]) -> Reply | None:
+    """ "I meant Lund" after "I live in Malmo" is "I live in Lund"."""
+    found = patterns.AMENDMENT.match(reply.text)
+    own = next((message for message in reversed(earlier[-2:]) if message.speaker == speaker), None)
+    if not found or not own or phrases.has_finite_verb(found["new"]):
+        return None
+    offset = max(0, len(own.text) - 2 * clauses.MAX_CHARACTERS)
+    for clause in reversed(clauses.split(own.text[offset:])):
+        said = clauses.trim(clause, ())
+        if not said.is_question and (old := found["old"] or _like(found["new"], said.text)) and old in said.text:
+            before, _, after = said.text.rpartition(old)
+            span = Span(message=own.id, start=offset + said.start, end=offset + said.end)
+            return Reply(pronouns.expand(f"{before}{found['new']}{after}".rstrip(".!")), span)
+    return None
+
+
+def _like(new: str, said: str) -> str | None:
+    """The one thing in `said` that is of the same sort as `new`: a number, a name, or a plain noun."""
+    if any(map(str.isdigit, words.terms(new))):
+        alike = [word for word in words.WORD.findall(said) if any(map(str.isdigit, words.terms(word)))]
+    else:
+        alike = names.find(said).entities if new.istitle() else [phrase.body for phrase in phrases.nouns(said)]
+    return alike[0] if len(alike) == 1 else None
 
 
 def question_before(message: Message, previous: Message | None, cast: Cast) -> Asked | None:
@@ -65,7 +91,8 @@ def _last_question(speaker: str, previous: Message) -> Clause | None:
 def _confirmation(reply: str, question: str) -> str | None:
     denied = bool(patterns.NO.match(reply))
     asked = patterns.YES_NO_QUESTION.match(pronouns.expand(question))
-    if not asked or not (denied or patterns.YES.match(reply)) or " or " in question:
+    agreed = patterns.YES.match(reply)
+    if not asked or not (denied or agreed) or " or " in question:
         return None
     said = asked["rest"].split()
     if not vocabulary.FIRST_PERSON.isdisjoint(words.split(asked["rest"])):  # "Do you want me to...?" is an offer
@@ -73,7 +100,14 @@ def _confirmation(reply: str, question: str) -> str | None:
     auxiliary = (asked["auxiliary"] or (said.pop(0) if said[0] in vocabulary.AUXILIARIES else "do")).lower()
     auxiliary = vocabulary.OWN_VOICE.get(auxiliary, auxiliary)
     verb = [auxiliary, "not"] if denied else [] if auxiliary == "do" else [auxiliary]
-    return " ".join(["I", *verb, *(vocabulary.OWN_VOICE.get(word, word) for word in said)])
+    return " ".join(
+        [
+            "I",
+            *verb,
+            *(vocabulary.OWN_VOICE.get(word, word) for word in said),
+            *filter(None, [agreed and agreed["detail"]]),
+        ]
+    )
 
 
 def _fragment(reply: str, question: str) -> str | None:

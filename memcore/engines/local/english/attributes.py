@@ -37,7 +37,8 @@ ATTRIBUTES = [
         ("employer", rf" {_LATELY}(?:joined|started at) {_NAME} as "),
         (
             "home",
-            rf" {_LATELY}(?:lives in|living in|based in|settled in|(?:moved|relocated)(?: from \w+)? to) {_NAME}",
+            rf"(?: and (?:others|their \w+))? {_LATELY}"
+            rf"(?:lives? in|living in|based in|settled in|(?:moved|relocated)(?: from \w+)? to) {_NAME}",
         ),
         ("job", rf" {_LATELY}(?:works|working) as an? {_PHRASE}"),
         ("job", rf" {_LATELY}(?:works|working) (?:at|for) [A-Z][^,;]*? as an? {_PHRASE}"),

@@ -2,7 +2,7 @@
 
 import re
 
-from memcore.engines.local.english.vocabulary import RELATIONS
+from memcore.engines.local.english.vocabulary import MANY_OF, RELATIONS
 
 
 def _any_case(pattern: str) -> re.Pattern[str]:
@@ -42,8 +42,14 @@ YES_NO_QUESTION = _any_case(r"""
 """)
 YES = _any_case(r"""
     (?: (?: yes | yeah | yep | yup | correct | exactly | indeed | right | that(?:['’]s|\ is)\ (?:right|correct|true)
-          | I\ (?:am|do|did|have|was) ) [\s,.!]* )+ $
+          | I\ (?:am|do|did|have|was) ) [\s,.!]* )+
+    (?P<detail> (?<= [\s,] ) (?: since | for | at | in | on | with | every | twice | once ) \s [^,.!?]{1,30} )? [.!]* $
 """)
+AMENDMENT = _any_case(r"""
+    (?: I\ meant | make\ that | that\ should\ be ) \s+ (?P<new> [\w'’-]+ (?: \s [\w'’-]+ ){0,2}? )
+    (?: ,?\s+ not \s+ (?P<old> [\w\s'’-]+ ) )? [.!]* $
+""")
+"""A correction that gives only the word to put in."""
 NO = _any_case(r"""
     (?: (?: no | nope | not\ at\ all | I(?:['’]m|\ am)\ not | I\ (?:do|did|have|was)(?:n['’]t|\ not) ) [\s,.!]* )+ $
 """)
@@ -76,7 +82,8 @@ EMPTY_IT = _any_case(r"""
       \b it \s+ (?: is | was | has\ been | can\ be | would\ be | will\ be | feels | felt ) \s+
           (?: (?: (?! (?: an? | the | my | like | about | all ) \s ) \w+ \s+ ){1,3}?
             | (?: such \s+ )? an? \s+ (?: relief | pleasure | joy | honou?r | blessing | dream | challenge ) \s+ )
-          (?: to | that | how | when | since | (?<! so\s ) (?<! ly\s ) (?<! very\s ) (?<! super\s ) (?<! is\s ) \w+ing )
+          (?: to | that | how | when | since
+            | (?<! so\s ) (?<! ly\s ) (?<! very\s ) (?<! super\s ) (?<! is\s ) \w+ing )
           \s+ (?! and \b | to \b ) \w
     | \b (?: worth | ma[dk]es? | making ) \s+ it \b
     | \b it \s+ (?: seems | sounds | looks | turns\ out | is\ time ) \b
@@ -89,9 +96,10 @@ PLAIN_PLACE = _any_case(r"""
 """What comes before an "it" that is surely a thing. In "I did it" or "give it a go", it is not."""
 OPENS_WITH_HE = _any_case(r"(?: he | she | his | her ) \b")
 _RELATION = "|".join(sorted(RELATIONS))
+_KIN = "|".join(sorted(RELATIONS - MANY_OF))
 RELATIVE = re.compile(rf"\b(?:[Mm]y|[Oo]ur) (?:\w+ )?(?P<relation>{_RELATION})(?P<plural>s)?\b")
 NAMED_RELATIVE = re.compile(
-    rf"(?P<role>\b[A-Z]\w+'s (?:{_RELATION})),? (?:is (?:called|named) )?(?P<name>[A-Z]\w+(?: [A-Z]\w+)?)"
+    rf"(?P<role>\b[A-Z]\w+'s (?:{_KIN})),? (?:is (?:called|named) )?(?P<name>[A-Z]\w+(?: [A-Z]\w+)?)\b(?!'s)"
 )
 """In the third person: "Noor's sister Dalia", "Noor's dog is called Pickle"."""
 SHOWING = _any_case(r"""
@@ -101,7 +109,7 @@ URGING = _any_case(r"(?: let['’]s | let\ (?:us|me) | check\ (?:this|that|it) )
 SOME_PEOPLE = _any_case(r"\b (?: others | people | everyone | someone | anyone ) \b")
 
 CORRECTION = _any_case(r"""
-    \b (?: typo | I\ meant | correction | my\ mistake | scratch\ that | I\ misspoke | I\ was\ wrong
+    \b (?: typo | I\ meant | make\ that | that\ should\ be | correction | my\ mistake | scratch\ that | I\ misspoke | I\ was\ wrong
          | I\ got\ (?:that|it)\ wrong | (?:sorry|oops|wait|no) ,\s* (?: actually | it['’]s | not ) ) \b
     | ^ \W* (?: sorry | oops | actually ) \s* [,.!]
 """)

@@ -123,3 +123,7 @@ NOT_TOPICS = EMPTY_WORDS | _words("bunch chance couple one others part photo pic
 NOT_FIRST_NAMES = _words("the user speaker person guest player team")
 ADDRESSING = {"you": "I", "your": "my", "yours": "mine", "my": "your", "i": "you", "me": "you"}
 """What someone else's words are to the one who hears them."""
+MANY_OF = GROUPS | _words(
+    "aunt child colleague cousin coworker friend kid neighbor neighbour parent sibling teacher uncle"
+)
+"""Relations of which one has so many that "my friend" is not the friend who was named before."""

@@ -80,6 +80,8 @@ class Workspace:
         """
         from memcore.audit import auditor
 
+        if not open_trace(self, run).run.finished:
+            raise InputError(f"Run {run} was cut off. Resume it before the audit.")
         with self._database.lease():
             whole = snapshot(open_trace(self, run))
         audits.save(self._database, run, auditor.audit(whole, progress or (lambda _: None)))

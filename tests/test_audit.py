@@ -5,12 +5,14 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.causes import trials
-from memcore import demo
+from memcore import MemLensError, Settings, demo
 from memcore.audit import causes
 from memcore.audit.auditor import audit
 from memcore.audit.snapshot import Snapshot
 from memcore.model.conversation import Gold, GoldMemory
 from memcore.model.units import Unit
+from memcore.store import writing
+from memcore.workspace import database_of
 from tests.helpers import Replayed, talk
 
 
@@ -96,6 +98,12 @@ def test_the_root_cause_names_each_planted_fault():
     results = list(trials(Snapshot.of(demo.CLEAN.story(), demo.CLEAN.recorded_steps())))
     assert {planted for _, planted, _ in results} == set(causes.ORDER)
     assert sum(planted == named for _, planted, named in results) >= 0.95 * len(results), results
+
+
+def test_an_unfinished_run_is_not_audited(workspace):
+    run = writing.open_run(database_of(workspace), talk("Ola: I keep goats."), Settings())
+    with pytest.raises(MemLensError, match="cut off"):
+        workspace.audit(run)
 
 
 def test_a_stopped_audit_stores_nothing(workspace):

@@ -87,3 +87,21 @@ def test_what_cannot_be_read_is_never_supported(said, memory):
 def test_claims_point_into_their_memory(memory):
     for claim in claims.split(memory, ["Ola"]):
         assert memory[claim.clause.start : claim.clause.end] == claim.clause.text
+
+
+@pytest.mark.parametrize(
+    ("turns", "memory", "kind"),
+    [
+        (["Ola: I live in Porto.", "2024-06-01 Ola: I live in Lund."], "The user lives in Porto.", "stale"),
+        (
+            ["Ola: I live in Porto.", "2024-06-01 Ola: I live in Lund.", "2024-09-01 Ola: I live in Porto."],
+            "Ola lives in Porto. :)",
+            None,
+        ),
+        (["Ola: I ran 3.5 km."], "Ola ran 5.3 km.", "wrong_number"),
+        (["Will: I might buy a dinghy."], "Will bought a dinghy.", "wish_as_fact"),
+        (["Bo: I own a red kayak.", "O'Brien: I bake."], "O'Brien owns a red kayak.", "wrong_person"),
+    ],
+)
+def test_awkward_wordings(turns, memory, kind):
+    assert check(memory, talk(*turns).conversation.messages).kind == kind

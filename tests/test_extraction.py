@@ -62,6 +62,10 @@ def test_what_is_dropped_has_a_reason(turn, reason):
     assert (extraction.drafts, [dropped.reason for dropped in extraction.dropped]) == ([], [reason])
 
 
+def test_a_short_correction_replaces_a_whole_word():
+    assert facts("Ines: I keep 2 cats born in 2022.", "Ines: I meant 3, not 2.") == ["Ines keeps 3 cats born in 2022."]
+
+
 def test_spans_count_code_points():
     text = "🎉🎉! I adopted a ferret."
     [span] = extract(f"Ines: {text}").drafts[0].fact.sources

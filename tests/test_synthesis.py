@@ -43,3 +43,8 @@ def test_one_persons_fact_does_not_replace_anothers():
 
 def test_one_more_of_a_kind_is_added():
     assert len(Replayed("Ola: I speak Dutch.", "2024-05-01 Ola: I also speak Polish.").live) == 2
+
+
+def test_endless_repeats_keep_a_bounded_number_of_sources():
+    last = Replayed("Ola: " + "I own a kayak. " * 50).units[-1]
+    assert (len(last.sources), last.sources[0].start, last.sources[-1].start) == (30, 0, 49 * 15)

@@ -50,7 +50,7 @@ class _Question:
             return
         missing = said - words.term_set(answer.context)
         holders = [line for line in answer.context.splitlines() if 2 * len(said & words.term_set(line)) > len(said)]
-        if 2 * len(missing) >= len(said) or any(map(str.isdigit, missing)):
+        if 2 * len(missing) >= len(said) or any(map(words.is_number, missing)):
             reason, offending = (
                 "These words are not in the context that it was given.",
                 words.locate(answer.text, missing),

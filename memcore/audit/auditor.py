@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from memcore.audit import answering, extraction, gold, support, updating
-from memcore.audit.dialogue import statements
+from memcore.audit import answering, claims, extraction, gold, rivals, support, updating
+from memcore.audit.claims import Claim
+from memcore.audit.dialogue import Statement, statements
 from memcore.audit.evidence import Corpus
 from memcore.audit.judge import NAME, Judge
 from memcore.audit.report import Report
@@ -49,12 +50,23 @@ def check_memories(messages: Sequence[Message], memories: Sequence[str]) -> list
 def _unless_stale(memory: str, result: Support, dialogue: Corpus) -> Support:
     if result.verdict != "supported" or dates.periods(memory):
         return result
-    source = next(statement for statement in dialogue.statements if statement.spans[-1] in result.evidence)
-    if overtaking := next(updating.overtaken(memory, source.step, source.day, dialogue), None):
-        statement, risk = overtaking
-        offending = words.locate(memory, words.term_set(memory) - statement.terms)
-        reason = "It was true, but later words end it."
-        return Support(
-            verdict="flagged", risk=risk, kind="stale", reason=reason, words=offending, evidence=statement.spans
-        )
+    for claim in claims.split(memory, dialogue.people):
+        source = _last_telling(claim, result, dialogue)
+        for statement, risk in updating.overtaken(claim.text, source.step, source.day, dialogue):
+            offending = claim.placed(words.locate(claim.clause.text, claim.weights.keys() - statement.terms))
+            reason = "It was true, but later words end it."
+            return Support(
+                verdict="flagged", risk=risk, kind="stale", reason=reason, words=offending, evidence=statement.spans
+            )
     return result
+
+
+def _last_telling(claim: Claim, result: Support, dialogue: Corpus) -> Statement:
+    """A fact may have ended, and then become true again."""
+    for statement in reversed(dialogue.statements):
+        has_its_words = claim.weights and claim.weights.keys() <= statement.terms and not statement.asks
+        if has_its_words and not any(
+            rivals.clashes([(claim.text, part) for part in statement.clauses], dialogue.judge)
+        ):
+            return statement
+    return next(statement for statement in dialogue.statements if statement.spans[-1] in result.evidence)

@@ -1,10 +1,11 @@
 """A memory cut into claims, each of which can be true or false alone."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from memcore.engines.local import clauses, dates, words
+from memcore.engines.local import clauses, dates, referents, words
 from memcore.engines.local.clauses import Clause
 from memcore.engines.local.english import claims as english
 from memcore.model.findings import Words
@@ -69,7 +70,7 @@ def split(memory: str, people: Sequence[str]) -> list[Claim]:
     claims: list[Claim] = []
     subject = None
     for sentence in clauses.sentences(memory):
-        for part in _parts(sentence):
+        for part in (part for part in _parts(sentence) if words.split(part.text)):
             claims.append(claim := Claim(part, tuple(people), subject))
             subject = claim.named[0] if claim.named else subject
     return claims
@@ -77,12 +78,16 @@ def split(memory: str, people: Sequence[str]) -> list[Claim]:
 
 def named_in(text: str, people: Sequence[str]) -> list[str]:
     """Those of `people` whom `text` names, in its order."""
-    called = (clauses.is_called(word, people) for word in words.WORD.findall(text) if _may_be_a_name(word, people))
-    return list(dict.fromkeys(filter(None, called)))
-
-
-def _may_be_a_name(word: str, people: Sequence[str]) -> bool:
-    return any(word == person.partition(" ")[0] for person in people) or (word.istitle() and not words.is_common(word))
+    places = {}
+    for person in people:
+        if found := re.search(
+            rf"(?<!\w)(?:{re.escape(person)}|{re.escape(referents.short_name(person, people))})(?!\w)", text
+        ):
+            places[person] = found.start()
+    for word in words.WORD.finditer(text):  # "Mel" for Melanie
+        if word[0].istitle() and not words.is_common(word[0]) and (called := clauses.is_called(word[0], people)):
+            places.setdefault(called, word.start())
+    return sorted(places, key=places.__getitem__)
 
 
 def _parts(sentence: Clause) -> Iterator[Clause]:

@@ -27,7 +27,7 @@ def wrong_numbers(claim: Claim, evidence: Evidence) -> Words:
         for statement in evidence.statements
         for term in words.terms(f"{dates.without(statement.text)} {statement.said}")
     }
-    numbers = {term for term in claim.weights if term.isdigit() and term != "1"}  # "one of", "a new one"
+    numbers = {term for term in claim.weights if words.is_number(term) and term != "1"}  # "one of", "a new one"
     return words.locate(claim.clause.text, numbers - given)
 
 

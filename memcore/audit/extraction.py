@@ -58,5 +58,5 @@ def _hard_details(statement: Statement, people: list[str]) -> frozenset[str]:
     if statement.speaker not in statement.text:
         return frozenset()
     named = [name for name in names.find(statement.said).entities if not any(p.startswith(name) for p in people)]
-    numbers = {term for term in statement.terms if term.isdigit() and term != "1"}
+    numbers = {term for term in statement.terms if words.is_number(term) and term != "1"}
     return words.term_set(" ".join(named)) | numbers

@@ -53,7 +53,7 @@ def key_terms(question: str, gold: str) -> frozenset[str]:
 
 def gold_period(question: str, gold: str) -> Period | None:
     """The time that is asked for, if one is."""
-    mentions = dates.find(_with_bare_years(gold), None)
+    mentions = dates.find(_with_bare_years(gold) if questions.ASKS_DATE.search(question) else gold, None)
     is_all_of_it = mentions and 2 * (mentions[0].end - mentions[0].start) > len(gold)
     if not mentions or english.SEASON.search(gold) or not (is_all_of_it or questions.ASKS_DATE.search(question)):
         return None
@@ -83,7 +83,7 @@ def _by_rule(attempt: Attempt) -> Grade | None:
         return Grade("correct", "It agrees.") if wanted == given else Grade("hallucination", "It says the opposite.")
     if period := gold_period(question, gold):
         return _by_date(period, dates.periods(_with_bare_years(answer)))
-    wanted_numbers, given_numbers = (set(filter(str.isdigit, key_terms(question, text))) for text in (gold, answer))
+    wanted_numbers, given_numbers = (set(filter(words.is_number, key_terms(question, text))) for text in (gold, answer))
     if wanted_numbers - given_numbers and given_numbers - wanted_numbers:
         return Grade("hallucination", "It gives another number.")
     items = [words.term_set(item) for item in english.LIST_BREAK.split(gold)]
@@ -131,7 +131,7 @@ WEIGHTS = Signals(
 
 def _signals(attempt: Attempt, onward: Reading, back: Reading) -> Signals:
     question, gold, answer = (text or "" for text in attempt)
-    particulars = {*filter(str.isdigit, words.terms(gold)), *words.terms(" ".join(names.find(gold).entities))}
+    particulars = {*filter(words.is_number, words.terms(gold)), *words.terms(" ".join(names.find(gold).entities))}
     return Signals(
         bias=1,
         recall=_share(question, gold, answer),

@@ -53,7 +53,7 @@ def _look_opposed(earlier: str, later: str) -> bool:
     shared = len(old.terms & new.terms) / len(old.terms)
     if old.denies != new.denies:
         return shared >= (0.5 if patterns.ENDED.search(later) else SHARED_WORDS)
-    renumbered = all(map(str.isdigit, old.terms - new.terms)) and any(map(str.isdigit, new.terms - old.terms))
+    renumbered = all(map(words.is_number, old.terms - new.terms)) and any(map(words.is_number, new.terms - old.terms))
     return shared < 1 and new.is_state and (renumbered or (shared >= SHARED_WORDS and marks_a_change(later)))
 
 

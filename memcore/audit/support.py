@@ -82,8 +82,14 @@ def check(corpus: Corpus, memories: Sequence[str], until: Sequence[int] | None =
 
 def _worst(verdicts: Sequence[Support], foreign: bool) -> Support:
     worst = max(verdicts, key=lambda verdict: verdict.risk, default=None)
-    if worst is None or (foreign and worst.verdict == "flagged"):
-        return Support(verdict="unchecked", risk=FLAG_AT, reason="The checker reads only English.")
+    if worst is None:
+        return Support(
+            verdict="unchecked", risk=FLAG_AT, reason="It has no words in English, which is all that the checker reads."
+        )
+    if foreign and worst.kind in ("fabricated", "assistant_only", "contradicted"):
+        return Support(
+            verdict="unchecked", risk=FLAG_AT, reason="Its evidence may be in the part that is not in English."
+        )
     if worst.verdict == "flagged":
         return worst.model_copy(update={"partly": any(verdict.verdict == "supported" for verdict in verdicts)})
     evidence = tuple(dict.fromkeys(span for verdict in verdicts for span in verdict.evidence))

@@ -6,6 +6,8 @@ from typing import Literal
 from memcore.model.record import Record
 
 Status = Literal["live", "merged", "superseded", "pruned"]
+FIRST_SOURCES, LAST_SOURCES = 10, 20
+"""A fact that is said again and again keeps only so many. The rest are still in its parents."""
 
 
 class Span(Record):
@@ -66,6 +68,7 @@ class Fact(Record):
         """One fact, worded as `text`, with the sources and symbols of both."""
         lists = ("sources", "rewrites", "people", "entities", "places", "aliases")
         both = {name: tuple(dict.fromkeys(getattr(self, name) + getattr(other, name))) for name in lists}
+        both["sources"] = both["sources"][:FIRST_SOURCES] + both["sources"][FIRST_SOURCES:][-LAST_SOURCES:]
         return self.model_copy(update=both | {"text": text, "period": self.period or other.period})
 
 

@@ -45,7 +45,7 @@ def after_reading(question: str, answer: str, passage: str) -> str | None:
         and new
     ):
         return "A name is asked for, and the units give none."
-    if questions.ASKS_FIGURE.search(question) and not any(map(str.isdigit, new)):
+    if questions.ASKS_FIGURE.search(question) and not any(map(words.is_number, new)):
         return "A figure is asked for, and the units give none."
     return None
 

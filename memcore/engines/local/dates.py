@@ -8,6 +8,7 @@ from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
+from memcore.engines.local import words
 from memcore.engines.local.english import times, vocabulary
 from memcore.model.text import MONTHS, format_day, format_month
 from memcore.model.units import Period, Rewrite
@@ -39,7 +40,7 @@ def find(text: str, today: date | None, future: bool = False) -> list[Mention]:
                 continue
             try:
                 preposition, period = read(found, today or date.min, future)
-            except (ValueError, OverflowError):  # "31 February", "9999 years ago"
+            except (ValueError, OverflowError, KeyError):  # "31 February", "9999 years ago", "thıs week"
                 continue
             mentions.append(Mention(*found.span(), period, preposition, relative))
     return sorted(mentions, key=lambda mention: mention.start)
@@ -59,7 +60,8 @@ def without(text: str, today: date | None = None) -> str:
 
 def resolve(text: str, today: date | None) -> tuple[str, list[Rewrite], Period | None]:
     """`text` with its relative dates made absolute, what was replaced, and the first period that it names."""
-    mentions = find(text, today, future=bool(times.FUTURE.search(text)))
+    future = bool(times.FUTURE.search(text)) or not words.has_past_tense(text)
+    mentions = [m for m in find(text, today, future) if not _recurs(m, text)]
     rewrites = []
     for mention in reversed([mention for mention in mentions if mention.relative]):
         head, said, tail = text[: mention.start], text[mention.start : mention.end], text[mention.end :]
@@ -68,6 +70,15 @@ def resolve(text: str, today: date | None) -> tuple[str, list[Rewrite], Period |
         text = head + label + tail
         rewrites.append(Rewrite(kind="date", before=said, after=mention.period.label))
     return text, rewrites[::-1], mentions[0].period if mentions else None
+
+
+def _recurs(mention: Mention, text: str) -> bool:
+    said = text[mention.start : mention.end]
+    return (
+        mention.relative
+        and any(month in said for month in MONTHS)
+        and bool(times.RECURRING.search(text[: mention.start]))
+    )
 
 
 Reading = tuple[str, Period]
@@ -87,9 +98,9 @@ def _year(year: int) -> Reading:
     return "in", Period(start=date(year, 1, 1), end=date(year, 12, 31), label=str(year))
 
 
-def _tied(words: str, today: date, start: date, days: int, preposition: str = "") -> Reading:
+def _tied(name: str, today: date, start: date, days: int, preposition: str = "") -> Reading:
     """A period that is named by the day of speaking: "the week before 9 June 2023"."""
-    return preposition, Period(start=start, end=start + (days - 1) * DAY, label=f"{words} {format_day(today)}")
+    return preposition, Period(start=start, end=start + (days - 1) * DAY, label=f"{name} {format_day(today)}")
 
 
 def _month_number(name: str) -> int:

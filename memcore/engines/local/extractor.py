@@ -79,9 +79,9 @@ class _Reading:
         """Keeps a draft of the clause, or says why not."""
         speaker = self._cast.speaker
         if attachment := patterns.ATTACHMENT.fullmatch(whole.text):
-            caption = attachment["caption"]
+            medium, caption = attachment["kind"].lower(), attachment["caption"]
             kind = patterns.NAMES_ITS_KIND.match(caption)
-            shown = f"a {attachment['kind'].lower()}{caption[kind.end() :] if kind else f': {caption}'}"
+            shown = f"{'an' if medium == 'image' else 'a'} {medium}{caption[kind.end() :] if kind else f': {caption}'}"
             self._keep_verbatim(f"{speaker} shared {shown}.", whole)
             return None
         if not words.is_english(whole.text) and not whole.is_question:

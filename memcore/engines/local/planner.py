@@ -1,5 +1,6 @@
 """Stage 3's plan by rule: what a question is after, and how far to look for it."""
 
+import re
 from collections.abc import Collection, Sequence
 from datetime import date
 
@@ -76,9 +77,9 @@ def _intent(question: str, dated: bool) -> Intent:
 
 
 def _mentions(question: str, person: str) -> bool:
-    """For a name that capitals do not give away: one in lower case or in Chinese, or "Rose" as first word."""
-    if words.IDEOGRAPH.match(person):
-        return person in question
+    """For a name that capitals do not give away: one in lower case or in Chinese, "user_1", or "Rose" as first word."""
+    if words.IDEOGRAPH.match(person) or not person.replace(" ", "").isalpha():
+        return bool(re.search(rf"{re.escape(person)}(?!\d)", question))
     said = words.WORD.findall(question)
     first = person.partition(" ")[0]
     return first in said or (first.lower() in said and (first == "User" or not words.is_common(first)))

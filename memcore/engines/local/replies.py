@@ -48,17 +48,18 @@ def amend(reply: Clause, speaker: str, earlier: Sequence[Message]) -> Reply | No
     offset = max(0, len(own.text) - 2 * clauses.MAX_CHARACTERS)
     for clause in reversed(clauses.split(own.text[offset:])):
         said = clauses.trim(clause, ())
-        if not said.is_question and (old := found["old"] or _like(found["new"], said.text)) and old in said.text:
-            before, _, after = said.text.rpartition(old)
+        old = None if said.is_question else found["old"] or _like(found["new"], said.text)
+        if old and (slip := re.search(rf"(?<!\w){re.escape(old)}(?!\w)", said.text)):
             span = Span(message=own.id, start=offset + said.start, end=offset + said.end)
-            return Reply(pronouns.expand(f"{before}{found['new']}{after}".rstrip(".!")), span)
+            mended = said.text[: slip.start()] + found["new"] + said.text[slip.end() :]
+            return Reply(pronouns.expand(mended.rstrip(".!")), span)
     return None
 
 
 def _like(new: str, said: str) -> str | None:
     """The one thing in `said` that is of the same sort as `new`: a number, a name, or a plain noun."""
-    if any(map(str.isdigit, words.terms(new))):
-        alike = [word for word in words.WORD.findall(said) if any(map(str.isdigit, words.terms(word)))]
+    if any(map(words.is_number, words.terms(new))):
+        alike = [word for word in words.WORD.findall(said) if any(map(words.is_number, words.terms(word)))]
     else:
         alike = names.find(said).entities if new.istitle() else [phrase.body for phrase in phrases.nouns(said)]
     return alike[0] if len(alike) == 1 else None
@@ -119,7 +120,7 @@ def _fragment(reply: str, question: str) -> str | None:
     if is_sentence or len(said) > MAX_FRAGMENT_WORDS or not weighty or reply.endswith("?"):
         return None
     # "Phew!" answers nothing, but "Five years!" does.
-    if reply.endswith("!") and not any(map(str.isdigit, words.terms(reply))):
+    if reply.endswith("!") and not any(map(words.is_number, words.terms(reply))):
         return None
     return (
         f'I answered "{reply.rstrip(".!")}" to "{question}"'

@@ -10,7 +10,8 @@ import Stemmer
 from memcore.engines.local.english import vocabulary
 from memcore.model.text import IDEOGRAPHS
 
-WORD = re.compile(rf"[{IDEOGRAPHS}]+|\d{{1,3}}(?:,\d{{3}})+\b|[^\W_{IDEOGRAPHS}]+")
+NUMBER = re.compile(r"(?:(?<![\w-])-)?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?!\w)")
+WORD = re.compile(rf"[{IDEOGRAPHS}]+|{NUMBER.pattern}|\b[A-Za-z](?:\+\+|#)|[^\W_{IDEOGRAPHS}]+")
 IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
 LATIN = re.compile("[a-zà-ÿ]")
 
@@ -60,6 +61,10 @@ def third_person(verb: str) -> str:
     if word in vocabulary.STOP_WORDS - {"own"} or "VBD" in forms or "VB" not in forms:
         return verb
     return str(getInflection(word, "VBZ")[0])
+
+
+def is_number(term: str) -> bool:
+    return bool(NUMBER.fullmatch(term))
 
 
 def is_adverb(word: str) -> bool:
@@ -128,6 +133,10 @@ def is_present(sentence: str) -> bool:
     """Whether a sentence in the third person has its first verb in the present tense."""
     tenses = ({"VBZ"} if word == "cannot" else verb_forms(word) & {"VBZ", "VBD"} for word in split(sentence)[1:])
     return next(filter(None, tenses), None) == {"VBZ"}
+
+
+def has_past_tense(text: str) -> bool:
+    return any(word in ("was", "were", "been") or "VBD" in verb_forms(word) for word in split(text))
 
 
 def is_negated(text: str) -> bool:

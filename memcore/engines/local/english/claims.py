@@ -15,13 +15,14 @@ OPENING_PRONOUN = re.compile(r"(?: he | she ) \b", _FLAGS)
 THE_USER = re.compile(r"\b (?: the\ )? user \b", _FLAGS)
 BEFORE_A_DATE = re.compile(r",? \s* \b (?: on | in | as\ of | around | during | at ) \s+ $", _FLAGS)
 WISH = re.compile(
-    r"""\b (?: if | might | would\ (?:love|like) | will | going\ to | plan(?:s|ning)?\ (?:to|on) | hop(?:es?|ing)\ to
+    r"""\b (?: if | might | would\ (?:love|like) | (?-i:will) | going\ to
+             | plan(?:s|ning)?\ (?:to|on) | hop(?:es?|ing)\ to
              | wants?\ to | wish(?:es)? | thinking\ (?:of|about) | considering | dream(?:s|ing)?\ of ) \b""",
     _FLAGS,
 )
 """What follows one of these has not happened."""
 NOT_YET = re.compile(
-    r"""\b (?: if | might | may | would | could | should | will | ll | going | to | plan\w* | hop\w+ | want\w*
+    r"""\b (?: if | might | (?-i: may | will ) | would | could | should | ll | going | to | plan\w* | hop\w+ | want\w*
              | wish\w* | intend\w* | aim\w* | consider\w* | think\w* | dream\w* | goal | interested | \w+ing ) \b""",
     _FLAGS,
 )
@@ -32,8 +33,10 @@ DOES_NOT_KNOW = re.compile(
     r"""
       ^\W* (?: unknown | unanswerable | unclear | n/?a | none | no\ idea ) \W* (?: $ | [;,.:(] )
     | \b (?: not | never | n['’]t ) \s+ (?: been\s+ | explicitly\s+ )*
-      (?: provided | mentioned | specified | stated | known | available | recorded | disclosed | in\ memory ) \b
-    | \b no \s+ (?: \w+ \s+ )? (?: information | record | mention | memory | data ) \b
+      (?: provided | mentioned | specified | stated | known | recorded | disclosed | in\ memory ) \b
+      (?= \W* $ | \s* [;,.] | \s+ (?: in | anywhere | by ) \b )
+    | \b (?: information | data ) \s+ (?: is \s+ )? (?: not\ | un ) available \b
+    | \b no \s+ (?: \w+ \s+ )? (?: information | record | mention ) \b
     | \b I \s+ (?: do\ not | don['’]t | cannot | can['’]t ) \s+ (?: know | tell | say | recall | remember | find ) \b
     | \b (?: cannot | can['’]t | unable\ to ) \s+ (?: be\s+ )? (?: determine | answer )
     | \b (?: not\ enough | insufficient ) \s+ information \b
@@ -45,7 +48,7 @@ YES_OR_NO = re.compile(
         \s* (?: $ | [,;.:!–—-] | since\b | because\b )""",
     _FLAGS,
 )
-LIST_BREAK = re.compile(r"[,;] \s+ (?: and \s+ )? | \s+ and \s+", _FLAGS)
+LIST_BREAK = re.compile(r"[,;] \s (?: and \s )? | \s and \s", _FLAGS)
 VAGUE = re.compile(
     r"\b(?:several|various|variety|some\w*|few|related|kind|type|range|certain|things|general\w*)\b", _FLAGS
 )

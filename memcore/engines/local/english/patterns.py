@@ -91,7 +91,8 @@ EMPTY_IT = _any_case(r"""
 """An "it" that stands for nothing, or for the rest of its own clause."""
 PLAIN_PLACE = _any_case(r"""
     (?: (?: I | we ) \s+ (?: \w+ \s+ )?
-        (?: love[ds]? | like[ds]? | enjoy(?:ed)? | hated? | made | painted | wrote | bought | got | found | finished ) \s+ )?
+        (?: love[ds]? | like[ds]? | enjoy(?:ed)? | hated? | made | painted | wrote
+          | bought | got | found | finished ) \s+ )?
 """)
 """What comes before an "it" that is surely a thing. In "I did it" or "give it a go", it is not."""
 OPENS_WITH_HE = _any_case(r"(?: he | she | his | her ) \b")
@@ -109,15 +110,17 @@ URGING = _any_case(r"(?: let['’]s | let\ (?:us|me) | check\ (?:this|that|it) )
 SOME_PEOPLE = _any_case(r"\b (?: others | people | everyone | someone | anyone ) \b")
 
 CORRECTION = _any_case(r"""
-    \b (?: typo | I\ meant | make\ that | that\ should\ be | correction | my\ mistake | scratch\ that | I\ misspoke | I\ was\ wrong
-         | I\ got\ (?:that|it)\ wrong | (?:sorry|oops|wait|no) ,\s* (?: actually | it['’]s | not ) ) \b
+    \b (?: typo | I\ meant | make\ that | that\ should\ be | correction | my\ mistake | scratch\ that
+         | I\ misspoke | I\ was\ wrong | I\ got\ (?:that|it)\ wrong
+         | (?:sorry|oops|wait|no) ,\s* (?: actually | it['’]s | not ) ) \b
     | ^ \W* (?: sorry | oops | actually ) \s* [,.!]
 """)
 ENDED = _any_case(r"""
     \b (?: no\ longer | any\s?more | stopped | quit | gave\ up | given\ up | left | sold | used\ to ) \b
 """)
 UNREAL = _any_case(r"""
-    \b (?: if | might | may | would | could | will | going\ to | plans? | planning | hopes? | hoping | wants?
+    \b (?: if | might | (?-i: may | will ) | would | could
+         | going\ to | plans? | planning | hopes? | hoping | wants?
          | wish(?:es)? | considering | thinking\ (?:of|about) | dreams? ) \b
 """)
 """Marks a wish, a plan or a doubt."""

@@ -71,7 +71,11 @@ DAYS_WITHOUT_YEAR = [
 ]
 MONTH_WITHOUT_YEAR = _phrase(rf"(?P<which>last|this|next|in) (?-i:(?P<month>{'|'.join(MONTHS)}))(?!,? \d)")
 
-FUTURE = _phrase(r"will|going to|plans?|planning|upcoming|wants? to|hopes? to|(?:is|are) \w+ing|starts|leaves|begins")
+FUTURE = _phrase(
+    r"(?-i:will)|going to|plans?|planning|upcoming|wants? to|hopes? to|(?:is|are) \w+ing|starts|leaves|begins"
+)
 TAKES_A_BARE_DATE = re.compile(
     r"\b(?:since|until|till|from|for|by|of|before|after|in|on|during|than)\s+$", re.IGNORECASE
 )
+RECURRING = re.compile(r"\b(?:(?:birthday|anniversary) (?:is|falls)(?= *$)|every (?:year|week) *$)", re.IGNORECASE)
+"""Before a date, this says that it comes round again, and so belongs to no one year."""

@@ -74,9 +74,9 @@ def test_every_candidate_has_its_fate():
 DEMO_UNITS = [Unit(version=version) for step in demo.CLEAN.recorded_steps() for version in step.versions]
 
 
-@given(st.permutations(DEMO_UNITS), st.integers(0, 200))
-def test_the_context_never_overruns_the_budget(units, budget):
-    assert count_tokens(context.render(context.fit(units, budget))) <= budget
+@given(st.permutations(DEMO_UNITS), st.integers(0, 200), st.booleans())
+def test_the_context_never_overruns_the_budget(units, budget, dated):
+    assert count_tokens(context.render(context.fit(units, budget, dated), dated)) <= budget
 
 
 @given(st.lists(st.booleans(), min_size=1, max_size=20))

@@ -12,7 +12,7 @@ from memcore.model.text import count_tokens
 from memcore.pipeline.memory import Memory
 from memcore.pipeline.runner import Runner
 
-THRESHOLDS = (0.0, 0.15, 0.25, 0.35, 0.5, 0.65, 0.8)
+THRESHOLDS = (0.0, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8)
 
 
 def measure(transcripts: Sequence[Transcript], settings: Settings) -> dict[str, object]:

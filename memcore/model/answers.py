@@ -30,6 +30,8 @@ class Plan(Record):
     """Whether facts that have since changed are searched too."""
     nearby: bool
     """Whether what was said next to the best units is fetched too."""
+    dated: bool
+    """Whether the context says on which day each unit was said, which takes an eighth of its room."""
 
 
 class Hit(Record):

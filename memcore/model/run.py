@@ -16,7 +16,7 @@ BUDGET_RANGE = (20, 20_000)
 class Settings(Record):
     """All that decides a run's outcome, besides the conversation. A model is a hub name or a folder."""
 
-    gate: float = Field(default=0.25, ge=0, le=1)
+    gate: float = Field(default=0.2, ge=0, le=1)
     """A fact that scores below this is dropped."""
     budget: int = Field(default=550, ge=BUDGET_RANGE[0], le=BUDGET_RANGE[1])
     """The most tokens of memory that an answer may read."""

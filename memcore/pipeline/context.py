@@ -8,11 +8,11 @@ from memcore.model.text import count_tokens, format_day
 from memcore.model.units import Unit
 
 
-def render(units: Iterable[Unit]) -> str:
-    """In the order of speaking, under the day on which they were said, which is paid for once."""
+def render(units: Iterable[Unit], dated: bool) -> str:
+    """In the order of speaking. If `dated`, under the day on which they were said, which is paid for once."""
     lines = []
     for day, group in groupby(sorted(units, key=_order), key=lambda unit: unit.version.fact.said_on):
-        lines += [*_heading(day), *map(line, group)]
+        lines += [*_heading(day if dated else None), *map(line, group)]
     return "\n".join(lines)
 
 
@@ -25,15 +25,15 @@ def line(unit: Unit) -> str:
 
 def for_reranking(unit: Unit, dated: bool) -> str:
     """With the question that it answers. Its day is only noise to a question that names none."""
-    return " ".join(filter(None, [unit.version.fact.prompt, render([unit]) if dated else line(unit)]))
+    return " ".join(filter(None, [unit.version.fact.prompt, render([unit], dated)]))
 
 
-def fit(units: Iterable[Unit], budget: int) -> list[Unit]:
+def fit(units: Iterable[Unit], budget: int, dated: bool) -> list[Unit]:
     """Takes units in the order given, passing over any that would overrun the budget."""
     taken: list[Unit] = []
     days: set[date | None] = set()
     for unit in units:
-        day = unit.version.fact.said_on
+        day = unit.version.fact.said_on if dated else None
         cost = sum(map(count_tokens, [line(unit), *(() if day in days else _heading(day))]))
         if cost <= budget:
             budget -= cost

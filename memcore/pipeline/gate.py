@@ -6,7 +6,7 @@ from memcore.model.events import GateScore
 from memcore.pipeline.memory import Memory
 from memcore.pipeline.protocols import Draft, Scored
 
-FAMILIAR, REDUNDANT, REPEAT = 0.75, 0.92, 0.97
+FAMILIAR, REDUNDANT, REPEAT = 0.8, 0.95, 0.97
 """Similarities to the nearest stored unit. A fact's worth falls from the first to nothing at the second. A plain
 repeat is let through, since synthesis folds it in for free."""
 NEW_ENTITY_BONUS = 0.15

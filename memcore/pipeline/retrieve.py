@@ -43,7 +43,10 @@ class _Retrieval:
         found = {
             e.unit.id: Found(e.unit, e.reranked.score, e.relevance, e.keywords) for e in self._entries if e.reranked
         }
-        return [found[unit.id] for unit in context.fit((each.unit for each in found.values()), self._budget)]
+        return [
+            found[unit.id]
+            for unit in context.fit((each.unit for each in found.values()), self._budget, self.plan.dated)
+        ]
 
     def record(self, asked: Asked, reply: Reply) -> Answer:
         in_context = {found.unit.id for found in asked.context}
@@ -53,7 +56,7 @@ class _Retrieval:
             abstained=not reply.text,
             reason=reply.reason,
             cited=tuple(unit.id for unit in reply.cited),
-            context=context.render(found.unit for found in asked.context),
+            context=context.render((found.unit for found in asked.context), self.plan.dated),
             plan=self.plan,
             follow_ups=tuple(self._follow_ups),
             candidates=tuple(_candidate(entry, entry.unit.id in in_context) for entry in self._entries),

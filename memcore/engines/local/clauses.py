@@ -56,7 +56,11 @@ def trim(clause: Clause, listeners: Collection[str]) -> Clause:
             break
         clause = clause.cut(opener.end())
     named = ADDRESSED_LAST.search(clause.text)
-    closer = patterns.TAG_QUESTION.search(clause.text) or (named if named and is_called(named[1], listeners) else None)
+    closer = (
+        patterns.TAG_QUESTION.search(clause.text)
+        or patterns.SIGN_OFF.search(clause.text)
+        or (named if named and is_called(named[1], listeners) else None)
+    )
     return clause.cut(0, closer.start()) if closer else clause
 
 

@@ -65,7 +65,11 @@ def resolve(text: str, today: date | None) -> tuple[str, list[Rewrite], Period |
     rewrites = []
     for mention in reversed([mention for mention in mentions if mention.relative]):
         head, said, tail = text[: mention.start], text[mention.start : mention.end], text[mention.end :]
-        bare = times.TAKES_A_BARE_DATE.search(head) or tail.startswith(("'s", "’s"))
+        bare = (
+            times.TAKES_A_BARE_DATE.search(head)
+            or tail.startswith(("'s", "’s"))
+            or (not head and times.IS_THE_SUBJECT.match(tail))
+        )
         label = mention.period.label if bare else f"{mention.preposition} {mention.period.label}".strip()
         text = head + label + tail
         rewrites.append(Rewrite(kind="date", before=said, after=mention.period.label))

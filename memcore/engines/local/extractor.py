@@ -28,7 +28,7 @@ MAX_JOINED_TOKENS = 45
 MIN_FRAGMENT_WORDS = 3
 CLAUSES_THAT_ANSWER = 3
 """How many of a message's first facts are taken to answer the question before it."""
-UNCLEAR = 0.2
+UNCLEAR = 0.18
 """The share of its worth that a fact keeps if nobody could tell what it is about."""
 TRAILING = re.compile(r"""[^\w"”')\]%+#?]+$""")
 
@@ -219,4 +219,4 @@ def _joined(first: Draft, second: Draft, speaker: str) -> Draft | None:
         return None
     span = one.sources[-1].model_copy(update={"end": two.sources[-1].end})
     fact = one.joined(two, text).model_copy(update={"sources": (*one.sources[:-1], span)})
-    return Draft(fact, max(first.information, second.information), first.definite or second.definite, first.corrects)
+    return Draft(fact, first.information, first.definite or second.definite, first.corrects)

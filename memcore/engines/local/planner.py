@@ -9,7 +9,7 @@ from memcore.engines.local.english import questions, vocabulary
 from memcore.model.answers import Intent, Plan, Search
 from memcore.model.units import Unit
 
-DEPTHS: dict[Intent, int] = {"lookup": 35, "date": 25, "as_of": 40, "list": 50, "multi_hop": 40}
+DEPTHS: dict[Intent, int] = {"lookup": 50, "date": 30, "as_of": 60, "list": 80, "multi_hop": 60}
 REASONS: dict[Intent, str] = {
     "lookup": "It asks for one fact.",
     "date": "It asks when something happened.",
@@ -38,7 +38,12 @@ class LocalPlanner:
         )
         about_the_past = questions.ABOUT_THE_PAST.search(question) and not questions.ABOUT_NOW.search(question)
         return Plan(
-            intent=intent, search=search, depth=DEPTHS[intent], history=bool(mentions or about_the_past), nearby=True
+            intent=intent,
+            search=search,
+            depth=DEPTHS[intent],
+            history=bool(mentions or about_the_past),
+            nearby=True,
+            dated=bool(mentions or intent == "date" or questions.ABOUT_TIME.search(question)),
         )
 
     def follow_up(self, plan: Plan, found: Sequence[Unit]) -> Search | None:
@@ -55,7 +60,7 @@ class FlatPlanner:
 
     def plan(self, question: str, people: Collection[str], today: date | None) -> Plan:
         search = Search(query=question, keywords=tuple(words.weighty_words(question)), reason="Planning is off.")
-        return Plan(intent="lookup", search=search, depth=DEPTHS["lookup"], history=False, nearby=False)
+        return Plan(intent="lookup", search=search, depth=DEPTHS["lookup"], history=False, nearby=False, dated=True)
 
     def follow_up(self, plan: Plan, found: Sequence[Unit]) -> Search | None:
         return None

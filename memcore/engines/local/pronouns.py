@@ -89,7 +89,7 @@ def to_third_person(text: str, cast: Cast) -> tuple[str, list[Rewrite]]:
 
 class _Rewriter:
     def __init__(self, text: str, cast: Cast) -> None:
-        self._pieces: list[str] = PIECE.findall(text)
+        self._pieces: list[str] = PIECE.findall(patterns.ALL_OF_US.sub(r"\1", text))
         self._cast = cast
         self._they_is_free = {"they", "them", "their", "we", "us"}.isdisjoint(words.split(text))
         self._named: list[str] = []
@@ -115,7 +115,7 @@ class _Rewriter:
                 self._agree(i)
             return self._singular(word, cast.speaker)
         if word in vocabulary.FIRST_PERSON_PLURAL:
-            return self._plural(word)
+            return self._plural(word, with_listener=after in vocabulary.BETWEEN_SPEAKERS)
         if word in vocabulary.SECOND_PERSON and cast.listener:
             is_object = before in vocabulary.PREPOSITIONS or (
                 words.verb_forms(before) and after not in vocabulary.AUXILIARIES
@@ -160,7 +160,7 @@ class _Rewriter:
         later = enumerate(self._pieces[i + 1 :], i + 1)
         return [place for place, piece in later if not piece.isspace() and not words.is_adverb(piece)]
 
-    def _plural(self, word: str) -> str:
+    def _plural(self, word: str, with_listener: bool) -> str:
         speaker = self._cast.speaker
         if word in ("our", "ours"):
             return self._singular("my" if word == "our" else "mine", speaker)
@@ -168,7 +168,8 @@ class _Rewriter:
             return "themselves"
         if "we" in self._named:
             return "they" if word == "we" else "them"
-        company = re.sub(r"^(?:my|our)\b", "their", self._cast.company or "others", flags=re.IGNORECASE)
+        company = (with_listener and self._cast.listener) or self._cast.company or "others"
+        company = re.sub(r"^(?:my|our)\b", "their", company, flags=re.IGNORECASE)
         self._named.append("we")
         return f"{self._singular('i', speaker)} and {company}"
 

@@ -102,12 +102,12 @@ def leaning(said: str) -> set[str]:
     first_plural = min((phrase.start for phrase in phrases.nouns(said) if _can_be_they(phrase)), default=len(said))
     if people := patterns.SOME_PEOPLE.search(said):
         first_plural = min(first_plural, people.start())
+    reach = dict.fromkeys(("they", "them", "their"), first_plural) | dict.fromkeys(("this", "these"), len(said))
     empty = [found.span() for found in patterns.EMPTY_IT.finditer(said)]
     return {
         word
         for found in patterns.ANAPHOR.finditer(said)
-        if found.start()
-        < (first_plural if (word := found[0].strip().lower()) in ("they", "them", "their") else first_noun)
+        if found.start() < reach.get(word := found[0].strip().lower(), first_noun)
         and not any(start <= found.start() < end for start, end in empty)
     }
 

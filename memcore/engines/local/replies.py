@@ -105,7 +105,7 @@ def _confirmation(reply: str, question: str) -> str | None:
         [
             "I",
             *verb,
-            *(vocabulary.OWN_VOICE.get(word, word) for word in said),
+            *(word if denied and word == "any" else vocabulary.OWN_VOICE.get(word, word) for word in said),
             *filter(None, [agreed and agreed["detail"]]),
         ]
     )

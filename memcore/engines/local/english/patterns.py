@@ -10,7 +10,7 @@ def _any_case(pattern: str) -> re.Pattern[str]:
 
 
 LEAD_IN = _any_case(r"""
-    (?: (?: hey | hi | bye | goodbye | hello | wow | woah | whoa | oh | ah | aw+ | ugh | oops | haha | lol | hmm+
+    (?: (?: hey | hi | bye | goodbye | hello | wow | woah | whoa | oh | ah | aw+ | ugh | oops | haha | oof | lol | hmm+
           | yeah | yea | yep | yup | yes | nah | phew | woo+hoo+ | yay | omg | btw | fyi | and | but | plus
           | anyways? | by\ the\ way | guess\ what )
         (?: \s*[,!:–—-]\s* | \s+ )
@@ -31,6 +31,7 @@ LEAD_IN = _any_case(r"""
 """One word or phrase that opens a clause and adds nothing to it."""
 
 TAG_QUESTION = _any_case(r",\s* (?: right | you\ know | ya\ know | huh | eh | remember ) \s* \?+ $")
+SIGN_OFF = _any_case(r"[,-]\s* (?: take\ a\ look | check\ it\ out | haha | lol ) \W* $")
 QUESTION_OPENING = _any_case(r"""
     (?: (?: what | where | when | who | why | how | which ) \s+ )?
     (?: do | does | did | are | is | can | could | would | will | should ) \s+ (?: you | I | we ) \b
@@ -73,10 +74,13 @@ NAMES_ITS_KIND = _any_case(r"an?\s+ (?: photo\w* | image | picture | video ) (?=
 
 ANAPHOR = _any_case(r"""
       \b (?: it | its | they | them | their ) \b
-    | ^ (?: that | this | those | these ) \s+ (?! is\ (?:my|a|an|the) \b )
+    | \b (?: this | these ) \b
+      (?! \s+ (?: is | past | coming | days | morning | afternoon | evening | week\w* | month | year | time | \w+day
+                | spring | summer | autumn | fall | winter ) \b | (?: \s+ \w+ ){1,2} \s+ (?: I | we | that | called ) \b )
+    | (?<= \b was \s ) there \b | (?<= \b been \s ) (?: there | one ) \b (?! \s+ of \b )
+    | ^ (?: maybe \s+ )? (?: that | this | those ) \s+ (?! is\ (?:my|a|an|the) \b )
         (?= (?: is | was | are | were | has | have | will | would | can | really | made | makes | means | helps? ) \b )
     | \b (?: that | this ) (?= \s* $ | \s+ ones? \b | \s+ happen \b )
-    | (?<= \b like \s ) (?: this | these | those ) \b
 """)
 EMPTY_IT = _any_case(r"""
       \b it \s+ (?: is | was | has\ been | can\ be | would\ be | will\ be | feels | felt ) \s+
@@ -86,7 +90,7 @@ EMPTY_IT = _any_case(r"""
             | (?<! so\s ) (?<! ly\s ) (?<! very\s ) (?<! super\s ) (?<! is\s ) \w+ing )
           \s+ (?! and \b | to \b ) \w
     | \b (?: worth | ma[dk]es? | making ) \s+ it \b
-    | \b it \s+ (?: seems | sounds | looks | turns\ out | is\ time ) \b
+    | ^ it \s+ (?: seems | sounds | looks | turns\ out | is\ time ) \b
 """)
 """An "it" that stands for nothing, or for the rest of its own clause."""
 PLAIN_PLACE = _any_case(r"""
@@ -106,7 +110,11 @@ NAMED_RELATIVE = re.compile(
 SHOWING = _any_case(r"""
     (?: here\ (?:is|are) | check\ out | (?:take\ a\ )? look\ at ) \s+ (?= (?:an?|the|my|our|one|some|another|this)\s )
 """)
-URGING = _any_case(r"(?: let['’]s | let\ (?:us|me) | check\ (?:this|that|it) ) \b")
+URGING = _any_case(r"""
+    (?: let['’]s | let\ (?:us|me) | look\ (?:at\ )? how | check\ (?:this|that|it)
+      | check\ out\ (?! (?:an?|the|my|our|this) \s ) \w+ ) \b
+""")
+ALL_OF_US = _any_case(r"\b (?: all\ of \s+ )? (us) (?: \s+ all )? \b")
 SOME_PEOPLE = _any_case(r"\b (?: others | people | everyone | someone | anyone ) \b")
 
 CORRECTION = _any_case(r"""

@@ -70,6 +70,9 @@ ABOUT_THE_PAST = re.compile(
     r"\b (?: did | was | were | had | has | have | before | previous\w* | former\w* | used\ to | ever | \w+ed ) \b",
     _FLAGS,
 )
+ABOUT_TIME = re.compile(
+    r"\b (?: when | how\ long | days? | weeks? | months? | years? | first | last | ago ) \b", _FLAGS
+)
 ABOUT_NOW = re.compile(r"\b (?: now | currently | current | these\ days | still ) \b", _FLAGS)
 
 FRAMING = frozenset(

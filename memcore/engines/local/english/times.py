@@ -79,3 +79,5 @@ TAKES_A_BARE_DATE = re.compile(
 )
 RECURRING = re.compile(r"\b(?:(?:birthday|anniversary) (?:is|falls)(?= *$)|every (?:year|week) *$)", re.IGNORECASE)
 """Before a date, this says that it comes round again, and so belongs to no one year."""
+IS_THE_SUBJECT = re.compile(r" (?:is|was|has|will)\b")
+"""After a date that opens a clause: "Yesterday was wild"."""

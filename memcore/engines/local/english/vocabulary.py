@@ -76,6 +76,7 @@ CONTRACTIONS = {
     "gotta": "have to",
     "'cause": "because",
     "cuz": "because",
+    "ya": "you",
     "im": "I am",
     "ive": "I have",
     "dont": "do not",
@@ -100,7 +101,7 @@ STATES = _words("excited thrilled looking trying working planning hoping feeling
 """These open a clause whose "I am" was left out."""
 FEELINGS = _words("glad proud grateful thankful stoked lucky sorry")
 """So do these, whatever follows."""
-OWN_VOICE = {"are": "am", "were": "was", "you": "I", "your": "my", "yours": "mine", "yourself": "myself"}
+OWN_VOICE = {"are": "am", "were": "was", "you": "I", "your": "my", "yours": "mine", "yourself": "myself", "any": "some"}
 """A question's words as the one who is asked would say them."""
 AFTER_A_COMMAND = DETERMINERS | _words("me us you it them out up not sure s")
 ENDING_WORDS = _words("longer long anymore stop quit give leave sell use")
@@ -118,7 +119,7 @@ TIME_WORDS = _words("""
     ago day days evening last lately month months morning next night today tomorrow tonight week weekend weeks year
     years yesterday
 """) | frozenset(WEEKDAYS)
-NOT_TOPICS = EMPTY_WORDS | _words("bunch chance couple one others part photo pic picture sense ton while")
+NOT_TOPICS = EMPTY_WORDS | _words("bunch chance couple help one others part photo pic picture sense ton while")
 """Nouns that a later "it" is seldom about."""
 NOT_FIRST_NAMES = _words("the user speaker person guest player team")
 ADDRESSING = {"you": "I", "your": "my", "yours": "mine", "my": "your", "i": "you", "me": "you"}
@@ -127,3 +128,5 @@ MANY_OF = GROUPS | _words(
     "aunt child colleague cousin coworker friend kid neighbor neighbour parent sibling teacher uncle"
 )
 """Relations of which one has so many that "my friend" is not the friend who was named before."""
+BETWEEN_SPEAKERS = _words("both last talked spoke chatted")
+"""After "we", these show that it is the speaker and the listener."""

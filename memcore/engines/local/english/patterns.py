@@ -76,12 +76,14 @@ ANAPHOR = _any_case(r"""
       \b (?: it | its | they | them | their ) \b
     | \b (?: this | these ) \b
       (?! \s+ (?: is | past | coming | days | morning | afternoon | evening | week\w* | month | year | time | \w+day
-                | spring | summer | autumn | fall | winter ) \b | (?: \s+ \w+ ){1,2} \s+ (?: I | we | that | called ) \b )
+                | spring | summer | autumn | fall | winter ) \b
+        | (?: \s+ \w+ ){1,2} \s+ (?: I | we | that | called ) \b )
     | (?<= \b was \s ) there \b | (?<= \b been \s ) (?: there | one ) \b (?! \s+ of \b )
     | ^ (?: maybe \s+ )? (?: that | this | those ) \s+ (?! is\ (?:my|a|an|the) \b )
         (?= (?: is | was | are | were | has | have | will | would | can | really | made | makes | means | helps? ) \b )
     | \b (?: that | this ) (?= \s* $ | \s+ ones? \b | \s+ happen \b )
 """)
+"""A word that may stand for something outside its clause."""
 EMPTY_IT = _any_case(r"""
       \b it \s+ (?: is | was | has\ been | can\ be | would\ be | will\ be | feels | felt ) \s+
           (?: (?: (?! (?: an? | the | my | like | about | all ) \s ) \w+ \s+ ){1,3}?

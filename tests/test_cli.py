@@ -111,13 +111,14 @@ def test_check_and_grade(tmp_path):
 def test_bench(tmp_path):
     question = KAYAK["questions"][0] | {"gold": "14 March 2022"}
     sold = {"text": "What did Inês sell?", "gold": "kayak", "evidence": ["m1"]}
-    file = write_lines(tmp_path / "in.jsonl", KAYAK | {"questions": [question, sold]})
+    file = write_lines(tmp_path / "in.jsonl", KAYAK | {"questions": [question, sold]}, BEES)
     variants = {row["variant"]: row for row in rows(memlens("bench", file))}
     assert list(variants) == ["full", "no gate", "no synthesis", "no planning"]
     assert variants["full"]["categories"]["all"]["correct"] == variants["full"]["gold_in_context"] == 1
 
     curve = rows(memlens("bench", file, "--gate-curve"))
-    assert [row["evidence_lost"] for row in (curve[0], curve[-1])] == [0, 1]
+    assert (curve[0]["gate"], curve[0]["evidence_lost"]) == (0, 0)
+    assert curve[-1]["stored_share"] < curve[0]["stored_share"]
     assert not (tmp_path / "default.duckdb").exists()
 
 

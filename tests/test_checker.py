@@ -98,6 +98,7 @@ def test_claims_point_into_their_memory(memory):
             "Ola lives in Porto. :)",
             None,
         ),
+        (["Bo: [photo: a photo of a kiln]", "Ola: [photo: a photo of a kiln]"], "Ola shared a photo of a kiln.", None),
         (["Ola: I ran 3.5 km."], "Ola ran 5.3 km.", "wrong_number"),
         (["Will: I might buy a dinghy."], "Will bought a dinghy.", "wish_as_fact"),
         (["Bo: I own a red kayak.", "O'Brien: I bake."], "O'Brien owns a red kayak.", "wrong_person"),

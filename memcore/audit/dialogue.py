@@ -6,6 +6,7 @@ from datetime import date
 from functools import cached_property
 
 from memcore.engines.local import attributes, clauses, dates, pronouns, replies, words
+from memcore.engines.local.english import patterns
 from memcore.engines.local.pronouns import Cast
 from memcore.model.conversation import Message
 from memcore.model.units import Period, Span
@@ -66,7 +67,9 @@ def _of_message(step: int, message: Message, earlier: Sequence[Message], listene
     for position, sentence in enumerate(clauses.sentences(message.text)):
         text = sentence.text
         spans: tuple[Span, ...] = (Span(message=message.id, start=sentence.start, end=sentence.end),)
-        if by_person:
+        if by_person and (attachment := patterns.ATTACHMENT.fullmatch(text)):
+            text = f"{message.speaker} shared {attachment['caption']}."
+        elif by_person:
             reply = replies.complete(sentence, message.speaker, earlier[-1]) if earlier and not position else None
             if reply := reply or replies.amend(clauses.trim(sentence, ()), message.speaker, earlier):
                 text, spans = reply.statement, (reply.completes, *spans)

@@ -69,9 +69,10 @@ class Corpus:
             return Evidence([], 0, 0, 0, unsaid, echoed, echo)
 
         near = self.similarities(claim.searched)[:size]
+        tie_break = near / 4 + np.isin(self._speakers[:size], claim.named) / 20  # two people may say the same
         rows, left = [], weights
         for _ in range(BY_WORDS):
-            rows.append(row := int(np.argmax(left @ has + near / 4)))
+            rows.append(row := int(np.argmax(left @ has + tie_break)))
             left = (left * ~has[:, row] + weights / 100).astype(np.float32)
         return Evidence(
             statements=[self.statements[row] for row in dict.fromkeys([*rows, int(near.argmax())])],

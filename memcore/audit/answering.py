@@ -74,7 +74,7 @@ class _Question:
 
     def check_taint(self, faults: Sequence[Finding]) -> None:
         answer = self._answer
-        grounds = {ancestor for id in answer.cited for ancestor in lineage.merged_into(self._run.units, id)}
+        grounds = lineage.merged_into(self._run.units, answer.cited)
         for fault in faults:
             about_then = fault.kind == "stale" and answer.plan.history
             if fault.version in grounds and fault.step <= self._step and not about_then:

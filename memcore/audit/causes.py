@@ -37,7 +37,7 @@ def diagnose(
     run: Snapshot, dialogue: Corpus, step: int, answer: Answer, gold: GoldAnswer, faults: Sequence[Finding]
 ) -> Diagnosis:
     """For an answer that is known to be wrong or missing. `faults` are what the checks found."""
-    grounds = {ancestor for id in answer.cited for ancestor in lineage.merged_into(run.units, id)}
+    grounds = lineage.merged_into(run.units, answer.cited)
     rests_on = [
         f for f in faults if f.version in grounds and f.step <= step and f.kind != "duplicate" and not f.question
     ]

@@ -78,14 +78,14 @@ class Corpus:
             statements=[self.statements[row] for row in dict.fromkeys([*rows, int(near.argmax())])],
             coverage=float(weights @ has[:, rows[0]]) if len(weights) else 1,
             similarity=float(near.max()),
-            others_lead=self._others_lead(claim.named, weights, has, near),
+            others_lead=self._others_lead(claim.named, weights, has),
             unsaid=unsaid,
             echoed=echoed,
             echo=echo,
         )
 
-    def _others_lead(self, named: Collection[str], weights: Scores, has: NDArray[np.bool_], near: Scores) -> float:
-        size = len(near)
+    def _others_lead(self, named: Collection[str], weights: Scores, has: NDArray[np.bool_]) -> float:
+        size = has.shape[1]
         firsts = np.flatnonzero(np.diff(self._steps[:size], prepend=-1))
         theirs = np.isin(self._speakers[firsts], list(named))
         if not named or theirs.all() or not len(weights):

@@ -32,7 +32,7 @@ class _Session:
     last_step: int
     points: dict[int, GoldMemory]
     units: list[Unit]
-    """Those that came from it, as they stood at its end."""
+    """The versions that were extracted from it."""
 
 
 def compare_memories(run: Snapshot, dialogue: Corpus, checked: Mapping[str, Support], report: Report) -> None:

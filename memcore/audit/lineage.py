@@ -1,17 +1,17 @@
 """Which versions a version's words came from, and which they went into."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from memcore.model.units import Unit
 
 
-def merged_into(units: Mapping[str, Unit], id: str) -> list[str]:
-    """The version, and all that were merged to make it."""
-    found = [id]
+def merged_into(units: Mapping[str, Unit], ids: Iterable[str]) -> set[str]:
+    """The versions, and all that were merged to make them."""
+    found = list(ids)
     for each in found:
         if len(parents := units[each].version.parents) > 1:
             found += parents
-    return found
+    return set(found)
 
 
 def carriers(units: Mapping[str, Unit], id: str) -> list[Unit]:

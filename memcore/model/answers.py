@@ -3,7 +3,7 @@
 from typing import Literal
 
 from memcore.model.record import Record
-from memcore.model.units import Period
+from memcore.model.units import Fact, Period
 
 Intent = Literal["lookup", "date", "as_of", "list", "multi_hop"]
 Index = Literal["dense", "sparse", "symbolic"]
@@ -19,6 +19,10 @@ class Search(Record):
     entities: tuple[str, ...] = ()
     period: Period | None = None
     reason: str
+
+    def is_about(self, fact: Fact) -> bool:
+        """Whether the fact concerns someone who is asked about. Any does, if nobody is named."""
+        return not self.people or not set(self.people).isdisjoint(fact.people)
 
 
 class Plan(Record):

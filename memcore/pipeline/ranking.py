@@ -57,7 +57,7 @@ def rerank(entries: Sequence[Entry], plan: Plan) -> list[Entry]:
             + 1.0 * max((strength for apart, strength in company if 0 < apart <= NEARBY_STEPS), default=0)
             + 1.0 * bool(fact.entities)
             + 0.5 * entry.timely
-            + 0.5 * (not plan.search.people or not set(plan.search.people).isdisjoint(fact.people))
+            + 0.5 * plan.search.is_about(fact)
             + 1.5 * (plan.intent == "date" and fact.period is not None)
         )
 

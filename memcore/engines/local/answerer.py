@@ -50,7 +50,7 @@ class LocalAnswerer:
 def _approach(asked: Asked) -> Reply | _Reading:
     question, plan, search = asked.question, asked.plan, asked.plan.search
     timely = [found for found in asked.context if _held_then(found.unit, search)]
-    own = [found for found in timely if _is_about(found.unit, search)]
+    own = [found for found in timely if search.is_about(found.unit.version.fact)]
     if reason := abstention.before_reading(asked, own, [found for found in timely if found not in own]):
         return Reply(None, reason)
     best = own[0].unit
@@ -95,10 +95,6 @@ def _text(units: Sequence[Unit]) -> str:
 
 def _held_then(unit: Unit, search: Search) -> bool:
     return not (search.period and unit.version.fact.attribute) or unit.held_during(search.period)
-
-
-def _is_about(unit: Unit, search: Search) -> bool:
-    return not search.people or not set(search.people).isdisjoint(unit.version.fact.people)
 
 
 def _date(unit: Unit) -> Reply:

@@ -11,8 +11,7 @@ from memcore.engines.local import local_engine
 from memcore.model.conversation import Conversation, Message, Question, Transcript
 from memcore.model.run import Settings
 from memcore.model.units import Unit
-from memcore.pipeline.memory import Memory
-from memcore.pipeline.runner import Runner
+from memcore.pipeline import runner
 
 ROOT = Path(__file__).parents[1]
 MEMLENS = str(Path(sys.executable).with_name("memlens"))
@@ -38,7 +37,7 @@ class Replayed:
     def __init__(self, *turns, ask=(), **settings):
         self.conversation = talk(*turns, ask=ask).conversation
         engine = local_engine(settings := Settings(**settings))
-        self.steps = list(Runner(self.conversation, settings, engine, Memory(engine.terms)).steps())
+        self.steps = list(runner.run(self.conversation, settings, engine))
         endings = {ending.version: ending for step in self.steps for ending in step.endings()}
         self.units = [Unit(version=v, ending=endings.get(v.id)) for step in self.steps for v in step.versions]
         self.live = [unit.text for unit in self.units if unit.status == "live"]

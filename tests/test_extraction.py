@@ -27,6 +27,11 @@ def facts(*turns):
         ("My uncle Rui keeps goats. He sells cheese.", ["Ines's uncle Rui keeps goats.", "Rui sells cheese."]),
         ('I read "My Brilliant Friend" twice.', ['Ines read "My Brilliant Friend" twice.']),
         ("I saw Dr. Okafor about my knee.", ["Ines saw Dr. Okafor about their knee."]),
+        ("Awesome 💪 I passed my driving test.", ["Ines passed their driving test."]),
+        ("I joined a choir and have been singing alto.", ["Ines joined a choir and has been singing alto."]),
+        ("When I was ten, my family and I toured Peru.", ["When Ines was ten, their family and Ines toured Peru."]),
+        ("Don't feel like I'm coping with algebra.", ["Ines does not feel like they are coping with algebra."]),
+        ("[photo: a photo of a van is being towed]", ["Ines shared a photo: a van is being towed."]),
         ("我养了一只猫。", ["Ines: 我养了一只猫。"]),
     ],
 )
@@ -60,6 +65,25 @@ def test_a_short_reply_is_read_with_its_question(asked, reply, stored):
 def test_what_is_dropped_has_a_reason(turn, reason):
     extraction = extract(turn)
     assert (extraction.drafts, [dropped.reason for dropped in extraction.dropped]) == ([], [reason])
+
+
+@pytest.mark.parametrize(
+    ("before", "stored"),
+    [
+        (
+            "Bo: What is the feed for the hens in the yard?",
+            'Asked "What is the feed for the hens in the yard?", Ines said they peck',
+        ),
+        ("assistant: What is the feed for the hens in the yard?", "Ines said they peck"),
+    ],
+)
+def test_a_remark_about_something_unnamed_quotes_only_a_person(before, stored):
+    assert facts(before, "Ines: They peck at barley, snails and lettuce.")[0].startswith(stored)
+
+
+@pytest.mark.parametrize("reply", ["Thanks, Bo.", "Just a few things to note."])
+def test_words_that_answer_nothing_are_not_stored_as_an_answer(reply):
+    assert not any("answered" in fact for fact in facts("Bo: What would you like help with?", f"Ines: {reply}"))
 
 
 def test_a_short_correction_replaces_a_whole_word():

@@ -70,8 +70,8 @@ def split(memory: str, people: Sequence[str]) -> list[Claim]:
     claims: list[Claim] = []
     subject = None
     for sentence in clauses.sentences(memory):
-        if asked := english.QUOTED_QUESTION.match(sentence.text):
-            sentence = sentence.cut(asked.end())
+        if topic := english.QUOTED_TOPIC.match(sentence.text):
+            sentence = sentence.cut(topic.end())
         for part in (part for part in _parts(sentence) if words.split(part.text)):
             claims.append(claim := Claim(part, tuple(people), subject))
             subject = claim.named[0] if claim.named else subject

@@ -14,8 +14,7 @@ from memcore.model.answers import Answer
 from memcore.model.conversation import GoldAnswer, Transcript
 from memcore.model.run import Settings
 from memcore.model.text import count_tokens
-from memcore.pipeline.memory import Memory
-from memcore.pipeline.runner import Runner
+from memcore.pipeline import runner
 
 VARIANTS: dict[str, dict[str, object]] = {
     "full": {},
@@ -33,8 +32,8 @@ def measure(
     seconds = {"build": 0.0, "answer": 0.0}
     runs, done = [], 0
     for transcript in transcripts:
-        engine, steps, since = local_engine(settings), [], time.monotonic()
-        for step in Runner(transcript.conversation, settings, engine, Memory(engine.terms)).steps():
+        steps, since = [], time.monotonic()
+        for step in runner.run(transcript.conversation, settings, local_engine(settings)):
             seconds["answer" if step.answer else "build"] += (now := time.monotonic()) - since
             steps.append(step)
             progress(done := done + 1)

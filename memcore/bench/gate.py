@@ -9,8 +9,7 @@ from memcore.engines.local import local_engine, words
 from memcore.model.conversation import Transcript
 from memcore.model.run import Settings
 from memcore.model.text import count_tokens
-from memcore.pipeline.memory import Memory
-from memcore.pipeline.runner import Runner
+from memcore.pipeline import runner
 
 THRESHOLDS = (0.0, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8)
 
@@ -41,8 +40,7 @@ def _built(transcript: Transcript, settings: Settings) -> Snapshot:
     silent = transcript.model_copy(
         update={"conversation": transcript.conversation.model_copy(update={"questions": ()})}
     )
-    engine = local_engine(settings)
-    return Snapshot.of(silent, list(Runner(silent.conversation, settings, engine, Memory(engine.terms)).steps()))
+    return Snapshot.of(silent, list(runner.run(silent.conversation, settings, local_engine(settings))))
 
 
 def _gold_and_places(run: Snapshot) -> Iterator[tuple[str, Sequence[str]]]:

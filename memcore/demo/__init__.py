@@ -41,11 +41,10 @@ class Demo:
     def fresh_steps(self) -> Iterator[Step]:
         from memcore.demo import faults
         from memcore.engines.local import local_engine
-        from memcore.pipeline.memory import Memory
-        from memcore.pipeline.runner import Runner
+        from memcore.pipeline import runner
 
         engine = faults.planted_in(local_engine(Settings())) if self.with_faults else local_engine(Settings())
-        return Runner(self.story().conversation, Settings(), engine, Memory(engine.terms)).steps()
+        return runner.run(self.story().conversation, Settings(), engine)
 
     def install(self, database: Database) -> str:
         """Adds it, and returns its run's id."""

@@ -18,6 +18,11 @@ BATCH = 32
 """So many messages are extracted together, since that does not depend on memory, and so many questions answered."""
 
 
+def run(conversation: Conversation, settings: Settings, engine: Engine) -> Iterator[Step]:
+    """Every step, from an empty memory."""
+    return Runner(conversation, settings, engine, Memory(engine.terms)).steps()
+
+
 class Runner:
     def __init__(self, conversation: Conversation, settings: Settings, engine: Engine, memory: Memory) -> None:
         self._conversation = conversation

@@ -55,7 +55,7 @@ def _belongs_to_another(own: Sequence[Found], others: Sequence[Found]) -> bool:
     if not others:
         return False
     keyword_lead = max(found.keywords for found in others) - max(found.keywords for found in own)
-    return 1.1 + 2.1 * keyword_lead + 0.15 * _relevance(others) - 0.4 * _relevance(own) > 0
+    return 1.6 + 2.1 * keyword_lead + 0.15 * _relevance(others) - 0.4 * _relevance(own) > 0
 
 
 def _relevance(context: Sequence[Found]) -> float:

@@ -9,7 +9,10 @@ from memcore.engines.local.english import patterns, vocabulary
 
 MAX_CHARACTERS = 400
 MIN_WORDS_BEFORE_BREAK = 3
-SENTENCE_END = re.compile(r"""(?<![.!?…])[.!?…]++["”’')]*+(?=\s|$)|[。！？]+|\n""")
+EMOJI = "[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f]"
+SENTENCE_END = re.compile(
+    rf"""(?<![.!?…])[.!?…]++["”’')]*+(?=\s|$)|[。！？]+|\n|(?<!{EMOJI}){EMOJI}++(?= (?:I|My|We|It)\b)"""
+)
 QUOTED = re.compile(r'"[^"\n]{1,200}"|“[^”\n]{1,200}”')
 LAST_WORD = re.compile(r"[\w.]*$")
 ADDRESSED_FIRST = re.compile(r"([A-Z]\w+)\s*(?:[,!:]|[–—-]\s)\s*")
@@ -41,6 +44,12 @@ class Clause:
 
 def split(text: str) -> list[Clause]:
     return [clause for sentence in sentences(text) for clause in _clauses(sentence) if clause.text]
+
+
+def last(text: str) -> list[Clause]:
+    """The clauses at the end of a text, however long it is."""
+    offset = max(0, len(text) - 2 * MAX_CHARACTERS)
+    return [Clause(clause.text, offset + clause.start) for clause in split(text[offset:])]
 
 
 def sentences(text: str) -> list[Clause]:

@@ -14,6 +14,7 @@ from memcore.engines.local import (
     pronouns,
     referents,
     replies,
+    topics,
     words,
 )
 from memcore.engines.local.clauses import Clause
@@ -79,10 +80,7 @@ class _Reading:
         """Keeps a draft of the clause, or says why not."""
         speaker = self._cast.speaker
         if attachment := patterns.ATTACHMENT.fullmatch(whole.text):
-            medium, caption = attachment["kind"].lower(), attachment["caption"]
-            kind = patterns.NAMES_ITS_KIND.match(caption)
-            shown = f"{'an' if medium == 'image' else 'a'} {medium}{caption[kind.end() :] if kind else f': {caption}'}"
-            self._keep_verbatim(f"{speaker} shared {shown}.", whole)
+            self._keep_verbatim(f"{speaker} shared {phrases.shown(attachment['kind'], attachment['caption'])}.", whole)
             return None
         if not words.is_english(whole.text) and not whole.is_question:
             self._keep_verbatim(f"{speaker}: {whole.text}", whole)
@@ -113,23 +111,26 @@ class _Reading:
     def _keep_clause(self, said: str, span: Span, fillers: list[Rewrite]) -> None:
         """A clause about "it" joins the fact before it if it can, since that needs no guess at what "it" is."""
         draft = self._draft(said, (span,), fillers)
-        if not referents.leaning(said):
-            self._keep(draft)
+        if referents.leaning(said) <= ({"there"} if self._cast.place else set()):
+            is_unclear = phrases.is_a_fragment(said) or patterns.OPENS_WITH_HE.match(draft.fact.text)
+            self._keep(self._unclear(draft, said) if is_unclear else draft)
         elif self._follows_a_fact and (joined := _joined(self._drafts[-1], draft, self._cast.speaker)):
             self._drafts[-1] = joined
         elif named := referents.with_things_named(said, self._cast):
             said, rewrite = named
             self._keep(self._draft(said, (span,), [*fillers, rewrite]))
         else:
-            self._keep(self._unclear(draft))
+            self._keep(self._unclear(draft, said))
         self._cast = referents.noted(self._cast, said, self._present)
 
-    def _unclear(self, draft: Draft) -> Draft:
-        """It is about something that it does not name. The question may name it; otherwise it is worth little."""
-        fact, asked = draft.fact, self._question
-        if asked and not self._drafts and phrases.nouns(asked.text) and not referents.leaning(asked.text):
-            text = f'Asked "{asked.text}", {_attributed(fact, self._cast.speaker, always=True)}'
-            return replace(draft, fact=fact.model_copy(update={"text": text, "sources": (asked.span, *fact.sources)}))
+    def _unclear(self, draft: Draft, said: str) -> Draft:
+        """It is about something that it does not name. It quotes the words that do, or else it is worth little."""
+        fact = draft.fact
+        is_telling = fact.entities or fact.period or len(set(words.weighty_words(said))) >= MIN_FRAGMENT_WORDS
+        is_wanted = is_telling or (self._answers and not self._drafts)
+        if is_wanted and (topic := topics.find(said, fact.sources[-1].start, self._message, self._earlier)):
+            text = f"{topic.opening}, {_attributed(fact, self._cast.speaker, always=True)}"
+            return replace(draft, fact=fact.model_copy(update={"text": text, "sources": (topic.span, *fact.sources)}))
         return draft if fact.entities or fact.period else replace(draft, information=draft.information * UNCLEAR)
 
     def _keep(self, draft: Draft) -> None:
@@ -204,7 +205,7 @@ def _attributed(fact: Fact, speaker: str, always: bool = False) -> str:
         speaker.casefold() in text.casefold() and not always
     ):
         return text
-    if not phrases.has_finite_verb(text):
+    if not phrases.has_finite_verb(text) or phrases.is_a_fragment(text):
         return f'{speaker} said "{text}"'
     return f"{speaker} said {_continuing(text)}"
 

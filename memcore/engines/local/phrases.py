@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memcore.engines.local import words
-from memcore.engines.local.english import vocabulary
+from memcore.engines.local.english import patterns, vocabulary
 
 PIECE = re.compile(r'"[^"]{2,60}"|\w+(?:[-\'’+&]\w+)*\+?|\S')
 LONGEST = 4
@@ -40,6 +40,22 @@ def nouns(text: str) -> list[Phrase]:
 def has_finite_verb(text: str) -> bool:
     said = words.split(text)
     return any(_is_finite(word, before) for before, word in zip(["", *said], said, strict=False))
+
+
+def is_a_fragment(text: str) -> bool:
+    """A doing with no verb of its own, or with one only in a relative clause: "Making things that bring joy"."""
+    said = words.split(text)
+    finite = (before for before, word in zip(["", *said], said, strict=False) if _is_finite(word, before))
+    is_a_doing = bool(said) and "VBG" in words.verb_forms(said[0]) and vocabulary.AUXILIARIES.isdisjoint(said)
+    return is_a_doing and next(finite, "that") in vocabulary.RELATIVES
+
+
+def shown(medium: str, caption: str) -> str:
+    """An attachment in words: "a photo of a dog", or "a photo: a dog is running"."""
+    named = f"{'an' if medium.lower() == 'image' else 'a'} {medium.lower()}"
+    if kind := patterns.NAMES_ITS_KIND.match(caption):
+        caption = caption[kind.end() :]
+    return f"{named} of {caption}" if kind and not patterns.CAPTION_VERB.match(caption) else f"{named}: {caption}"
 
 
 def _is_finite(word: str, before: str) -> bool:

@@ -9,7 +9,7 @@ from memcore.engines.local.english import questions, vocabulary
 from memcore.model.answers import Intent, Plan, Search
 from memcore.model.units import Unit
 
-DEPTHS: dict[Intent, int] = {"lookup": 50, "date": 30, "as_of": 60, "list": 80, "multi_hop": 60}
+DEPTHS: dict[Intent, int] = {"lookup": 70, "date": 30, "as_of": 80, "list": 110, "multi_hop": 80}
 REASONS: dict[Intent, str] = {
     "lookup": "It asks for one fact.",
     "date": "It asks when something happened.",

@@ -48,17 +48,21 @@ def with_subject(text: str) -> str:
     verb, rest = said[start], said[start + 1 :]
     forms, lowered = words.verb_forms(verb), text[0].lower() + text[1:]
     own_verb = any(word in vocabulary.AUXILIARIES or words.verb_forms(word) & {"VBZ", "VBD"} for word in rest[:8])
-    is_a_state = verb in vocabulary.STATES or ("VBG" in forms and not phrases.has_finite_verb(text))
+    is_a_state = verb in vocabulary.STATES or (
+        "VBG" in forms and not phrases.has_finite_verb(text) and not lowered.startswith(f"{verb},")
+    )
     if (forms & {"VBD", "VBZ"} and rest[0] in ("me", "us")) or verb in ("turns", "sounds", "seems"):  # "Made me think"
         return f"It {lowered}"
-    if verb == "been" and "me" in rest[:4]:  # "Been hectic for me"
+    if verb == "been" and ("me" in rest[:4] or rest[0] in ("a", "quite", "ages")):  # "Been hectic for me"
         return f"It has {lowered}"
     if [verb, *rest[:2]] == ["going", "to", "be"]:
         return f"It is {lowered}"
-    if verb == "been" and rest[0] not in ("a", "quite", "ages"):  # "Been a while" is about the time
+    if verb == "been":
         return f"I have {lowered}"
     if verb in ("have", "wish", "will") and rest[0] in ("not", "been", "i"):
         return f"I {lowered}"
+    if (verb, rest[0]) == ("do", "not") and vocabulary.OF_THE_MIND.intersection(rest[1:3]):  # not advice
+        return text if vocabulary.SECOND_PERSON.intersection(rest) else f"I {lowered}"
     if (verb, rest[0]) == ("going", "to") or (is_a_state and not own_verb) or verb in vocabulary.FEELINGS:
         return f"I am {lowered}"
     takes_object = rest[0] in vocabulary.AFTER_A_VERB or (rest[0].endswith("ing") and not own_verb)
@@ -114,11 +118,13 @@ class _Rewriter:
             if word == "i" and not self._shares_the_subject(i):
                 self._agree(i)
             return self._singular(word, cast.speaker)
+        if word == "our" and after in vocabulary.ONE_EACH:
+            return "people's"
         if word in vocabulary.FIRST_PERSON_PLURAL:
             return self._plural(word, with_listener=after in vocabulary.BETWEEN_SPEAKERS)
         if word in vocabulary.SECOND_PERSON and cast.listener:
             is_object = before in vocabulary.PREPOSITIONS or (
-                words.verb_forms(before) and after not in vocabulary.AUXILIARIES
+                words.verb_forms(before) and vocabulary.AUXILIARIES.isdisjoint((before, after))
             )
             if word == "you" and not is_object and before != "told":
                 self._agree(i)
@@ -176,8 +182,10 @@ class _Rewriter:
     def _shares_the_subject(self, i: int) -> bool:
         """True for "My sister and I", and false for "I met Ann and I like her"."""
         before = "".join(self._pieces[:i]).split()
-        if len(before) < 2 or before[-1] != "and" or self._said_i:
+        if len(before) < 2 or before[-1] != "and":
             return False
+        if self._said_i:  # only at the start of a clause: "When I was ten, my family and I"
+            return len(before) > 3 and before[-4].endswith(",") and words.lemma(before[-2]) in vocabulary.RELATIONS
         return before[-2].istitle() or words.lemma(before[-2]) in vocabulary.RELATIONS
 
     def _agree(self, subject: int) -> None:
@@ -187,15 +195,21 @@ class _Rewriter:
             return
         verb = pieces[following[0]]
         pieces[following[0]] = words.third_person(verb)
-        if pieces[following[0]] == verb or verb in ("do", "were"):
+        if verb in ("do", "were") or _previous_word(pieces, subject) == "if":
             return
+        is_past = pieces[following[0]] == verb
         for joint, i in pairwise(following[1:]):
             word, after = pieces[joint].lower(), _next_word(pieces, i)
             is_infinitive = word == "to" and pieces[i] not in vocabulary.DETERMINERS and pieces[i].islower()
             if is_infinitive or word in vocabulary.MODALS | vocabulary.CLAUSE_OPENERS:
                 break
             only_a_verb = set(words.lemmas(pieces[i])) <= {"VERB", "AUX"}
-            if word in ("and", "but") and (only_a_verb or after in vocabulary.DETERMINERS or after.endswith("ing")):
+            is_verb = only_a_verb or after in vocabulary.DETERMINERS or after.endswith("ing")
+            if is_past:  # "I joined a band and have been practising"
+                is_verb = verb not in vocabulary.MODALS and (
+                    pieces[i] == "am" or (pieces[i], after) == ("have", "been")
+                )
+            if word in ("and", "but") and is_verb:
                 pieces[i] = words.third_person(pieces[i])
 
 

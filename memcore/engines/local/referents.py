@@ -24,11 +24,7 @@ def cast_for(message: Message, earlier: Sequence[Message]) -> Cast:
         if before.session != message.session or before.role not in ("user", "assistant"):
             continue
         own = before.speaker == message.speaker
-        said = [
-            c
-            for c in clauses.split(before.text[-2 * clauses.MAX_CHARACTERS :])
-            if not patterns.ATTACHMENT.match(c.text)
-        ]
+        said = [clause for clause in clauses.last(before.text) if not patterns.ATTACHMENT.match(clause.text)]
         asked = [clause for clause in said if clause.is_question][-1:]
         if not own and not any(leaning(clause.text) for clause in asked):
             cast = replace(cast, thing=None, things=None)  # the talk has moved on
@@ -91,19 +87,27 @@ def _with_things(cast: Cast, said: str, present: Collection[str]) -> Cast:
             else None
         )
 
-    return replace(
-        cast, thing=topic(list(filter(_can_be_it, things))), things=topic(list(filter(_can_be_they, things)))
-    )
+    return replace(cast, thing=topic(list(filter(_can_be_it, things))), things=topic(list(filter(can_be_they, things))))
 
 
 def leaning(said: str) -> set[str]:
     """The words of a clause that stand for something outside it."""
-    first_noun = min((phrase.start for phrase in phrases.nouns(said) if _can_be_it(phrase)), default=len(said))
-    first_plural = min((phrase.start for phrase in phrases.nouns(said) if _can_be_they(phrase)), default=len(said))
+    nouns = [phrase for phrase in phrases.nouns(said) if phrase.determiner not in ("its", "their")]
+    things = [
+        p
+        for p in nouns
+        if _can_be_it(p) and (p.determiner or not (p.body in vocabulary.AMOUNTS or f"{p.body} it" in said))
+    ]
+    first_noun = min((phrase.start for phrase in things), default=len(said))
+    first_plural = min((phrase.start for phrase in nouns if can_be_they(phrase)), default=len(said))
+    first_place = min((said.find(place) for place in names.find(said).places), default=len(said))
     if people := patterns.SOME_PEOPLE.search(said):
         first_plural = min(first_plural, people.start())
-    reach = dict.fromkeys(("they", "them", "their"), first_plural) | dict.fromkeys(("this", "these"), len(said))
+    reach = dict.fromkeys((*vocabulary.THEY, "ones"), first_plural) | dict.fromkeys(("this", "these"), len(said))
+    reach["there"] = first_place
     empty = [found.span() for found in patterns.EMPTY_IT.finditer(said)]
+    # "this lemon tart" says what it is. So does "this project", in a clause that names much else.
+    empty += [(p.start, p.start + 1) for p in nouns if p.determiner == "this" and (" " in p.body or nouns[2:])]
     return {
         word
         for found in patterns.ANAPHOR.finditer(said)
@@ -136,7 +140,7 @@ def _can_be_it(phrase: phrases.Phrase) -> bool:
     return not phrase.is_plural and words.lemma(phrase.head) not in vocabulary.RELATIONS
 
 
-def _can_be_they(phrase: phrases.Phrase) -> bool:
+def can_be_they(phrase: phrases.Phrase) -> bool:
     return phrase.is_plural or phrase.head in vocabulary.GROUPS
 
 

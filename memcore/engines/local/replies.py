@@ -35,7 +35,10 @@ def complete(reply: Clause, speaker: str, previous: Message | None, listeners: C
     """ "Yes." after "Are you vegan?" is "I am vegan", and "Porto." after "Where do you live?" quotes both."""
     if not previous or not (asked := _last_question(speaker, previous)):
         return None
-    statement = _confirmation(reply.text, asked.text) or _fragment(clauses.trim(reply, listeners).text, asked.text)
+    bare = clauses.trim(reply, listeners).text
+    if clauses.is_called(bare.rstrip(".!"), listeners):  # "Thanks, Mel."
+        return None
+    statement = _confirmation(reply.text, asked.text) or _fragment(bare, asked.text)
     return Reply(statement, Span(message=previous.id, start=asked.start, end=asked.end)) if statement else None
 
 
@@ -45,12 +48,11 @@ def amend(reply: Clause, speaker: str, earlier: Sequence[Message]) -> Reply | No
     own = next((message for message in reversed(earlier[-2:]) if message.speaker == speaker), None)
     if not found or not own or phrases.has_finite_verb(found["new"]):
         return None
-    offset = max(0, len(own.text) - 2 * clauses.MAX_CHARACTERS)
-    for clause in reversed(clauses.split(own.text[offset:])):
+    for clause in reversed(clauses.last(own.text)):
         said = clauses.trim(clause, ())
         old = None if said.is_question else found["old"] or _like(found["new"], said.text)
         if old and (slip := re.search(rf"(?<!\w){re.escape(old)}(?!\w)", said.text)):
-            span = Span(message=own.id, start=offset + said.start, end=offset + said.end)
+            span = Span(message=own.id, start=said.start, end=said.end)
             mended = said.text[: slip.start()] + found["new"] + said.text[slip.end() :]
             return Reply(pronouns.expand(mended.rstrip(".!")), span)
     return None
@@ -79,14 +81,11 @@ def question_before(message: Message, previous: Message | None, cast: Cast) -> A
 def _last_question(speaker: str, previous: Message) -> Clause | None:
     if previous.speaker == speaker or previous.role not in ("user", "assistant"):
         return None
-    offset = max(0, len(previous.text) - 2 * clauses.MAX_CHARACTERS)
-    said = [
-        clause for clause in clauses.split(previous.text[offset:]) if not patterns.ATTACHMENT.fullmatch(clause.text)
-    ]
+    said = [clause for clause in clauses.last(previous.text) if not patterns.ATTACHMENT.fullmatch(clause.text)]
     asked = next((clause for clause in reversed(said[-LAST_CLAUSES:]) if clause.text.endswith("?")), None)
     while asked and (opener := patterns.LEAD_IN.match(asked.text)):
         asked = asked.cut(opener.end())
-    return Clause(asked.text, offset + asked.start) if asked else None
+    return asked
 
 
 def _confirmation(reply: str, question: str) -> str | None:
@@ -118,6 +117,8 @@ def _fragment(reply: str, question: str) -> str | None:
     ) or vocabulary.SECOND_PERSON.intersection(said)
     is_about_them = vocabulary.SECOND_PERSON.intersection(words.split(question)) and words.weighty_words(question)
     if is_sentence or len(said) > MAX_FRAGMENT_WORDS or not weighty or reply.endswith("?"):
+        return None
+    if vocabulary.VAGUE.intersection(said) and not phrases.nouns(reply):  # "Just a few things to note."
         return None
     # "Phew!" answers nothing, but "Five years!" does.
     if reply.endswith("!") and not any(map(words.is_number, words.terms(reply))):

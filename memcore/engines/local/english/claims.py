@@ -11,8 +11,10 @@ REPORTING = """
 """A memory's writer adds these, so it is no fault if the speaker never said them."""
 
 CLAIM_BREAK = re.compile(r";\s+ | ,\s+ (?: and | but | while ) \s+ (?= [A-Z] | (?:he|she|they)\b )", re.VERBOSE)
-QUOTED_QUESTION = re.compile(r'Asked "[^\n]{1,400}?\?", ')
-"""It only says what a memory was an answer to."""
+QUOTED_TOPIC = re.compile(
+    r'(?:Asked|Replying to|Having said) "[^\n"]{1,400}", |Of an? (?:photo|image|picture|video)[^\n,]{1,300}, '
+)
+"""It only says what a memory was said about."""
 OPENING_PRONOUN = re.compile(r"(?: he | she ) \b", _FLAGS)
 THE_USER = re.compile(r"\b (?: the\ )? user \b", _FLAGS)
 BEFORE_A_DATE = re.compile(r",? \s* \b (?: on | in | as\ of | around | during | at ) \s+ $", _FLAGS)

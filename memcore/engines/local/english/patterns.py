@@ -23,6 +23,7 @@ LEAD_IN = _any_case(r"""
           | in\ other\ news | speaking\ of\ which | in\ fact | first\ of\ all )
         \s*[,!:–—-]\s*
       | so \s+ (?= (?:I|we|my|you)\b )
+      | (?: thanks | thank\ you ) \ for \ [^,]{1,40}? (?: ,\s* | [.!]*$ )
       | (?: thanks | congrats ) \s+
       | (?: please\ )? (?: remember | note ) \ that \s+
       | I\ meant (?:\ to\ say)? (?:\ that)? [,:]? \s+ (?= (?:I|we|my)\b )
@@ -70,28 +71,37 @@ WIDE_SCOPE = _any_case(r"""
 """Words that may govern the clauses after them, which must then stay together."""
 
 ATTACHMENT = _any_case(r"\[ (?P<kind> photo | image | picture | video ) :\s* (?P<caption> [^\]\n]{1,300} ) \]")
-NAMES_ITS_KIND = _any_case(r"an?\s+ (?: photo\w* | image | picture | video ) (?= \s+ of \b )")
+NAMES_ITS_KIND = _any_case(r"an?\s+ (?: photo\w* | image | picture | video ) \s+ of \s+")
+CAPTION_VERB = _any_case(r"(?: (?! (?: that | which | who ) \b ) \w+ \s ){1,5} (?: is | are ) \b")
 
 ANAPHOR = _any_case(r"""
       \b (?: it | its | they | them | their ) \b
-    | \b (?: this | these ) \b
+    | (?<! \b like \s ) \b (?: this | these ) \b
       (?! \s+ (?: is | past | coming | days | morning | afternoon | evening | week\w* | month | year | time | \w+day
                 | spring | summer | autumn | fall | winter ) \b
         | (?: \s+ \w+ ){1,2} \s+ (?: I | we | that | called ) \b )
-    | (?<= \b was \s ) there \b | (?<= \b been \s ) (?: there | one ) \b (?! \s+ of \b )
-    | ^ (?: maybe \s+ )? (?: that | this | those ) \s+ (?! is\ (?:my|a|an|the) \b )
-        (?= (?: is | was | are | were | has | have | will | would | can | really | made | makes | means | helps? ) \b )
-    | \b (?: that | this ) (?= \s* $ | \s+ ones? \b | \s+ happen \b )
+    | (?<= \w \s ) (?<! \b out \s ) (?<! \b in \s ) (?<! \b get \s ) (?<! getting \s ) there \b
+      (?! \s+ (?: is | are | was | were | has | have | will | would | can | might | for | to | and ) \b )
+    | (?<= \b been \s ) one \b (?! \s+ of \b ) | (?<= \b the \s ) ones \b (?! \s+ (?: I | we | you | who ) \b )
+    | (?<! \b of \s ) \b those (?= \s+ that \b )
+    | ^ (?: maybe \s+ )? (?: that | this | those | which ) \s+ (?! is\ (?:my|a|an|the) \b )
+        (?= (?: is | was | are | were | has | have | will | would | can | could | should | must | might
+              | really | always | definitely | sounds | made | makes | means | helps? | helped | gives | gave ) \b )
+    | (?<= \b do \s ) (?: so | that ) (?= \s+ (?: by | through | with ) \b )
+    | \b (?: that | this ) (?= \s* $ | \s+ ones? \b | \s+ (?: happen | in\ mind ) \b )
 """)
 """A word that may stand for something outside its clause."""
 EMPTY_IT = _any_case(r"""
       \b it \s+ (?: is | was | has\ been | can\ be | would\ be | will\ be | feels | felt ) \s+
-          (?: (?: (?! (?: an? | the | my | like | about | all ) \s ) \w+ \s+ ){1,3}?
+          (?: (?: (?! (?: an? | the | my | like | about | all | for | in | with ) \s ) \w+ \s+ ){1,3}?
+            | (?: \w+ \s+ ){1,2} for \s+ (?: me | us ) \s+
             | (?: such \s+ )? an? \s+ (?: relief | pleasure | joy | honou?r | blessing | dream | challenge ) \s+ )
           (?: to | that | how | when | since
-            | (?<! so\s ) (?<! ly\s ) (?<! very\s ) (?<! super\s ) (?<! is\s ) \w+ing )
-          \s+ (?! and \b | to \b ) \w
-    | \b (?: worth | ma[dk]es? | making ) \s+ it \b
+            | (?<! so\s ) (?<! ly\s ) (?<! very\s ) (?<! super\s ) (?<! is\s ) (?! during ) \w+ing )
+          \s+ (?! and \b | to \b ) (?= \w )
+    | \b (?: worth | ma[dk]es? | making ) \s+ it \b (?! \s+ (?: an? | with | in | from | for | happen ) \b )
+    | \b it \s+ when \b | \b takes? \s+ it \s+ (?: easy | slow | one ) \b
+    | \b it \s+ means \s+ (?: a\ lot | so\ much ) \s+ (?: to\ me \s+ )? (?: that | to ) \s+ (?! me \b )
     | ^ it \s+ (?: seems | sounds | looks | turns\ out | is\ time ) \b
 """)
 """An "it" that stands for nothing, or for the rest of its own clause."""

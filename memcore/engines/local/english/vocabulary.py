@@ -94,6 +94,7 @@ FOREIGN_STOP_WORDS = _words("""
 """Common words of other languages in Latin script, which tell those from English."""
 
 CLAUSE_OPENERS = _words("i we you they he she that which who when where because if how what")
+RELATIVES = _words("that which who")
 MOTION = _words("go move travel drive fly come get return head")
 PERFECTS = _words("been got gotten had become given taken made helped brought taught shown changed opened")
 """After these, "it's" stands for "it has"."""
@@ -101,6 +102,8 @@ STATES = _words("excited thrilled looking trying working planning hoping feeling
 """These open a clause whose "I am" was left out."""
 FEELINGS = _words("glad proud grateful thankful stoked lucky sorry")
 """So do these, whatever follows."""
+OF_THE_MIND = _words("feel know think like want mind remember understand")
+"""After an opening "don't", these tell of the speaker."""
 OWN_VOICE = {"are": "am", "were": "was", "you": "I", "your": "my", "yours": "mine", "yourself": "myself", "any": "some"}
 """A question's words as the one who is asked would say them."""
 AFTER_A_COMMAND = DETERMINERS | _words("me us you it them out up not sure s")
@@ -110,8 +113,13 @@ AFTER_A_VERB = (STOP_WORDS | _words("back away home together")) - AUXILIARIES - 
 """After one of these, a past form that opens a clause is a verb whose "I" was left out."""
 
 POSSESSIVES = _words("my our your his her their its")
+DEFINITE = _words("the this these that those my our your")
+POINTING = _words("this these that those")
+THEY = _words("they them their")
 SUBJECTS = _words("i we you they")
 OBJECTS = _words("me us you him them it")
+ONE_EACH = _words("lives hearts minds souls bodies")
+"""After "our", these speak of people in general."""
 PLURALS = _words("people children folks")
 GROUPS = _words("family fam team children crew band")
 """Singular in form, but called "they"."""
@@ -119,8 +127,11 @@ TIME_WORDS = _words("""
     ago day days evening last lately month months morning next night today tomorrow tonight week weekend weeks year
     years yesterday
 """) | frozenset(WEEKDAYS)
-NOT_TOPICS = EMPTY_WORDS | _words("bunch chance couple help one others part photo pic picture sense ton while")
+NOT_TOPICS = EMPTY_WORDS | _words("bunch chance couple help one others part photo pic picture point sense ton while")
 """Nouns that a later "it" is seldom about."""
+AMOUNTS = _words("work effort energy money love")
+"""In "I put a lot of work into it", these are not what "it" is."""
+VAGUE = _words("thing things stuff something nothing anything")
 NOT_FIRST_NAMES = _words("the user speaker person guest player team")
 ADDRESSING = {"you": "I", "your": "my", "yours": "mine", "my": "your", "i": "you", "me": "you"}
 """What someone else's words are to the one who hears them."""

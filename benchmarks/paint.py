@@ -23,7 +23,7 @@ st.session_state.n = st.session_state.get("n", 0) + st.button("Next", shortcut="
 st.text(st.session_state.n)
 """
 WATCH = """element => {
-    window.painted = new Promise(resolve => document.addEventListener("keydown", press => {
+    window.painted = new Promise(resolve => window.addEventListener("keydown", press => {
         const observer = new MutationObserver(() => {
             observer.disconnect();
             requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - press.timeStamp)));
@@ -33,27 +33,31 @@ WATCH = """element => {
 }"""
 
 
-def measure(page: Page, url: str, selector: str) -> dict[str, int]:
+def measure(page: Page, url: str, selector: str, key: str = "ArrowRight") -> dict[str, int]:
     page.goto(url)
     times = []
     for _ in range(PRESSES):
         page.locator(selector).evaluate(WATCH)
         page.wait_for_timeout(PAUSE_MILLISECONDS)
-        page.keyboard.press("ArrowRight")
+        page.keyboard.press(key)
         times.append(page.evaluate("window.painted"))
     return {"median_ms": round(statistics.median(times)), "p95_ms": round(statistics.quantiles(times, n=20)[-1])}
 
 
+def empty_rerun(page: Page) -> dict[str, int]:
+    with tempfile.TemporaryDirectory() as folder:
+        (app := Path(folder, "empty.py")).write_text(EMPTY_APP)
+        quiet = ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
+        with dashboard(app, [sys.executable, "-m", "streamlit", "run", app, *quiet]) as server:
+            return measure(page, server.url, "[data-testid=stText]")
+
+
 def main(db: Path) -> None:
-    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+    with chromium() as browser:
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         with dashboard(db) as server:
             step = measure(page, server.url, ".turns:has(.current)")
-        (app := Path(folder, "empty.py")).write_text(EMPTY_APP)
-        quiet = ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
-        with dashboard(db, [sys.executable, "-m", "streamlit", "run", app, *quiet]) as server:
-            empty = measure(page, server.url, "[data-testid=stText]")
-    print(json.dumps({"replay_step": step, "empty_rerun": empty}))
+        print(json.dumps({"replay_step": step, "empty_rerun": empty_rerun(page)}))
 
 
 if __name__ == "__main__":

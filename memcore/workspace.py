@@ -13,12 +13,16 @@ from memcore.audit.scores import Score
 from memcore.audit.snapshot import Snapshot
 from memcore.model.answers import Answer
 from memcore.model.conversation import Transcript
-from memcore.model.errors import InputError
+from memcore.model.errors import InputError, LabelledError
 from memcore.model.findings import Finding
+from memcore.model.labels import Label
 from memcore.model.run import Run, Settings, Step
+from memcore.model.text import plural
 from memcore.model.units import Unit
+from memcore.readers import native
 from memcore.readers.builder import MAX_QUESTION_CHARACTERS
-from memcore.store import audits, reading, writing
+from memcore.review import cases, gold
+from memcore.store import audits, labels, reading, writing
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 
@@ -41,8 +45,8 @@ class Workspace:
     It holds the file only during a call, so any number of programs can use the same one.
     """
 
-    def __init__(self, db: str | os.PathLike[str] | None = None) -> None:
-        self._database = Database(Path(db) if db else default_database())
+    def __init__(self, db: str | os.PathLike[str] | None = None, *, read_only: bool = False) -> None:
+        self._database = Database(Path(db) if db else default_database(), read_only=read_only)
 
     @property
     def path(self) -> Path:
@@ -126,15 +130,32 @@ class Workspace:
         engine = local_engine(trace.run.settings)
         return retrieve.answer([question], Memory(engine.terms, stored), engine, trace.run.settings.budget, today)[0]
 
-    def delete_run(self, run: str) -> None:
-        """Erases a run from the file, and its conversation too if no other run has it."""
-        writing.erase_runs(self._database, [open_trace(self, run).run.id])
+    def labels(self, run: str | None = None) -> list[Label]:
+        """Every record, oldest first, with those that were edited or withdrawn. A run's include what carries over."""
+        with self._database.lease():
+            return labels.history(self._database, run and open_trace(self, run).run.id)
 
-    def delete_conversation(self, conversation: str) -> None:
+    def back_up(self, to: str | os.PathLike[str]) -> None:
+        """Writes a whole copy of the database, which may be in use, to a new file."""
+        self._database.back_up(Path(to).expanduser())
+
+    def delete_run(self, run: str, *, with_labels: bool = False) -> None:
+        """Erases a run from the file, and its conversation too if no other run has it.
+
+        If it has labels, that takes `with_labels`. Those that no other run shares are then erased too.
+        """
+        self._erase([open_trace(self, run).run.id], with_labels)
+
+    def delete_conversation(self, conversation: str, *, with_labels: bool = False) -> None:
         """Erases every conversation with this id, and all its runs."""
         runs = [run.id for run in self.runs() if run.conversation == conversation]
         if not runs:
             raise InputError(f'There is no conversation "{conversation}" in {self.path}.')
+        self._erase(runs, with_labels)
+
+    def _erase(self, runs: list[str], with_labels: bool) -> None:
+        if not with_labels and (count := labels.count(self._database, runs)):
+            raise LabelledError(f"It has {plural(count, 'label')}. Those that no other run shares would be erased too.")
         writing.erase_runs(self._database, runs)
 
 
@@ -148,9 +169,16 @@ def open_trace(workspace: Workspace, run: str) -> Trace:
     return Trace(database, reading.find_run(database, run))
 
 
-def snapshot(trace: Trace) -> Snapshot:
-    units = {unit.id: unit for unit in trace.units()}
-    return Snapshot(trace.script(last=trace.run.steps), units, trace.answers(), trace.gold())
+def snapshot(trace: Trace, step: int | None = None) -> Snapshot:
+    step = _checked(trace.run, step)
+    units = {unit.id: unit for unit in trace.units(step)}
+    return Snapshot(trace.script(last=step), units, trace.answers(), trace.gold())
+
+
+def gold_file(trace: Trace) -> dict[str, object]:
+    """The run's conversation in the native format, with its settled labels as gold."""
+    with trace.database.lease():
+        return native.write(trace.conversation(), gold.from_labels(snapshot(trace), cases.of_run(trace)))
 
 
 def _checked(run: Run, step: int | None) -> int:

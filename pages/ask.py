@@ -57,9 +57,10 @@ if not question:
     st.info("Ask a question to see how memory, as it stood at this step, finds its answer.")
     st.stop()
 
+asked = recorded[step].id if answer else None
 answer = answer or work.ask(run.id, question, step)
 shared = {"run": run, "units": units, "step": step, "flags": finding_views.by_version(findings, units, step)}
-show("answer", key="answer", answer=answer, funnel=funnel(answer), **shared)
+show("answer", key="answer", question=asked, answer=answer, funnel=funnel(answer), **shared)
 if faults:
     show("finding_cards", run=run, findings=faults)
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from memcore.store import audits
 from memcore.ui import session
-from memcore.ui.components import chart, show
+from memcore.ui.components import chart, show, show_link
 from memcore.ui.session import bound
 from memcore.views import findings as finding_views
 from memcore.views import units as unit_views
@@ -55,10 +55,13 @@ with listing:
     among = [
         unit for unit in units.values() if status in ("all", unit.status) or (status == "flagged" and unit.id in flags)
     ]
-    box = st.container(height=620)
+    box = st.container(height=590)
     shown = session.page_of(unit_views.select(among, search=search, person=person), "unit", "newest first")
+    if among and session.can_change():
+        wanted = {"search": search, "person": person, "status": status, "step": view.get("step")}
+        show_link("Annotate these →", "annotate", run=trace.run.id, view="queues", items="unit,update", **wanted)
     with box:
-        show("unit_list", shown=shown, flags=flags, chosen=chosen.id if chosen else None, view=view)
+        show("unit_list", run=trace.run, shown=shown, flags=flags, chosen=chosen.id if chosen else None, view=view)
 
 with detail:
     if chosen:

@@ -11,9 +11,14 @@ with session.database().lease():
     runs = session.workspace().runs()
     tallies = reading.tally_runs(session.database())
 
+if not session.can_change():
+    show("runs", runs=runs, tallies=tallies, can_change=False)
+    st.caption("This MemLens is read-only.")
+    st.stop()
+
 work.show_jobs()
 if runs:
-    show("runs", runs=runs, tallies=tallies)
+    show("runs", runs=runs, tallies=tallies, can_change=True)
 else:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text("There are no runs yet. Add a conversation below, or")

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import uuid
 from datetime import datetime
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from memcore.model.conversation import Conversation, Message, Question, Transcri
 from memcore.model.run import Settings
 from memcore.model.units import Unit
 from memcore.pipeline import runner
+from memcore.review import labelling
+from memcore.review.labelling import Submission
 
 ROOT = Path(__file__).parents[1]
 MEMLENS = str(Path(sys.executable).with_name("memlens"))
@@ -63,3 +66,8 @@ def rows(done):
 def write_lines(path, *values):
     path.write_text("".join(json.dumps(value) + "\n" for value in values))
     return path
+
+
+def label(trace, author, address, verdict, **details):
+    submission = Submission(id=uuid.uuid4().hex, address=address, verdict=verdict, **details)
+    assert labelling.record(trace, author, [submission]) == {}

@@ -48,6 +48,7 @@ def test_the_views_are_readable(workspace, demo_trace):
 def test_every_table_and_column_is_documented(workspace, demo_trace):
     page = (ROOT / "docs" / "trace.md").read_text()
     for table, column in sql(workspace, "SELECT table_name, column_name FROM information_schema.columns"):
+        table = table.removeprefix("current_")
         [row] = [line for line in page.splitlines() if line.startswith(f"| `{table}` |")]
         assert f"`{column}`" in row
 

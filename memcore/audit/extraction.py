@@ -18,7 +18,7 @@ def check_units(run: Snapshot, dialogue: Corpus, report: Report) -> dict[str, Su
     units = run.extracted()
     results = support.check(dialogue, [unit.text for unit in units], [unit.version.step for unit in units])
     for unit, result in zip(units, results, strict=True):
-        report.judge("support", unit.id, unit.version.step, result.verdict)
+        report.judge("support", unit.id, unit.version.step, result.verdict, risk=result.risk)
         if result.kind:
             details = {"version": unit.id, "words": result.words, "evidence": result.evidence}
             report.find("extraction", result.kind, unit.version.step, result.risk, result.reason, **details)

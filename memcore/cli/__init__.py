@@ -11,22 +11,29 @@ from memcore.cli.bench import bench
 from memcore.cli.check import check, grade
 from memcore.cli.dashboard import serve
 from memcore.cli.export import export
+from memcore.cli.importing import import_
 from memcore.cli.options import database_option
 from memcore.cli.replay import replay
-from memcore.cli.runs import delete, runs
+from memcore.cli.runs import backup, delete, runs
 from memcore.model.errors import MemLensError
 from memcore.model.version import __version__
 
 
-@click.group(invoke_without_command=True, commands=[replay, audit, runs, export, check, grade, bench, delete])
+@click.group(
+    invoke_without_command=True, commands=[replay, import_, audit, runs, export, check, grade, bench, backup, delete]
+)
 @database_option
 @click.option("--port", type=click.IntRange(1, 65535), help="The dashboard's port.  [default: 8501, or the next free]")
+@click.option(
+    "--host", metavar="ADDRESS", help="Listen here, and not on loopback. That needs sign-in: see docs/sharing.md."
+)
+@click.option("--read-only", is_flag=True, help="Let visitors look and ask, and change nothing.")
 @click.version_option(__version__)
 @click.pass_context
-def memlens(context: click.Context, db: Path | None, port: int | None) -> None:
+def memlens(context: click.Context, db: Path | None, port: int | None, host: str | None, read_only: bool) -> None:
     """Debug an agent's long-term memory. With no command, open the dashboard."""
     if context.invoked_subcommand is None:
-        serve(db, port)
+        serve(db, port, host, read_only)
 
 
 def main() -> None:

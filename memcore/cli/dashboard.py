@@ -3,16 +3,22 @@
 import os
 from pathlib import Path
 
+from memcore.model.errors import InputError
 from memcore.paths import APP_ROOT
+from memcore.serve.access import NEEDS_SIGN_IN, Access, is_loopback
 from memcore.workspace import Workspace
 
 
-def serve(db: Path | None, port: int | None) -> None:
+def serve(db: Path | None, port: int | None, host: str | None, read_only: bool) -> None:
     """The very same as `streamlit run app.py`, so that both ways have the same safe configuration."""
     from streamlit.web.cli import main as streamlit
 
+    if Access.from_environment().is_open and host and not is_loopback(host):
+        raise InputError(NEEDS_SIGN_IN)
     workspace = Workspace(db)
     workspace.runs()  # a database that cannot be used is reported here, and not in the browser
     os.environ["MEMLENS_DB"] = str(workspace.path)
-    arguments = ["run", str(APP_ROOT / "app.py"), *(["--server.port", str(port)] if port else [])]
-    streamlit(arguments, prog_name="streamlit")
+    if read_only:
+        os.environ["MEMLENS_READ_ONLY"] = "1"
+    options = [f"--server.{name}={value}" for name, value in {"port": port, "address": host}.items() if value]
+    streamlit(["run", str(APP_ROOT / "app.py"), *options], prog_name="streamlit")

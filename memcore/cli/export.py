@@ -6,8 +6,10 @@ from pathlib import Path
 import click
 
 from memcore.cli.options import chosen_runs, database_option, emit, open_workspace, quote_spans, quote_words, run_option
+from memcore.model.errors import InputError
 from memcore.model.run import Run
-from memcore.workspace import Workspace, open_trace, snapshot
+from memcore.review import exchange
+from memcore.workspace import Workspace, gold_file, open_trace, snapshot
 
 Lines = Iterator[dict[str, object]]
 
@@ -87,6 +89,29 @@ def scores(workspace: Workspace, run: Run) -> Lines:
     _warn_if_unaudited(run)
     for score in workspace.scores(run.id):
         yield score.model_dump()
+
+
+@export.command()
+@database_option
+@run_option
+@click.option("--format", "form", type=click.Choice(["jsonl", "csv"]), default="jsonl", show_default=True)
+def labels(db: Path | None, only: str | None, form: str) -> None:
+    """A line for each label, with its edits. "memlens import" reads them back."""
+    write = exchange.to_csv if form == "csv" else exchange.to_jsonl
+    click.echo(write(open_workspace(db).labels(only)), nl=False)
+
+
+@export.command()
+@database_option
+@run_option
+def gold(db: Path | None, only: str | None) -> None:
+    """A native file with the settled labels as gold: a line for each conversation, from its newest labelled run."""
+    workspace = open_workspace(db)
+    labelled = {run.conversation: run for run in chosen_runs(workspace, only) if workspace.labels(run.id)}
+    if not labelled:
+        raise InputError("There are no labels to make gold from. The Annotate page is where they are given.")
+    for run in labelled.values():
+        emit(gold_file(open_trace(workspace, run.id)))
 
 
 def _warn_if_unaudited(run: Run) -> None:

@@ -1,10 +1,12 @@
-"""`memlens runs` and `memlens delete`."""
+"""`memlens runs`, `memlens delete` and `memlens backup`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
 from memcore.cli.options import database_option, emit, open_workspace
+from memcore.model.errors import LabelledError
 from memcore.model.run import Run
 
 
@@ -27,11 +29,23 @@ def runs(db: Path | None) -> None:
 @database_option
 @click.option("--run", metavar="ID", help="This run, and its conversation if no other run has it.")
 @click.option("--conversation", metavar="ID", help="This conversation and all its runs.")
-def delete(db: Path | None, run: str | None, conversation: str | None) -> None:
+@click.option("--with-labels", is_flag=True, help="Do not ask first if it has labels.")
+def delete(db: Path | None, run: str | None, conversation: str | None, with_labels: bool) -> None:
     """Erase a run or a conversation from the file, for good."""
-    if run and not conversation:
-        open_workspace(db).delete_run(run)
-    elif conversation and not run:
-        open_workspace(db).delete_conversation(conversation)
-    else:
+    if bool(run) == bool(conversation):
         raise click.UsageError("Give either --run or --conversation.")
+    workspace = open_workspace(db)
+    erase = partial(workspace.delete_run, run) if run else partial(workspace.delete_conversation, conversation or "")
+    try:
+        erase(with_labels=with_labels)
+    except LabelledError as error:
+        click.confirm(f"{error} Delete it?", abort=True, err=True)
+        erase(with_labels=True)
+
+
+@click.command()
+@click.argument("copy", type=click.Path(path_type=Path))
+@database_option
+def backup(copy: Path, db: Path | None) -> None:
+    """Copy the database, which may be in use, to the new file COPY."""
+    open_workspace(db).back_up(copy)

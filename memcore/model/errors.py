@@ -19,3 +19,7 @@ class ModelError(MemLensError):
 
 class ExtractionError(MemLensError):
     """An engine could not read one message. The run records that, and goes on."""
+
+
+class LabelledError(MemLensError):
+    """What was to be deleted has labels, and nobody has said that they may go."""

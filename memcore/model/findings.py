@@ -98,6 +98,8 @@ class Judgement(Record):
     step: int
     verdict: str
     """One of the measure's own, or "unchecked"."""
+    risk: float | None = None
+    """Where the judge gives one even to an item that it passes."""
     category: str | None = None
     weight: float = 1
     must_not_store: bool = False

@@ -128,7 +128,7 @@ class Node:
 
 def parse(content: bytes | str, name: str) -> list[Node]:
     """The JSON values in a file: one, or one after another as in JSONL."""
-    text = content if isinstance(content, str) else _decode(content, name)
+    text = content if isinstance(content, str) else decode(content, name)
     values = list(_values(_unfenced(text), name))
     if not values:
         raise InputError(f"{name}: the file is empty")
@@ -137,7 +137,7 @@ def parse(content: bytes | str, name: str) -> list[Node]:
     return [Node(value, f"{name}, line {line}") for line, value in values]
 
 
-def _decode(content: bytes, name: str) -> str:
+def decode(content: bytes, name: str) -> str:
     marked = (encoding for mark, encoding in BYTE_ORDER_MARKS.items() if content.startswith(mark))
     encoding = next(marked, None) or json.detect_encoding(content)
     try:

@@ -1,6 +1,6 @@
 """MemLens's own format: `{"id", "messages", "questions", "gold_memories"}`."""
 
-from memcore.model.conversation import GoldAnswer, GoldMemory, Transcript
+from memcore.model.conversation import Conversation, Gold, GoldAnswer, GoldMemory, Transcript
 from memcore.readers.builder import ROLES, Builder, read_role
 from memcore.readers.document import Node
 
@@ -51,7 +51,12 @@ def read_questions_and_gold(node: Node, builder: Builder) -> None:
         if "gold" in question.value:
             evidence = tuple(item.text() for item in question.items("evidence"))
             builder.gold_answers.append(
-                GoldAnswer(question=id, answer=question.optional_text("gold"), evidence=evidence)
+                GoldAnswer(
+                    question=id,
+                    answer=question.optional_text("gold"),
+                    evidence=evidence,
+                    category=question.optional_text("category"),
+                )
             )
     builder.gold_memories += [
         GoldMemory(
@@ -59,6 +64,22 @@ def read_questions_and_gold(node: Node, builder: Builder) -> None:
             session=memory.optional_text("session"),
             replaces=tuple(item.text() for item in memory.items("replaces")),
             must_not_store=memory.flag("must_not_store"),
+            category=memory.optional_text("category"),
+            importance=importance.number() if (importance := memory.get("importance")) else None,
         )
         for memory in node.items("gold_memories")
     ]
+
+
+def write(conversation: Conversation, gold: Gold) -> dict[str, object]:
+    """What `read` reads."""
+    answers = {
+        each.question: {"gold": each.answer} | each.model_dump(include={"evidence", "category"}, exclude_defaults=True)
+        for each in gold.answers
+    }
+    return {
+        "id": conversation.id,
+        "messages": [message.model_dump(mode="json", exclude_none=True) for message in conversation.messages],
+        "questions": [question.model_dump() | answers.get(question.id, {}) for question in conversation.questions],
+        "gold_memories": [memory.model_dump(exclude_defaults=True) for memory in gold.memories],
+    }

@@ -1,12 +1,13 @@
 """Audits, written and read. They are derived from a trace, so a judge's new audit replaces its old one."""
 
+from collections.abc import Collection
 from datetime import UTC, datetime
 
 from memcore.model.errors import DatabaseError
 from memcore.model.findings import Audit, Finding, Judgement
 from memcore.model.version import __version__
 from memcore.store.database import Database
-from memcore.store.rows import insert, select
+from memcore.store.rows import IN_LIST, as_list, insert, select
 
 TABLES = ("audits", "judgements", "findings")
 
@@ -32,6 +33,8 @@ def findings(database: Database, run: str) -> list[Finding]:
     return [Finding(**row) for row in select(database, query, run)]
 
 
-def judgements(database: Database, run: str) -> list[Judgement]:
-    query = "SELECT * EXCLUDE (run) FROM judgements WHERE run = ? ORDER BY step, rowid"
-    return [Judgement(**row) for row in select(database, query, run)]
+def judgements(database: Database, run: str, items: Collection[str] | None = None) -> list[Judgement]:
+    """On every item, or only on these."""
+    only, values = ("true", []) if items is None else (f"item {IN_LIST}", [as_list(items)])
+    query = f"SELECT * EXCLUDE (run) FROM judgements WHERE run = ? AND {only} ORDER BY step, rowid"
+    return [Judgement(**row) for row in select(database, query, run, *values)]

@@ -17,7 +17,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 from filelock import FileLock, Timeout
 
-from memcore.model.errors import DatabaseError
+from memcore.model.errors import DatabaseError, InputError
 from memcore.store.schema import migrate
 
 PATIENCE_SECONDS = 15.0
@@ -34,9 +34,10 @@ FILE_FAULTS = (
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
         self.path = path.expanduser().resolve()
-        self._lock = FileLock(self._beside(".lock"))
+        self.read_only = read_only
+        self._lock = FileLock(self.path.with_name(f"{self.path.name}.lock"))
         self._held = threading.local()
 
     @contextmanager
@@ -55,6 +56,9 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[DuckDBPyConnection]:
+        """Every change goes through this."""
+        if self.read_only:
+            raise InputError("This MemLens is read-only, so nothing can be changed.")
         with self.lease() as connection:
             connection.begin()
             try:
@@ -71,17 +75,30 @@ class Database:
         DuckDB only marks their blocks as free, so what remains is copied to a new file, which takes
         the old one's place. It cannot be used inside a lease.
         """
-        fresh = self._beside(".rewrite")
         with self._turn():
             with self.transaction() as connection:
                 yield connection
-            for leftover in (fresh, self._beside(".rewrite.wal")):
-                leftover.unlink(missing_ok=True)
-            with self._connect() as connection:
-                connection.execute(f"ATTACH {_literal(fresh)} AS fresh")
-                connection.execute("COPY FROM DATABASE trace TO fresh")
-            shutil.copymode(self.path, fresh)
-            fresh.replace(self.path)
+            self._copy_over(self.path)
+
+    def back_up(self, to: Path) -> None:
+        """A whole copy as of one moment. Copying the file itself could catch another program halfway."""
+        if to.exists():
+            raise InputError(f"{to} exists already. Name a new file.")
+        if not to.parent.is_dir():
+            raise InputError(f"The folder {to.parent} does not exist.")
+        with self._turn():
+            self._copy_over(to)
+
+    def _copy_over(self, target: Path) -> None:
+        """`target` appears whole or not at all."""
+        fresh = target.with_name(f"{target.name}.rewrite")
+        for leftover in (fresh, fresh.with_name(f"{fresh.name}.wal")):
+            leftover.unlink(missing_ok=True)
+        with self._connect() as connection:
+            connection.execute(f"ATTACH {_literal(fresh)} AS fresh (TYPE duckdb)")
+            connection.execute("COPY FROM DATABASE trace TO fresh")
+        shutil.copymode(self.path, fresh)
+        fresh.replace(target)
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -127,9 +144,6 @@ class Database:
 
     def _locked(self) -> DatabaseError:
         return DatabaseError(f"{self.path} is locked: another program has it open. Close that, and try again.")
-
-    def _beside(self, suffix: str) -> Path:
-        return self.path.with_name(self.path.name + suffix)
 
 
 def _literal(path: Path) -> str:

@@ -1,6 +1,5 @@
 """Everything that is asked of the trace."""
 
-import json
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from memcore.model.events import Added, Event, Merged, Superseded
 from memcore.model.run import Run, Settings, Tally
 from memcore.model.units import Ending, Fact, Unit, Version
 from memcore.store.database import Database
-from memcore.store.rows import Row, select
+from memcore.store.rows import IN_LIST, Row, as_list, select
 
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 END = 2**31 - 1
@@ -90,8 +89,29 @@ class Trace:
 
     def messages(self, ids: Collection[str]) -> dict[str, tuple[int, Message]]:
         """Messages by id, each with its step."""
-        rows = self._of_conversation("messages", "id IN (SELECT unnest(?::JSON::VARCHAR[]))", json.dumps(list(ids)))
+        rows = self._of_conversation("messages", f"id {IN_LIST}", as_list(ids))
         return {row["id"]: (row["step"], _message(row)) for row in rows}
+
+    def messages_near(self, steps: Collection[int], reach: int) -> dict[int, Message]:
+        """Those within `reach` of any of `steps`, in order."""
+        wanted = {str(near) for step in steps for near in range(step - reach, step + reach + 1)}
+        rows = self._of_conversation("messages", f"step::VARCHAR {IN_LIST}", as_list(wanted))
+        return {row["step"]: _message(row) for row in rows}
+
+    def facts(self, versions: Collection[str]) -> dict[str, Fact]:
+        query = f"SELECT id, fact FROM versions WHERE run = ? AND id {IN_LIST}"
+        rows = select(self.database, query, self.run.id, as_list(versions))
+        return {row["id"]: Fact.model_validate_json(row["fact"]) for row in rows}
+
+    def made_at(self, steps: Collection[int]) -> dict[int, list[str]]:
+        """The texts of the versions that each of these steps made."""
+        query = f"""
+            SELECT step, list(fact ->> 'text' ORDER BY position) AS texts FROM versions
+            WHERE run = ? AND step::VARCHAR {IN_LIST} GROUP BY step
+        """
+        return {
+            row["step"]: row["texts"] for row in select(self.database, query, self.run.id, as_list(map(str, steps)))
+        }
 
     def day(self, step: int) -> date | None:
         """The date of the last message up to `step`."""
@@ -171,6 +191,11 @@ class Trace:
         """By question id, in the order of asking."""
         query = "SELECT question, body FROM retrievals WHERE run = ? AND step BETWEEN ? AND ? ORDER BY step"
         rows = select(self.database, query, self.run.id, first, last)
+        return {row["question"]: Answer.model_validate_json(row["body"]) for row in rows}
+
+    def answers_to(self, questions: Collection[str]) -> dict[str, Answer]:
+        query = f"SELECT question, body FROM retrievals WHERE run = ? AND question {IN_LIST}"
+        rows = select(self.database, query, self.run.id, as_list(questions))
         return {row["question"]: Answer.model_validate_json(row["body"]) for row in rows}
 
     def questions(self) -> dict[int, Question]:

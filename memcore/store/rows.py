@@ -1,5 +1,6 @@
 """Rows in and out, as dictionaries."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,6 +9,12 @@ from duckdb import DuckDBPyConnection
 from memcore.store.database import Database
 
 Row = dict[str, Any]
+IN_LIST = "IN (SELECT unnest(?::JSON::VARCHAR[]))"
+"""Takes `as_list(values)`. DuckDB binds a long Python list very slowly."""
+
+
+def as_list(values: Iterable[str]) -> str:
+    return json.dumps(list(values))
 
 
 def select(database: Database, query: str, *values: object) -> list[Row]:

@@ -10,7 +10,7 @@ from memcore.model.errors import DatabaseError
 from memcore.model.run import Settings, Step, run_id
 from memcore.model.text import count_tokens
 from memcore.model.version import __version__
-from memcore.store import audits
+from memcore.store import audits, labels
 from memcore.store.database import Database
 from memcore.store.rows import Row, insert
 
@@ -55,6 +55,7 @@ def append_steps(database: Database, run: str, steps: Sequence[Step]) -> None:
 def erase_runs(database: Database, runs: Sequence[str]) -> None:
     """Erases runs, and each conversation that then has none."""
     with database.erasing() as connection:
+        labels.erase(connection, runs)
         connection.execute("DELETE FROM runs WHERE list_contains(?, id)", [list(runs)])
         connection.execute("DELETE FROM conversations WHERE key NOT IN (SELECT conversation FROM runs)")
         for table in (*RUN_TABLES, *audits.TABLES):

@@ -1,4 +1,4 @@
-"""The two browser components: a view of a template, and the player.
+"""The browser components: a view of a template, the player and the labelling desk.
 
 Streamlit renders Markdown, images included, in nearly every element. Users' text therefore goes only
 through these components, st.text, st.code and the options of a selectbox.
@@ -16,6 +16,7 @@ from memcore.paths import APP_ROOT
 from memcore.store.reading import Trace
 from memcore.views import replay
 from memcore.views.legend import LOOKS
+from memcore.views.links import link
 from memcore.views.markup import render
 
 STATIC = Path(__file__).parent / "static"
@@ -27,6 +28,11 @@ def page_path(name: str) -> Path:
 
 def show(template: str, *, key: str | None = None, **values: object) -> None:
     _mount("view", key or template, render(template, **values))
+
+
+def show_link(words: str, page: str, **parameters: object) -> None:
+    with st.container(width=9 * len(words)):
+        show("link", key=f"link-{words}", words=words, address=link(page, **parameters))
 
 
 def show_error(error: MemLensError) -> None:
@@ -45,6 +51,17 @@ def player(trace: Trace, start: int) -> None:
     _mount("player", key, window | {"start": start, "frame": render("player")}, on_around_change=lambda: None)
 
 
+def desk(run: str, queue: str | None, *, settling: bool) -> None:
+    """It fetches its items and stores its labels by itself, through serve/reviewing.py."""
+    data = {
+        "run": run,
+        "queue": queue,
+        "settling": settling,
+        "next": link("annotate", run=run, queue=queue, view="agreement"),
+    }
+    _mount("desk", f"desk-{run}-{queue}-{settling}", data)
+
+
 def _mount(name: str, key: str, data: object, **callbacks: Any) -> None:
     component = st.components.v2.component(f"memlens_{name}", css=_styles(name), js=_script(name))
     component(key=key, data=data, **callbacks)
@@ -53,7 +70,10 @@ def _mount(name: str, key: str, data: object, **callbacks: Any) -> None:
 @cache
 def _styles(name: str) -> str:
     colours = "".join(f".{outcome} {{ --outcome: {look.colour}; }}\n" for outcome, look in LOOKS.items())
-    return "".join(_static(f"{sheet}.css") for sheet in dict.fromkeys(("view", name))) + colours
+    return (
+        "".join(_static(f"{sheet}.css") for sheet in ("view", "labels", *(["player"] if name == "player" else [])))
+        + colours
+    )
 
 
 @cache

@@ -12,7 +12,7 @@ from memcore.paths import APP_ROOT
 from memcore.store import reading
 from memcore.store.reading import Trace
 from memcore.ui import session
-from memcore.ui.components import chart, show
+from memcore.ui.components import chart, show, show_link
 from memcore.ui.session import bound
 from memcore.views import errors
 from memcore.views import findings as finding_views
@@ -20,12 +20,13 @@ from memcore.views.legend import CAUSES, KINDS
 
 
 def browser(trace: Trace, findings: Sequence[Finding], run: Snapshot) -> None:
-    found = finding_views.select(findings, run, **_filters(findings))
+    wanted = _filters(findings)
+    found = finding_views.select(findings, run, **wanted)
     listing, detail = st.columns([2, 3], gap="medium")
     with listing:
         linked = [finding for finding in findings if finding.id == st.query_params.get("finding")]
         chosen = next(iter(linked or found), None)
-        box = st.container(height=460)
+        box = st.container(height=420)
         rows = [
             (f, finding_views.marked(finding_views.summary(f, run), [f]))
             for f in session.page_of(found, "finding", "riskiest first")
@@ -33,11 +34,14 @@ def browser(trace: Trace, findings: Sequence[Finding], run: Snapshot) -> None:
         with box:
             show(
                 "finding_list",
+                run=trace.run,
                 rows=rows,
                 answers=run.answers,
                 chosen=chosen and chosen.id,
                 view=st.query_params.to_dict(),
             )
+        if found and session.can_change():
+            show_link("Annotate these →", "annotate", run=trace.run.id, view="queues", source=found[0].source, **wanted)
     if chosen:
         with detail:
             reach = finding_views.reach(run, chosen.version, chosen.step) if chosen.version else None

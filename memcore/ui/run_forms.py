@@ -5,8 +5,9 @@ import streamlit as st
 from memcore.model.conversation import Transcript
 from memcore.model.errors import InputError, MemLensError
 from memcore.model.run import BUDGET_RANGE, Run, Settings
+from memcore.model.text import plural
 from memcore.readers import read_content
-from memcore.store import writing
+from memcore.store import labels, writing
 from memcore.ui.components import show, show_error
 from memcore.ui.session import database, set_parameters, workspace
 from memcore.ui.work import jobs
@@ -100,13 +101,22 @@ def _actions(run: Run, siblings: list[Run]) -> bool:
         jobs().start(run)
         return True
     st.caption("Deleting erases the text from the database file. It cannot be undone.")
+    agreed = False
+    if count := labels.count(database(), [each.id for each in siblings]):
+        st.warning(
+            f"This conversation has {plural(count, 'label')}. Those that no remaining run shares are erased too."
+        )
+        agreed = st.checkbox("Erase those labels too")
     with st.container(horizontal=True):
-        one = st.button("Delete this run", icon=":material/delete:")
-        every = len(siblings) > 1 and st.button(f"Delete the conversation and its {len(siblings)} runs")
+        locked = bool(count) and not agreed
+        one = st.button("Delete this run", icon=":material/delete:", disabled=locked)
+        every = len(siblings) > 1 and st.button(
+            f"Delete the conversation and its {len(siblings)} runs", disabled=locked
+        )
     for doomed in siblings if every else [run] if one else []:
         jobs().cancel(doomed.id)
     if every:
-        workspace().delete_conversation(run.conversation)
+        workspace().delete_conversation(run.conversation, with_labels=agreed)
     elif one:
-        workspace().delete_run(run.id)
+        workspace().delete_run(run.id, with_labels=agreed)
     return one or every

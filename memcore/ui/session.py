@@ -9,6 +9,8 @@ import streamlit as st
 from memcore.model.errors import InputError
 from memcore.model.run import Run
 from memcore.model.text import format_day, plural
+from memcore.serve.access import served_workspace
+from memcore.serve.gate import REVIEWER, reviewer_in
 from memcore.store import reading
 from memcore.store.database import Database
 from memcore.store.reading import Trace
@@ -19,9 +21,24 @@ PAGE_SIZE = 50
 Item = TypeVar("Item")
 
 
-@st.cache_resource(show_spinner=False)
+def enter() -> None:
+    st.session_state["through_the_gate"] = True
+
+
 def workspace() -> Workspace:
-    return Workspace()
+    """Only for a visitor who came through `app.py`. A page's script, run by itself, has no gate before it."""
+    if not st.session_state.get("through_the_gate"):
+        st.error('Start MemLens with "memlens", or with "streamlit run app.py".')
+        st.stop()
+    return served_workspace()
+
+
+def reviewer() -> str | None:
+    return reviewer_in(st.context.headers.get(REVIEWER))
+
+
+def can_change() -> bool:
+    return not database().read_only
 
 
 def database() -> Database:

@@ -1,13 +1,23 @@
 """What surrounds every page: navigation, the demo on a first start, and errors as plain messages."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from memcore import demo
 from memcore.model.errors import MemLensError
+from memcore.store.database import Database
+from memcore.ui import session
 from memcore.ui.components import STATIC, page_path, show_error
-from memcore.ui.session import database
 
-PAGES = {"runs": "list", "replay": "play_circle", "memory": "neurology", "ask": "help", "errors": "report"}
+PAGES = {
+    "runs": "list",
+    "replay": "play_circle",
+    "memory": "neurology",
+    "ask": "help",
+    "errors": "report",
+    "annotate": "rate_review",
+}
 
 
 def main() -> None:
@@ -21,7 +31,8 @@ def main() -> None:
     st.set_page_config(page_title=f"{page.title} · MemLens")
     st.logo(STATIC / "logo.svg")
     try:
-        _prepare(str(database().path))
+        session.enter()
+        _prepare(str(session.database().path))
         page.run()
     except MemLensError as error:
         show_error(error)
@@ -29,4 +40,5 @@ def main() -> None:
 
 @st.cache_resource(show_spinner=False)
 def _prepare(path: str) -> None:
-    demo.install_on_first_start(database())
+    """Also for a read-only server, which would otherwise have nothing to show."""
+    demo.install_on_first_start(Database(Path(path)))

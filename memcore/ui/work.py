@@ -8,7 +8,7 @@ from memcore.model.answers import Answer
 from memcore.model.run import Run
 from memcore.ui.components import show
 from memcore.ui.jobs import Jobs, ModelNews
-from memcore.ui.session import workspace
+from memcore.ui.session import can_change, workspace
 
 _asker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="memlens-ask")
 
@@ -34,7 +34,9 @@ def show_jobs() -> None:
 
 def offer_audit(run: Run) -> None:
     show_jobs()
-    if all(job.run.id != run.id for job in jobs().active()):
+    if not can_change():
+        st.info("This run has not been audited.")
+    elif all(job.run.id != run.id for job in jobs().active()):
         st.info("This run has not been audited. That takes about a minute for every 500 messages.")
         label = "Audit it" if run.finished else "Finish and audit it"
         st.button(label, type="primary", icon=":material/play_arrow:", on_click=jobs().start, args=[run])

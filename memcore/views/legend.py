@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memcore.model.events import DropReason, Event, Merged, Superseded
 from memcore.model.findings import Cause, Kind, Stage
+from memcore.model.labels import ItemKind, Verdict
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,34 @@ CAUSES: dict[Cause, CauseLook] = {
     "not_retrieved": CauseLook("answering", "Not retrieved", "It was in memory, and the search passed it over."),
     "cut_by_budget": CauseLook("answering", "Cut by the budget", "It was found, and did not fit in the context."),
     "misread": CauseLook("answering", "Misread", "The context was sound, and the answerer misread it."),
+}
+
+
+VERDICTS: dict[Verdict, KindLook] = {
+    "correct": KindLook("added", "correct"),
+    "hallucination": KindLook("hallucinated", "hallucination"),
+    "partial": KindLook("updated", "partly right"),
+    "omission": KindLook("omitted", "omission"),
+    "other": KindLook("doubtful", "other fault"),
+    "wrong": KindLook("hallucinated", "wrong"),
+    "unsure": KindLook("dropped", "unsure"),
+}
+
+
+class ItemLook(NamedTuple):
+    noun: str
+    question: str
+    """What the reviewer is asked."""
+    before: str = ""
+    """What to call the text that goes before the item's own."""
+
+
+ITEMS: dict[ItemKind, ItemLook] = {
+    "unit": ItemLook("memory", "Does the dialogue support this memory?"),
+    "update": ItemLook("update", "Was this the right change to memory?", "Was"),
+    "answer": ItemLook("answer", "Is this the right answer?", "Asked"),
+    "message": ItemLook("message", "Did memory leave something out? Select the words."),
+    "gold": ItemLook("gold answer", "Is this gold answer right?", "Asked"),
 }
 
 

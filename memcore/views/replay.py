@@ -44,7 +44,7 @@ def window(trace: Trace, around: int) -> dict[str, Any]:
             answer = answers[item.id]
             marks = finding_views.marked(answer.text, [shown.finding for shown in found])
             turn = render("question_turn", question=item, segments=marks)
-            panel = render("question_step", answer=answer, funnel=funnel(answer), **shared)
+            panel = render("question_step", question=item.id, answer=answer, funnel=funnel(answer), **shared)
         else:
             day = item.day
             marks = highlight(item.text, _marks(item, events[number], units), over=_fault_marks(item, found))

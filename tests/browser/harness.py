@@ -25,13 +25,20 @@ class Server:
     db: Path
 
 
-@contextmanager
-def dashboard(db, command=MEMLENS, cwd=None, **environment):
+def free_port():
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+        return free.getsockname()[1]
+
+
+@contextmanager
+def dashboard(db, command=MEMLENS, cwd=None, port=None, **environment):
+    """It ends with a kill."""
+    port = port or free_port()
     environment |= {"MEMLENS_DB": str(db), "STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true"}
-    with subprocess.Popen(command, cwd=cwd or db.parent, env=os.environ | environment) as process:
+    with subprocess.Popen(
+        command, cwd=cwd or db.parent, env=os.environ | environment, stdout=subprocess.DEVNULL
+    ) as process:
         try:
             while not _listening(port):
                 assert process.poll() is None, "the server did not start"

@@ -21,3 +21,8 @@ function followLink(event) {
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
+/** Loads one of modules/. Unlike a component's script, each is loaded once, and so can hold state for the page. */
+function load(name) {
+  return import(new URL(`/modules/${name}.js`, location.href).href);
+}
+

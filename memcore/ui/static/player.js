@@ -38,6 +38,7 @@ class Player {
     this.waiting = false;
     this.drawTimeline();
     this.go(this.step);
+    load("verdicts").then(({ watch }) => watch(this.root));
   }
 
   close() {
@@ -108,6 +109,7 @@ class Player {
   onKey(event) {
     const [target] = event.composedPath();
     if (event.metaKey || event.ctrlKey || event.altKey || target.matches("input:not([type=range]), textarea")) return;
+    if (target.closest("dialog")) return;
     if (event.key === " " && target.matches("button, summary")) return;
     const action = { ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last", " ": "play" }[event.key];
     const jump = [...this.root.querySelectorAll("[data-jump]")].find((b) => b.dataset.key === event.key.toLowerCase());
@@ -185,7 +187,9 @@ class Player {
       row.append(this.find(`[data-jump=${unit.outcome}] .badge`).cloneNode(true));
     }
     for (const flag of unit.flags.filter((flag) => flag.from <= this.step)) row.insertAdjacentHTML("beforeend", flag.badge);
-    row.append(element("span", "", unit.text));
+    const verdicts = element("span", "verdicts");
+    Object.assign(verdicts.dataset, { run: this.data.run, items: JSON.stringify([`unit:${unit.id}`, `update:${unit.id}`]) });
+    row.appendChild(element("span", "", unit.text)).append(verdicts);
     return row;
   }
 

@@ -1,0 +1,43 @@
+"""From a verdict's key to the next item, with 10,000 items queued, beside a Streamlit app that only reruns.
+
+python -m benchmarks.labelling
+"""
+
+import json
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from benchmarks.paint import PRESSES, empty_rerun, measure
+from memcore import Settings, Workspace
+from memcore.model.labels import Sampling
+from memcore.review import queueing
+from memcore.serve.access import COOKIE, Access
+from memcore.store import labels
+from memcore.workspace import open_trace
+from tests.browser.harness import chromium, dashboard
+from tests.helpers import talk
+
+ITEMS = 10_000
+
+
+def main(db: Path) -> None:
+    workspace = Workspace(db)
+    transcript = talk(*(f"Ola: I planted {n} tulips in plot {n * 7}." for n in range(ITEMS)))
+    trace = open_trace(workspace, workspace.replay(transcript, Settings(synthesis=False)).id)
+    units = [item for item in labels.items(trace.database, trace.run.id) if item.kind == "unit"]
+    queue = queueing.create(trace, units, Sampling(order="random"), name="All", author="Ana")
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        with dashboard(db) as server:
+            page.context.add_cookies([{"name": COOKIE, "value": Access().cookie_for("Ana"), "url": server.url}])
+            label = measure(page, f"{server.url}/annotate", ".item:has(.subject)", key="1")
+            expect(page.get_by_role("status")).to_have_text("All saved")
+        counts = {"queued": queue.population, "pressed": PRESSES, "stored": len(workspace.labels())}
+        print(json.dumps(counts | {"next_item": label, "empty_rerun": empty_rerun(page)}))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder, "traces.duckdb"))

@@ -1,0 +1,51 @@
+"""What the checks that need no gold make of each item."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from memcore.model.findings import Finding, Judgement
+from memcore.model.labels import Item
+from memcore.store import audits
+from memcore.store.reading import Trace
+
+FLAGGED_FROM = 0.5
+KIND_OF_MEASURE = {"support": "unit", "upkeep": "update", "grounding": "answer"}
+
+
+def addresses(finding: Finding) -> list[str]:
+    """The items that a finding may be about, the likeliest first."""
+    if finding.question:
+        return [f"{'gold' if finding.kind == 'doubtful_gold' else 'answer'}:{finding.question}"]
+    if finding.kind == "wrongly_retired":  # an update goes by the version that it made
+        return [f"update:{version}" for version in finding.related]
+    if finding.version:
+        kinds = ("unit",) if finding.stage == "extraction" else ("unit", "update")
+        return [f"{kind}:{finding.version}" for kind in kinds]
+    return [f"message:{span.message}" for span in finding.evidence[:1]]
+
+
+class Checker:
+    def __init__(self, findings: Iterable[Finding], judgements: Iterable[Judgement]) -> None:
+        self._findings = defaultdict(list)
+        for finding in findings:
+            for address in addresses(finding) if finding.source == "check" else ():
+                self._findings[address].append(finding)
+        self._risks = {
+            f"{KIND_OF_MEASURE[j.measure]}:{j.item}": j.risk or 0
+            for j in judgements
+            if j.source == "check" and j.verdict != "unchecked"
+        }
+
+    @classmethod
+    def of(cls, trace: Trace, items: Iterable[Item]) -> "Checker":
+        """One that knows about these items."""
+        with trace.database.lease():
+            judgements = audits.judgements(trace.database, trace.run.id, {item.ref for item in items})
+            return cls(audits.findings(trace.database, trace.run.id), judgements)
+
+    def findings(self, item: Item) -> list[Finding]:
+        return self._findings.get(item.address, [])
+
+    def risk(self, item: Item) -> float | None:
+        """None if it was not checked."""
+        return max((finding.risk for finding in self.findings(item)), default=self._risks.get(item.address))

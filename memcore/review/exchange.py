@@ -1,0 +1,83 @@
+"""Labels as JSONL and CSV, out and in again with nothing lost."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic import ValidationError
+
+from memcore.model.labels import Label
+from memcore.model.record import digest
+from memcore.readers import tables
+from memcore.readers.document import Node, decode, parse
+
+COLUMNS = (
+    "conversation", "kind", "text", "verdict", "fault", "correction", "note", "tags", "author", "created_at",
+    "decision", "current", "words", "evidence", "run", "ref", "item", "id",
+)  # fmt: skip
+AS_JSON = ("tags", "words", "evidence", "decision", "current")
+GUARD = "'"
+NEEDS_GUARD = ("=", "+", "-", "@", "＝", "＋", "－", "＠", GUARD)
+"""A spreadsheet takes a cell that starts so for a formula, unless the guard comes first."""
+
+
+def to_jsonl(labels: Sequence[Label]) -> bytes:
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in _rows(labels)).encode()
+
+
+def to_csv(labels: Sequence[Label]) -> bytes:
+    """With the byte-order mark by which Excel knows UTF-8."""
+    file = io.StringIO()
+    writer = csv.writer(file, quoting=csv.QUOTE_ALL)
+    writer.writerow(COLUMNS)
+    writer.writerows([_cell(name, value) for name, value in row.items()] for row in _rows(labels))
+    return file.getvalue().encode("utf-8-sig")
+
+
+def read(content: bytes, name: str) -> list[Label]:
+    text = decode(content, name)
+    if text.lstrip().startswith(("{", "[")):
+        values = parse(text, name)
+        return [
+            _label(node) for value in values for node in (value.items() if isinstance(value.value, list) else [value])
+        ]
+    return [_label(Node(_from_cells(row), row.origin)) for row in tables.rows(text, name, {"item", "verdict"})]
+
+
+def _rows(labels: Sequence[Label]) -> Iterator[dict[str, Any]]:
+    """`labels` are oldest first."""
+    last = {(label.item, label.author, label.decision): label for label in labels}
+    standing = {label.id for label in last.values() if label.verdict != "withdrawn"}
+    for label in labels:
+        row = label.model_dump(mode="json") | {"current": label.id in standing}
+        yield {name: row[name] for name in COLUMNS}
+
+
+def _cell(column: str, value: Any) -> str:
+    text: str = json.dumps(value, ensure_ascii=False) if column in AS_JSON else value or ""
+    return GUARD + text if text.startswith(NEEDS_GUARD) or text[:1].isspace() else text
+
+
+def _from_cells(row: Node) -> dict[str, Any]:
+    fields: dict[str, Any] = {name: cell.removeprefix(GUARD) for name, cell in row.value.items()}
+    for name in ("tags", "words", "evidence"):
+        try:
+            fields[name] = json.loads(fields.get(name) or "[]")
+        except (ValueError, RecursionError):
+            raise row.error(f'"{name}" must be a JSON list, such as ["a", "b"]') from None
+    return fields | {"fault": fields.get("fault") or None, "decision": fields.get("decision") or False}
+
+
+def _label(node: Node) -> Label:
+    node.get()
+    fields = {name: value for name, value in node.value.items() if name in Label.model_fields}
+    fields["id"] = fields.get("id") or f"edit-{digest(json.dumps(fields, sort_keys=True))}"
+    fields["created_at"] = fields.get("created_at") or datetime.now(UTC)
+    try:
+        return Label.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise node.error(": ".join([*map(str, fault["loc"][:1]), fault["msg"].removeprefix("Value error, ")])) from None

@@ -1,0 +1,1 @@
+"""What the dashboard's port serves besides its pages, and the gate in front of it all."""

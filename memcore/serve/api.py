@@ -1,0 +1,34 @@
+"""How a function of a request's JSON becomes a route."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from memcore.model.errors import DatabaseError, MemLensError
+from memcore.serve.bodies import TooLarge, read_body
+from memcore.serve.gate import REVIEWER, reviewer_in
+
+MAX_BYTES = 4 * 2**20
+Body = TypeVar("Body", bound=BaseModel)
+
+
+def route(path: str, body: type[Body], handle: Callable[[Body, str | None], object]) -> Route:
+    """`handle` gets the body and the reviewer's name. Status 503 means that the same request may work later."""
+
+    async def endpoint(request: Request) -> Response:
+        try:
+            given = body.model_validate_json(await read_body(request, MAX_BYTES))
+            return JSONResponse(await run_in_threadpool(handle, given, reviewer_in(request.headers.get(REVIEWER))))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            return JSONResponse({"error": f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"}, 400)
+        except MemLensError as error:
+            status = 503 if isinstance(error, DatabaseError) else 413 if isinstance(error, TooLarge) else 400
+            return JSONResponse({"error": str(error)}, status)
+
+    return Route(path, endpoint, methods=["POST"])

@@ -1,0 +1,36 @@
+"""Streamlit's own login, as the gate sees it.
+
+`st.login` guards only a page's script. To guard every route, the gate starts that login and reads its cookie
+itself, with helpers that Streamlit does not promise to keep. If they change, nobody gets in, and a test fails.
+"""
+
+import json
+from collections.abc import Mapping
+from urllib.parse import urlencode
+
+from memcore.model.errors import InputError
+
+PATHS = ("/auth/login", "/auth/logout", "/oauth2callback")
+
+
+def login_address() -> str:
+    from streamlit.auth_util import encode_provider_token, validate_auth_credentials
+    from streamlit.errors import StreamlitAuthError
+
+    try:
+        validate_auth_credentials("default")
+    except StreamlitAuthError as error:
+        raise InputError(f"MEMLENS_ALLOW is set, and OIDC is not: {' '.join(str(error).split())}") from None
+    return f"/auth/login?{urlencode({'provider': encode_provider_token('default')})}"
+
+
+def identity(cookies: Mapping[str, str]) -> str | None:
+    """The address of whoever has signed in. Without one that is confirmed, the provider's id for them."""
+    from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
+    from streamlit.web.server.starlette.starlette_websocket import _get_signed_cookie_with_chunks
+
+    user = json.loads(_get_signed_cookie_with_chunks(dict(cookies), USER_COOKIE_NAME) or "{}")
+    if not user.get("is_logged_in"):
+        return None
+    is_confirmed = str(user.get("email_verified", True)).lower() == "true"
+    return str((is_confirmed and user.get("email")) or str(user["sub"]).replace("@", " at "))

@@ -1,0 +1,96 @@
+"""Items and their labels. Labels are only ever added."""
+
+from collections.abc import Collection, Sequence
+
+from duckdb import DuckDBPyConnection
+
+from memcore.model.errors import InputError
+from memcore.model.labels import Item, Label
+from memcore.store.database import Database
+from memcore.store.rows import IN_LIST, as_list, insert, select
+
+OF_RUNS = f"item IN (SELECT key FROM items WHERE run {IN_LIST})"
+OF_RUN = "item IN (SELECT key FROM items WHERE run = ?)"
+
+
+def items(database: Database, run: str) -> list[Item]:
+    return _items(database, run, "true")
+
+
+def items_at(database: Database, run: str, addresses: Collection[str]) -> dict[str, Item]:
+    return {item.address: item for item in _items(database, run, f"kind || ':' || ref {IN_LIST}", as_list(addresses))}
+
+
+def items_with(database: Database, run: str, keys: Collection[str]) -> dict[str, Item]:
+    return {item.key: item for item in _items(database, run, f"key {IN_LIST}", as_list(keys))}
+
+
+def labelled_items(database: Database, run: str) -> list[Item]:
+    if not select(database, "SELECT 1 FROM labels LIMIT 1"):  # spares the hashing of a run where nobody labels
+        return []
+    return _items(database, run, "key IN (SELECT item FROM labels)")
+
+
+def current(database: Database, keys: Collection[str]) -> list[Label]:
+    """Each author's last word on each of these items, oldest first."""
+    return _labels(database, "current_labels", f"item {IN_LIST}", as_list(keys))
+
+
+def history(database: Database, run: str | None = None) -> list[Label]:
+    """Every record, oldest first. Those of a run include the ones that carry over to it."""
+    return _labels(database, "labels", OF_RUN, run) if run else _labels(database, "labels", "true")
+
+
+def count(database: Database, runs: Collection[str]) -> int:
+    return int(select(database, f"SELECT count(*) AS n FROM current_labels WHERE {OF_RUNS}", as_list(runs))[0]["n"])
+
+
+def count_left_behind(database: Database, run: str, conversation: str) -> int:
+    """How many of a conversation's labels are on items that this run does not have."""
+    query = f"SELECT count(*) AS n FROM current_labels WHERE conversation = ? AND NOT {OF_RUN}"
+    return int(select(database, query, conversation, run)[0]["n"])
+
+
+def tags(database: Database) -> list[str]:
+    """The commonest first."""
+    query = "SELECT tag FROM (SELECT unnest(tags) AS tag FROM current_labels) GROUP BY tag ORDER BY count(*) DESC, tag"
+    return [row["tag"] for row in select(database, query)]
+
+
+def add(database: Database, labels: Sequence[Label]) -> int:
+    """Stores those that are new, all or none, and says how many. They are on the disk when it returns."""
+    with database.transaction() as connection:
+        ids = as_list(label.id for label in labels)
+        known = {label.id: label for label in _labels(database, "labels", f"id {IN_LIST}", ids)}
+        new = []
+        for label in labels:
+            if label.id not in known:
+                new.append(known.setdefault(label.id, label))
+            elif (known[label.id].item, known[label.id].opinion()) != (label.item, label.opinion()):
+                raise InputError(
+                    f'The label "{label.id}" is stored already, and says something else. '
+                    "To add it as an edit, leave its id and its time empty."
+                )
+        rows = (label.model_dump() | {"created_at": label.created_at.replace(tzinfo=None)} for label in new)
+        insert(connection, "labels", rows)
+    return len(new)
+
+
+def erase(connection: DuckDBPyConnection, runs: Sequence[str]) -> None:
+    """For runs that are about to go: their queues, and the labels that no other run has a use for."""
+    ids = as_list(runs)
+    theirs_alone = f"SELECT key FROM items GROUP BY key HAVING bool_and(run {IN_LIST})"
+    connection.execute(f"DELETE FROM labels WHERE item IN ({theirs_alone})", [ids])
+    connection.execute(f"DELETE FROM queues WHERE run {IN_LIST}", [ids])
+    connection.execute("DELETE FROM queued WHERE queue NOT IN (SELECT id FROM queues)")
+
+
+def _items(database: Database, run: str, condition: str, *values: object) -> list[Item]:
+    query = f"SELECT * EXCLUDE (run) FROM items WHERE run = ? AND {condition} ORDER BY step, kind, ref"
+    return [Item(**row) for row in select(database, query, run, *values)]
+
+
+def _labels(database: Database, table: str, condition: str, *values: object) -> list[Label]:
+    return [
+        Label(**row) for row in select(database, f"FROM {table} WHERE {condition} ORDER BY created_at, id", *values)
+    ]

@@ -1,0 +1,55 @@
+"""Queues, and who has labelled each of their items."""
+
+from collections.abc import Sequence
+from datetime import UTC
+
+from memcore.model.labels import Queue, Sampling
+from memcore.store.database import Database
+from memcore.store.rows import insert, select
+
+
+def add(database: Database, queue: Queue, keys: Sequence[str]) -> None:
+    row = {"sampling": queue.sampling.model_dump_json(), "created_at": queue.created_at.replace(tzinfo=None)}
+    with database.transaction() as connection:
+        insert(connection, "queues", [queue.model_dump() | row])
+        insert(connection, "queued", ({"queue": queue.id, "position": i, "item": key} for i, key in enumerate(keys)))
+
+
+def remove(database: Database, queue: str) -> None:
+    """Its labels stay."""
+    with database.transaction() as connection:
+        connection.execute("DELETE FROM queues WHERE id = ?", [queue])
+        connection.execute("DELETE FROM queued WHERE queue = ?", [queue])
+
+
+def of_run(database: Database, run: str) -> dict[str, Queue]:
+    """By id, the newest first."""
+    rows = select(database, "FROM queues WHERE run = ? ORDER BY created_at DESC", run)
+    for row in rows:
+        row.update(
+            sampling=Sampling.model_validate_json(row["sampling"]), created_at=row["created_at"].replace(tzinfo=UTC)
+        )
+    return {row["id"]: Queue(**row) for row in rows}
+
+
+def reviewers(database: Database, queue: str) -> dict[str, list[str]]:
+    """For each item's key, in the queue's order, those who have labelled it."""
+    query = """
+        SELECT q.item, coalesce(list(author) FILTER (author IS NOT NULL), []) AS authors
+        FROM queued q LEFT JOIN current_labels l ON l.item = q.item AND NOT decision
+        WHERE queue = ? GROUP BY q.item, position ORDER BY position
+    """
+    return {row["item"]: row["authors"] for row in select(database, query, queue)}
+
+
+def hidden_from(database: Database, reviewer: str | None) -> set[str]:
+    """The keys of the items on which a blind queue still waits for a label, and has none from this reviewer."""
+    query = """
+        SELECT q.item FROM queues b JOIN queued q ON q.queue = b.id
+        LEFT JOIN current_labels l ON l.item = q.item AND NOT decision
+        WHERE (sampling -> 'blind')::BOOLEAN
+        GROUP BY b.id, q.item
+        HAVING count(l.author) < any_value((sampling -> 'reviewers')::INTEGER)
+           AND NOT bool_or(l.author IS NOT DISTINCT FROM ?)
+    """
+    return {row["item"] for row in select(database, query, reviewer or "")}

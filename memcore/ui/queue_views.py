@@ -1,0 +1,118 @@
+"""Annotate's list of queues, and the form for a new one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import streamlit as st
+
+from memcore.model.labels import MAX_REVIEWERS, Item, Order, Queue, Sampling
+from memcore.model.text import plural
+from memcore.review import queueing
+from memcore.store import audits, labels, queues
+from memcore.store.reading import Trace
+from memcore.ui import session
+from memcore.ui.components import show
+from memcore.views import selection
+from memcore.views import units as unit_views
+from memcore.views.selection import Filter
+from memcore.workspace import snapshot
+
+ORDERS: dict[Order, str] = {"risk": "Riskiest first", "uncertainty": "Least certain first", "random": "Random sample"}
+
+
+def pick(known: Mapping[str, Queue], queue: Queue | None, *, optional: bool) -> None:
+    st.selectbox(
+        "Queue",
+        list(known),
+        index=None if optional else 0,
+        format_func=lambda id: f"{known[id].name} ({ORDERS[known[id].sampling.order].lower()}, {id[:4]})",
+        placeholder="All of this run's labels",
+        label_visibility="collapsed",
+        width=400,
+        **session.bound("queue", queue and queue.id, resets=["page"]),
+    )
+
+
+def signed_in(reviewer: str) -> None:
+    with st.container(width=110):
+        show("reviewer", reviewer=reviewer)
+
+
+def listing(trace: Trace, known: Mapping[str, Queue]) -> None:
+    with trace.database.lease():
+        rows = [
+            (queue, queueing.Progress.of(queue, queues.reviewers(trace.database, id))) for id, queue in known.items()
+        ]
+    show("queues", rows=rows, can_change=session.can_change())
+    if doomed := known.get(st.query_params.get("remove", "")):
+        _remove(trace, doomed)
+
+
+@st.dialog("Remove this queue?", on_dismiss=lambda: session.set_parameters(remove=None))
+def _remove(trace: Trace, queue: Queue) -> None:
+    st.text(f"{queue.name}\nIts labels stay.")
+    if st.button("Remove", type="primary"):
+        queues.remove(trace.database, queue.id)
+        session.set_parameters(remove=None)
+        st.rerun()
+
+
+def form(trace: Trace, author: str) -> None:
+    st.subheader("New queue", anchor=False)
+    what, how = st.columns(2, gap="large")
+    with what:
+        chosen, items = _choose_items(trace)
+    with how:
+        sampling = _choose_sampling(trace)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        start = st.button("Start labelling", type="primary", icon=":material/play_arrow:", disabled=not items)
+        st.text(
+            f"{chosen.describe()}: {min(len(items), sampling.size or len(items)):,} of {plural(len(items), 'item')}"
+        )
+    if start:
+        queue = queueing.create(
+            trace, items, sampling, name=chosen.describe(), author=author, by_findings=chosen.uses_findings
+        )
+        st.query_params.from_dict({"run": trace.run.id, "queue": queue.id, "view": "label"})
+        st.rerun()
+
+
+def _choose_items(trace: Trace) -> tuple[Filter, list[Item]]:
+    given = Filter.from_address(st.query_params.to_dict())
+    with trace.database.lease():
+        run = snapshot(trace, session.number("step", 0, trace.run.steps, default=trace.run.steps))
+        items, findings = labels.items(trace.database, trace.run.id), audits.findings(trace.database, trace.run.id)
+    kinds = st.pills(
+        "Items", selection.KINDS, selection_mode="multi", default=given.kinds, format_func=selection.KINDS.__getitem__
+    )
+    people, sources = unit_views.people(run.units.values()), list(selection.SOURCES)
+    with st.container(horizontal=True):
+        search = st.text_input("With the words", given.search)
+        person = st.selectbox("About", people, _position(given.person, people), placeholder="Anyone")
+        source = st.selectbox(
+            "Only those", sources, _position(given.source, sources), selection.SOURCES.__getitem__, placeholder="All"
+        )
+    chosen = replace(given, items=",".join(kinds), search=search, person=person or "", source=source or "")
+    chosen = chosen if source else replace(chosen, stage="", kind="", cause="")
+    return chosen, chosen.apply(items, run, findings) if kinds else []
+
+
+def _choose_sampling(trace: Trace) -> Sampling:
+    order = st.segmented_control(
+        "Order",
+        list(ORDERS),
+        default="risk" if trace.run.audited else "random",
+        required=True,
+        format_func=ORDERS.__getitem__,
+        help="Risk and certainty are the checker's. Only a random sample gives a hallucination rate.",
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        size = st.number_input("At most", 1, value=100, step=10, placeholder="All")
+        reviewers = st.number_input("Reviewers an item", 1, MAX_REVIEWERS)
+        seed = st.number_input("Seed", 0, 2**31, disabled=order != "random")
+        blind = st.toggle("Blind", help="Hides the checker's and colleagues' verdicts until you have given yours.")
+    return Sampling(order=order, size=size, seed=seed, reviewers=reviewers, blind=blind)
+
+
+def _position(value: str, options: list[str]) -> int | None:
+    return options.index(value) if value in options else None

@@ -1,0 +1,14 @@
+const desks = new WeakMap();
+
+export default function ({ data, parentElement }) {
+  const root = rootOf(parentElement);
+  root.onclick = followLink;
+  if (!desks.has(root)) {
+    const loading = Promise.all([load("desk"), load("hands")]);
+    desks.set(root, loading.then(([{ Desk }, { Dealt }]) => Desk.open(root, new Dealt(data))));
+  }
+  return () => {
+    desks.get(root)?.then((desk) => desk.close());
+    desks.delete(root);
+  };
+}

@@ -1,0 +1,70 @@
+// Where the desk's items come from. `sheets[0]` is the one on show, and only the desk ever takes that away.
+import { call } from "./api.js";
+
+const HAND = 30;
+const REFRESH_MILLISECONDS = 3000;
+
+/** A queue, or the disagreements. Items are fetched well ahead, so that a key never waits for the server. */
+export class Dealt {
+  sheets = [];
+  skipped = new Set();
+  given = 0;
+  left = 0;
+  loading = true;
+  trouble = "";
+
+  constructor({ run, queue, settling, next }) {
+    Object.assign(this, { run, queue, settling, next });
+  }
+
+  async refill(outbox, changed) {
+    const isFull = this.sheets.length > HAND / 2 && Date.now() - this.dealtAt < REFRESH_MILLISECONDS;
+    if (this.fetching || isFull) return;
+    this.fetching = true;
+    const { run, queue, settling, left, sheets } = this;
+    const holding = sheets.map(({ key }) => key);
+    const passed = [...this.skipped, ...outbox.waiting.map(({ key }) => key).filter((key) => !holding.includes(key))];
+    try {
+      const reply = await call("deal", { run, queue, settling, holding, passed, count: Math.max(1, HAND - sheets.length) });
+      this.sheets = this.sheets.filter(({ key }, position) => !position || !reply.gone.includes(key));
+      this.sheets.push(...reply.sheets.filter((sheet) => !this.sheets.some(({ key }) => key === sheet.key)));
+      if (!this.dealtAt) this.given = reply.given;
+      this.left = Math.max(this.sheets.length, reply.waiting + this.left - left);
+      this.loading = reply.sheets.length + holding.length > 0;
+      this.dealtAt = Date.now();
+      this.trouble = "";
+    } catch (error) {
+      this.trouble = error.message;
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+    }
+    this.fetching = false;
+    changed();
+  }
+
+  get wantsMore() {
+    return !this.sheets.length && this.loading;
+  }
+}
+
+/** One item, labelled in place. */
+export class Single {
+  sheets = [];
+  skipped = new Set();
+  loading = true;
+  trouble = "";
+
+  constructor({ run, address, settling }, finish) {
+    Object.assign(this, { run, address, settling, finish });
+  }
+
+  async refill(outbox, changed) {
+    if (!this.loading) return this.sheets.length || this.finish();
+    try {
+      this.sheets.push(await call("open", { run: this.run, address: this.address }));
+    } catch (error) {
+      this.trouble = error.message;
+    }
+    this.loading = false;
+    changed();
+  }
+}

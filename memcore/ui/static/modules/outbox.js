@@ -1,0 +1,53 @@
+// Labels on their way to the server. Each stays in the browser's storage until the server says that it is on disk.
+import { call } from "./api.js";
+
+const BATCH = 100;
+const RETRY_MILLISECONDS = 1000;
+
+/** Fires "change" when labels come or go, and "saved" with the server's reply. */
+export class Outbox extends EventTarget {
+  trouble = "";
+
+  constructor(run, author) {
+    super();
+    this.run = run;
+    this.author = author;
+    this.prefix = `memlens ${JSON.stringify([run, author])} `;
+    const names = Object.keys(localStorage).filter((name) => name.startsWith(this.prefix));
+    this.waiting = names.sort().map((name) => ({ name, ...JSON.parse(localStorage[name]) }));
+    this.flush();
+  }
+
+  add(sheet, opinion) {
+    const id = [...crypto.getRandomValues(new Uint32Array(3))].map((part) => part.toString(36)).join("-");
+    this.clock = Math.max(Date.now(), (this.clock ?? 0) + 1);
+    const entry = { key: sheet.key, label: { ...opinion, id: `l-${id}`, address: sheet.address } };
+    const name = `${this.prefix}${this.clock} ${id}`;
+    this.waiting.push({ name, ...entry });
+    try {
+      localStorage[name] = JSON.stringify(entry);
+    } catch {
+      // Storage is full. The label is still sent, and would be lost only if the tab closed first.
+    }
+    this.flush();
+  }
+
+  async flush() {
+    this.dispatchEvent(new Event("change"));
+    if (this.sending || !this.waiting.length) return;
+    this.sending = true;
+    const batch = this.waiting.slice(0, BATCH);
+    try {
+      const reply = await call("save", { run: this.run, author: this.author, labels: batch.map(({ label }) => label) });
+      for (const { name } of this.waiting.splice(0, batch.length)) localStorage.removeItem(name);
+      this.trouble = Object.values(reply.refused).map((reason) => `A label was refused: ${reason}.`).join(" ");
+      this.dispatchEvent(new CustomEvent("saved", { detail: reply }));
+    } catch (error) {
+      this.trouble = `${error.message} Your labels are kept here, and will be sent again.`;
+      this.dispatchEvent(new Event("change"));
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
+    }
+    this.sending = false;
+    this.flush();
+  }
+}

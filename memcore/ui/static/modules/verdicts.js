@@ -1,0 +1,70 @@
+// Shows people's verdicts wherever a page has left room for them, and opens the desk from a Label button.
+import { call } from "./api.js";
+import { Outbox } from "./outbox.js";
+
+const FRESH_MILLISECONDS = 2000;
+const roots = new Set();
+const reviews = new Map();
+const outboxes = new Map();
+
+/** Who is looking at a run, and what has been said of it. The components of one page share one request. */
+export function reviewOf(run, maxAge = FRESH_MILLISECONDS) {
+  if (!(Date.now() - reviews.get(run)?.since < maxAge)) {
+    const loading = call("verdicts", { run }).then((review) => ({ ...review, outbox: outboxOf(run, review.reviewer) }));
+    loading.catch(() => reviews.delete(run));
+    reviews.set(run, { since: Date.now(), loading });
+  }
+  return reviews.get(run).loading;
+}
+
+function outboxOf(run, reviewer) {
+  const name = JSON.stringify([run, reviewer]);
+  if (reviewer && !outboxes.has(name)) {
+    outboxes.set(name, new Outbox(run, reviewer));
+    outboxes.get(name).addEventListener("saved", async ({ detail }) => {
+      Object.assign((await reviewOf(run, Infinity)).chips, detail.chips);
+      roots.forEach((root) => paint(root));
+    });
+  }
+  return outboxes.get(name);
+}
+
+export function watch(root) {
+  if (!roots.has(root)) {
+    roots.add(root);
+    new MutationObserver(() => paint(root)).observe(root, { childList: true, subtree: true });
+    root.addEventListener("click", (event) => onClick(root, event), { capture: true });
+  }
+  paint(root, FRESH_MILLISECONDS);
+}
+
+async function paint(root, maxAge = Infinity) {
+  if (!root.isConnected) return roots.delete(root);
+  const run = root.querySelector("[data-run]")?.dataset.run;
+  const review = run && (await reviewOf(run, maxAge).catch(() => null));
+  if (!review) return;
+  root.classList.toggle("read-only", review.readOnly);
+  for (const slot of root.querySelectorAll("[data-items]")) {
+    const html = JSON.parse(slot.dataset.items).map((address) => review.chips[address] ?? "").join("");
+    if (html !== (slot.painted ?? "")) slot.innerHTML = slot.painted = html; // escaped by its template
+  }
+}
+
+async function onClick(root, event) {
+  const button = event.target.closest("[data-label]");
+  if (!button) return;
+  event.stopImmediatePropagation();
+  const { run, label: address, decide } = button.dataset;
+  if (!(await reviewOf(run)).reviewer) {
+    return location.assign(`/signin?${new URLSearchParams({ next: location.pathname + location.search })}`);
+  }
+  const [{ Desk }, { Single }] = await Promise.all([import("./desk.js"), import("./hands.js")]);
+  const dialog = Object.assign(document.createElement("dialog"), { className: "root" });
+  root.after(dialog);
+  dialog.showModal();
+  const desk = await Desk.open(dialog, new Single({ run, address, settling: decide !== undefined }, () => dialog.close()));
+  dialog.onclose = () => {
+    desk.close();
+    dialog.remove();
+  };
+}

@@ -1,0 +1,45 @@
+"""Annotate: what do we say about it, and do we agree?"""
+
+import streamlit as st
+
+from memcore.store import queues
+from memcore.ui import agreement_view, queue_views, session
+from memcore.ui.components import desk, show
+from memcore.views.links import link
+
+VIEWS = {"label": "Label", "queues": "Queues", "agreement": "Agreement", "settle": "Settle"}
+
+with session.database().lease():
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="small")
+    with bar, st.container(width=320):
+        trace = session.pick_run()
+    known = queues.of_run(trace.database, trace.run.id)
+
+reviewer = session.reviewer()
+views = [
+    name for name in VIEWS if (session.can_change() or name in ("agreement", "queues")) and (known or name != "label")
+]
+view = session.choice("view", views) or views[0]
+queue = known.get(st.query_params.get("queue", "")) or (next(iter(known.values())) if view == "label" else None)
+
+with bar:
+    if known and view != "queues":
+        queue_views.pick(known, queue, optional=view != "label")
+    st.space("stretch")
+    if reviewer:
+        queue_views.signed_in(reviewer)
+    session.segments("view", {name: VIEWS[name] for name in views})
+
+if view == "agreement":
+    agreement_view.report(trace, queue)
+elif session.can_change() and not reviewer:
+    show("name_form", next=link("annotate", **st.query_params.to_dict()).removeprefix("."))
+elif view == "queues":
+    if known:
+        queue_views.listing(trace, known)
+    if reviewer and session.can_change():
+        queue_views.form(trace, reviewer)
+    elif not known:
+        st.info("This run has no queues, and this MemLens is read-only.")
+else:
+    desk(trace.run.id, queue.id if queue else None, settling=view == "settle")

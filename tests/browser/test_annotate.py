@@ -1,0 +1,161 @@
+"""Labelling, as a team does it."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks import kills
+from memcore import Workspace, demo
+from memcore.model.labels import Sampling
+from memcore.review import exchange, queueing
+from memcore.store import labels
+from memcore.workspace import database_of, open_trace
+from tests.browser.harness import dashboard, free_port
+from tests.helpers import talk
+
+SELECT = """(node, words) => {
+    const text = [...node.childNodes].map(each => each.firstChild ?? each).find(each => each.data.includes(words));
+    const start = text.data.indexOf(words);
+    getSelection().setBaseAndExtent(text, start, text, start + words.length);
+    node.dispatchEvent(new MouseEvent("mouseup", {bubbles: true}));
+}"""
+
+
+@pytest.fixture
+def served(server):
+    return Workspace(server.db)
+
+
+def sign_in(page, name, address="/annotate"):
+    page.goto(address)
+    page.get_by_label("Your name").fill(name)
+    page.keyboard.press("Enter")
+
+
+def type_keys(page, keys):
+    expect(page.locator(".subject")).to_be_visible()
+    page.keyboard.type(keys)
+    expect(page.get_by_role("status")).to_have_text("All saved")
+
+
+def queue_of(workspace, run, kind="unit"):
+    trace = open_trace(workspace, run)
+    items = [item for item in labels.items(trace.database, run) if item.kind == kind]
+    queue = queueing.create(trace, items, Sampling(), name="All", author="Ana")
+    return f"/annotate?run={run}&queue={queue.id}", items
+
+
+def select(locator, words):
+    locator.evaluate(SELECT, words)
+    expect(locator.locator("mark.chosen").last).to_have_text(words)
+
+
+def test_two_reviewers_label_disagree_settle_and_export(page, browser, server):
+    sign_in(page, "Ana")
+    page.get_by_text("Random sample", exact=True).click()
+    for name, value in (("At most", "4"), ("Reviewers an item", "2")):
+        page.get_by_label(name).fill(value)
+        page.keyboard.press("Enter")
+    page.get_by_text("Blind", exact=True).click()
+    expect(page.get_by_text(re.compile(": 4 of"))).to_be_visible()
+    page.get_by_role("button", name="Start labelling").click()
+    type_keys(page, "1122")
+    expect(page.get_by_text("There is nothing left for you here.")).to_be_visible()
+
+    with browser.new_context(base_url=server.url) as context:
+        sign_in(other := context.new_page(), "Bo")
+        expect(other.locator(".opinions")).to_have_text(re.compile("Blind"))
+        type_keys(other, "1")
+        expect(other.locator(".last")).to_contain_text("Ana:")
+        type_keys(other, "1z2nNever said\n22")
+
+    page.get_by_role("link", name="See the agreement").click()
+    expect(page.locator(".card", has_text="Cohen's kappa")).to_contain_text("0.50")
+    page.get_by_role("link", name="Settle them by keyboard").click()
+    expect(page.locator(".opinions")).to_contain_text("Bo:")
+    type_keys(page, "1")
+    page.get_by_role("link", name="See the agreement").click()
+    expect(page.locator(".card", has_text="Decide again")).to_contain_text("Settled by Ana")
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+    files = []
+    for name in ("Labels as CSV", "Settled labels as gold"):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=name).click()
+        files.append(download.value.path().read_bytes())
+    exported = exchange.read(files[0], "labels.csv")
+    assert [label.verdict[0] for label in exported if label.author == "Bo"] == list("ccwhhh")
+    assert [label.note for label in exported if label.note] == ["Never said"]
+    assert json.loads(files[1])["gold_memories"]
+
+
+def test_fast_typing_puts_every_label_on_its_own_item(page, served):
+    run = served.replay(talk(*(f"Guest{n}: I planted {n} tulips." for n in range(90)), id="tulips")).id
+    address, items = queue_of(served, run)
+    sign_in(page, "Cy", address)
+    expect(page.locator(".subject")).to_be_visible()
+    page.keyboard.type(keys := "123" * 30, delay=30)
+    expect(page.get_by_role("status")).to_have_text("All saved")
+    verdicts = {"1": "correct", "2": "hallucination", "3": "partial"}
+    assert [(label.ref, label.verdict) for label in served.labels(run)] == [
+        (item.ref, verdicts[key]) for item, key in zip(items, keys, strict=True)
+    ]
+
+
+def test_selected_words_are_counted_in_code_points(page, served):
+    text = "🎉🎉\r\n我养了一只猫。I named 🐈 Mochi. Thanks!"
+    run = served.replay(talk(f"Li: {text}", id="cats")).id
+    sign_in(page, "Di", queue_of(served, run)[0])
+    select(page.locator(".subject"), "一只猫")
+    select(page.locator("[data-message]"), "Mochi")
+    select(page.locator("[data-message]"), "Thanks")
+    page.keyboard.press("o")
+    expect(page.locator(".subject mark")).to_have_text("Thanks")
+    type_keys(page, "2tpets, zh\n4")
+    omission, wrong = served.labels(run)
+    assert (omission.verdict, [text[slice(*words)] for words in omission.words]) == ("omission", ["Thanks"])
+    assert (wrong.fault, wrong.tags, wrong.text[slice(*wrong.words[0])]) == ("fabricated", ("pets", "zh"), "一只猫")
+    assert [text[span.start : span.end] for span in wrong.evidence] == ["Mochi"]
+
+
+def test_a_label_given_in_place_shows_wherever_its_item_does(page, served):
+    run = served.replay(talk("Ola: I keep bees.", ask=["What does Ola keep?"], id="bees")).id
+    page.goto(f"/?run={run}")
+    page.get_by_role("button", name="Label", exact=True).click()
+    page.get_by_label("Your name").fill(name := "<b>Ed</b>")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Label", exact=True).click()
+    expect(page.locator("dialog .subject")).to_have_text("Ola keeps bees.")
+    page.keyboard.press("6")
+    expect(page.locator(".memory .verdict")).to_contain_text(f"{name}: wrong person")
+    expect(page.locator("dialog")).to_have_count(0)
+    for address in ("memory", "ask"):
+        page.goto(f"/{address}?run={run}")
+        expect(page.locator(".verdict").first).to_contain_text("wrong person")
+
+    page.goto(f"/runs?manage={run}")
+    expect(page.get_by_role("button", name="Delete this run")).to_be_disabled()
+
+
+def test_labels_given_while_the_server_is_down_are_kept(browser, workspace):
+    address, _ = queue_of(workspace, demo.CLEAN.install(database_of(workspace)))
+    with browser.new_page(base_url=f"http://127.0.0.1:{(port := free_port())}") as page:
+        with dashboard(workspace.path, port=port):
+            sign_in(page, "Ana", address)
+            type_keys(page, "1")
+        page.keyboard.type("23")
+        expect(page.get_by_role("status")).to_contain_text("Your labels are kept here")
+        page.goto("about:blank")
+        with dashboard(workspace.path, port=port):
+            page.goto(address)
+            type_keys(page, "1")
+    assert [label.verdict for label in workspace.labels()] == ["correct", "hallucination", "partial", "correct"]
+    assert len({label.item for label in workspace.labels()}) == 4
+
+
+def test_no_acknowledged_label_is_lost_in_a_kill(tmp_path):
+    result = kills.measure(3, tmp_path)
+    assert result["acknowledged"] >= 3 and result["replays"]
+    assert result["lost"] == result["doubled"] == result["unfinished_replays"] == 0

@@ -23,13 +23,16 @@ st.session_state.n = st.session_state.get("n", 0) + st.button("Next", shortcut="
 st.text(st.session_state.n)
 """
 WATCH = """element => {
-    window.painted = new Promise(resolve => window.addEventListener("keydown", press => {
+    let pressed;
+    window.addEventListener("keydown", press => pressed = press.timeStamp, {once: true, capture: true});
+    window.painted = new Promise((resolve, reject) => {
         const observer = new MutationObserver(() => {
             observer.disconnect();
-            requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - press.timeStamp)));
+            requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - pressed)));
         });
         observer.observe(element, {childList: true, characterData: true, subtree: true});
-    }, {once: true, capture: true}));
+        setTimeout(() => reject("The key changed nothing."), 10_000);
+    });
 }"""
 
 
@@ -37,8 +40,8 @@ def measure(page: Page, url: str, selector: str, key: str = "ArrowRight") -> dic
     page.goto(url)
     times = []
     for _ in range(PRESSES):
-        page.locator(selector).evaluate(WATCH)
         page.wait_for_timeout(PAUSE_MILLISECONDS)
+        page.locator(selector).evaluate(WATCH)
         page.keyboard.press(key)
         times.append(page.evaluate("window.painted"))
     return {"median_ms": round(statistics.median(times)), "p95_ms": round(statistics.quantiles(times, n=20)[-1])}

@@ -16,12 +16,12 @@ from memcore.audit import causes, grading
 from memcore.audit.dialogue import statements
 from memcore.audit.evidence import Corpus
 from memcore.audit.judge import Judge
-from memcore.audit.snapshot import Snapshot
 from memcore.engines.local import words
 from memcore.model.answers import Answer
 from memcore.model.conversation import GoldAnswer
 from memcore.model.findings import Cause
-from memcore.workspace import open_trace, snapshot
+from memcore.model.snapshot import Snapshot
+from memcore.workspace import open_trace
 
 
 def trials(run: Snapshot) -> Iterator[tuple[str, Cause, Cause]]:
@@ -55,7 +55,7 @@ def _is_plainly_correct(run: Snapshot, answer: Answer, gold: GoldAnswer, judge: 
 
 def main(db: str) -> None:
     workspace = Workspace(db)
-    results = [trial for run in workspace.runs() for trial in trials(snapshot(open_trace(workspace, run.id)))]
+    results = [trial for run in workspace.runs() for trial in trials(open_trace(workspace, run.id).snapshot())]
     planted = Counter(fault for _, fault, _ in results)
     named = Counter(fault for _, fault, cause in results if fault == cause)
     by_fault = {fault: round(named[fault] / count, 3) for fault, count in planted.items()}

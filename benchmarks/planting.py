@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import timedelta
 
 from memcore.audit import grading
-from memcore.audit.snapshot import Snapshot
 from memcore.engines.local import dates, words
 from memcore.model.answers import Answer, Fate
 from memcore.model.conversation import GoldAnswer, Message
 from memcore.model.findings import Cause
+from memcore.model.snapshot import Snapshot
 from memcore.model.text import format_day
 from memcore.model.units import Ending, Status, Unit, Version
 

@@ -11,13 +11,15 @@ if TYPE_CHECKING:
     from memcore.model.errors import MemLensError
     from memcore.model.run import Settings
     from memcore.model.version import __version__
+    from memcore.tracer import Tracer
     from memcore.workspace import Workspace, read
 
-__all__ = ["MemLensError", "Settings", "Workspace", "__version__", "read"]
+__all__ = ["MemLensError", "Settings", "Tracer", "Workspace", "__version__", "read"]
 
 _HOMES = {
     "MemLensError": "model.errors",
     "Settings": "model.run",
+    "Tracer": "tracer",
     "Workspace": "workspace",
     "__version__": "model.version",
     "read": "workspace",

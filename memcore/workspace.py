@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -10,7 +11,7 @@ from platformdirs import user_data_path
 from memcore import readers
 from memcore.audit import scores
 from memcore.audit.scores import Score
-from memcore.audit.snapshot import Snapshot
+from memcore.importing import storing, survey
 from memcore.model.answers import Answer
 from memcore.model.conversation import Transcript
 from memcore.model.errors import InputError, LabelledError
@@ -21,6 +22,8 @@ from memcore.model.text import plural
 from memcore.model.units import Unit
 from memcore.readers import native
 from memcore.readers.builder import MAX_QUESTION_CHARACTERS
+from memcore.readers.context import Context
+from memcore.readers.sources import Source
 from memcore.review import cases, gold
 from memcore.store import audits, labels, reading, writing
 from memcore.store.database import Database
@@ -63,6 +66,11 @@ class Workspace:
         id = writing.open_run(self._database, transcript, settings or Settings())
         return self.resume(id, progress=progress)
 
+    def import_files(self, *paths: str | os.PathLike[str]) -> list[Run]:
+        """Adds another system's memories, verdicts on them, or labels. Returns the runs that they make or judge."""
+        contents = survey.of_files([Source.at(Path(path)) for path in paths], Context())
+        return [open_trace(self, run).run for run in store_contents(self, contents.chosen(survey.Choices())).runs]
+
     def resume(self, run: str, *, progress: Progress | None = None) -> Run:
         """Finishes a run that was cut off."""
         trace = open_trace(self, run)
@@ -87,7 +95,7 @@ class Workspace:
         if not open_trace(self, run).run.finished:
             raise InputError(f"Run {run} was cut off. Resume it before the audit.")
         with self._database.lease():
-            whole = snapshot(open_trace(self, run))
+            whole = open_trace(self, run).snapshot()
         audits.save(self._database, run, auditor.audit(whole, progress or (lambda _: None)))
         return open_trace(self, run).run
 
@@ -128,6 +136,11 @@ class Workspace:
             step = _checked(trace.run, step)
             stored, today = trace.embedded_units(step), trace.day(step)
         engine = local_engine(trace.run.settings)
+        if trace.run.origin:
+            texts = tuple(unit.text for unit in trace.units())
+            stored = list(
+                zip((unit for unit, _ in stored), _embedded(texts, trace.run.settings.embedder), strict=False)
+            )
         return retrieve.answer([question], Memory(engine.terms, stored), engine, trace.run.settings.budget, today)[0]
 
     def labels(self, run: str | None = None) -> list[Label]:
@@ -169,22 +182,31 @@ def open_trace(workspace: Workspace, run: str) -> Trace:
     return Trace(database, reading.find_run(database, run))
 
 
-def snapshot(trace: Trace, step: int | None = None) -> Snapshot:
-    step = _checked(trace.run, step)
-    units = {unit.id: unit for unit in trace.units(step)}
-    return Snapshot(trace.script(last=step), units, trace.answers(), trace.gold())
+def store_contents(workspace: Workspace, contents: survey.Contents) -> storing.Stored:
+    if contents.transcripts:
+        raise InputError(f'"{contents.names[0]}" is a conversation with no memories. "memlens replay" takes those.')
+    return storing.store(database_of(workspace), contents)
 
 
 def gold_file(trace: Trace) -> dict[str, object]:
     """The run's conversation in the native format, with its settled labels as gold."""
     with trace.database.lease():
-        return native.write(trace.conversation(), gold.from_labels(snapshot(trace), cases.of_run(trace)))
+        return native.write(trace.conversation(), gold.from_labels(trace.snapshot(), cases.of_run(trace)))
 
 
 def _checked(run: Run, step: int | None) -> int:
     if step is not None and not 0 <= step <= run.steps:
         raise InputError(f"Run {run.id} has no step {step}: it has {run.steps}.")
     return run.steps if step is None else step
+
+
+@lru_cache(maxsize=4)
+def _embedded(texts: tuple[str, ...], embedder: str) -> list[bytes]:
+    """For another system's memories, which come with no vectors of ours."""
+    from memcore.engines.local.models import Embedder
+    from memcore.pipeline.memory import pack
+
+    return list(map(pack, Embedder(embedder).embed(texts))) if texts else []
 
 
 def _remaining_steps(trace: Trace) -> Iterator[Step]:

@@ -8,7 +8,6 @@ from memcore.store import audits
 from memcore.ui import error_views, session, work
 from memcore.ui.components import show
 from memcore.views.errors import scorecards
-from memcore.workspace import snapshot
 
 SOURCES = {"check": "Checks without gold", "gold": "Against gold"}
 VIEWS = {"findings": "Findings", "flow": "Flow and rates", "types": "By type", "trust": "How far to trust it"}
@@ -19,17 +18,21 @@ with session.database().lease():
         trace = session.pick_run()
     judgements = audits.judgements(trace.database, trace.run.id)
     findings = audits.findings(trace.database, trace.run.id)
-    run = snapshot(trace)
+    run = trace.snapshot()
 
 if not trace.run.audited:
     work.offer_audit(trace.run)
+if not judgements and not trace.run.audited:
     st.stop()
 
-has_gold = any(judgement.source == "gold" for judgement in judgements)
-source: Source = "gold" if has_gold and st.query_params.get("source") == "gold" else "check"
+sources = {judgement.source for judgement in judgements}
+has_both = len(sources) > 1
+source: Source = "gold" if sources == {"gold"} or (has_both and st.query_params.get("source") == "gold") else "check"
+judges = sorted({judgement.judge for judgement in judgements if judgement.source == source})
 with bar:
-    if has_gold:
+    if has_both:
         session.segments("source", SOURCES, resets=["stage", "kind", "cause", "finding", "page"])
+    judge = error_views.pick_judge(judges, findings)
     st.space("stretch")
     view = session.segments(
         "view", {name: label for name, label in VIEWS.items() if name != "types" or source == "gold"}
@@ -39,11 +42,11 @@ if view == "trust":
     error_views.trust()
     st.stop()
 
-judgements = [judgement for judgement in judgements if judgement.source == source]
-findings = [finding for finding in findings if finding.source == source]
+judgements = [judgement for judgement in judgements if (judgement.source, judgement.judge) == (source, judge)]
+findings = [finding for finding in findings if (finding.source, finding.judge) == (source, judge)]
 figures = scores.compute(judgements)
 address = st.query_params.to_dict() | {"source": source}
-show("scorecards", cards=scorecards(figures, findings), judges={score.judge for score in figures}, view=address)
+show("scorecards", cards=scorecards(figures, findings), judge=judge, run=trace.run, view=address)
 
 if view == "types":
     error_views.types(figures)

@@ -3,15 +3,14 @@
 import streamlit as st
 
 from memcore.store import audits
-from memcore.ui import session
+from memcore.ui import session, work
 from memcore.ui.components import chart, show, show_link
 from memcore.ui.session import bound
 from memcore.views import findings as finding_views
 from memcore.views import units as unit_views
 from memcore.views.growth import growth_figure
-from memcore.workspace import snapshot
 
-STATUSES = ["live", "flagged", "superseded", "merged", "all"]
+STATUSES = ["live", "flagged", "superseded", "merged", "pruned", "all"]
 
 with session.database().lease():
     trace, step = session.pick_run_and_step()
@@ -20,7 +19,7 @@ with session.database().lease():
     chapters = unit_views.history(trace, chosen, units) if chosen else []
     flags = finding_views.by_version(audits.findings(trace.database, trace.run.id), units, step)
     faults = finding_views.show_all(trace, flags.get(chosen.id, []), units) if chosen else []
-    reach = finding_views.reach(snapshot(trace), chosen.id) if chosen and faults else None
+    reach = finding_views.reach(trace.snapshot(), chosen.id) if chosen and faults else None
     figure = growth_figure(trace, step)
 
 view = st.query_params.to_dict()
@@ -47,7 +46,7 @@ with listing:
         st.selectbox(
             "Status",
             STATUSES,
-            format_func=str.capitalize,
+            format_func=lambda status: "Deleted" if status == "pruned" else status.capitalize(),
             label_visibility="collapsed",
             width=140,
             **bound("status", status, resets=["page"]),
@@ -81,3 +80,4 @@ with detail:
         st.info("Choose a unit to see its history, and the words that it came from.", icon=":material/arrow_back:")
     st.markdown("**Growth**")
     chart(figure)
+work.follow(trace.run)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from memcore.ui import session
+from memcore.ui import session, work
 from memcore.ui.components import player
 from memcore.views.replay import first_interesting_step
 
@@ -11,3 +11,4 @@ with session.database().lease():
         trace = session.pick_run()
     start = session.number("step", 1, trace.run.steps, default=first_interesting_step(trace))
     player(trace, start)
+work.follow(trace.run)

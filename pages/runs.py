@@ -4,9 +4,10 @@ import streamlit as st
 
 from memcore import demo
 from memcore.store import reading
-from memcore.ui import run_forms, session, work
+from memcore.ui import adding, run_forms, session, work
 from memcore.ui.components import show
 
+work.follow()
 with session.database().lease():
     runs = session.workspace().runs()
     tallies = reading.tally_runs(session.database())
@@ -26,8 +27,8 @@ else:
             demo.install(session.database())
             st.rerun()
 
-st.subheader("Add a conversation", anchor=False)
-run_forms.add_conversation()
+st.subheader("Add a conversation, or another system's memories", anchor=False)
+adding.form()
 
 for run in runs:
     if run.id == st.query_params.get("manage"):

@@ -8,8 +8,8 @@ from benchmarks.causes import trials
 from memcore import MemLensError, Settings, demo
 from memcore.audit import causes
 from memcore.audit.auditor import audit
-from memcore.audit.snapshot import Snapshot
 from memcore.model.conversation import Gold, GoldMemory
+from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 from memcore.store import writing
 from memcore.workspace import database_of

@@ -2,7 +2,7 @@ import pytest
 
 from memcore import demo
 from memcore.audit.auditor import audit
-from memcore.audit.snapshot import Snapshot
+from memcore.model.snapshot import Snapshot
 from memcore.workspace import database_of
 
 

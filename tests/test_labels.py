@@ -13,6 +13,7 @@ from memcore import MemLensError, Settings, Workspace
 from memcore.model.labels import Label
 from memcore.model.units import Span
 from memcore.readers import read_content
+from memcore.readers.sources import Source
 from memcore.review import cases, exchange, labelling
 from memcore.review.labelling import Submission
 from memcore.store import labels
@@ -140,7 +141,7 @@ LABELS = st.builds(
 @given(st.lists(LABELS, min_size=1, max_size=3))
 def test_any_labels_survive_both_formats_and_no_cell_is_a_formula(some):
     table = exchange.to_csv(some)
-    assert exchange.read(exchange.to_jsonl(some), "f") == exchange.read(table, "f") == some
+    assert exchange.read(Source.of(exchange.to_jsonl(some), "f")) == exchange.read(Source.of(table, "f")) == some
     cells = [cell for row in csv.reader(io.StringIO(table.decode("utf-8-sig"), newline="")) for cell in row]
     assert not any(cell.lstrip().startswith(("=", "+", "-", "@")) for cell in cells)
 

@@ -10,13 +10,12 @@ from memcore.review.checker import Checker
 from memcore.store import audits, labels, queues
 from memcore.views import desk
 from memcore.views.selection import Filter
-from memcore.workspace import snapshot
 from tests.helpers import label
 
 
 def chosen(trace, **wanted):
     found = audits.findings(trace.database, trace.run.id)
-    return Filter(**wanted).apply(labels.items(trace.database, trace.run.id), snapshot(trace), found)
+    return Filter(**wanted).apply(labels.items(trace.database, trace.run.id), trace.snapshot(), found)
 
 
 def make_queue(trace, **sampling):

@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memcore import readers
 from memcore.model.errors import InputError
-from memcore.readers import read_content, read_file
+from memcore.readers import read_content, read_file, sources
 
 NATIVE = {
     "id": "c1",
@@ -137,7 +136,7 @@ def one_message(**fields):
     [
         ("", "chat.json: the file is empty"),
         (json.dumps(NATIVE)[:60], "line 1, column .*cut off"),
-        ("Ada: hello", "line 1, column 1: this is not JSON"),
+        ("hello", "this is not JSON, CSV"),
         (json.dumps(NATIVE, ensure_ascii=False).encode("latin-1"), "line 1: this is not UTF-8"),
         ('{"messages": [],}', "comma"),
         ("// mine\n[]", "no comments"),
@@ -165,7 +164,7 @@ def test_bad_input_names_the_place_and_the_cause(content, message):
 
 def test_a_file_over_the_limit_is_refused_unread(tmp_path):
     with (path := tmp_path / "huge.json").open("wb") as file:
-        file.truncate(readers.MAX_FILE_MEGABYTES * 2**20 + 1)
+        file.truncate(sources.MAX_MEGABYTES * 2**20 + 1)
     with pytest.raises(InputError, match="larger than the limit"):
         read_file(path)
 

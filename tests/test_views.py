@@ -7,7 +7,6 @@ from memcore.views import errors, findings, replay, units
 from memcore.views.answers import funnel, why_not
 from memcore.views.growth import growth_figure
 from memcore.views.segments import highlight, word_diff
-from memcore.workspace import snapshot
 
 
 @given(st.text(max_size=30), st.lists(st.tuples(st.integers(0, 30), st.integers(0, 30), st.just("added"))))
@@ -73,13 +72,13 @@ def test_the_player_gets_a_window_of_steps_and_the_whole_timeline(demo_trace, mo
 
 def test_a_bad_unit_leads_to_the_answers_that_it_reached(faulty_trace):
     misdated = named(faulty_trace, "Noor adopted a greyhound on 9 February 2025.")
-    assert [answer.text for _, answer in findings.reach(snapshot(faulty_trace), misdated.id).answers] == [
+    assert [answer.text for _, answer in findings.reach(faulty_trace.snapshot(), misdated.id).answers] == [
         "9 February 2025"
     ]
 
 
 def test_a_unit_is_flagged_from_the_step_at_which_it_went_wrong(faulty_trace):
-    run, found = snapshot(faulty_trace), audits.findings(faulty_trace.database, faulty_trace.run.id)
+    run, found = faulty_trace.snapshot(), audits.findings(faulty_trace.database, faulty_trace.run.id)
     [stale] = findings.select(found, run, kind="stale", search="kestrel")
     assert stale.version not in findings.by_version(found, run.units, stale.step - 1)
     assert findings.by_version(found, run.units, stale.step)[stale.version] == [stale]
@@ -87,6 +86,6 @@ def test_a_unit_is_flagged_from_the_step_at_which_it_went_wrong(faulty_trace):
 
 def test_the_flow_takes_each_wrong_answer_through_the_three_stages(faulty_trace):
     wrong = [f for f in audits.findings(faulty_trace.database, faulty_trace.run.id) if f.source == "gold"]
-    [sankey] = errors.flow_figure(wrong, snapshot(faulty_trace), "gold").data
+    [sankey] = errors.flow_figure(wrong, faulty_trace.snapshot(), "gold").data
     assert sum(sankey.link.value) == 2 * len(wrong)
     assert "Gated out (1)" in sankey.node.label

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from memcore.audit import causes, claims, lineage
 from memcore.audit.report import Report
-from memcore.audit.snapshot import Snapshot
 from memcore.engines.local import words
 from memcore.engines.local.english import questions
 from memcore.model.answers import Answer
 from memcore.model.findings import Finding
+from memcore.model.snapshot import Snapshot
 from memcore.model.units import Span, Unit
 
 MIN_KEYWORDS = 2
@@ -18,7 +18,7 @@ HARMLESS = ("duplicate", "wrongly_retired")
 def check(run: Snapshot, people: Sequence[str], report: Report) -> None:
     faults = [f for f in report.findings if f.version and f.kind not in HARMLESS]
     for step, question, answer in run.asked():
-        before, readable = len(report.findings), words.is_english(question.text)
+        before, readable = len(report.findings), words.is_english(question.text) and not answer.is_only_a_search
         about = _Question(run, step, question.id, answer, claims.named_in(question.text, people), people, report)
         if readable and answer.abstained:
             about.check_abstention(faults)
@@ -76,7 +76,7 @@ class _Question:
         answer = self._answer
         grounds = lineage.merged_into(self._run.units, answer.cited)
         for fault in faults:
-            about_then = fault.kind == "stale" and answer.plan.history
+            about_then = fault.kind == "stale" and answer.plan and answer.plan.history
             if fault.version in grounds and fault.step <= self._step and not about_then:
                 self._report.find(
                     "answering",

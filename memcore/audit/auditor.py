@@ -6,13 +6,13 @@ from memcore.audit import answering, claims, extraction, gold, rivals, support, 
 from memcore.audit.claims import Claim
 from memcore.audit.dialogue import Statement, statements
 from memcore.audit.evidence import Corpus
-from memcore.audit.judge import NAME, Judge
+from memcore.audit.judge import Judge
 from memcore.audit.report import Report
-from memcore.audit.snapshot import Snapshot
 from memcore.audit.support import Support
 from memcore.engines.local import dates, words
 from memcore.model.conversation import Message
-from memcore.model.findings import Audit
+from memcore.model.findings import LOCAL_JUDGE, Audit
+from memcore.model.snapshot import Snapshot
 
 
 def audit(run: Snapshot, progress: Callable[[float], object] = lambda _: None) -> Audit:
@@ -33,7 +33,7 @@ def audit(run: Snapshot, progress: Callable[[float], object] = lambda _: None) -
     progress(done := 0.85)
     gold.compare_answers(run, dialogue, checks.findings, against_gold)
     return Audit(
-        judge=NAME,
+        judge=LOCAL_JUDGE,
         steps=max(run.script, default=0),
         judgements=(*checks.judgements, *against_gold.judgements),
         findings=tuple(sorted((*checks.findings, *against_gold.findings), key=lambda finding: finding.step)),

@@ -7,11 +7,11 @@ from typing import get_args
 from memcore.audit import claims, grading, lineage, rivals
 from memcore.audit.dialogue import Statement
 from memcore.audit.evidence import Corpus
-from memcore.audit.snapshot import Snapshot
 from memcore.engines.local import dates, words
 from memcore.model.answers import Answer
 from memcore.model.conversation import GoldAnswer
 from memcore.model.findings import Cause, Finding, Kind
+from memcore.model.snapshot import Snapshot
 from memcore.model.units import Period, Span, Unit
 
 ORDER: tuple[Cause, ...] = get_args(Cause)
@@ -68,6 +68,11 @@ class _Trail:
     def follow(self, cited: Sequence[str], rests_on: Sequence[Finding]) -> Diagnosis:
         """Each part of the answer may have been said several times. It was lost where its luckiest telling was."""
         tellings = self._tellings(cited)
+        # Another system's context may hold more than its memories, such as raw dialogue.
+        if not self._answer.plan and any(
+            self._wanted <= words.term_set(line) for line in self._answer.context.splitlines()
+        ):
+            return Diagnosis("misread", tuple(span for statement in tellings[:1] for span in statement.spans))
         parts: list[Diagnosis] = []
         left = set(self._wanted)
         while tellings and len(parts) < MOST_STATEMENTS and (not parts or len(left) > ENOUGH * len(self._wanted)):
@@ -122,7 +127,8 @@ class _Trail:
         made = [
             u
             for u in self._run.extracted()
-            if u.version.step <= self._step and _overlap(u.sources, statement.spans[-1])
+            if u.version.step <= self._step
+            and (_overlap(u.sources, statement.spans[-1]) or self._may_be_from(u, statement, part))
         ]
         holding = [unit for unit in made if self._holds(unit, statement, part)]
         if holding:
@@ -143,14 +149,19 @@ class _Trail:
             "distorted" if took_it else "gated_out", statement.spans, tuple(unit.id for unit in took_it[:1])
         )
 
+    def _may_be_from(self, unit: Unit, statement: Statement, part: frozenset[str]) -> bool:
+        """An inferred source may be the wrong one of two tellings."""
+        is_later = unit.version.fact.inferred and unit.version.step >= statement.step
+        return is_later and bool(part) and part <= words.term_set(unit.text)
+
     def _fate_of_unit(self, unit: Unit, statement: Statement, part: frozenset[str]) -> Diagnosis:
         for last in (each for each in lineage.carriers(self._run.units, unit.id) if each.version.step <= self._step):
             if not self._holds(last, statement, part):
                 return Diagnosis("lost_in_merge", statement.spans, (last.id,))
-        cause = retrieval_fate(last, self._answer)
+        cause, plan = retrieval_fate(last, self._answer), self._answer.plan
         if (ending := last.ending) and not last.is_live_at(self._step) and ending.successor:
             rightly = rivals.clashes([(last.text, self._run.units[ending.successor].text)], self._dialogue.judge)[0]
-            cause = cause if rightly and last.is_history and self._answer.plan.history else "wrongly_superseded"
+            cause = cause if rightly and last.is_history and (not plan or plan.history) else "wrongly_superseded"
         return Diagnosis(cause, statement.spans, (last.id,))
 
     def _holds(self, unit: Unit, statement: Statement, part: frozenset[str]) -> bool:

@@ -4,25 +4,29 @@ from memcore.audit import support
 from memcore.audit.dialogue import Statement
 from memcore.audit.evidence import Corpus
 from memcore.audit.report import Report
-from memcore.audit.snapshot import Snapshot
 from memcore.audit.support import Support
 from memcore.engines.local import attributes, names, words
 from memcore.engines.local.english import vocabulary
+from memcore.model.history import UNRECORDED
+from memcore.model.snapshot import Snapshot
 
 HELD_SHARE = 0.5
 NEAREST_UNITS = 5
+UNCHECKED = Support(verdict="unchecked", risk=support.FLAG_AT, reason="Its text or its dialogue is not recorded.")
 
 
 def check_units(run: Snapshot, dialogue: Corpus, report: Report) -> dict[str, Support]:
     """Each is held only against what had been said when it was stored."""
-    units = run.extracted()
+    units = [unit for unit in run.extracted() if dialogue.statements and unit.text != UNRECORDED]
     results = support.check(dialogue, [unit.text for unit in units], [unit.version.step for unit in units])
-    for unit, result in zip(units, results, strict=True):
+    checked = dict.fromkeys((unit.id for unit in run.extracted()), UNCHECKED)
+    checked |= zip((unit.id for unit in units), results, strict=True)
+    for unit, result in zip(run.extracted(), checked.values(), strict=True):
         report.judge("support", unit.id, unit.version.step, result.verdict, risk=result.risk)
         if result.kind:
             details = {"version": unit.id, "words": result.words, "evidence": result.evidence}
             report.find("extraction", result.kind, unit.version.step, result.risk, result.reason, **details)
-    return {unit.id: result for unit, result in zip(units, results, strict=True)}
+    return checked
 
 
 def check_omissions(run: Snapshot, dialogue: Corpus, report: Report) -> None:
@@ -31,7 +35,11 @@ def check_omissions(run: Snapshot, dialogue: Corpus, report: Report) -> None:
     similarities = dialogue.judge.similarities([s.text for s, _ in worthy], [unit.text for unit in units])
     by_step: dict[int, set[str]] = {}
     for unit in units:
-        by_step.setdefault(unit.version.step, set()).update(words.terms(unit.text))
+        for step in {
+            unit.version.step,
+            *(run.step_of[span.message] for span in unit.sources if unit.version.fact.inferred),
+        }:
+            by_step.setdefault(step, set()).update(words.terms(unit.text))
     for (statement, details), row in zip(worthy, similarities, strict=True):
         wanted = words.term_set(" ".join(words.weighty_words(statement.text))) - words.term_set(
             " ".join(dialogue.people)

@@ -11,12 +11,12 @@ from memcore.audit.evidence import Corpus
 from memcore.audit.grading import Attempt
 from memcore.audit.judge import Judge
 from memcore.audit.report import Report
-from memcore.audit.snapshot import Snapshot
 from memcore.audit.support import Support
 from memcore.engines.local import words
 from memcore.engines.local.english import questions
 from memcore.model.conversation import GoldMemory
 from memcore.model.findings import Finding
+from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 
 HELD_BELOW, PARTLY_HELD_BELOW = 0.3, 0.6
@@ -213,7 +213,8 @@ def integrity(held: Support) -> str:
 
 def _judge_accuracy(session: _Session, checked: Mapping[str, Support], judge: Judge, report: Report) -> None:
     true = [point.text for point in session.points.values() if not point.must_not_store]
-    units = [unit for unit in session.units if unit.id in checked]
+    judged = {judgement.item for judgement in report.judgements if judgement.measure == "accuracy"}
+    units = [unit for unit in session.units if unit.id not in judged]
     flagged = [unit.text for unit in units if checked[unit.id].verdict == "flagged"]
     by_gold = dict(zip(flagged, support.check(Corpus([Statement(text) for text in true], judge), flagged), strict=True))
     near = judge.similarities([unit.text for unit in units], true).max(axis=1, initial=0)
@@ -239,8 +240,9 @@ def _sessions(run: Snapshot) -> list[_Session]:
     last_steps[None] = max(run.messages, default=0)
     units: dict[str | None, list[Unit]] = defaultdict(list)
     for unit in run.extracted():
-        units[run.messages[unit.version.step].session].append(unit)
-        units[None].append(unit)
+        said = [run.step_of[span.message] for span in unit.sources if unit.version.fact.inferred]
+        for session in {None, *(run.messages[step].session for step in (unit.version.step, *said))}:
+            units[session].append(unit)
     points: dict[str | None, dict[int, GoldMemory]] = defaultdict(dict)
     for number, point in enumerate(run.gold.memories):
         points[point.session][number] = point

@@ -11,7 +11,6 @@ from memcore.pipeline.protocols import Vectors
 
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 ENTAILMENT = "cross-encoder/nli-deberta-v3-xsmall"
-NAME = "local (nli-deberta-v3-xsmall)"
 PAIRS_BETWEEN_TICKS = 128
 
 

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from memcore.audit import judge
-from memcore.model.findings import Finding, Judgement, Kind, Measure, Source, Stage
+from memcore.model.findings import LOCAL_JUDGE, Finding, Judgement, Kind, Measure, Source, Stage
 
 
 @dataclass
@@ -17,7 +16,7 @@ class Report:
         self.findings.append(
             Finding(
                 source=self.source,
-                judge=judge.NAME,
+                judge=LOCAL_JUDGE,
                 stage=stage,
                 kind=kind,
                 step=step,
@@ -30,6 +29,6 @@ class Report:
     def judge(self, measure: Measure, item: str, step: int, verdict: str, **details: Any) -> None:
         self.judgements.append(
             Judgement(
-                source=self.source, judge=judge.NAME, measure=measure, item=item, step=step, verdict=verdict, **details
+                source=self.source, judge=LOCAL_JUDGE, measure=measure, item=item, step=step, verdict=verdict, **details
             )
         )

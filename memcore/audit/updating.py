@@ -10,9 +10,10 @@ from memcore.audit.dialogue import Statement
 from memcore.audit.evidence import Corpus
 from memcore.audit.judge import Judge
 from memcore.audit.report import Report
-from memcore.audit.snapshot import Snapshot
 from memcore.engines.local import attributes, dates, words
 from memcore.engines.local.english import patterns
+from memcore.model.history import UNRECORDED
+from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 
 NEAREST = 8
@@ -23,14 +24,13 @@ SAME = 0.85
 def check(run: Snapshot, dialogue: Corpus, report: Report) -> None:
     before = len(report.findings)
     stale = _check_stale(run, dialogue, report)
-    _check_live_pairs(
-        [unit for unit in run.units.values() if not unit.ending and unit.id not in stale], dialogue.judge, report
-    )
+    live = [unit for unit in run.units.values() if not unit.ending and unit.id not in stale and _is_readable(unit)]
+    _check_live_pairs(live, dialogue.judge, report)
     _check_retirements(run, dialogue.judge, report)
     _check_merges(run, dialogue.judge, report)
     faulty = {finding.version: finding.step for finding in report.findings[before:]}
     for unit in run.units.values():
-        verdict = "flagged" if unit.id in faulty else "supported" if words.is_english(unit.text) else "unchecked"
+        verdict = "flagged" if unit.id in faulty else "supported" if _is_readable(unit) else "unchecked"
         report.judge("upkeep", unit.id, faulty.get(unit.id, unit.version.step), verdict)
 
 
@@ -48,6 +48,10 @@ def overtaken(text: str, since: int, day: date | None, dialogue: Corpus) -> Iter
     parts = [(statement, part) for statement in later for part in statement.clauses]
     sureness = rivals.clashes([(text, part) for _, part in parts], dialogue.judge)
     return ((statement, sure) for (statement, _), sure in zip(parts, sureness, strict=True) if sure)
+
+
+def _is_readable(unit: Unit) -> bool:
+    return unit.text != UNRECORDED and words.is_english(unit.text)
 
 
 def _is_news(statement: Statement, day: date | None) -> bool:
@@ -114,7 +118,7 @@ def _check_retirements(run: Snapshot, judge: Judge, report: Report) -> None:
         if not (ending := old.ending) or ending.status != "superseded" or not ending.successor:
             continue
         new, said = run.units[ending.successor], run.messages.get(ending.step)
-        if not words.is_english(old.text + new.text) or rivals.clashes([(old.text, new.text)], judge)[0]:
+        if not (_is_readable(old) and _is_readable(new)) or rivals.clashes([(old.text, new.text)], judge)[0]:
             continue
         [reading] = judge.read([(new.text, old.text)])
         takes_back = rivals.marks_a_change(new.text) or (said and patterns.CORRECTION.search(said.text))

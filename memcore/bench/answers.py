@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 
 from memcore.audit import grading
-from memcore.audit.judge import NAME, Judge
-from memcore.audit.snapshot import Snapshot
+from memcore.audit.judge import Judge
 from memcore.engines.local import local_engine, warm_up, words
 from memcore.model.answers import Answer
 from memcore.model.conversation import GoldAnswer, Transcript
+from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.run import Settings
+from memcore.model.snapshot import Snapshot
 from memcore.model.text import count_tokens
 from memcore.pipeline import runner
 
@@ -54,7 +55,7 @@ def measure(
         "stored_share": stored_share(runs),
         "build_seconds": round(seconds["build"], 1),
         "seconds_per_question": round(seconds["answer"] / sum(len(run.answers) for run in runs), 3),
-        "judge": NAME,
+        "judge": LOCAL_JUDGE,
         "categories": categories,
     }
 

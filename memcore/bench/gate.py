@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from memcore.audit.snapshot import Snapshot
 from memcore.bench.answers import stored_share
 from memcore.engines.local import local_engine, words
 from memcore.model.conversation import Transcript
 from memcore.model.run import Settings
+from memcore.model.snapshot import Snapshot
 from memcore.model.text import count_tokens
 from memcore.pipeline import runner
 

@@ -8,6 +8,7 @@ from memcore.audit.scores import NAMES
 from memcore.cli.options import chosen_runs, database_option, emit, open_workspace, progress_bar, run_option
 from memcore.cli.runs import describe
 from memcore.cli.thresholds import Thresholds, fail_if_option
+from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.run import Run
 from memcore.workspace import Workspace
 
@@ -37,7 +38,11 @@ def audit_and_report(workspace: Workspace, run: Run, thresholds: Thresholds, *, 
     if again or not run.audited:
         with progress_bar(f"Auditing {run.conversation}", 100) as move_to:
             run = workspace.audit(run.id, progress=lambda share: move_to(round(100 * share)))
-    scores = {score.name: score.value for score in workspace.scores(run.id) if score.category is None}
+    scores = {
+        score.name: score.value
+        for score in workspace.scores(run.id)
+        if not score.category and score.judge == LOCAL_JUDGE
+    }
     findings = sum(finding.source == "check" for finding in workspace.findings(run.id))
     thresholds.test(run.conversation, scores | {"findings": findings})
     emit(describe(run) | {"findings": findings, "scores": scores})

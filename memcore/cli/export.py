@@ -9,7 +9,7 @@ from memcore.cli.options import chosen_runs, database_option, emit, open_workspa
 from memcore.model.errors import InputError
 from memcore.model.run import Run
 from memcore.review import exchange
-from memcore.workspace import Workspace, gold_file, open_trace, snapshot
+from memcore.workspace import Workspace, gold_file, open_trace
 
 Lines = Iterator[dict[str, object]]
 
@@ -44,6 +44,7 @@ def units(workspace: Workspace, run: Run) -> Lines:
             "text": unit.text,
             "status": unit.status,
             "sources": [span.model_dump() for span in unit.sources],
+            "sources_inferred": unit.version.fact.inferred,
             "parents": unit.version.parents,
             "from_step": unit.version.step,
             "until_step": unit.ending.step if unit.ending else None,
@@ -68,7 +69,7 @@ def answers(workspace: Workspace, run: Run) -> Lines:
 def findings(workspace: Workspace, run: Run) -> Lines:
     """A line for each finding of the audit."""
     _warn_if_unaudited(run)
-    whole = snapshot(open_trace(workspace, run.id))
+    whole = open_trace(workspace, run.id).snapshot()
     said = {message.id: message.text for message in whole.messages.values()}
     for finding in workspace.findings(run.id):
         text = finding.subject(whole.units, whole.answers)
@@ -116,4 +117,4 @@ def gold(db: Path | None, only: str | None) -> None:
 
 def _warn_if_unaudited(run: Run) -> None:
     if not run.audited:
-        click.echo(f'Run {run.id} has steps that are not audited. "memlens audit" does that.', err=True)
+        click.echo(f'Run {run.id} has steps that MemLens has not audited. "memlens audit" does that.', err=True)

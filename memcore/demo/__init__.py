@@ -29,8 +29,7 @@ class Demo:
 
     def story(self) -> Transcript:
         [story] = read_file(DATA / "demo.json")
-        name = story.conversation.id + ", with planted faults" * self.with_faults
-        return story.model_copy(update={"conversation": story.conversation.model_copy(update={"id": name})})
+        return story.named(story.conversation.id + ", with planted faults" * self.with_faults)
 
     def recorded_steps(self) -> list[Step]:
         return [Step.model_validate_json(line) for line in self.recording.read_bytes().splitlines()[:-1]]

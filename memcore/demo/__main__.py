@@ -1,8 +1,8 @@
 """Records both runs of the demo, with the real pipeline and the real audit."""
 
 from memcore.audit.auditor import audit
-from memcore.audit.snapshot import Snapshot
 from memcore.demo import CLEAN, FAULTY
+from memcore.model.snapshot import Snapshot
 
 for demo in (CLEAN, FAULTY):
     steps = list(demo.fresh_steps())

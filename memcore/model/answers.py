@@ -40,7 +40,8 @@ class Plan(Record):
 
 class Hit(Record):
     rank: int
-    score: float
+    score: float | None
+    """Another system may give none."""
 
 
 class Candidate(Record):
@@ -62,8 +63,14 @@ class Answer(Record):
     cited: tuple[str, ...]
     context: str
     """Exactly the text that the answerer was given."""
-    plan: Plan
+    plan: Plan | None
+    """None for another system's search, of which only the results are known."""
     follow_ups: tuple[Search, ...]
     """The rounds after the plan's own."""
     candidates: tuple[Candidate, ...]
     """Best first."""
+
+    @property
+    def is_only_a_search(self) -> bool:
+        """Whether another system recorded what it found, and not what was answered."""
+        return not self.text

@@ -6,7 +6,8 @@ from typing import Literal
 
 from memcore.model.record import Record, digest
 
-Role = Literal["user", "assistant", "system", "tool"]
+Role = Literal["user", "assistant", "system", "tool", "log"]
+"""A "log" message has no words. It is the step at which another system changed its memory with no dialogue."""
 
 
 class Message(Record):
@@ -79,6 +80,9 @@ class Transcript(Record):
     conversation: Conversation
     gold: Gold = Gold()
     format: str = "native"
+
+    def named(self, id: str) -> "Transcript":
+        return self.model_copy(update={"conversation": self.conversation.model_copy(update={"id": id})})
 
     def key(self) -> str:
         """The same for the same content, whichever file it came from."""

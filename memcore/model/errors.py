@@ -23,3 +23,7 @@ class ExtractionError(MemLensError):
 
 class LabelledError(MemLensError):
     """What was to be deleted has labels, and nobody has said that they may go."""
+
+
+class AmbiguousDateError(InputError):
+    """Nothing in a file says whether its dates have the day or the month first."""

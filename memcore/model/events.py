@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from memcore.model.record import Record
-from memcore.model.units import Ending, Span
+from memcore.model.units import Ending, Span, Status
 
 DropReason = Literal["assistant", "system", "tool", "question", "small_talk", "below_gate"]
 
@@ -42,7 +42,8 @@ class Dropped(Record):
 class Extracted(Record):
     type: Literal["extracted"] = "extracted"
     version: str
-    score: GateScore
+    score: GateScore | None = None
+    """None for another system's memory."""
 
 
 class NothingToStore(Record):
@@ -84,6 +85,22 @@ class Superseded(_Synthesis):
     valid_until: date | None
 
 
+class Removed(Record):
+    """A version ends with nothing in its place: it was deleted or, if `expired`, it stopped being true."""
+
+    type: Literal["removed"] = "removed"
+    version: str
+    expired: bool = False
+    valid_until: date | None = None
+
+
+class Unchanged(Record):
+    """Another system wrote a memory again, in the same words."""
+
+    type: Literal["unchanged"] = "unchanged"
+    version: str
+
+
 class Answered(Record):
     type: Literal["answered"] = "answered"
     abstained: bool
@@ -91,7 +108,16 @@ class Answered(Record):
 
 
 Event = Annotated[
-    Dropped | Extracted | NothingToStore | ExtractionFailed | Added | Merged | Superseded | Answered,
+    Dropped
+    | Extracted
+    | NothingToStore
+    | ExtractionFailed
+    | Added
+    | Merged
+    | Superseded
+    | Removed
+    | Unchanged
+    | Answered,
     Field(discriminator="type"),
 ]
 
@@ -114,6 +140,11 @@ def endings(event: Event, step: int) -> list[Ending]:
                     valid_until=event.valid_until,
                     never_true=event.correction,
                 )
+            ]
+        case Removed():
+            status: Status = "superseded" if event.expired else "pruned"
+            return [
+                Ending(version=event.version, step=step, status=status, successor=None, valid_until=event.valid_until)
             ]
         case _:
             return []

@@ -7,6 +7,8 @@ from memcore.model.answers import Answer
 from memcore.model.record import Record, digest
 from memcore.model.units import Span, Unit
 
+LOCAL_JUDGE = "local (nli-deberta-v3-xsmall)"
+
 Stage = Literal["extraction", "updating", "answering"]
 Source = Literal["check", "gold"]
 """Whether it needed only the dialogue, or came from comparing with gold. The two are never added up."""
@@ -112,6 +114,7 @@ class Audit(Record):
     """A run's first `steps` steps, judged."""
 
     judge: str
+    imported: bool = False
     steps: int
     judgements: tuple[Judgement, ...]
     findings: tuple[Finding, ...]

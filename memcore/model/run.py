@@ -51,6 +51,17 @@ class Step(Record):
         return [ending for event in self.events for ending in endings(event, self.number)]
 
 
+class Origin(Record):
+    """Where a run came from, if MemLens's own pipeline did not make it."""
+
+    system: str
+    format: str
+    has_dialogue: bool
+    live: bool = False
+    skipped: tuple[str, ...] = ()
+    """What its files held that was not imported."""
+
+
 class Run(Record):
     id: str
     conversation: str
@@ -61,7 +72,12 @@ class Run(Record):
     """How many steps are stored."""
     total_steps: int
     audited: bool
-    """Whether an audit covers every stored step."""
+    """Whether MemLens's own audit covers every stored step."""
+    origin: Origin | None = None
+
+    @property
+    def system(self) -> str:
+        return self.origin.system if self.origin else "MemLens"
 
     @property
     def finished(self) -> bool:

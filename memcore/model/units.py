@@ -59,6 +59,10 @@ class Fact(Record):
     """When the thing happened or will happen, if the speaker said."""
     attribute: str | None = None
     """What the fact settles, where only one value can hold at a time: "runa: employer"."""
+    foreign_id: str | None = None
+    """Its id in the system that it was imported from."""
+    inferred: bool = False
+    """Whether that system recorded no sources, so that any here were found by their words."""
 
     @property
     def valid_from(self) -> date | None:

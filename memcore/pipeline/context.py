@@ -48,4 +48,4 @@ def _heading(day: date | None) -> list[str]:
 
 def _order(unit: Unit) -> tuple[date, int, int]:
     version = unit.version
-    return version.fact.said_on or date.min, version.step, version.fact.sources[-1].start
+    return version.fact.said_on or date.min, version.step, sum(span.start for span in version.fact.sources[-1:])

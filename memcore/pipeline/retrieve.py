@@ -41,7 +41,9 @@ class _Retrieval:
 
     def context(self) -> list[Found]:
         found = {
-            e.unit.id: Found(e.unit, e.reranked.score, e.relevance, e.keywords) for e in self._entries if e.reranked
+            e.unit.id: Found(e.unit, e.reranked.score or 0, e.relevance, e.keywords)
+            for e in self._entries
+            if e.reranked
         }
         return [
             found[unit.id]

@@ -23,10 +23,15 @@ ROLES: dict[str, Role] = {
     "human": "user",
     "assistant": "assistant",
     "ai": "assistant",
+    "bot": "assistant",
+    "model": "assistant",
+    "gpt": "assistant",
+    "chatgpt": "assistant",
     "system": "system",
     "developer": "system",
     "tool": "tool",
     "function": "tool",
+    "log": "log",
 }
 
 
@@ -34,6 +39,16 @@ def read_role(node: Node) -> Role:
     if (role := ROLES.get(node.text().strip().lower())) is None:
         raise node.error(f'"{node.text()[:40]}" is not a role. Use user, assistant, system or tool.')
     return role
+
+
+def role_of(speaker: str) -> Role:
+    """For a format that gives only names: anyone is a person, but "Assistant" and the like."""
+    return ROLES.get(speaker.lower(), "user")
+
+
+def day_of(at: datetime | None) -> str | None:
+    """For a format with no sessions, each day is one."""
+    return at.date().isoformat() if at else None
 
 
 class Builder:
@@ -57,7 +72,7 @@ class Builder:
         id: str | None = None,
         session: str | None = None,
         at: datetime | None = None,
-    ) -> None:
+    ) -> Message:
         id = id or f"m{len(self._messages) + 1}"
         speaker = speaker or role.capitalize()
         if id in self._messages:
@@ -65,6 +80,7 @@ class Builder:
         limit_length(node, "message", text, MAX_MESSAGE_CHARACTERS)
         limit_length(node, "speaker's name", speaker, MAX_NAME_CHARACTERS)
         self._messages[id] = Message(id=id, speaker=speaker, role=role, text=text, session=session or "1", at=at)
+        return self._messages[id]
 
     def question(self, node: Node, *, text: str, id: str | None = None, after: str | None = None) -> str:
         """Adds a question, by default after the last message so far, and returns its id."""
@@ -84,6 +100,10 @@ class Builder:
 
     def has_message(self, id: str) -> bool:
         return id in self._messages
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._messages
 
     def build(self, id: str) -> Transcript:
         if not self._messages:

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from memcore.model.conversation import Conversation
-from memcore.readers import load, read_conversation
+from memcore.readers import read_messages
 from memcore.readers.builder import limit_length
-from memcore.readers.document import Node, parse
+from memcore.readers.context import Context
+from memcore.readers.document import Node
+from memcore.readers.sources import Source
 
 MAX_TEXT_CHARACTERS = 20_000
 
@@ -13,7 +15,7 @@ MAX_TEXT_CHARACTERS = 20_000
 def read_claims(path: Path) -> list[tuple[Conversation, list[str]]]:
     """Conversations that each come with memories to check: `{"id", "messages", "memories"}`."""
     return [
-        (read_conversation(node, str(number)).conversation, list(map(_text, node["memories"].items())))
+        (read_messages(node, str(number)).conversation, list(map(_text, node["memories"].items())))
         for number, node in enumerate(_records(path), 1)
     ]
 
@@ -24,8 +26,7 @@ def read_attempts(path: Path) -> list[tuple[str, str | None, str | None]]:
 
 
 def _records(path: Path) -> list[Node]:
-    values = parse(load(path), str(path))
-    return [node for value in values for node in (value.items() if isinstance(value.value, list) else [value])]
+    return list(Source.at(path).records(Context()))
 
 
 def _nullable(node: Node, key: str) -> str | None:

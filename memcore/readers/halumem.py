@@ -28,7 +28,7 @@ def read(node: Node, default_id: str) -> Transcript:
                 speaker=name if role == "user" else None,
                 id=f"{number}:{position}",
                 session=str(number),
-                at=at.moment() if (at := turn.get("timestamp")) else None,
+                at=turn.optional_moment("timestamp"),
             )
         builder.gold_memories += [_gold_memory(point, str(number)) for point in session.items("memory_points")]
         for question in session.items("questions"):

@@ -35,7 +35,7 @@ def read(node: Node, default_id: str) -> Transcript:
 
 
 def _read_session(dialogue: Node, number: str, builder: Builder) -> None:
-    at = time.moment() if (time := dialogue.get(f"session_{number}_date_time")) else None
+    at = dialogue.optional_moment(f"session_{number}_date_time")
     for turn in dialogue.items(f"session_{number}"):
         photo = f" [photo: {caption}]" if (caption := turn.optional_text("blip_caption")) else ""
         builder.message(

@@ -1,7 +1,7 @@
 """MemLens's own format: `{"id", "messages", "questions", "gold_memories"}`."""
 
-from memcore.model.conversation import Conversation, Gold, GoldAnswer, GoldMemory, Transcript
-from memcore.readers.builder import ROLES, Builder, read_role
+from memcore.model.conversation import Conversation, Gold, GoldAnswer, GoldMemory, Message, Transcript
+from memcore.readers.builder import Builder, read_role, role_of
 from memcore.readers.document import Node
 
 
@@ -12,27 +12,27 @@ def recognises(node: Node) -> bool:
 def read(node: Node, default_id: str) -> Transcript:
     builder = Builder(node, "native")
     for message in node["messages"].items():
-        _read_message(message, builder)
+        read_message(message, builder)
     read_questions_and_gold(node, builder)
     return builder.build(node.optional_text("id") or default_id)
 
 
-def _read_message(node: Node, builder: Builder) -> None:
+def read_message(node: Node, builder: Builder) -> Message:
     speaker = node.optional_text("speaker")
     if node.optional_text("role"):
         role = read_role(node["role"])
     elif speaker:
-        role = ROLES.get(speaker.lower(), "user")
+        role = role_of(speaker)
     else:
         raise node.error('a message needs a "speaker" or a "role"')
-    builder.message(
+    return builder.message(
         node,
         text=node["text"].text(),
         role=role,
         speaker=speaker,
         id=node.optional_text("id"),
         session=node.optional_text("session"),
-        at=at.moment() if (at := node.get("at", "timestamp")) else None,
+        at=node.optional_moment("at", "timestamp"),
     )
 
 

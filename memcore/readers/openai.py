@@ -17,18 +17,18 @@ def read(node: Node, default_id: str) -> Transcript:
     for message in node["messages"].items():
         builder.message(
             message,
-            text=_text(message),
+            text=text_of(message),
             role=read_role(message["role"]),
             speaker=message.optional_text("name", "speaker"),
             id=message.optional_text("id"),
             session=message.optional_text("session"),
-            at=at.moment() if (at := message.get("at", "timestamp", "created_at")) else None,
+            at=message.optional_moment("at", "timestamp", "created_at"),
         )
     read_questions_and_gold(node, builder)
     return builder.build(node.optional_text("id") or default_id)
 
 
-def _text(message: Node) -> str:
+def text_of(message: Node) -> str:
     if (content := message.get("content", "refusal")) is not None:
         parts = content.items() if isinstance(content.value, list) else [content]
         return "\n".join(map(_part, parts))

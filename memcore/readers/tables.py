@@ -3,37 +3,64 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from itertools import islice
 
 from memcore.model.errors import InputError
+from memcore.readers.context import Context
 from memcore.readers.document import Node
+from memcore.readers.sources import Source
 
 DELIMITERS = ",;\t|"
 ROWS_BEFORE_HEADER = 20
 csv.field_size_limit(2**24)
 
 
-def rows(text: str, name: str, columns: Collection[str]) -> Iterator[Node]:
-    """Each row, by its column's name in lower case. The header is the first row that has all of `columns`."""
+Columns = Mapping[str, Collection[str]]
+"""For each column that is wanted, its spellings, the best first."""
+
+
+def has_header(text: str, columns: Columns, needed: Collection[str]) -> bool:
+    return _header(text, columns, needed) is not None
+
+
+def rows(source: Source, context: Context, columns: Columns, needed: Collection[str]) -> Iterator[Node]:
+    """Each row, by the names in `columns`. The header is the first row that has all that are `needed`."""
+    text = source.text()
+    if not (found := _header(text, columns, needed)):
+        raise InputError(f"{source.name}: found no header with the columns {' and '.join(needed)}")
+    delimiter, header, places = found
+    reader, line = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True), 0
+    try:
+        for cells in reader:
+            if cells == header:
+                break
+        for unused in (name for i, name in enumerate(header) if name.strip() and i not in places.values()):
+            context.skip(f'The column "{unused[:40]}"', f"{source.name}, line {reader.line_num}")
+        line = reader.line_num
+        for cells in reader:
+            values = {name: cells[i] for name, i in places.items() if i < len(cells)}
+            node, line = Node(values, f"{source.name}, line {line + 1}", context=context), reader.line_num
+            if any(cells[len(header) :]):
+                raise node.error(f"the row has {len(cells)} cells, and the header {len(header)}. Are quotes missing?")
+            if cells != header and any(cell.strip() for cell in cells):
+                yield node
+    except csv.Error as error:
+        raise InputError(f"{source.name}, line {line + 1}: a quotation mark is out of place ({error})") from None
+
+
+def _header(text: str, columns: Columns, needed: Collection[str]) -> tuple[str, list[str], dict[str, int]] | None:
+    found = []
     for delimiter in DELIMITERS:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
-        try:
-            headers = (list(map(_column, row)) for row in islice(reader, ROWS_BEFORE_HEADER))
-            if not (header := next((row for row in headers if set(columns) <= set(row)), None)):
-                continue
-            line = reader.line_num
-            for cells in reader:
-                node, line = Node(dict(zip(header, cells, strict=False)), f"{name}, line {line + 1}"), reader.line_num
-                if any(cells[len(header) :]):
-                    raise node.error(f"the row has {len(cells)} cells, and the header {len(header)}")
-                if any(cell.strip() for cell in cells):
-                    yield node
-        except csv.Error as error:
-            raise InputError(f"{name}, line {reader.line_num}: {error}") from None
-        return
-    raise InputError(f"{name}: found no header with the columns {' and '.join(sorted(columns))}")
-
-
-def _column(heading: str) -> str:
-    return re.sub(r"\W+", "_", heading.strip().lower()).strip("_")
+        with suppress(csv.Error):
+            for row in islice(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), ROWS_BEFORE_HEADER):
+                headings = [re.sub(r"[\W_]+", "", heading.lower()) for heading in row]
+                spelled = {name: [each.replace("_", "") for each in spellings] for name, spellings in columns.items()}
+                places = {
+                    name: next((headings.index(s) for s in spelled[name] if s in headings), -1) for name in columns
+                }
+                if all(places[name] >= 0 for name in needed):
+                    found.append((delimiter, row, {name: i for name, i in places.items() if i >= 0}))
+                    break
+    return max(found, key=lambda each: len(each[2]), default=None)

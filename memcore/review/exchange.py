@@ -12,12 +12,16 @@ from pydantic import ValidationError
 from memcore.model.labels import Label
 from memcore.model.record import digest
 from memcore.readers import tables
-from memcore.readers.document import Node, decode, parse
+from memcore.readers.context import Context
+from memcore.readers.document import Node
+from memcore.readers.sources import Source
 
 COLUMNS = (
     "conversation", "kind", "text", "verdict", "fault", "correction", "note", "tags", "author", "created_at",
     "decision", "current", "words", "evidence", "run", "ref", "item", "id",
 )  # fmt: skip
+SPELLINGS = {name: [name] for name in COLUMNS}
+NEEDED = ("item", "verdict")
 AS_JSON = ("tags", "words", "evidence", "decision", "current")
 GUARD = "'"
 NEEDS_GUARD = ("=", "+", "-", "@", "＝", "＋", "－", "＠", GUARD)
@@ -37,14 +41,16 @@ def to_csv(labels: Sequence[Label]) -> bytes:
     return file.getvalue().encode("utf-8-sig")
 
 
-def read(content: bytes, name: str) -> list[Label]:
-    text = decode(content, name)
-    if text.lstrip().startswith(("{", "[")):
-        values = parse(text, name)
-        return [
-            _label(node) for value in values for node in (value.items() if isinstance(value.value, list) else [value])
-        ]
-    return [_label(Node(_from_cells(row), row.origin)) for row in tables.rows(text, name, {"item", "verdict"})]
+def recognises(source: Source) -> bool:
+    if source.is_json:
+        return '"item"' in source.opening and all(map(next(source.records(Context())).has, NEEDED))
+    return tables.has_header(source.opening, SPELLINGS, NEEDED)
+
+
+def read(source: Source) -> list[Label]:
+    if source.is_json:
+        return list(map(_label, source.records(Context())))
+    return [_label(row.holding(_from_cells(row))) for row in tables.rows(source, Context(), SPELLINGS, NEEDED)]
 
 
 def _rows(labels: Sequence[Label]) -> Iterator[dict[str, Any]]:

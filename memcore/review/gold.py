@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from memcore.audit.snapshot import Snapshot
 from memcore.model.conversation import Gold, GoldAnswer, GoldMemory
 from memcore.model.labels import Item, Label
+from memcore.model.snapshot import Snapshot
 from memcore.review.cases import Case
 
 

@@ -18,7 +18,7 @@ Body = TypeVar("Body", bound=BaseModel)
 
 
 def route(path: str, body: type[Body], handle: Callable[[Body, str | None], object]) -> Route:
-    """`handle` gets the body and the reviewer's name. Status 503 means that the same request may work later."""
+    """`handle` gets the body and the reviewer's name."""
 
     async def endpoint(request: Request) -> Response:
         try:
@@ -28,7 +28,12 @@ def route(path: str, body: type[Body], handle: Callable[[Body, str | None], obje
             fault = error.errors()[0]
             return JSONResponse({"error": f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"}, 400)
         except MemLensError as error:
-            status = 503 if isinstance(error, DatabaseError) else 413 if isinstance(error, TooLarge) else 400
-            return JSONResponse({"error": str(error)}, status)
+            return refusal(error)
 
     return Route(path, endpoint, methods=["POST"])
+
+
+def refusal(error: MemLensError) -> Response:
+    """Status 503 means that the same request may work later."""
+    status = 503 if isinstance(error, DatabaseError) else 413 if isinstance(error, TooLarge) else 400
+    return JSONResponse({"error": str(error)}, status)

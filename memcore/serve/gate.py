@@ -8,6 +8,7 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from memcore.model.errors import InputError
 from memcore.serve import oidc, signin
 from memcore.serve.access import COOKIE, NEEDS_SIGN_IN, Access, is_loopback
 
@@ -50,13 +51,20 @@ class Gate:
             return PlainTextResponse("Requests from another site are refused.", 403)
         if path == signin.PATH:
             return self._door
-        name = self._name(request)
+        try:
+            name = self._name(request)
+        except InputError as error:
+            return PlainTextResponse(str(error), 401)
         MutableHeaders(scope=request.scope)[REVIEWER] = quote(name or "")
         if name or access.is_open or (access.allowed and path in oidc.PATHS):
             return self._app
         return _turned_away(request)
 
     def _name(self, request: HTTPConnection) -> str | None:
+        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        if self._access.secret and scheme.lower() == "bearer":
+            self._door.check_secret(token, request.client.host if request.client else "")
+            return "A program"
         if self._access.allowed:
             identity = oidc.identity(request.cookies)
             return identity if identity and self._access.allows(identity) else None

@@ -56,16 +56,22 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[DuckDBPyConnection]:
-        """Every change goes through this."""
+        """Every change goes through this. One inside another is part of it."""
         if self.read_only:
             raise InputError("This MemLens is read-only, so nothing can be changed.")
         with self.lease() as connection:
+            if getattr(self._held, "is_changing", False):
+                yield connection
+                return
             connection.begin()
+            self._held.is_changing = True
             try:
                 yield connection
             except BaseException:
                 connection.rollback()
                 raise
+            finally:
+                self._held.is_changing = False
             connection.commit()
 
     @contextmanager

@@ -11,7 +11,8 @@ from memcore.model.answers import Answer
 from memcore.model.conversation import Conversation, Gold, GoldAnswer, GoldMemory, Message, Question
 from memcore.model.errors import InputError
 from memcore.model.events import Added, Event, Merged, Superseded
-from memcore.model.run import Run, Settings, Tally
+from memcore.model.run import Origin, Run, Settings, Tally
+from memcore.model.snapshot import Snapshot
 from memcore.model.units import Ending, Fact, Unit, Version
 from memcore.store.database import Database
 from memcore.store.rows import IN_LIST, Row, as_list, select
@@ -24,8 +25,8 @@ END = 2**31 - 1
 def list_runs(database: Database) -> list[Run]:
     """Oldest first."""
     query = """
-        SELECT r.id, c.id AS conversation, c.key AS conversation_key, settings, created_at, steps, total_steps,
-               EXISTS (FROM audits a WHERE a.run = r.id AND a.steps = r.steps) AS audited
+        SELECT r.id, c.id AS conversation, c.key AS conversation_key, settings, created_at, steps, total_steps, origin,
+               EXISTS (FROM audits a WHERE a.run = r.id AND a.steps = r.steps AND NOT imported) AS audited
         FROM runs r JOIN conversations c ON c.key = r.conversation
         ORDER BY created_at, r.id
     """
@@ -34,6 +35,7 @@ def list_runs(database: Database) -> list[Run]:
             **row
             | {
                 "settings": Settings.model_validate_json(row["settings"]),
+                "origin": row["origin"] and Origin.model_validate_json(row["origin"]),
                 "created_at": row["created_at"].replace(tzinfo=UTC),
             }
         )
@@ -51,7 +53,7 @@ def find_run(database: Database, id: str) -> Run:
 def tally_runs(database: Database) -> dict[str, Tally]:
     query = """
         WITH said AS (
-            SELECT r.id AS run, count(*) AS messages, sum(tokens) AS dialogue_tokens,
+            SELECT r.id AS run, count_if(role <> 'log') AS messages, sum(tokens) AS dialogue_tokens,
                    min(said_at)::DATE AS first_day, max(said_at)::DATE AS last_day
             FROM runs r JOIN messages m ON m.conversation = r.conversation AND m.step <= r.steps GROUP BY r.id
         ), kept AS (
@@ -197,6 +199,13 @@ class Trace:
         query = f"SELECT question, body FROM retrievals WHERE run = ? AND question {IN_LIST}"
         rows = select(self.database, query, self.run.id, as_list(questions))
         return {row["question"]: Answer.model_validate_json(row["body"]) for row in rows}
+
+    def snapshot(self, step: int | None = None) -> Snapshot:
+        """As things stood after `step`, by default the last."""
+        step = self.run.steps if step is None else step
+        with self.database.lease():
+            units = {unit.id: unit for unit in self.units(step)}
+            return Snapshot(self.script(last=step), units, self.answers(), self.gold())
 
     def questions(self) -> dict[int, Question]:
         """The questions that have been answered, by step."""

@@ -1,6 +1,6 @@
 """Everything that changes the trace."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 
 from duckdb import DuckDBPyConnection
@@ -22,18 +22,29 @@ def open_run(database: Database, transcript: Transcript, settings: Settings) -> 
     """The id of the run for this content and these settings. It is created, with no steps, if it is new."""
     key = transcript.key()
     run = run_id(key, settings)
-    conversation = transcript.conversation
     with database.transaction() as connection:
-        if not connection.execute("SELECT 1 FROM conversations WHERE key = ?", [key]).fetchall():
-            _insert_transcript(connection, key, transcript)
-        if not connection.execute("SELECT 1 FROM runs WHERE id = ?", [run]).fetchall():
-            now = datetime.now(UTC).replace(tzinfo=None)
-            total = len(conversation.messages) + len(conversation.questions)
-            connection.execute(
-                "INSERT INTO runs VALUES (?, ?, ?, ?, ?, 0, ?)",
-                [run, key, settings.model_dump_json(), __version__, now, total],
-            )
+        create_run(connection, run, key, transcript, settings)
     return run
+
+
+def create_run(connection: DuckDBPyConnection, run: str, key: str, transcript: Transcript, settings: Settings) -> bool:
+    """Says whether it was new."""
+    if connection.execute("SELECT 1 FROM runs WHERE id = ?", [run]).fetchall():
+        return False
+    script, gold = transcript.conversation.script(), transcript.gold
+    if not connection.execute("SELECT 1 FROM conversations WHERE key = ?", [key]).fetchall():
+        connection.execute(
+            "INSERT INTO conversations VALUES (?, ?, ?)", [key, transcript.conversation.id, transcript.format]
+        )
+        insert_script(connection, key, dict(enumerate(script, 1)))
+        for table, records in (("gold_answers", gold.answers), ("gold_memories", gold.memories)):
+            insert(connection, table, (record.model_dump() | {"conversation": key} for record in records))
+    now = datetime.now(UTC).replace(tzinfo=None)
+    connection.execute(
+        "INSERT INTO runs VALUES (?, ?, ?, ?, ?, 0, ?, NULL)",
+        [run, key, settings.model_dump_json(), __version__, now, len(script)],
+    )
+    return True
 
 
 def append_steps(database: Database, run: str, steps: Sequence[Step]) -> None:
@@ -46,10 +57,24 @@ def append_steps(database: Database, run: str, steps: Sequence[Step]) -> None:
         if not found or (stored := found[0][0]) < steps[0].number - 1:
             raise DatabaseError(f"Run {run} was deleted while it was being replayed.")
         if steps := [step for step in steps if step.number > stored]:
-            for table in RUN_TABLES:
-                rows = ({"run": run, "step": step.number} | row for step in steps for row in _rows(step, table))
-                insert(connection, table, rows)
-            connection.execute("UPDATE runs SET steps = ? WHERE id = ?", [steps[-1].number, run])
+            insert_steps(connection, run, steps)
+
+
+def insert_steps(connection: DuckDBPyConnection, run: str, steps: Sequence[Step]) -> None:
+    for table in RUN_TABLES:
+        insert(
+            connection, table, ({"run": run, "step": step.number} | row for step in steps for row in _rows(step, table))
+        )
+    query = "UPDATE runs SET steps = $1, total_steps = greatest(total_steps, $1) WHERE id = $2"
+    connection.execute(query, [steps[-1].number, run])
+
+
+def insert_script(connection: DuckDBPyConnection, key: str, script: Mapping[int, Message | Question]) -> None:
+    for table, kind in (("messages", Message), ("questions", Question)):
+        rows = (
+            _script_row(item) | {"conversation": key, "step": n} for n, item in script.items() if isinstance(item, kind)
+        )
+        insert(connection, table, rows)
 
 
 def erase_runs(database: Database, runs: Sequence[str]) -> None:
@@ -58,7 +83,7 @@ def erase_runs(database: Database, runs: Sequence[str]) -> None:
         labels.erase(connection, runs)
         connection.execute("DELETE FROM runs WHERE list_contains(?, id)", [list(runs)])
         connection.execute("DELETE FROM conversations WHERE key NOT IN (SELECT conversation FROM runs)")
-        for table in (*RUN_TABLES, *audits.TABLES):
+        for table in (*RUN_TABLES, *audits.TABLES, "received"):
             connection.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
         for table in CONVERSATION_TABLES:
             connection.execute(f"DELETE FROM {table} WHERE conversation NOT IN (SELECT key FROM conversations)")
@@ -83,7 +108,7 @@ def _rows(step: Step, table: str) -> Iterable[Row]:
                     "id": version.id,
                     "fact": version.fact.model_dump_json(),
                     "tokens": count_tokens(version.fact.text),
-                    "embedding": step.embeddings[version.id],
+                    "embedding": step.embeddings.get(version.id, b""),
                 }
         case "endings":
             yield from (ending.model_dump() for ending in step.endings())
@@ -91,21 +116,9 @@ def _rows(step: Step, table: str) -> Iterable[Row]:
             yield {"question": step.question, "body": step.answer.model_dump_json()}
 
 
-def _insert_transcript(connection: DuckDBPyConnection, key: str, transcript: Transcript) -> None:
-    conversation, gold = transcript.conversation, transcript.gold
-    script = list(enumerate(conversation.script(), 1))
-    tables: dict[str, Iterable[Row]] = {
-        "messages": (_message_row(item) | {"step": step} for step, item in script if isinstance(item, Message)),
-        "questions": (item.model_dump() | {"step": step} for step, item in script if isinstance(item, Question)),
-        "gold_answers": (answer.model_dump() for answer in gold.answers),
-        "gold_memories": (memory.model_dump() for memory in gold.memories),
-    }
-    connection.execute("INSERT INTO conversations VALUES (?, ?, ?)", [key, conversation.id, transcript.format])
-    for table, rows in tables.items():
-        insert(connection, table, (row | {"conversation": key} for row in rows))
-
-
-def _message_row(message: Message) -> Row:
+def _script_row(message: Message | Question) -> Row:
+    if isinstance(message, Question):
+        return message.model_dump()
     offset = message.at.utcoffset() if message.at else None
     return message.model_dump(exclude={"at"}) | {
         "said_at": message.at.replace(tzinfo=None) if message.at else None,

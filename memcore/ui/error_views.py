@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import streamlit as st
 
 from memcore.audit.scores import Score
-from memcore.audit.snapshot import Snapshot
-from memcore.model.findings import Finding, Judgement, Source
+from memcore.model.findings import LOCAL_JUDGE, Finding, Judgement, Source
 from memcore.model.run import Run
+from memcore.model.snapshot import Snapshot
 from memcore.paths import APP_ROOT
 from memcore.store import reading
 from memcore.store.reading import Trace
@@ -17,6 +17,20 @@ from memcore.ui.session import bound
 from memcore.views import errors
 from memcore.views import findings as finding_views
 from memcore.views.legend import CAUSES, KINDS
+
+
+def pick_judge(judges: Sequence[str], findings: Sequence[Finding]) -> str:
+    """Two judges' verdicts are never added up. A link to a finding opens on its judge."""
+    linked = [
+        finding.judge
+        for finding in findings
+        if finding.id == st.query_params.get("finding") and finding.judge in judges
+    ]
+    judge = next(iter(linked), None) or session.choice("judge", judges) or next(iter(judges), LOCAL_JUDGE)
+    if len(judges) > 1:
+        keep = bound("judge", judge, resets=["stage", "kind", "cause", "finding", "page"])
+        st.selectbox("Judge", judges, label_visibility="collapsed", width=200, **keep)
+    return judge
 
 
 def browser(trace: Trace, findings: Sequence[Finding], run: Snapshot) -> None:
@@ -87,7 +101,7 @@ def charts(findings: Sequence[Finding], judgements: Sequence[Judgement], run: Sn
         if figure := errors.flow_figure(findings, run, source):
             chart(figure)
         else:
-            st.caption("No answer was wrong.")
+            st.caption("No wrong answer has been traced to its cause.")
     with rates:
         st.markdown("**Error rates so far, as memory grows**")
         chart(errors.rates_figure(judgements, source))

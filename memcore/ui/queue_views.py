@@ -15,7 +15,6 @@ from memcore.ui.components import show
 from memcore.views import selection
 from memcore.views import units as unit_views
 from memcore.views.selection import Filter
-from memcore.workspace import snapshot
 
 ORDERS: dict[Order, str] = {"risk": "Riskiest first", "uncertainty": "Least certain first", "random": "Random sample"}
 
@@ -80,7 +79,7 @@ def form(trace: Trace, author: str) -> None:
 def _choose_items(trace: Trace) -> tuple[Filter, list[Item]]:
     given = Filter.from_address(st.query_params.to_dict())
     with trace.database.lease():
-        run = snapshot(trace, session.number("step", 0, trace.run.steps, default=trace.run.steps))
+        run = trace.snapshot(session.number("step", 0, trace.run.steps, default=trace.run.steps))
         items, findings = labels.items(trace.database, trace.run.id), audits.findings(trace.database, trace.run.id)
     kinds = st.pills(
         "Items", selection.KINDS, selection_mode="multi", default=given.kinds, format_func=selection.KINDS.__getitem__

@@ -4,10 +4,14 @@ from starlette.middleware import Middleware
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
-from memcore.serve import reviewing
+from memcore.serve import intake, reviewing
 from memcore.serve.access import Access
 from memcore.serve.gate import Gate
 from memcore.ui.components import STATIC
 
 MIDDLEWARE = [Middleware(Gate, access=Access.from_environment())]
-ROUTES: list[BaseRoute] = [*reviewing.ROUTES, Mount("/modules", StaticFiles(directory=STATIC / "modules"))]
+ROUTES: list[BaseRoute] = [
+    *intake.ROUTES,
+    *reviewing.ROUTES,
+    Mount("/modules", StaticFiles(directory=STATIC / "modules")),
+]

@@ -1,6 +1,7 @@
 """What a page is looking at. The URL is the one place where that is kept, so every view can be shared."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -142,11 +143,10 @@ def page_of(items: Sequence[Item], noun: str, order: str) -> Sequence[Item]:
 
 
 def _labels(runs: Sequence[Run]) -> dict[str, str]:
-    """A run goes by its conversation's name, with its settings only where that is not enough."""
-    names = [run.conversation for run in runs]
-    return {
-        run.id: run.conversation
-        if names.count(run.conversation) == 1
-        else f"{run.conversation} (gate {run.settings.gate}, budget {run.settings.budget}, run {run.id[:4]})"
-        for run in runs
+    """A run goes by its conversation's name and its system, with its settings only where that is not enough."""
+    names = {run.id: run.conversation + f" · {run.system}" * bool(run.origin) for run in runs}
+    uses = Counter(names.values())
+    details = {
+        run.id: "" if run.origin else f"gate {run.settings.gate}, budget {run.settings.budget}, " for run in runs
     }
+    return {id: name if uses[name] == 1 else f"{name} ({details[id]}run {id[:4]})" for id, name in names.items()}

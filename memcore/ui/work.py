@@ -6,6 +6,7 @@ import streamlit as st
 
 from memcore.model.answers import Answer
 from memcore.model.run import Run
+from memcore.serve import intake
 from memcore.ui.components import show
 from memcore.ui.jobs import Jobs, ModelNews
 from memcore.ui.session import can_change, workspace
@@ -37,7 +38,7 @@ def offer_audit(run: Run) -> None:
     if not can_change():
         st.info("This run has not been audited.")
     elif all(job.run.id != run.id for job in jobs().active()):
-        st.info("This run has not been audited. That takes about a minute for every 500 messages.")
+        st.info("MemLens has not audited all of this run. That takes about a minute for every 500 messages.")
         label = "Audit it" if run.finished else "Finish and audit it"
         st.button(label, type="primary", icon=":material/play_arrow:", on_click=jobs().start, args=[run])
 
@@ -57,6 +58,19 @@ def _progress(active_at_first: int) -> None:
             for job in active:
                 jobs().cancel(job.run.id)
             st.rerun()
+
+
+def follow(run: Run | None = None) -> None:
+    """Draws the page again when a live system adds to this run or, with none named, to any."""
+    if run is None or (run.origin and run.origin.live):
+        _watch(run.id if run else None, intake.receiver().steps if run is None else {run.id: run.steps})
+
+
+@st.fragment(run_every=2)
+def _watch(run: str | None, seen: dict[str, int]) -> None:
+    now = intake.receiver().steps
+    if now != seen if run is None else now.get(run, 0) > seen[run]:
+        st.rerun()
 
 
 def ask(run: str, question: str, step: int) -> Answer:

@@ -42,11 +42,15 @@ def why_not(unit: Unit, answer: Answer, step: int, budget: int) -> Fall:
     """The first point at which `unit` fell out of an answer given at `step`. `unit` may be from a later step."""
     if unit.version.step > step:
         return Fall("Not yet in memory", f"It was stored at step {unit.version.step}, after this question.")
+    if answer.plan is None:
+        return _by_another_system(unit, answer, step)
     if candidate := next((c for c in answer.candidates if c.version == unit.id), None):
-        return _fate(candidate, answer, budget)
+        return _fate(candidate, answer, answer.plan.depth, budget)
     if (ending := unit.ending) and ending.step <= step and not (unit.is_history and answer.plan.history):
         if ending.status == "merged":
             reason = f"It was merged at step {ending.step}, and only the fuller unit is searched."
+        elif ending.status == "pruned":
+            reason = f"It was deleted at step {ending.step}."
         elif ending.never_true:
             reason = f"It was corrected at step {ending.step}, so it is never searched."
         else:
@@ -56,12 +60,20 @@ def why_not(unit: Unit, answer: Answer, step: int, budget: int) -> Fall:
     return Fall("Not found", f"It was not among the best {answer.plan.depth} in any of the three indexes.")
 
 
-def _fate(candidate: Candidate, answer: Answer, budget: int) -> Fall:
+def _by_another_system(unit: Unit, answer: Answer, step: int) -> Fall:
+    if any(candidate.version == unit.id for candidate in answer.candidates):
+        return Fall("In the context", "The system retrieved it.")
+    if unit.ending and unit.ending.step <= step:
+        return Fall("No longer live", f"It ended at step {unit.ending.step}.", unit.ending.successor)
+    return Fall("Not retrieved", "The system does not record why.")
+
+
+def _fate(candidate: Candidate, answer: Answer, depth: int, budget: int) -> Fall:
     found = "It was found " + ", ".join(f"{INDEXES[i]} (rank {hit.rank})" for i, hit in candidate.hits.items())
     if candidate.fused is None:
         found = "It was said next to a unit that matched"
     elif candidate.reranked is None:
-        reason = f"{found}. Fusion put it at {candidate.fused.rank}, and only {answer.plan.depth} are reranked."
+        reason = f"{found}. Fusion put it at {candidate.fused.rank}, and only {depth} are reranked."
         return Fall("Cut at fusion", reason)
     found += f", and reranked to {candidate.reranked.rank}." if candidate.reranked else "."
     if candidate.fate == "cut_by_budget":

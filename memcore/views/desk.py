@@ -98,7 +98,7 @@ class _Evidence:
         return [
             _message(self._dialogue[step], self._spans(item)) | {"cited": step in cited}
             for step in sorted(near)
-            if step in self._dialogue and step <= last
+            if step in self._dialogue and step <= last and self._dialogue[step].text
         ]
 
     def facts(self, item: Item) -> list[tuple[str, str]]:
@@ -107,7 +107,7 @@ class _Evidence:
             case "message":
                 return [("Stored", text) for text in self._made.get(item.step, ["Nothing."])]
             case "update" if event := self._decisions.get(item.ref):
-                return [("Why", event.reason)]
+                return [("Why", event.reason)] if event.reason else []
             case "answer":
                 gold = [("Gold", gold.answer or "There is no answer.")] if (gold := self.gold.get(item.ref)) else []
                 return [*gold, ("Context", self._answers[item.ref].context or "It was empty.")]

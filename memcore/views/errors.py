@@ -9,8 +9,8 @@ from typing import get_args
 import plotly.graph_objects as go
 
 from memcore.audit.scores import Score
-from memcore.audit.snapshot import Snapshot
 from memcore.model.findings import Finding, Judgement, Kind, Source, Stage
+from memcore.model.snapshot import Snapshot
 from memcore.views.findings import reach
 from memcore.views.legend import CAUSES, KINDS, LOOKS
 

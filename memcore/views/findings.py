@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from memcore.audit import lineage
-from memcore.audit.snapshot import Snapshot
 from memcore.model.answers import Answer
 from memcore.model.findings import Finding
+from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 from memcore.store.reading import Trace
 from memcore.views.legend import KINDS

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from memcore.model.events import DropReason, Event, Merged, Superseded
+from memcore.model.events import DropReason, Event, Merged, Removed, Superseded
 from memcore.model.findings import Cause, Kind, Stage
 from memcore.model.labels import ItemKind, Verdict
 
@@ -22,6 +22,7 @@ LOOKS = {
     "merged": Look("Merged", "merge", "#3585e0"),
     "updated": Look("Updated", "autorenew", "#d4780f"),
     "dropped": Look("Dropped", "block", "#868c99"),
+    "removed": Look("Removed", "delete", "#a5703f"),
     "asked": Look("Question", "help", "#9763e6"),
     "failed": Look("Failed", "error", "#e0484e"),
     "hallucinated": Look("Hallucinated", "report", "#e0484e"),
@@ -34,6 +35,7 @@ OUTCOME_OF_EVENT = {
     "merged": "merged",
     "superseded": "updated",
     "dropped": "dropped",
+    "removed": "removed",
     "answered": "asked",
     "extraction_failed": "failed",
 }
@@ -86,7 +88,7 @@ class CauseLook(NamedTuple):
 
 CAUSES: dict[Cause, CauseLook] = {
     "never_said": CauseLook("extraction", "Never said", "The right answer's words are not in the dialogue."),
-    "gated_out": CauseLook("extraction", "Gated out", "It was said, and those words were dropped."),
+    "gated_out": CauseLook("extraction", "Gated out", "It was said, and those words were not stored."),
     "distorted": CauseLook("extraction", "Distorted in extraction", "What was stored is not what was said."),
     "lost_in_merge": CauseLook("updating", "Lost in a merge", "It was stored, and a merge spoiled it."),
     "wrongly_superseded": CauseLook("updating", "Wrongly superseded", "It was stored, and retired while still true."),
@@ -157,6 +159,10 @@ def detail(event: Event) -> str:
             return "a repeat"
         case Superseded(correction=True):
             return "a correction"
+        case Superseded(neighbours=()):  # another system's, which may be either
+            return ""
+        case Removed():
+            return "no longer true" if event.expired else "deleted"
         case Superseded():
             return "older news" if event.version == event.old else "a change"
         case _:

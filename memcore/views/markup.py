@@ -4,6 +4,7 @@ from datetime import datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.text import count_tokens, format_day, plural
 from memcore.review import checker
 from memcore.views import legend, segments
@@ -23,7 +24,9 @@ _environment = Environment(
     auto_reload=False,
 )
 _environment.filters.update(day=format_day, moment=_moment, plural=plural, tokens=count_tokens)
-_environment.globals.update(link=link, addresses=checker.addresses, legend=legend, word_diff=segments.word_diff)
+_environment.globals.update(
+    LOCAL_JUDGE=LOCAL_JUDGE, link=link, addresses=checker.addresses, legend=legend, word_diff=segments.word_diff
+)
 
 
 def render(template: str, **values: object) -> str:

@@ -34,9 +34,12 @@ def window(trace: Trace, around: int) -> dict[str, Any]:
         units = {unit.id: unit for unit in trace.units()}
         event_steps, day = trace.event_steps(), trace.day(first)
         findings = [f for f in audits.findings(trace.database, run.id) if f.kind != "doubtful_gold"]
+        made = [unit for unit in units.values() if run.origin and first <= unit.version.step <= last]
+        said = trace.messages({span.message for unit in made for span in unit.sources})
         nearby = finding_views.show_all(trace, [f for f in findings if first <= f.step <= last], units)
 
     steps = []
+    later_marks = _imported_marks([unit for unit in units.values() if run.origin], units)
     for number, item in script.items():
         found = [shown for shown in nearby if shown.finding.step == number]
         shared = {"run": run, "number": number, "units": units, "findings": found}
@@ -47,9 +50,15 @@ def window(trace: Trace, around: int) -> dict[str, Any]:
             panel = render("question_step", question=item.id, answer=answer, funnel=funnel(answer), **shared)
         else:
             day = item.day
-            marks = highlight(item.text, _marks(item, events[number], units), over=_fault_marks(item, found))
-            turn = render("message_turn", message=item, segments=marks)
-            panel = render("message_step", message=item, events=list(_with_scores(events[number])), **shared)
+            marks = highlight(
+                item.text,
+                later_marks.get(item.id) or _marks(item, events.get(number, []), units),
+                over=_fault_marks(item, found),
+            )
+            turn = render("message_turn", run=run, message=item, segments=marks)
+            panel = render(
+                "message_step", message=item, said=said, events=list(_with_scores(events.get(number, []))), **shared
+            )
         steps.append({"turn": turn, "panel": panel, "day": format_day(day) if day else ""})
 
     marked = {OUTCOME_OF_EVENT[kind]: at for kind, at in event_steps.items() if kind in OUTCOME_OF_EVENT}
@@ -105,6 +114,16 @@ def _marks(message: Message, events: Sequence[Event], units: Mapping[str, Unit])
             yield from ((s.start, s.end, OUTCOME_OF_EVENT[event.type]) for s in spans if s.message == message.id)
         elif isinstance(event, Dropped) and event.span.message == message.id:
             yield event.span.start, event.span.end, "dropped"
+
+
+def _imported_marks(made: Sequence[Unit], units: Mapping[str, Unit]) -> dict[str, list[tuple[int, int, str]]]:
+    """By message. Another system reads messages in batches, so their words may go into memory some steps later."""
+    marks: dict[str, list[tuple[int, int, str]]] = {}
+    for unit in made:
+        kind = origin(unit, units) + " inferred" * unit.version.fact.inferred
+        for span in unit.sources:
+            marks.setdefault(span.message, []).append((span.start, span.end, kind))
+    return marks
 
 
 def _fault_marks(message: Message, findings: Sequence[Shown]) -> Iterator[tuple[int, int, str]]:

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import get_args
 
-from memcore.audit.snapshot import Snapshot
 from memcore.model.findings import Finding
 from memcore.model.labels import Item, ItemKind
+from memcore.model.snapshot import Snapshot
 from memcore.review import checker
 from memcore.views import findings as finding_views
 from memcore.views import legend

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from benchmarks import kills
 from memcore import Workspace, demo
 from memcore.model.labels import Sampling
+from memcore.readers.sources import Source
 from memcore.review import exchange, queueing
 from memcore.store import labels
 from memcore.workspace import database_of, open_trace
@@ -85,7 +86,7 @@ def test_two_reviewers_label_disagree_settle_and_export(page, browser, server):
         with page.expect_download() as download:
             page.get_by_role("button", name=name).click()
         files.append(download.value.path().read_bytes())
-    exported = exchange.read(files[0], "labels.csv")
+    exported = exchange.read(Source.of(files[0], "labels.csv"))
     assert [label.verdict[0] for label in exported if label.author == "Bo"] == list("ccwhhh")
     assert [label.note for label in exported if label.note] == ["Never said"]
     assert json.loads(files[1])["gold_memories"]

@@ -31,6 +31,20 @@ def test_a_bad_upload_names_the_cause(page):
     expect(page.get_by_role("alert")).to_contain_text("cut.json, line 1, column 24: the file ends too soon")
 
 
+def test_uploading_another_systems_memories_with_a_transcript_whose_dates_are_unclear(page):
+    page.goto("/runs")
+    files = {"chat.txt": b"01/02/24, 09:00 - Ola: I keep bees.", "kept.json": b'["Ola keeps bees.", "Ola is a pilot."]'}
+    page.locator("input[type=file]").set_input_files(
+        [{"name": name, "mimeType": "text/plain", "buffer": content} for name, content in files.items()]
+    )
+    expect(page.get_by_role("alert")).to_contain_text("could be more than one day")
+    page.get_by_text("Day first").click()
+    expect(page.get_by_text("1 February 2024").first).to_be_visible()
+    page.get_by_role("button", name="Import").click()
+    page.get_by_role("row").filter(has_text="kept").get_by_role("link", name="1", exact=True).click(timeout=90_000)
+    expect(page.locator("a.row")).to_contain_text("pilot")
+
+
 def test_markup_stays_text_on_every_page(page, server):
     transcript = talk(f"<i>Ola</i>: I painted {MARKUP} yesterday.", ask=[f"Who painted {MARKUP}?"], id=MARKUP)
     gold = Gold(answers=[GoldAnswer(question="q1", answer=f"Rembrandt {MARKUP}")])

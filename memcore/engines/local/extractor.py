@@ -40,7 +40,9 @@ class LocalExtractor:
             return _Reading(message, earlier).run()
         whole = Clause(message.text, 0).cut(0)
         span = Span(message=message.id, start=whole.start, end=whole.end)
-        return Extraction(dropped=[Dropped(span=span, reason=message.role)] if whole.text else [])
+        return Extraction(
+            dropped=[Dropped(span=span, reason=message.role)] if whole.text and message.role != "log" else []
+        )
 
 
 class _Reading:

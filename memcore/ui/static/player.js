@@ -33,6 +33,8 @@ class Player {
   }
 
   receive(component) {
+    const follows = this.step === this.data?.total; // a live run grows
+    if (follows) this.step = component.data.total;
     this.component = component;
     this.data = component.data;
     this.waiting = false;
@@ -102,7 +104,10 @@ class Player {
     if (action) this.act(action);
     else if (jump) this.jump(jump, event.shiftKey);
     else if (!step) followLink(event);
-    else if (!String(getSelection())) this.go(Number(step));
+    else if (!String(getSelection())) {
+      event.preventDefault();
+      this.go(Number(step));
+    }
     if (event.detail) event.target.closest("button")?.blur(); // or Space would press it again
   }
 

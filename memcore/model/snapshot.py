@@ -1,4 +1,4 @@
-"""All that an audit reads of a run, in memory."""
+"""A whole run in memory, but for its events."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,0 +1,78 @@
+"""What another memory system did, as its own records tell it. It becomes a run like any other."""
+
+import math
+from bisect import bisect_right
+from datetime import UTC, date, datetime
+from itertools import accumulate
+from typing import Literal
+
+from memcore.model.conversation import Gold, Message, Transcript
+from memcore.model.record import Record
+
+UNRECORDED = "[text not recorded]"
+
+
+class Change(Record):
+    action: Literal["add", "update", "upsert", "delete", "expire", "clear", "fail"]
+    """To expire is to stop being true. To clear is to delete everything. A call that failed changed nothing."""
+    id: str | None = None
+    """The system's own."""
+    text: str | None = None
+    previous: str | None = None
+    at: datetime | None = None
+    sources: tuple[str, ...] = ()
+    """The ids of the messages that it came from, if the system says."""
+    valid_from: date | None = None
+    valid_until: date | None = None
+
+
+class Result(Record):
+    id: str | None = None
+    text: str | None = None
+    score: float | None = None
+
+
+class Lookup(Record):
+    """A search, and the answer that was made of it if that is known."""
+
+    query: str
+    id: str | None = None
+    at: datetime | None = None
+    results: tuple[Result, ...] = ()
+    context: str | None = None
+    answer: str | None = None
+
+
+Entry = Message | Change | Lookup
+
+
+class History(Record):
+    """Of one user's memory."""
+
+    name: str
+    system: str
+    format: str
+    entries: tuple[Entry, ...]
+    gold: Gold = Gold()
+
+    @property
+    def messages(self) -> list[Message]:
+        return [entry for entry in self.entries if isinstance(entry, Message)]
+
+    def during(self, transcript: Transcript) -> "History":
+        """With the dialogue that it lacked. An entry goes after what had been said by its time, or else at the end."""
+        messages = transcript.conversation.messages
+        times = list(accumulate((in_order(message.at) if message.at else -math.inf for message in messages), max))
+        entries: list[Entry] = []
+        said = 0
+        for entry in self.entries:
+            until = max(said, bisect_right(times, in_order(entry.at)) or len(messages))
+            entries += [*messages[said:until], entry]
+            said = until
+        changes = {"entries": (*entries, *messages[said:]), "gold": Gold(memories=transcript.gold.memories)}
+        return self.model_copy(update=changes)
+
+
+def in_order(moment: datetime | None) -> float:
+    """A key to sort by, which takes a time with no zone for UTC, and puts none at all last."""
+    return math.inf if moment is None else moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

@@ -1,0 +1,86 @@
+"""What a user says about a file after its preview: which chats, who is who, and whether they belong together."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from memcore.model.conversation import Conversation, Gold, Message, Transcript
+from memcore.model.errors import InputError
+
+NUMBERS = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?")
+
+
+@dataclass(frozen=True)
+class Cast:
+    people: Collection[str] = ()
+    assistants: Collection[str] = ()
+    user: str | None = None
+    """A name for the speaker whom the file only calls "User"."""
+
+    def check(self, speakers: Collection[str]) -> None:
+        for name in (*self.people, *self.assistants):
+            if name not in speakers:
+                raise InputError(f'Nobody is called "{name}". The speakers are: {", ".join(list(speakers)[:20])}.')
+
+    def apply(self, message: Message) -> Message:
+        name = message.speaker
+        role = "user" if name in self.people else "assistant" if name in self.assistants else message.role
+        name = self.user if self.user and name.lower() in ("user", "human") else name
+        is_same = (name, role) == (message.speaker, message.role)
+        return message if is_same else message.model_copy(update={"speaker": name, "role": role})
+
+    def recast(self, transcript: Transcript) -> Transcript:
+        messages = tuple(map(self.apply, transcript.conversation.messages))
+        return transcript.model_copy(
+            update={"conversation": transcript.conversation.model_copy(update={"messages": messages})}
+        )
+
+
+def pick(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
+    """The positions that are wanted: by a whole name, a number or a range of them, or part of a name."""
+    chosen: set[int] = set()
+    for each in wanted:
+        found = [i for i, name in enumerate(names) if name == each]
+        if not found and (numbers := NUMBERS.fullmatch(each)):
+            found = [i for i in range(len(names)) if int(numbers[1]) <= i + 1 <= int(numbers[2] or numbers[1])]
+        if not (found := found or [i for i, name in enumerate(names) if each.casefold() in name.casefold()]):
+            raise InputError(f'Nothing matches "{each}". The preview lists what there is.')
+        chosen.update(found)
+    return sorted(chosen) if wanted else list(range(len(names)))
+
+
+def as_sessions(transcripts: Sequence[Transcript], id: str) -> Transcript:
+    """One conversation, with the chats in the order in which they began."""
+    parts = [
+        _prefixed(transcript, f"{number}/") for number, transcript in enumerate(sorted(transcripts, key=_start), 1)
+    ]
+    return Transcript(
+        conversation=Conversation(
+            id=id,
+            messages=tuple(message for part in parts for message in part.conversation.messages),
+            questions=tuple(question for part in parts for question in part.conversation.questions),
+        ),
+        gold=Gold(
+            answers=tuple(answer for part in parts for answer in part.gold.answers),
+            memories=tuple(memory for part in parts for memory in part.gold.memories),
+        ),
+        format=transcripts[0].format,
+    )
+
+
+def _start(transcript: Transcript) -> datetime:
+    return next((m.at.replace(tzinfo=None) for m in transcript.conversation.messages if m.at), datetime.max)
+
+
+def _prefixed(transcript: Transcript, prefix: str) -> Transcript:
+    """With ids and sessions that no other chat has."""
+    fields = transcript.model_dump()
+    records = [*(fields["conversation"][name] for name in ("messages", "questions")), *fields["gold"].values()]
+    for record in (record for some in records for record in some):
+        record.update(
+            {name: prefix + record[name] for name in ("id", "session", "after", "question") if record.get(name)}
+        )
+        if "evidence" in record:
+            record["evidence"] = [prefix + id for id in record["evidence"]]
+    return Transcript(**fields)

@@ -1,0 +1,36 @@
+"""LongMemEval (Wu et al., 2024): each record is one question, with a history of its own."""
+
+from datetime import datetime
+
+from memcore.model.conversation import GoldAnswer, Transcript
+from memcore.readers.builder import Builder, read_role
+from memcore.readers.document import Node
+
+
+def recognises(node: Node) -> bool:
+    return node.has("haystack_sessions")
+
+
+def read(node: Node, default_id: str) -> Transcript:
+    builder, id = Builder(node, "LongMemEval"), node.optional_text("question_id") or default_id
+    sessions, times = node.items("haystack_sessions"), [time.moment() for time in node.items("haystack_dates")]
+    if len(times) != len(sessions):
+        raise node.error(f"there are {len(sessions)} sessions, and {len(times)} dates")
+    evidence = []
+    dated = sorted(zip(times, sessions, strict=True), key=lambda each: (each[0] or datetime.min).replace(tzinfo=None))
+    for number, (at, session) in enumerate(dated, 1):
+        for turn in session.items():
+            role = read_role(turn["role"])
+            said = builder.message(
+                turn, text=turn["content"].text(), role=role, speaker=None, session=str(number), at=at
+            )
+            evidence += [said.id] * turn.flag("has_answer")
+    builder.gold_answers.append(
+        GoldAnswer(
+            question=builder.question(node, text=node["question"].text()),
+            answer=None if id.endswith("_abs") else node.optional_text("answer"),  # its mark for "abstain"
+            evidence=tuple(evidence),
+            category=node.optional_text("question_type"),
+        )
+    )
+    return builder.build(id)

@@ -1,0 +1,88 @@
+"""What Mem0's `add` and `get_all` return, alone or logged with the call's arguments."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from memcore.model.history import History, in_order
+from memcore.readers import openai
+from memcore.readers.builder import day_of, read_role
+from memcore.readers.document import Node
+from memcore.readers.systems.log import Dump, Log, Logs, split_speaker
+
+SYSTEM = "Mem0"
+ACTIONS = {"ADD": "add", "UPDATE": "update", "DELETE": "delete", "NONE": "update", "NOOP": "update"}
+OWNERS = ("user_id", "userId", "agent_id", "run_id")
+
+
+def recognises(node: Node) -> bool:
+    return (
+        (node.has("memory") and node.has("id")) or node.has("results") or (node.has("result") and node.has("messages"))
+    )
+
+
+def read(dumps: Sequence[Dump]) -> list[History]:
+    logs = Logs("Mem0 results")
+    for dump in dumps:
+        listed = []
+        for record in dump.records:
+            result = record.get("result") or record
+            memories = (
+                result.items()
+                if isinstance(result.value, list)
+                else [result]
+                if result.has("memory")
+                else result.items("results")
+            )
+            if result.has("relations"):
+                result.skip("Graph relations")
+            if record.has("messages") or any(memory.has("event") for memory in memories):
+                _read_call(record, memories, logs.of(record, SYSTEM, record.optional_text(*OWNERS) or dump.stem))
+            else:
+                listed += [(memory.optional_moment("updated_at", "created_at"), memory) for memory in memories]
+        for at, memory in sorted(listed, key=lambda each: in_order(each[0])):
+            log = logs.of(memory, SYSTEM, memory.optional_text(*OWNERS) or dump.stem)
+            log.change(memory, action="upsert", id=memory.optional_text("id"), text=memory["memory"].text(), at=at)
+    return logs.histories()
+
+
+def action_of(node: Node) -> str:
+    if (action := ACTIONS.get(node.text().upper())) is None:
+        raise node.error(f'"{node.text()[:40]}" is not ADD, UPDATE or DELETE')
+    return action
+
+
+def _read_call(record: Node, memories: Sequence[Node], log: Log) -> None:
+    # A benchmark passes the time of the dialogue as metadata. The call's own is when the benchmark ran.
+    at = ((metadata := record.get("metadata")) and metadata.optional_moment("timestamp")) or record.optional_moment(
+        "timestamp"
+    )
+    if messages := record.get("messages"):
+        _read_messages(messages, at, log)
+    for memory in memories:
+        log.change(
+            memory,
+            action=action_of(memory["event"]),
+            id=memory.optional_text("id"),
+            text=(memory.get("data") or memory).optional_text("memory"),
+            previous=memory.optional_text("previous_memory"),
+            at=at,
+        )
+
+
+def _read_messages(node: Node, at: datetime | None, log: Log) -> None:
+    messages = node.items() if isinstance(node.value, list) else [node]
+    messages = [
+        each.holding({"role": "user", "content": each.value}) if isinstance(each.value, str) else each
+        for each in messages
+    ]
+    spoken = [split_speaker(openai.text_of(message)) for message in messages]
+    is_named = all(name for name, _ in spoken)
+    for message, (name, text) in zip(messages, spoken, strict=True):
+        log.message(
+            message,
+            text=text if is_named else openai.text_of(message),
+            role=read_role(message["role"]),
+            speaker=name if is_named else message.optional_text("name"),
+            session=day_of(at),
+            at=at,
+        )

@@ -1,0 +1,92 @@
+"""WhatsApp's "Export chat", from an iPhone or from Android, in any locale."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from memcore.model.conversation import Transcript
+from memcore.readers.builder import Builder, day_of
+from memcore.readers.context import Context
+from memcore.readers.document import Node
+from memcore.readers.sources import Source
+
+MORNING = r"a\.? ?m\.?|vorm\.|fm|ÖÖ|SA|ص|π\.μ\.|上午|早上|凌晨|清晨|午前|오전"
+AFTERNOON = r"p\.? ?m\.?|nachm\.|em|ÖS|CH|م|μ\.μ\.|中午|下午|傍晚|晚上|午後|오후"
+HALF = rf"(?i:{MORNING}|{AFTERNOON})"
+DATE = r"(?P<date>\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4})\.?(?: г\.)?"
+TIME = rf"(?P<before>{HALF})? ?(?P<hour>\d{{1,2}})[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d))? ?(?P<after>{HALF})?"
+BETWEEN = r"[,،]? (?:(?:à|às|um|kl\.|klo|a las) )?"
+STAMPS = [
+    re.compile(rf"\[{DATE}{BETWEEN}{TIME}\] "),
+    re.compile(rf"{DATE}{BETWEEN}{TIME}(?: [-–]|:) "),
+    re.compile(rf"\[{TIME}, {DATE}\] "),  # as copied from the desktop
+]
+INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+SPEAKER = re.compile(r'([^:"“”]{1,80}): ?')
+NOTICE_MARK = "\u200e"
+"""An iPhone puts this before whatever the person did not type. Android has angle brackets, or no speaker."""
+NOT_TYPED = re.compile(r"<[^<>]{1,60}>|null|\S+\.\w{3,4} \([^()]{1,30}\)")
+EDITED = re.compile(rf"\s*{NOTICE_MARK}<[^<>]{{1,60}}>$| <This message was edited>$")
+LINES_BEFORE_CHAT = 10
+BUDDHIST_ERA = 543
+
+
+@dataclass
+class _Entry:
+    stamp: re.Match[str]
+    node: Node
+    lines: list[str]
+
+
+def recognises(source: Source) -> bool:
+    return any(map(_stamp, source.opening.splitlines()[:LINES_BEFORE_CHAT]))
+
+
+def read(source: Source, context: Context) -> list[Transcript]:
+    whole = Node(None, source.name, context=context)
+    builder, entries = Builder(whole, "WhatsApp"), list[_Entry]()
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", source.text()), 1):
+        node = Node(None, f"{source.name}, line {number}", context=context)
+        if stamp := _stamp(line):
+            entries.append(_Entry(stamp, node, [_after(line, stamp.end())]))
+        elif entries:
+            entries[-1].lines.append(line)
+        elif line.strip():
+            node.skip("Lines before the first message")
+    for entry in entries:
+        _add(entry, builder)
+    return [builder.build(source.stem if source.stem != "_chat" else "WhatsApp chat")]
+
+
+def _add(entry: _Entry, builder: Builder) -> None:
+    at = entry.node.holding(_moment(entry.stamp)).moment()
+    speaker = SPEAKER.match(entry.lines[0])
+    first = entry.lines[0][speaker.end() :] if speaker else ""
+    is_typed = not first.startswith(NOTICE_MARK) and not NOT_TYPED.fullmatch(INVISIBLE.sub("", first).strip())
+    if not speaker or not is_typed:
+        entry.node.skip("Notices and attachments")
+    text = INVISIBLE.sub("", EDITED.sub("", "\n".join([first * is_typed, *entry.lines[1:]]).strip()))
+    if speaker and text.strip():
+        name = INVISIBLE.sub("", speaker[1]).lstrip("~").strip()
+        builder.message(entry.node, text=text.strip(), role="user", speaker=name, session=day_of(at), at=at)
+
+
+def _stamp(line: str) -> re.Match[str] | None:
+    opening = re.sub(r"\s", " ", INVISIBLE.sub("", line[:100]))
+    return next(filter(None, (stamp.match(opening) for stamp in STAMPS)), None)
+
+
+def _after(line: str, visible: int) -> str:
+    """What follows the first so many visible characters."""
+    places = [i for i, character in enumerate(line[:100]) if not INVISIBLE.match(character)]
+    return line[places[visible - 1] + 1 :]
+
+
+def _moment(stamp: re.Match[str]) -> str:
+    date = re.sub(r"\d", lambda digit: str(unicodedata.digit(digit[0])), stamp["date"].replace(" ", ""))
+    date = re.sub(r"25\d\d", lambda year: str(int(year[0]) - BUDDHIST_ERA), date)
+    hour, half = int(stamp["hour"]), stamp["before"] or stamp["after"]
+    if half and hour <= 12:
+        hour = hour % 12 + 12 * bool(re.fullmatch(AFTERNOON, half, re.IGNORECASE))
+    date = date.replace(".", "-") if date[:4].isdigit() else date
+    return f"{date} {hour:02}:{int(stamp['minute']):02}:{int(stamp['second'] or 0):02}"

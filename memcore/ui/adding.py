@@ -1,0 +1,180 @@
+"""The form on Runs that takes files: a preview, the choices that it calls for, and then the work."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from memcore.importing import survey
+from memcore.importing.survey import Choices, Contents
+from memcore.model.errors import AmbiguousDateError, InputError
+from memcore.model.run import BUDGET_RANGE, Settings
+from memcore.model.text import plural
+from memcore.readers.choices import Cast
+from memcore.readers.context import Context
+from memcore.readers.sources import Source
+from memcore.store import writing
+from memcore.ui.components import show, show_error
+from memcore.ui.session import database, workspace
+from memcore.ui.work import jobs
+from memcore.views import preview
+from memcore.workspace import store_contents
+
+EXAMPLE = "Ines: I sold my kayak yesterday.\nAssistant: Will you miss it?\n\nOr paste JSON, or CSV."
+FORMATS = """
+**Chats**, which MemLens builds a memory from: ChatGPT, Claude, Slack and WhatsApp exports, zipped or not; CSV;
+"Name: text"; OpenAI-style lists; ShareGPT; LoCoMo, HaluMem and LongMemEval.
+
+**Another system's memories**: Mem0, Graphiti, LangGraph, OpenTelemetry, HaluMem results and verdicts, or a plain
+list. Add the transcript beside them, if they lack it.
+
+**Labels** that were exported. You will see a preview before anything is stored.
+"""
+ORDERS = {True: "Day first", False: "Month first"}
+MOST_AT_ONCE = 20
+"""With more chats than this, none is picked to begin with."""
+
+
+def form() -> None:
+    controls, shown = st.columns(2, gap="large")
+    with controls:
+        name, sources = _files_or_text()
+    if not sources:
+        shown.caption(FORMATS)
+        return
+    try:
+        with controls:
+            contents = _read(name, sources)
+            wanted = _choose(name, contents)
+        chosen = contents.chosen(wanted)
+        with shown:
+            show("preview", summary=preview.summarize(chosen), messages=chosen.messages[:3])
+        with controls:
+            _start(chosen, is_ready=bool(wanted.picks) or len(contents.names) <= MOST_AT_ONCE)
+    except InputError as error:
+        with shown:
+            show_error(error)
+
+
+def _files_or_text() -> tuple[str, list[Source]]:
+    """With a name that changes when they do."""
+    # New keys empty the form, once its files have been stored.
+    round = st.session_state.setdefault("forms_sent", 0)
+    way = st.segmented_control(
+        "Source", ["Upload", "Paste"], default="Upload", required=True, label_visibility="collapsed"
+    )
+    if way == "Upload":
+        files = st.file_uploader("Files", accept_multiple_files=True, label_visibility="collapsed", key=f"file-{round}")
+        return " ".join(file.file_id for file in files), [Source.of(file.getvalue(), file.name) for file in files]
+    text = st.text_area(
+        "Conversation", placeholder=EXAMPLE, height=150, label_visibility="collapsed", key=f"text-{round}"
+    )
+    if not text.strip():
+        st.button("Preview")  # leaving the text area is what sends it
+    return str(hash(text)), [Source.of(text, "Pasted text")] if text.strip() else []
+
+
+def _read(name: str, sources: Sequence[Source]) -> Contents:
+    """Asks about the order of dates, and offers to skip, only once the files have given cause."""
+    outcome = _attempt(name, sources, Context())
+    day_first = None
+    if isinstance(outcome, AmbiguousDateError):
+        day_first = st.radio(
+            "How are its dates written?", ORDERS, None, ORDERS.__getitem__, horizontal=True, key=f"order-{name}"
+        )
+        outcome = _attempt(name, sources, Context(day_first))
+    if isinstance(outcome, InputError) and isinstance(
+        rest := _attempt(name, sources, Context(day_first, True)), Contents
+    ):
+        outcome = rest if st.checkbox("Leave out the chats that cannot be read", key=f"skip-{name}") else outcome
+    if isinstance(outcome, InputError):
+        raise outcome
+    return outcome
+
+
+def _attempt(name: str, sources: Sequence[Source], context: Context) -> Contents | InputError:
+    """A large export is read once, and not on each click."""
+    if st.session_state.get("read", (None,))[0] != name:
+        st.session_state["read"] = name, {}
+    known: dict[object, Contents | InputError] = st.session_state["read"][1]
+    if (way := (context.day_first, context.skips_faulty)) not in known:
+        try:
+            with st.spinner("Reading…"):
+                known[way] = survey.of_files(sources, context)
+        except InputError as error:
+            known[way] = error
+    return known[way]
+
+
+def _choose(name: str, contents: Contents) -> Choices:
+    picks, together = _pick(name, contents) if contents.names[1:] else ([], None)
+    cast = _cast(name, preview.speakers(contents.messages)) if contents.messages else Cast()
+    with st.container(horizontal=True):
+        system = (
+            st.text_input("System", placeholder=contents.histories[0].system, key=f"system-{name}")
+            if contents.histories
+            else ""
+        )
+        judge = (
+            st.text_input("Judge", placeholder=contents.verdicts[0].judge, key=f"judge-{name}")
+            if contents.verdicts
+            else ""
+        )
+    return Choices(picks, cast, together, system.strip(), judge.strip())
+
+
+def _pick(name: str, contents: Contents) -> tuple[list[str], str | None]:
+    count = len(contents.names)
+    hint = f"All {count}" if count <= MOST_AT_ONCE else f"Type to search the {count:,}, and choose some"
+    picks = st.multiselect("Which", list(dict.fromkeys(contents.names)), placeholder=hint, key=f"picks-{name}")
+    together = bool(contents.transcripts) and st.toggle("They are one person's sessions", key=f"together-{name}")
+    return picks, f"{picks[0] if picks else contents.names[0]}, and others" if together else None
+
+
+def _cast(name: str, speakers: Sequence[preview.Speaker]) -> Cast:
+    names = [speaker.name for speaker in speakers if {"user", "assistant"} & set(speaker.roles)]
+    # Someone who is a person anywhere is taken for one everywhere.
+    before = [speaker.name for speaker in speakers if "assistant" in speaker.roles and "user" not in speaker.roles]
+    with st.container(horizontal=True):
+        hint = "An assistant's words are not facts about anyone. Everyone else is a person."
+        assistants = st.multiselect(
+            "Assistants", names, before, help=hint, placeholder="None", key=f"assistants-{name}"
+        )
+        user = st.text_input("The user's name", max_chars=60, key=f"user-{name}") if "User" in names else ""
+    return Cast([each for each in names if each not in assistants], assistants, user.strip())
+
+
+def _start(contents: Contents, is_ready: bool) -> None:
+    settings = _settings() if contents.is_for_replay else Settings()
+    audit = bool(contents.names) and st.checkbox("Look for errors afterwards", value=not contents.verdicts)
+    words = "Build memory" if contents.is_for_replay else "Import"
+    if not st.button(words, type="primary", icon=":material/play_arrow:", disabled=not is_ready):
+        return
+    before = len(workspace().runs())
+    if contents.is_for_replay:
+        with database().transaction():
+            ids = [writing.open_run(database(), transcript, settings) for transcript in contents.transcripts]
+    else:
+        with st.spinner("Importing…"):
+            stored = store_contents(workspace(), contents)
+        ids = stored.runs
+        if contents.labels:
+            st.toast(f"{plural(stored.new_labels, 'label')} of {len(contents.labels):,} were new.")
+    runs = workspace().runs()
+    if ids and len(runs) == before and not contents.verdicts:
+        st.toast("That is here already.")
+    for run in runs:
+        if run.id in ids and (not run.finished or (audit and not run.audited)):
+            jobs().start(run, audit=audit)
+    st.session_state["forms_sent"] += 1
+    del st.session_state["read"]
+    st.rerun()
+
+
+def _settings() -> Settings:
+    defaults = Settings()
+    left, right = st.columns(2, gap="medium")
+    gate = left.slider("Gate", 0.0, 1.0, defaults.gate, 0.05, help="Facts that score below this are dropped.")
+    budget = right.number_input(
+        "Token budget", *BUDGET_RANGE, defaults.budget, 50, help="How much of memory an answer may read."
+    )
+    return Settings(gate=gate, budget=budget)

@@ -185,7 +185,7 @@ def test_halumem_results_with_verdicts_and_then_our_own_audit(workspace, importe
     workspace.audit(trace.run.id)
     found = {(finding.judge == "Solomon", finding.kind) for finding in workspace.findings(trace.run.id)}
     assert {(True, "wrong_answer"), (True, "fabricated"), (False, "assistant_only")} <= found
-    assert workspace.ask(trace.run.id, "Which hens does Ada keep?").context.startswith("Ada keeps hens.")
+    assert workspace.ask(trace.run.id, "Who has hens?").candidates[0].version == hens.id
 
 
 def test_verdicts_on_another_run_store_nothing(workspace, imported):

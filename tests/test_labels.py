@@ -18,7 +18,7 @@ from memcore.review import cases, exchange, labelling
 from memcore.review.labelling import Submission
 from memcore.store import labels
 from memcore.workspace import gold_file, open_trace
-from tests.helpers import label, memlens, rows, talk
+from tests.helpers import label, memlens, rows, talk, write_lines
 
 
 def verdicts(trace):
@@ -44,6 +44,7 @@ def test_sending_a_label_again_stores_it_once(workspace, demo_trace):
     ("details", "reason"),
     [
         ({"address": "unit:u999.1"}, "no such item"),
+        ({"key": "unit-that-was-here-before"}, "no such item"),
         ({"verdict": "omission"}, "not a verdict on this kind"),
         ({"fault": "fabricated"}, "does not go with"),
         ({"words": [(3, 999)]}, "outside the text"),
@@ -120,6 +121,14 @@ def test_export_backup_and_import(workspace, demo_trace, tmp_path, form):
 
     file.write_text(file.read_text().replace("partial", "correct"))
     assert "says something else" in memlens("import", file, "--db", copy).stderr
+
+
+def test_edits_in_a_file_count_once_each(workspace, demo_trace, tmp_path):
+    label(demo_trace, "Ana", "unit:u1.1", "correct")
+    edit = json.loads(exchange.to_jsonl(workspace.labels())) | {"id": "", "created_at": ""}
+    for verdict in ("partial", "partial", "correct", "partial"):
+        workspace.import_files(write_lines(tmp_path / "edit.jsonl", edit | {"verdict": verdict}))
+    assert [each.verdict for each in workspace.labels()] == ["correct", "partial", "correct", "partial"]
 
 
 AWKWARD = st.text() | st.tuples(st.sampled_from("=+-@'\t\r\n ＝"), st.text()).map("".join)

@@ -91,9 +91,19 @@ def test_agreement_and_estimates(faulty_trace):
     assert [case.item for case in found if case.is_open] == [items[8]]
 
     checker = Checker.of(faulty_trace, items)
-    [estimate] = agreement.estimates(queue, found, checker)
+    keys, by_key = [item.key for item in items], cases.by_key(found)
+    [estimate] = agreement.estimates(queue, agreement.sample(queue, keys, by_key), checker)
     assert estimate.hallucinated == agreement.Share(4, 9)
     assert estimate.hallucinated.interval == pytest.approx((0.189, 0.733), abs=0.001)
     caught = sum(bool(checker.findings(item)) for item in items[4:8])
     assert estimate.recall == agreement.Share(caught, 4)
-    assert agreement.estimates(make_queue(faulty_trace, order="risk")[0], found, checker) == []
+    assert agreement.sample(make_queue(faulty_trace, order="risk")[0], keys, by_key) == []
+
+
+def test_only_the_finished_start_of_a_random_queue_is_a_sample(faulty_trace):
+    queue, items = make_queue(faulty_trace, order="random", reviewers=2)
+    for name, position in (("Ana", 0), ("Bo", 0), ("Ana", 1), ("Ana", 2), ("Bo", 2)):
+        label(faulty_trace, name, items[position].address, "hallucination")
+    found = cases.by_key(cases.of_run(faulty_trace))
+    assert [bool(found[item.key].settled) for item in items[:3]] == [True, False, True]
+    assert [case.item for case in agreement.sample(queue, [item.key for item in items], found)] == items[:1]

@@ -11,6 +11,7 @@ from memcore.model.record import digest
 from memcore.model.run import Origin, Step
 from memcore.model.snapshot import Snapshot
 from memcore.readers.systems import halumem_results
+from memcore.review import exchange
 from memcore.store import audits, imports, labels, reading
 from memcore.store.database import Database
 from memcore.store.reading import Trace
@@ -36,7 +37,8 @@ def store(database: Database, contents: Contents) -> Stored:
             run, audit = verdicts.attach(each, candidates)
             audits.save(database, run, audit)
             judged.append(run)
-        return Stored(list(dict.fromkeys([*built, *judged])), set(judged), labels.add(database, contents.labels))
+        given = exchange.with_ids(contents.labels, labels.current(database, {label.item for label in contents.labels}))
+        return Stored(list(dict.fromkeys([*built, *judged])), set(judged), labels.add(database, given))
 
 
 def _run_id(history: History) -> str:

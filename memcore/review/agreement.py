@@ -3,9 +3,9 @@
 import math
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, takewhile
 from typing import get_args
 
 from memcore.model.labels import ItemKind, Queue, Verdict
@@ -84,10 +84,19 @@ def alpha(cases: Sequence[Case]) -> float | None:
     return float(AnnotationTask(votes).alpha())
 
 
+def sample(queue: Queue, keys: Iterable[str], cases: Mapping[str, Case]) -> list[Case]:
+    """A random queue's cases, up to the first that is not finished.
+
+    Only that much is a fair sample. Any labelled further on may have been picked for being faulty.
+    """
+    finished = takewhile(lambda key: key in cases and cases[key].is_finished, keys)
+    return [cases[key] for key in finished] if queue.sampling.order == "random" else []
+
+
 def estimates(queue: Queue, cases: Sequence[Case], checker: Checker) -> list[Estimate]:
-    """From a queue's cases. None unless it is random: any other order puts the faults first."""
+    """From the queue's `sample`."""
     settled: dict[ItemKind, list[tuple[Case, Verdict]]] = defaultdict(list)
-    for case in cases if queue.sampling.order == "random" else ():
+    for case in cases:
         if case.settled and case.item.kind in ("unit", "update", "answer"):
             settled[case.item.kind].append((case, case.settled.verdict))
     found = []

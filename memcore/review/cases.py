@@ -16,10 +16,16 @@ class Case:
     """Those that stand, oldest first."""
     hidden: bool = False
     """Whether a blind queue keeps others' verdicts from the one who is looking."""
+    wanted: int = 1
+    """How many reviewers its queues ask for."""
 
     @property
     def decision(self) -> Label | None:
-        return next((label for label in reversed(self.labels) if label.decision), None)
+        return next((label for label in reversed(self.labels) if label.decision and label.verdict != "unsure"), None)
+
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.decision) or sum(not label.decision for label in self.labels) >= self.wanted
 
     @property
     def votes(self) -> dict[str, Verdict]:
@@ -37,12 +43,19 @@ class Case:
         return self.is_disputed and not self.decision
 
     @property
+    def consensus(self) -> list[Label]:
+        """The labels that speak for the team, newest first: its decision or, if all agree, theirs."""
+        if self.decision:
+            return [self.decision]
+        agreed = self.is_finished and not self.is_disputed
+        return [
+            label for label in reversed(self.labels) if agreed and not label.decision and label.author in self.votes
+        ]
+
+    @property
     def settled(self) -> Label | None:
-        """The label that speaks for the team: its decision or, if all agree, the last that has a correction."""
-        if decision := self.decision:
-            return None if decision.verdict == "unsure" else decision
-        sure = [label for label in self.labels if label.author in self.votes]
-        return None if self.is_disputed else max(reversed(sure), key=lambda label: bool(label.correction), default=None)
+        """One of them, with a correction if any has one."""
+        return max(self.consensus, key=lambda label: bool(label.correction), default=None)
 
 
 def of_run(trace: Trace, hidden: Collection[str] = ()) -> list[Case]:
@@ -57,9 +70,15 @@ def seen_by(trace: Trace, reviewer: str | None) -> list[Case]:
         return of_run(trace, queues.hidden_from(trace.database, reviewer))
 
 
-def of_items(trace: Trace, items: Iterable[Item], hidden: Collection[str] = ()) -> list[Case]:
-    items = list(items)
-    by_item = defaultdict(list)
-    for label in labels.current(trace.database, {item.key for item in items}):
-        by_item[label.item].append(label)
-    return [Case(item, hidden=True) if item.key in hidden else Case(item, by_item[item.key]) for item in items]
+def by_key(found: Iterable[Case]) -> dict[str, Case]:
+    """For counting: a run may have the very same item twice, such as one search made again."""
+    return {case.item.key: case for case in found}
+
+
+def of_items(trace: Trace, items: Sequence[Item], hidden: Collection[str] = ()) -> list[Case]:
+    keys, by_item = {item.key for item in items}, defaultdict(list)
+    with trace.database.lease():
+        wanted = queues.reviewers_wanted(trace.database, keys)
+        for label in labels.current(trace.database, keys - set(hidden)):
+            by_item[label.item].append(label)
+    return [Case(item, by_item[item.key], item.key in hidden, wanted.get(item.key, 1)) for item in items]

@@ -3,14 +3,15 @@
 import csv
 import io
 import json
+import uuid
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 from pydantic import ValidationError
 
 from memcore.model.labels import Label
-from memcore.model.record import digest
 from memcore.readers import tables
 from memcore.readers.context import Context
 from memcore.readers.document import Node
@@ -23,6 +24,7 @@ COLUMNS = (
 SPELLINGS = {name: [name] for name in COLUMNS}
 NEEDED = ("item", "verdict")
 AS_JSON = ("tags", "words", "evidence", "decision", "current")
+NO_ID = "new"
 GUARD = "'"
 NEEDS_GUARD = ("=", "+", "-", "@", "＝", "＋", "－", "＠", GUARD)
 """A spreadsheet takes a cell that starts so for a formula, unless the guard comes first."""
@@ -43,7 +45,7 @@ def to_csv(labels: Sequence[Label]) -> bytes:
 
 def recognises(source: Source) -> bool:
     if source.is_json:
-        return '"item"' in source.opening and all(map(next(source.records(Context())).has, NEEDED))
+        return any(all(map(first.has, NEEDED)) for first in islice(source.records(Context()), 1))
     return tables.has_header(source.opening, SPELLINGS, NEEDED)
 
 
@@ -51,6 +53,19 @@ def read(source: Source) -> list[Label]:
     if source.is_json:
         return list(map(_label, source.records(Context())))
     return [_label(row.holding(_from_cells(row))) for row in tables.rows(source, Context(), SPELLINGS, NEEDED)]
+
+
+def with_ids(labels: Sequence[Label], current: Sequence[Label]) -> list[Label]:
+    """An edit that was made in a file gets an id here. One that changes nothing has been imported before."""
+    standing = {(label.item, label.author, label.decision): label.opinion() for label in current}
+
+    def is_idle(label: Label) -> bool:
+        opinion = None if label.verdict == "withdrawn" else label.opinion()
+        return standing.get((label.item, label.author, label.decision)) == opinion
+
+    edits = (label for label in labels if label.id == NO_ID and not is_idle(label))
+    named = [label.model_copy(update={"id": f"edit-{uuid.uuid4().hex}"}) for label in edits]
+    return [label for label in labels if label.id != NO_ID] + named
 
 
 def _rows(labels: Sequence[Label]) -> Iterator[dict[str, Any]]:
@@ -80,7 +95,7 @@ def _from_cells(row: Node) -> dict[str, Any]:
 def _label(node: Node) -> Label:
     node.get()
     fields = {name: value for name, value in node.value.items() if name in Label.model_fields}
-    fields["id"] = fields.get("id") or f"edit-{digest(json.dumps(fields, sort_keys=True))}"
+    fields["id"] = fields.get("id") or NO_ID
     fields["created_at"] = fields.get("created_at") or datetime.now(UTC)
     try:
         return Label.model_validate(fields)

@@ -18,9 +18,10 @@ def from_labels(run: Snapshot, cases: Sequence[Case]) -> Gold:
                 _amend(answers, item, label, abstained=run.answers[item.ref].abstained)
     memories = {(memory.session, memory.text): memory for memory in run.gold.memories}
     for kind in ("message", "unit", "update"):
-        for item, label in settled:
-            if item.kind == kind:
-                memories |= {(memory.session, memory.text): memory for memory in _memories(run, item, label)}
+        for case in (case for case in cases if case.item.kind == kind and case.settled):
+            # Reviewers who agree that something was left out may each have found another thing.
+            for label in case.consensus if kind == "message" else filter(None, [case.settled]):
+                memories |= {(memory.session, memory.text): memory for memory in _memories(run, case.item, label)}
     return Gold(answers=tuple(answers.values()), memories=tuple(memories.values()))
 
 

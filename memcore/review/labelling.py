@@ -16,6 +16,8 @@ class Submission(Opinion):
     id: Name
     """Chosen by the sender, so that sending it again is harmless."""
     address: str
+    key: str | None = None
+    """Of the item that the reviewer saw. A live run that was deleted may have come back with others."""
 
 
 def record(trace: Trace, author: str, submissions: Sequence[Submission]) -> dict[str, str]:
@@ -46,7 +48,7 @@ def _check_evidence(opinion: Opinion, messages: Mapping[str, Message]) -> None:
 
 
 def _label(submission: Submission, item: Item | None, run: Run, author: str, moment: datetime) -> Label:
-    if item is None:
+    if item is None or submission.key not in (None, item.key):
         raise ValueError("the run has no such item")
     where = {"conversation": run.conversation, "run": run.id, "item": item.key}
     when = {"id": submission.id, "author": author, "created_at": moment}

@@ -73,7 +73,7 @@ def deal(body: Dealing, reviewer: str | None) -> object:
         queue = queues.of_run(trace.database, body.run).get(body.queue or "")
         reviewers = queues.reviewers(trace.database, queue.id) if queue else {}
         if body.settling:
-            open_cases = (case for case in cases.seen_by(trace, reviewer) if case.is_open)
+            open_cases = (case for case in cases.by_key(cases.seen_by(trace, reviewer)).values() if case.is_open)
             waiting = [case.item.key for case in open_cases if not queue or case.item.key in reviewers]
             keys = [key for key in waiting if key not in body.holding and key not in body.passed][: body.count]
         elif queue and reviewer:

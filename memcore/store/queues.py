@@ -1,11 +1,11 @@
 """Queues, and who has labelled each of their items."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC
 
 from memcore.model.labels import Queue, Sampling
 from memcore.store.database import Database
-from memcore.store.rows import insert, select
+from memcore.store.rows import IN_LIST, as_list, insert, select
 
 
 def add(database: Database, queue: Queue, keys: Sequence[str]) -> None:
@@ -40,6 +40,15 @@ def reviewers(database: Database, queue: str) -> dict[str, list[str]]:
         WHERE queue = ? GROUP BY q.item, position ORDER BY position
     """
     return {row["item"]: row["authors"] for row in select(database, query, queue)}
+
+
+def reviewers_wanted(database: Database, keys: Collection[str]) -> dict[str, int]:
+    """The most that any queue asks for, for those of these items that are in one."""
+    query = f"""
+        SELECT item, max((sampling -> 'reviewers')::INTEGER) AS wanted
+        FROM queues JOIN queued ON queue = id WHERE item {IN_LIST} GROUP BY item
+    """
+    return {row["item"]: row["wanted"] for row in select(database, query, as_list(keys))}
 
 
 def hidden_from(database: Database, reviewer: str | None) -> set[str]:

@@ -23,9 +23,11 @@ def report(trace: Trace, queue: Queue | None) -> None:
     database, run = trace.database, trace.run
     with database.lease():
         queued = queues.reviewers(database, queue.id) if queue else {}
-        found = [case for case in cases.seen_by(trace, session.reviewer()) if not queue or case.item.key in queued]
+        seen = cases.by_key(cases.seen_by(trace, session.reviewer()))
+        found = [case for key, case in seen.items() if not queue or key in queued]
         checker = Checker.of(trace, [case.item for case in found])
         left_behind = labels.count_left_behind(database, run.id, run.conversation)
+    sample = agreement.sample(queue, queued, seen) if queue else []
     downloads = st.container()
     disputed = sorted((case for case in found if case.is_disputed), key=lambda case: not case.is_open)
     body = st.container()
@@ -39,8 +41,9 @@ def report(trace: Trace, queue: Queue | None) -> None:
             alpha=agreement.alpha(found),
             pairs=agreement.pairs(found),
             most_pairs=MOST_PAIRS,
-            estimates=agreement.estimates(queue, found, checker) if queue else [],
-            unsettled=len(queued) - sum(bool(case.settled) for case in found),
+            estimates=agreement.estimates(queue, sample, checker) if queue else [],
+            sample=sample,
+            queued=len(queued),
             kinds=selection.KINDS,
             disputed=shown,
             left_behind=left_behind,

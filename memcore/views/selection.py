@@ -1,5 +1,6 @@
 """A filter on a run's items. Memory and Errors hand theirs to Annotate in the address."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import get_args
@@ -84,8 +85,12 @@ class Filter:
 
     def _fits(self, item: Item, run: Snapshot, flagged: bool) -> bool:
         if item.kind not in ("unit", "update"):
-            speaker = run.messages[item.step].speaker if item.kind == "message" else item.before
-            return self.status in ("", "all") and self.person in speaker
+            about = (
+                [run.messages[item.step].speaker]
+                if item.kind == "message"
+                else re.findall(rf"\b{re.escape(self.person)}\b", item.before)
+            )
+            return self.status in ("", "all") and self.person in ("", *about)
         unit = run.units[item.ref]
         has_status = self.status in ("", "all", unit.status) or (self.status == "flagged" and flagged)
         return has_status and self.person in ("", *unit.version.fact.people)

@@ -121,6 +121,15 @@ def test_selected_words_are_counted_in_code_points(page, served):
     assert [text[span.start : span.end] for span in wrong.evidence] == ["Mochi"]
 
 
+def test_keys_typed_while_the_gold_is_fetched_go_to_the_gold(page, served):
+    run = demo.FAULTY.install(database_of(served))
+    sign_in(page, "Flo", queue_of(served, run, "answer")[0])
+    type_keys(page, "gnNot so\n21")
+    expect(page.locator(".last")).to_contain_text("Flo: correct")
+    given = [(label.kind, label.verdict, label.note) for label in served.labels() if label.author == "Flo"]
+    assert given == [("gold", "wrong", "Not so"), ("answer", "correct", "")]
+
+
 def test_a_label_given_in_place_shows_wherever_its_item_does(page, served):
     run = served.replay(talk("Ola: I keep bees.", ask=["What does Ola keep?"], id="bees")).id
     page.goto(f"/?run={run}")

@@ -66,7 +66,10 @@ WITH parts AS (
     JOIN versions new ON new.run = e.run AND new.id = coalesce(e.body ->> 'new', e.body ->> 'version')
     WHERE e.type IN ('merged', 'superseded')
     UNION ALL
-    SELECT run, 'answer', question, step, body ->> 'text', body ->> 'question', '', 0 FROM retrievals
+    SELECT
+        run, 'answer', question, step, body ->> 'text', body ->> 'question',
+        if((body ->> 'text') = '', body ->> 'context', ''), 0  -- a search with no answer is its results
+    FROM retrievals
     UNION ALL
     SELECT r.id, 'gold', q.id, q.step, coalesce(g.answer, ''), q.text, '', 0
     FROM runs r

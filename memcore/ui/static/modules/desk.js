@@ -28,8 +28,15 @@ const FRAME = `
   <footer></footer>
 </div>`;
 
+/** Digits go by their place, since some keyboards need Shift for them. */
+function keyOf(event) {
+  return event.code.match(/^Digit(\d)$/)?.[1] ?? event.key.toLowerCase();
+}
+
 export class Desk {
   history = [];
+  drafts = new Map(); // by the item's key, so that they outlast a skip
+  typedAhead = null; // keys that were pressed while an item was being fetched
   withDialogue = false;
   closing = new AbortController();
 
@@ -77,7 +84,9 @@ export class Desk {
       const leaves = event.key === "Escape" || (event.key === "Enter" && !event.shiftKey);
       if (!leaves || !this.root.contains(target)) return;
       this.find(".desk").focus();
-    } else if (!this.act(event.code.match(/^Digit(\d)$/)?.[1] ?? event.key.toLowerCase(), event.repeat)) return;
+    } else if (this.typedAhead) {
+      if (!event.repeat) this.typedAhead.push(event);
+    } else if (!this.act(keyOf(event), event.repeat)) return;
     event.preventDefault();
     event.stopPropagation();
   }
@@ -94,7 +103,7 @@ export class Desk {
   act(key, isRepeat) {
     const choice = this.sheet?.choices.find((each) => each.key === key);
     const action = choice ? () => this.give(choice) : this.actions().find((each) => each.key === key)?.run;
-    if (action && !isRepeat && !this.opening) action();
+    if (action && !isRepeat && !this.typedAhead) action();
     return Boolean(action);
   }
 
@@ -116,7 +125,7 @@ export class Desk {
 
   give({ verdict, fault }) {
     const { sheet } = this;
-    const opinion = { ...this.readFields(), verdict, fault };
+    const opinion = structuredClone({ ...this.readFields(), verdict, fault });
     if (opinion.correction === sheet.text) opinion.correction = "";
     opinion.tags.forEach((tag) => this.tags.add(tag));
     this.history.push(sheet);
@@ -135,6 +144,7 @@ export class Desk {
   }
 
   skip() {
+    this.readFields();
     if (!this.sheet.isAside) this.hand.skipped.add(this.sheet.key);
     this.leave(0);
   }
@@ -177,7 +187,8 @@ export class Desk {
   get draft() {
     const { sheet } = this;
     const blank = { words: [], evidence: [], correction: "", note: "", tags: [], decision: this.decides(sheet) };
-    return (sheet.draft ??= structuredClone(this.ownLabel(sheet) ?? blank));
+    if (!this.drafts.has(sheet.key)) this.drafts.set(sheet.key, structuredClone(this.ownLabel(sheet) ?? blank));
+    return this.drafts.get(sheet.key);
   }
 
   readFields() {
@@ -195,17 +206,31 @@ export class Desk {
 
   /** Puts another item before the one on show. */
   async openAside(address, prepare = () => {}) {
-    this.opening = true;
+    const keys = (this.typedAhead = []);
+    const unsent = [...this.outbox.waiting];
     try {
       const sheet = await call("open", { run: this.hand.run, address });
+      const pending = unsent.findLast(({ label }) => label.key === sheet.key)?.label;
+      if (pending) sheet.own = pending.verdict === "withdrawn" ? [] : [pending];
       this.readFields();
+      this.drafts.delete(sheet.key);
       this.hand.sheets.unshift({ ...sheet, isAside: true });
       this.draw(prepare);
     } catch (error) {
+      keys.length = 0; // they were meant for an item that did not come
       this.hand.trouble = error.message;
       this.drawStatus();
     }
-    this.opening = false;
+    this.typedAhead = null;
+    keys.forEach((event) => this.pressAgain(event));
+  }
+
+  pressAgain(event) {
+    const field = this.find("input:focus, textarea:focus");
+    if (this.typedAhead) this.typedAhead.push(event);
+    else if (!field) this.act(keyOf(event));
+    else if (event.key === "Enter") this.find(".desk").focus();
+    else if ([...event.key].length === 1) field.value += event.key;
   }
 
   recordOmission({ message, start, end }) {

@@ -23,7 +23,7 @@ export class Dealt {
     this.fetching = true;
     const { run, queue, settling, left, sheets } = this;
     const holding = sheets.map(({ key }) => key);
-    const passed = [...this.skipped, ...outbox.waiting.map(({ key }) => key).filter((key) => !holding.includes(key))];
+    const passed = [...this.skipped, ...outbox.waiting.map(({ label }) => label.key).filter((key) => !holding.includes(key))];
     try {
       const reply = await call("deal", { run, queue, settling, holding, passed, count: Math.max(1, HAND - sheets.length) });
       this.sheets = this.sheets.filter(({ key }, position) => !position || !reply.gone.includes(key));

@@ -14,18 +14,18 @@ export class Outbox extends EventTarget {
     this.author = author;
     this.prefix = `memlens ${JSON.stringify([run, author])} `;
     const names = Object.keys(localStorage).filter((name) => name.startsWith(this.prefix));
-    this.waiting = names.sort().map((name) => ({ name, ...JSON.parse(localStorage[name]) }));
+    this.waiting = names.sort().map((name) => ({ name, label: JSON.parse(localStorage[name]) }));
     this.flush();
   }
 
   add(sheet, opinion) {
     const id = [...crypto.getRandomValues(new Uint32Array(3))].map((part) => part.toString(36)).join("-");
     this.clock = Math.max(Date.now(), (this.clock ?? 0) + 1);
-    const entry = { key: sheet.key, label: { ...opinion, id: `l-${id}`, address: sheet.address } };
+    const label = { ...opinion, id: `l-${id}`, address: sheet.address, key: sheet.key };
     const name = `${this.prefix}${this.clock} ${id}`;
-    this.waiting.push({ name, ...entry });
+    this.waiting.push({ name, label });
     try {
-      localStorage[name] = JSON.stringify(entry);
+      localStorage[name] = JSON.stringify(label);
     } catch {
       // Storage is full. The label is still sent, and would be lost only if the tab closed first.
     }

@@ -38,9 +38,10 @@ def offer_audit(run: Run) -> None:
     if not can_change():
         st.info("This run has not been audited.")
     elif all(job.run.id != run.id for job in jobs().active()):
-        st.info("MemLens has not audited all of this run. That takes about a minute for every 500 messages.")
-        label = "Audit it" if run.finished else "Finish and audit it"
-        st.button(label, type="primary", icon=":material/play_arrow:", on_click=jobs().start, args=[run])
+        with st.container(horizontal=True, vertical_alignment="center"):
+            label = "Audit it" if run.finished else "Finish and audit it"
+            st.button(label, type="primary", icon=":material/play_arrow:", on_click=jobs().start, args=[run])
+            st.text("MemLens has not audited all of this run. That takes about a minute for every 500 messages.")
 
 
 @st.fragment(run_every=1)

@@ -36,7 +36,6 @@ _OPTIONS = [
 class Reading:
     context: Context
     choices: Choices
-    only_previews: bool
 
     def contents(self, read: Callable[[Context], Contents]) -> Contents:
         """Ends the command, if it is only to preview."""
@@ -47,7 +46,7 @@ class Reading:
         summary = previews.summarize(contents)
         for note in [*(f"Skipped. {each}" for each in contents.skipped), *summary.warnings]:
             click.echo(note, err=True)
-        if self.only_previews:
+        if self.context.is_preview:
             emit(summary.model_dump(mode="json"))
             click.get_current_context().exit()
         return contents
@@ -62,7 +61,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
         user: str | None, day_first: bool | None, skip_faulty: bool, **others: Any,
     ) -> None:  # fmt: skip
         choices = Choices(pick, Cast(person, assistant, user), as_sessions)
-        command(reading=Reading(Context(day_first, skip_faulty), choices, preview), **others)
+        command(reading=Reading(Context(day_first, skip_faulty, preview), choices), **others)
 
     for option in reversed(_OPTIONS):
         option(with_reading)

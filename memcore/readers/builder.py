@@ -17,6 +17,7 @@ from memcore.readers.document import Node
 MAX_MESSAGE_CHARACTERS = 200_000
 MAX_QUESTION_CHARACTERS = 2_000
 MAX_NAME_CHARACTERS = 200
+PREVIEW_CHARACTERS = 220
 
 ROLES: dict[str, Role] = {
     "user": "user",
@@ -79,6 +80,7 @@ class Builder:
             raise node.error(f'the message id "{id}" is used twice')
         limit_length(node, "message", text, MAX_MESSAGE_CHARACTERS)
         limit_length(node, "speaker's name", speaker, MAX_NAME_CHARACTERS)
+        text = text[:PREVIEW_CHARACTERS] if node.context.is_preview else text
         self._messages[id] = Message(id=id, speaker=speaker, role=role, text=text, session=session or "1", at=at)
         return self._messages[id]
 

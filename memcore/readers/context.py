@@ -16,6 +16,8 @@ class Context:
     day_first: bool | None = None
     skips_faulty: bool = False
     """Whether a conversation that cannot be read is reported and left out, instead of stopping the whole file."""
+    is_preview: bool = False
+    """Whether to keep only the start of each message, so that a large export takes little memory."""
     _skipped: dict[str, tuple[int, str]] = field(default_factory=dict, init=False)
     _last_time: datetime = field(default=datetime.min, init=False)
     _is_in_order: bool = field(default=True, init=False)

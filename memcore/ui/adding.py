@@ -1,6 +1,7 @@
 """The form on Runs that takes files: a preview, the choices that it calls for, and then the work."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
@@ -43,13 +44,19 @@ def form() -> None:
         return
     try:
         with controls:
-            contents = _read(name, sources)
+            contents, context = _read(name, sources)
             wanted = _choose(name, contents)
         chosen = contents.chosen(wanted)
         with shown:
             show("preview", summary=preview.summarize(chosen), messages=chosen.messages[:3])
         with controls:
-            _start(chosen, is_ready=bool(wanted.picks) or len(contents.names) <= MOST_AT_ONCE)
+            is_ready = bool(wanted.picks) or len(contents.names) <= MOST_AT_ONCE
+            settings = _settings() if chosen.is_for_replay else Settings()
+            audit = bool(chosen.names) and st.checkbox("Look for errors afterwards", value=not chosen.verdicts)
+            words = "Build memory" if chosen.is_for_replay else "Import"
+            if st.button(words, type="primary", icon=":material/play_arrow:", disabled=not is_ready):
+                with st.spinner("Storing…"):
+                    _start(survey.of_files(sources, context).chosen(wanted), settings, audit)
     except InputError as error:
         with shown:
             show_error(error)
@@ -73,22 +80,18 @@ def _files_or_text() -> tuple[str, list[Source]]:
     return str(hash(text)), [Source.of(text, "Pasted text")] if text.strip() else []
 
 
-def _read(name: str, sources: Sequence[Source]) -> Contents:
+def _read(name: str, sources: Sequence[Source]) -> tuple[Contents, Context]:
     """Asks about the order of dates, and offers to skip, only once the files have given cause."""
-    outcome = _attempt(name, sources, Context())
-    day_first = None
-    if isinstance(outcome, AmbiguousDateError):
-        day_first = st.radio(
-            "How are its dates written?", ORDERS, None, ORDERS.__getitem__, horizontal=True, key=f"order-{name}"
-        )
-        outcome = _attempt(name, sources, Context(day_first))
-    if isinstance(outcome, InputError) and isinstance(
-        rest := _attempt(name, sources, Context(day_first, True)), Contents
-    ):
-        outcome = rest if st.checkbox("Leave out the chats that cannot be read", key=f"skip-{name}") else outcome
-    if isinstance(outcome, InputError):
+    context = Context()
+    if isinstance(_attempt(name, sources, context), AmbiguousDateError):
+        question = "How are its dates written?"
+        context = Context(st.radio(question, ORDERS, None, ORDERS.__getitem__, horizontal=True, key=f"order-{name}"))
+    lenient = replace(context, skips_faulty=True)
+    if isinstance(_attempt(name, sources, context), InputError) and isinstance(_attempt(name, sources, lenient), Contents):
+        context = lenient if st.checkbox("Leave out the chats that cannot be read", key=f"skip-{name}") else context
+    if isinstance(outcome := _attempt(name, sources, context), InputError):
         raise outcome
-    return outcome
+    return outcome, context
 
 
 def _attempt(name: str, sources: Sequence[Source], context: Context) -> Contents | InputError:
@@ -99,7 +102,7 @@ def _attempt(name: str, sources: Sequence[Source], context: Context) -> Contents
     if (way := (context.day_first, context.skips_faulty)) not in known:
         try:
             with st.spinner("Reading…"):
-                known[way] = survey.of_files(sources, context)
+                known[way] = survey.of_files(sources, replace(context, is_preview=True))
         except InputError as error:
             known[way] = error
     return known[way]
@@ -143,19 +146,13 @@ def _cast(name: str, speakers: Sequence[preview.Speaker]) -> Cast:
     return Cast([each for each in names if each not in assistants], assistants, user.strip())
 
 
-def _start(contents: Contents, is_ready: bool) -> None:
-    settings = _settings() if contents.is_for_replay else Settings()
-    audit = bool(contents.names) and st.checkbox("Look for errors afterwards", value=not contents.verdicts)
-    words = "Build memory" if contents.is_for_replay else "Import"
-    if not st.button(words, type="primary", icon=":material/play_arrow:", disabled=not is_ready):
-        return
+def _start(contents: Contents, settings: Settings, audit: bool) -> None:
     before = len(workspace().runs())
     if contents.is_for_replay:
         with database().transaction():
             ids = [writing.open_run(database(), transcript, settings) for transcript in contents.transcripts]
     else:
-        with st.spinner("Importing…"):
-            stored = store_contents(workspace(), contents)
+        stored = store_contents(workspace(), contents)
         ids = stored.runs
         if contents.labels:
             st.toast(f"{plural(stored.new_labels, 'label')} of {len(contents.labels):,} were new.")

@@ -1,8 +1,9 @@
 """One database of runs, and what can be done with it. The command line and the dashboard both go through this."""
 
+import copy
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,9 +14,10 @@ from memcore.audit import scores
 from memcore.audit.scores import Score
 from memcore.importing import storing, survey
 from memcore.model.answers import Answer
+from memcore.model.calls import Endpoint
 from memcore.model.conversation import Transcript
 from memcore.model.errors import InputError, LabelledError
-from memcore.model.findings import Finding
+from memcore.model.findings import LOCAL_JUDGE, Finding
 from memcore.model.labels import Label
 from memcore.model.run import Run, Settings, Step
 from memcore.model.text import plural
@@ -25,7 +27,7 @@ from memcore.readers.builder import MAX_QUESTION_CHARACTERS
 from memcore.readers.context import Context
 from memcore.readers.sources import Source
 from memcore.review import cases, gold
-from memcore.store import audits, labels, reading, writing
+from memcore.store import audits, calls, labels, reading, writing
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 
@@ -48,8 +50,11 @@ class Workspace:
     It holds the file only during a call, so any number of programs can use the same one.
     """
 
-    def __init__(self, db: str | os.PathLike[str] | None = None, *, read_only: bool = False) -> None:
+    def __init__(
+        self, db: str | os.PathLike[str] | None = None, *, read_only: bool = False, endpoint: Endpoint | None = None
+    ) -> None:
         self._database = Database(Path(db) if db else default_database(), read_only=read_only)
+        self._endpoint = endpoint or Endpoint()
 
     @property
     def path(self) -> Path:
@@ -79,11 +84,17 @@ class Workspace:
         report(current)
         if current.finished:
             return current
-        for batch in _batches(_remaining_steps(trace)):
+        for batch in _batches(_remaining_steps(trace, self._endpoint)):
             writing.append_steps(self._database, run, batch)
             current = current.model_copy(update={"steps": batch[-1].number, "audited": False})
             report(current)
-        return current
+        return open_trace(self, run).run
+
+    def retry(self, run: str, *, progress: Progress | None = None) -> Run:
+        """Makes the steps that failed again, and those after them. Calls that worked are not paid for twice."""
+        if not open_trace(self, run).run.origin:
+            writing.rewind_to_failure(self._database, run)
+        return self.resume(run, progress=progress)
 
     def audit(self, run: str, *, progress: Callable[[float], object] | None = None) -> Run:
         """Looks for errors, and compares with any gold. It replaces the run's earlier audit.
@@ -98,6 +109,34 @@ class Workspace:
             whole = open_trace(self, run).snapshot()
         audits.save(self._database, run, auditor.audit(whole, progress or (lambda _: None)))
         return open_trace(self, run).run
+
+    def judge(
+        self,
+        run: str,
+        model: str,
+        *,
+        only_unsure: bool = False,
+        prompts: Mapping[str, str] | None = None,
+        progress: Callable[[float], object] | None = None,
+    ) -> int:
+        """Has a large model audit a run, beside the local judge. Returns how many items it failed to judge.
+
+        With `only_unsure`, it gets only the checks that the run's own audit is unsure of.
+        """
+        from memcore.audit import llm_judge
+        from memcore.engines.llm.client import Client
+        from memcore.engines.llm.tasks import Model
+
+        trace, only = open_trace(self, run), None
+        if not trace.run.finished or (only_unsure and not trace.run.audited):
+            raise InputError(f"Run {run} must be finished{' and audited' * only_unsure} first.")
+        if only_unsure:
+            local = [j for j in audits.judgements(self._database, run) if j.judge == LOCAL_JUDGE]
+            only = llm_judge.unsure(local, (f for f in self.findings(run) if f.judge == LOCAL_JUDGE))
+        asked = Model(Client(self._endpoint, calls.Ledger(self._database, run)), model, prompts or {})
+        result = llm_judge.audit(trace.snapshot(), asked, only, progress or (lambda _: None))
+        audits.save(self._database, run, result)
+        return sum(judgement.verdict == "unchecked" for judgement in result.judgements)
 
     def findings(self, run: str) -> list[Finding]:
         """What the run's audit found, in the order of the steps."""
@@ -124,9 +163,9 @@ class Workspace:
             return open_trace(self, run).answers()
 
     def ask(self, run: str, question: str, *, step: int | None = None) -> Answer:
-        """Answers from memory as it stood after `step`, by default the last. Nothing is stored."""
-        from memcore.engines.local import local_engine
-        from memcore.pipeline import retrieve
+        """Answers from memory as it stood after `step`, by default the last. Only its calls are stored."""
+        from memcore.engines.choice import engine_for
+        from memcore.pipeline import retrieve, scope
         from memcore.pipeline.memory import Memory
 
         if not 0 < len(question.strip()) <= MAX_QUESTION_CHARACTERS:
@@ -135,13 +174,18 @@ class Workspace:
             trace = open_trace(self, run)
             step = _checked(trace.run, step)
             stored, today = trace.embedded_units(step), trace.day(step)
-        engine = local_engine(trace.run.settings)
+        if trace.run.settings.uses_endpoint and self._database.read_only:
+            raise InputError("This MemLens is read-only, so it does not call the large model that this run needs.")
+        engine = engine_for(trace.run.settings, self._endpoint, calls.Ledger(self._database, run))
         if trace.run.origin:
             texts = tuple(unit.text for unit in trace.units())
             stored = list(
                 zip((unit for unit, _ in stored), _embedded(texts, trace.run.settings.embedder), strict=False)
             )
-        return retrieve.answer([question], Memory(engine.terms, stored), engine, trace.run.settings.budget, today)[0]
+        with scope.at(step):
+            return retrieve.answer([question], Memory(engine.terms, stored), engine, trace.run.settings.budget, today)[
+                0
+            ]
 
     def labels(self, run: str | None = None) -> list[Label]:
         """Every record, oldest first, with those that were edited or withdrawn. A run's include what carries over."""
@@ -177,6 +221,13 @@ def database_of(workspace: Workspace) -> Database:
     return workspace._database
 
 
+def through(workspace: Workspace, endpoint: Endpoint) -> Workspace:
+    """The same database, with another way to the large model."""
+    other = copy.copy(workspace)
+    other._endpoint = endpoint
+    return other
+
+
 def open_trace(workspace: Workspace, run: str) -> Trace:
     database = database_of(workspace)
     return Trace(database, reading.find_run(database, run))
@@ -209,16 +260,16 @@ def _embedded(texts: tuple[str, ...], embedder: str) -> list[bytes]:
     return list(map(pack, Embedder(embedder).embed(texts))) if texts else []
 
 
-def _remaining_steps(trace: Trace) -> Iterator[Step]:
+def _remaining_steps(trace: Trace, endpoint: Endpoint) -> Iterator[Step]:
     # FAISS and the engine are slow to import, and browsing a trace needs neither.
-    from memcore.engines.local import local_engine
+    from memcore.engines.choice import engine_for
     from memcore.pipeline.memory import Memory
     from memcore.pipeline.runner import Runner
 
     run = trace.run
     with trace.database.lease():
         conversation, stored = trace.conversation(), trace.embedded_units(run.steps)
-    engine = local_engine(run.settings)
+    engine = engine_for(run.settings, endpoint, calls.Ledger(trace.database, run.id))
     return Runner(conversation, run.settings, engine, Memory(engine.terms, stored)).steps(done=run.steps)
 
 

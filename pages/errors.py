@@ -10,7 +10,7 @@ from memcore.ui.components import show
 from memcore.views.errors import scorecards
 
 SOURCES = {"check": "Checks without gold", "gold": "Against gold"}
-VIEWS = {"findings": "Findings", "flow": "Flow and rates", "types": "By type", "trust": "How far to trust it"}
+VIEWS = {"findings": "Findings", "flow": "Flow and rates", "types": "By type", "judges": "Judges", "trust": "Trust"}
 
 with session.database().lease():
     bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
@@ -38,6 +38,9 @@ with bar:
         "view", {name: label for name, label in VIEWS.items() if name != "types" or source == "gold"}
     )
 
+if view == "judges":
+    error_views.judges(trace.run, judgements, findings, run)
+    st.stop()
 if view == "trust":
     error_views.trust()
     st.stop()

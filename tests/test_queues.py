@@ -20,7 +20,7 @@ def chosen(trace, **wanted):
 
 def make_queue(trace, **sampling):
     queue = queueing.create(trace, chosen(trace, items="unit"), Sampling(**sampling), name="All", author="Ana")
-    keys = queues.reviewers(trace.database, queue.id)
+    keys = queues.reviewers(trace.database, queue)
     items = labels.items_with(trace.database, trace.run.id, keys)
     return queue, [items[key] for key in keys]
 
@@ -46,7 +46,7 @@ def test_orders(faulty_trace):
 def test_reviewers_who_work_at_once_get_different_items_until_each_has_enough(demo_trace):
     queue, items = make_queue(demo_trace, reviewers=2)
     label(demo_trace, "Ana", items[0].address, "correct")
-    dealer, given = queueing.Dealer(), queues.reviewers(demo_trace.database, queue.id)
+    dealer, given = queueing.Dealer(), queues.reviewers(demo_trace.database, queue)
     hands = {name: dealer.deal(name, queue, given, 3, holding=()) for name in ("Ana", "Bo", "Cy")}
     keys = [item.key for item in items]
     assert hands == {"Ana": keys[1:4], "Bo": keys[:3], "Cy": keys[3:6]}

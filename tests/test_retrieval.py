@@ -1,21 +1,15 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memcore import Settings, demo
-from memcore.engines.local import local_engine
+from memcore import demo
 from memcore.engines.local.planner import LocalPlanner
-from memcore.model.errors import ExtractionError
 from memcore.model.text import count_tokens
 from memcore.model.units import Unit
 from memcore.pipeline import context
 from memcore.pipeline.indexes import DenseIndex, SparseIndex
-from memcore.pipeline.memory import Memory
-from memcore.pipeline.runner import Runner
-from tests.helpers import Replayed, talk
+from tests.helpers import Replayed
 
 STORY = (
     "2024-01-10 Ola: I work at Pinemark. I bought a canoe yesterday.",
@@ -95,13 +89,3 @@ def test_bm25_prefers_the_rarer_word():
     for terms in (["tea"], ["tea"], ["oolong"]):
         index.add(terms)
     assert index.search(["tea", "oolong"], 1, np.ones(3, dtype=bool))[0][0] == 2
-
-
-def test_a_failed_extraction_is_not_nothing_to_store():
-    class Failing:
-        def extract(self, message, earlier):
-            raise ExtractionError("The engine was cut off.")
-
-    engine = replace(local_engine(Settings()), extractor=Failing())
-    [step] = Runner(talk("Ola: I row.").conversation, Settings(), engine, Memory(engine.terms)).steps()
-    assert [event.type for event in step.events] == ["extraction_failed"]

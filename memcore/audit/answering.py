@@ -18,7 +18,7 @@ HARMLESS = ("duplicate", "wrongly_retired")
 def check(run: Snapshot, people: Sequence[str], report: Report) -> None:
     faults = [f for f in report.findings if f.version and f.kind not in HARMLESS]
     for step, question, answer in run.asked():
-        before, readable = len(report.findings), words.is_english(question.text) and not answer.is_only_a_search
+        before, readable = len(report.findings), words.is_english(question.text) and bool(answer.text)
         about = _Question(run, step, question.id, answer, claims.named_in(question.text, people), people, report)
         if readable and answer.abstained:
             about.check_abstention(faults)

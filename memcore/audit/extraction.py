@@ -9,9 +9,14 @@ from memcore.engines.local import attributes, names, words
 from memcore.engines.local.english import vocabulary
 from memcore.model.history import UNRECORDED
 from memcore.model.snapshot import Snapshot
+from memcore.model.units import Unit
 
 HELD_SHARE = 0.5
 NEAREST_UNITS = 5
+FLAWS = {
+    "unquoted": "The words that the model quoted for it are not in the dialogue.",
+    "example": "It comes from the example in the prompt, and not from the dialogue.",
+}
 UNCHECKED = Support(verdict="unchecked", risk=support.FLAG_AT, reason="Its text or its dialogue is not recorded.")
 
 
@@ -21,12 +26,20 @@ def check_units(run: Snapshot, dialogue: Corpus, report: Report) -> dict[str, Su
     results = support.check(dialogue, [unit.text for unit in units], [unit.version.step for unit in units])
     checked = dict.fromkeys((unit.id for unit in run.extracted()), UNCHECKED)
     checked |= zip((unit.id for unit in units), results, strict=True)
+    checked |= {unit.id: _flawed(unit, flaw) for unit in units if (flaw := unit.version.fact.flaw)}
     for unit, result in zip(run.extracted(), checked.values(), strict=True):
         report.judge("support", unit.id, unit.version.step, result.verdict, risk=result.risk)
         if result.kind:
             details = {"version": unit.id, "words": result.words, "evidence": result.evidence}
             report.find("extraction", result.kind, unit.version.step, result.risk, result.reason, **details)
     return checked
+
+
+def _flawed(unit: Unit, flaw: str) -> Support:
+    whole = ((0, len(unit.text)),)
+    return Support(
+        verdict="flagged", risk=0.9, kind="fabricated", reason=FLAWS[flaw], words=whole, evidence=unit.sources
+    )
 
 
 def check_omissions(run: Snapshot, dialogue: Corpus, report: Report) -> None:

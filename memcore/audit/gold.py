@@ -28,7 +28,7 @@ RETRIEVED = 10
 
 
 @dataclass(frozen=True)
-class _Session:
+class Session:
     last_step: int
     points: dict[int, GoldMemory]
     units: list[Unit]
@@ -36,7 +36,7 @@ class _Session:
 
 
 def compare_memories(run: Snapshot, dialogue: Corpus, checked: Mapping[str, Support], report: Report) -> None:
-    for session in _sessions(run):
+    for session in sessions(run):
         points, judge = session.points, dialogue.judge
         texts = [point.text for point in points.values()]
         said = support.check(dialogue, texts, [session.last_step] * len(texts))
@@ -54,6 +54,9 @@ def compare_memories(run: Snapshot, dialogue: Corpus, checked: Mapping[str, Supp
 def compare_answers(run: Snapshot, dialogue: Corpus, faults: Sequence[Finding], report: Report) -> None:
     golds = {gold.question: gold for gold in run.gold.answers}
     asked = [(step, golds[question.id], answer) for step, question, answer in run.asked() if question.id in golds]
+    for step, gold, _ in (each for each in asked if each[2].failed):
+        report.judge("answer", gold.question, step, "unchecked", category=gold.category)
+    asked = [each for each in asked if not each[2].failed]
     attempts = [
         Attempt(answer.question, gold.answer, None if answer.abstained else answer.text) for _, gold, answer in asked
     ]
@@ -85,7 +88,7 @@ def compare_answers(run: Snapshot, dialogue: Corpus, faults: Sequence[Finding], 
 class _Point:
     item: str
     point: GoldMemory
-    session: _Session
+    session: Session
     in_dialogue: Support
     run: Snapshot
     report: Report
@@ -211,7 +214,7 @@ def integrity(held: Support) -> str:
     return "full" if held.risk < HELD_BELOW else "partial" if held.partly or held.risk < PARTLY_HELD_BELOW else "none"
 
 
-def _judge_accuracy(session: _Session, checked: Mapping[str, Support], judge: Judge, report: Report) -> None:
+def _judge_accuracy(session: Session, checked: Mapping[str, Support], judge: Judge, report: Report) -> None:
     true = [point.text for point in session.points.values() if not point.must_not_store]
     judged = {judgement.item for judgement in report.judgements if judgement.measure == "accuracy"}
     units = [unit for unit in session.units if unit.id not in judged]
@@ -234,7 +237,7 @@ def _as_corpus(units: Sequence[Unit], dialogue: Corpus) -> Corpus:
     )
 
 
-def _sessions(run: Snapshot) -> list[_Session]:
+def sessions(run: Snapshot) -> list[Session]:
     """Those that have gold memories. Gold that names no session is held against the whole conversation."""
     last_steps: dict[str | None, int] = {message.session: step for step, message in run.messages.items()}
     last_steps[None] = max(run.messages, default=0)
@@ -246,4 +249,4 @@ def _sessions(run: Snapshot) -> list[_Session]:
     points: dict[str | None, dict[int, GoldMemory]] = defaultdict(dict)
     for number, point in enumerate(run.gold.memories):
         points[point.session][number] = point
-    return [_Session(last_steps[name], points[name], units[name]) for name in points if name in last_steps]
+    return [Session(last_steps[name], points[name], units[name]) for name in points if name in last_steps]

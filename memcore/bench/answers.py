@@ -8,7 +8,8 @@ from statistics import fmean
 
 from memcore.audit import grading
 from memcore.audit.judge import Judge
-from memcore.engines.local import local_engine, warm_up, words
+from memcore.engines.choice import engine_for
+from memcore.engines.local import warm_up, words
 from memcore.model.answers import Answer
 from memcore.model.conversation import GoldAnswer, Transcript
 from memcore.model.findings import LOCAL_JUDGE
@@ -29,14 +30,16 @@ Result = tuple[GoldAnswer, Answer]
 def measure(
     transcripts: Sequence[Transcript], settings: Settings, progress: Callable[[int], object]
 ) -> dict[str, object]:
-    warm_up(settings)
+    if not settings.uses_endpoint:
+        warm_up(settings)
     seconds = {"build": 0.0, "answer": 0.0}
-    runs, done = [], 0
+    runs, done, failed = [], 0, 0
     for transcript in transcripts:
         steps, since = [], time.monotonic()
-        for step in runner.run(transcript.conversation, settings, local_engine(settings)):
+        for step in runner.run(transcript.conversation, settings, engine_for(settings)):
             seconds["answer" if step.answer else "build"] += (now := time.monotonic()) - since
             steps.append(step)
+            failed += any(event.type == "failed" and not event.recovery for event in step.events)
             progress(done := done + 1)
             since = now
         runs.append(Snapshot.of(transcript, steps))
@@ -52,6 +55,7 @@ def measure(
         "abstains_on_unanswerable": _mean(
             answer.abstained for gold, answer in results if grading.is_unknown(gold.answer)
         ),
+        "failed_steps": failed,
         "stored_share": stored_share(runs),
         "build_seconds": round(seconds["build"], 1),
         "seconds_per_question": round(seconds["answer"] / sum(len(run.answers) for run in runs), 3),

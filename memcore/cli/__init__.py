@@ -6,21 +6,23 @@ from pathlib import Path
 
 import click
 
-from memcore.cli.audit import audit
+from memcore.cli.audit import audit, judge
 from memcore.cli.bench import bench
 from memcore.cli.check import check, grade
 from memcore.cli.dashboard import serve
 from memcore.cli.export import export
 from memcore.cli.importing import import_
+from memcore.cli.llm import prompts
 from memcore.cli.options import database_option
-from memcore.cli.replay import replay
+from memcore.cli.replay import replay, retry
 from memcore.cli.runs import backup, delete, runs
 from memcore.model.errors import MemLensError
 from memcore.model.version import __version__
 
 
 @click.group(
-    invoke_without_command=True, commands=[replay, import_, audit, runs, export, check, grade, bench, backup, delete]
+    invoke_without_command=True,
+    commands=[replay, retry, import_, audit, judge, runs, export, check, grade, bench, prompts, backup, delete],
 )
 @database_option
 @click.option("--port", type=click.IntRange(1, 65535), help="The dashboard's port.  [default: 8501, or the next free]")

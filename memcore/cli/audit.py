@@ -1,15 +1,18 @@
-"""`memlens audit`."""
+"""`memlens audit` and `memlens judge`."""
 
 from pathlib import Path
 
 import click
 
 from memcore.audit.scores import NAMES
+from memcore.cli.llm import PROMPTS_OPTION, endpoint_options, fail
 from memcore.cli.options import chosen_runs, database_option, emit, open_workspace, progress_bar, run_option
 from memcore.cli.runs import describe
 from memcore.cli.thresholds import Thresholds, fail_if_option
+from memcore.model.calls import Endpoint
 from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.run import Run
+from memcore.model.text import plural
 from memcore.workspace import Workspace
 
 score_thresholds = fail_if_option((*NAMES, "findings"), "extraction_flagged>0.05")
@@ -31,6 +34,33 @@ def audit(db: Path | None, only: str | None, again: bool, thresholds: Thresholds
     thresholds.finish()
 
 
+@click.command()
+@database_option
+@run_option
+@click.option("--model", metavar="NAME", required=True, help="The large model, at $OPENAI_BASE_URL.")
+@click.option("--only-unsure", is_flag=True, help="Only the checks that the local audit is unsure of.")
+@click.option("--prompts", **PROMPTS_OPTION)
+@endpoint_options
+def judge(
+    db: Path | None, only: str | None, model: str, only_unsure: bool, prompts: dict[str, str], endpoint: Endpoint
+) -> None:
+    """Have a large model audit stored runs, beside the local judge. Prints a line for each run."""
+    workspace, failed = open_workspace(db, endpoint=endpoint), 0
+    for run in chosen_runs(workspace, only):
+        with progress_bar(f"Judging {run.conversation}", 100) as move_to:
+            unchecked = workspace.judge(
+                run.id,
+                model,
+                only_unsure=only_unsure,
+                prompts=prompts,
+                progress=lambda share: move_to(round(100 * share)),
+            )
+        emit(describe(run) | {"judge": model, "unchecked": unchecked})
+        failed += unchecked
+    if failed:
+        fail(f"{plural(failed, 'item')} went unjudged. The Calls page shows why. The same again retries.")
+
+
 def audit_and_report(workspace: Workspace, run: Run, thresholds: Thresholds, *, again: bool = False) -> None:
     if not run.finished:
         with progress_bar(f"Finishing {run.conversation}", run.total_steps) as move_to:
@@ -43,6 +73,6 @@ def audit_and_report(workspace: Workspace, run: Run, thresholds: Thresholds, *, 
         for score in workspace.scores(run.id)
         if not score.category and score.judge == LOCAL_JUDGE
     }
-    findings = sum(finding.source == "check" for finding in workspace.findings(run.id))
+    findings = sum((finding.source, finding.judge) == ("check", LOCAL_JUDGE) for finding in workspace.findings(run.id))
     thresholds.test(run.conversation, scores | {"findings": findings})
     emit(describe(run) | {"findings": findings, "scores": scores})

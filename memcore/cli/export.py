@@ -9,7 +9,8 @@ from memcore.cli.options import chosen_runs, database_option, emit, open_workspa
 from memcore.model.errors import InputError
 from memcore.model.run import Run
 from memcore.review import exchange
-from memcore.workspace import Workspace, gold_file, open_trace
+from memcore.store import calls as stored_calls
+from memcore.workspace import Workspace, database_of, gold_file, open_trace
 
 Lines = Iterator[dict[str, object]]
 
@@ -60,6 +61,7 @@ def answers(workspace: Workspace, run: Run) -> Lines:
             "question_text": answer.question,
             "answer": answer.text,
             "abstained": answer.abstained,
+            "failed": answer.failed,
             "cited": answer.cited,
             "context": answer.context,
         }
@@ -90,6 +92,13 @@ def scores(workspace: Workspace, run: Run) -> Lines:
     _warn_if_unaudited(run)
     for score in workspace.scores(run.id):
         yield score.model_dump()
+
+
+@_export
+def calls(workspace: Workspace, run: Run) -> Lines:
+    """A line for each call to a large model."""
+    for call in stored_calls.of_run(database_of(workspace), run.id, with_texts=True):
+        yield call.model_dump(mode="json")
 
 
 @export.command()

@@ -11,6 +11,7 @@ import click
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
+from memcore.model.calls import Endpoint
 from memcore.model.errors import InputError
 from memcore.model.findings import Words
 from memcore.model.run import Run
@@ -25,9 +26,9 @@ database_option = click.option(
 run_option = click.option("--run", "only", metavar="ID", help="Only this run.")
 
 
-def open_workspace(db: Path | None, *, must_exist: bool = True) -> Workspace:
+def open_workspace(db: Path | None, *, must_exist: bool = True, endpoint: Endpoint | None = None) -> Workspace:
     """`--db` may come before the command's name or after it."""
-    workspace = Workspace(db or click.get_current_context().find_root().params["db"])
+    workspace = Workspace(db or click.get_current_context().find_root().params["db"], endpoint=endpoint)
     if must_exist and not workspace.path.exists():
         raise InputError(f'{workspace.path} does not exist. "memlens replay FILE" creates it.')
     return workspace

@@ -12,7 +12,7 @@ from memcore.model.run import Run
 
 def describe(run: Run) -> dict[str, object]:
     fields = run.model_dump(
-        mode="json", include={"conversation", "steps", "total_steps", "audited", "settings", "created_at"}
+        mode="json", include={"conversation", "steps", "total_steps", "audited", "failures", "settings", "created_at"}
     )
     return {"run": run.id, "system": run.system} | fields
 

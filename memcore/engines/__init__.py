@@ -1,1 +1,1 @@
-"""Engines implement the protocols in memcore.pipeline.protocols."""
+"""The engines, which do the stages' work. Each stage can have either."""

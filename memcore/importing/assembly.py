@@ -10,7 +10,7 @@ from memcore.engines.local import names
 from memcore.importing.alignment import Aligner
 from memcore.model.answers import Answer, Candidate, Hit
 from memcore.model.conversation import Message, Question
-from memcore.model.events import Added, Answered, Event, Extracted, ExtractionFailed, Removed, Superseded, Unchanged
+from memcore.model.events import Added, Answered, Event, Extracted, Failed, Removed, Superseded, Unchanged
 from memcore.model.history import UNRECORDED, Change, Entry, Lookup, Result
 from memcore.model.run import Step
 from memcore.model.snapshot import Snapshot
@@ -113,7 +113,7 @@ class Assembler:
         step.changed_at, self._has_changed = at, True
         match change.action:
             case "fail":
-                step.events.append(ExtractionFailed(reason="The system's call ended in an error."))
+                step.events.append(Failed(task="call", reason="The system's call ended in an error."))
             case "clear":
                 for version in list(self._live.values()):
                     self._remove(step, version, change)

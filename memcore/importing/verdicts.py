@@ -1,25 +1,15 @@
 """Another judge's verdicts, as an audit of the run that they are about."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
+from memcore.audit.verdicts import judged
 from memcore.model.errors import InputError
-from memcore.model.findings import Audit, Finding, Judgement, Kind, Stage
+from memcore.model.findings import Audit, Finding, Judgement
 from memcore.model.snapshot import Snapshot
 from memcore.readers.systems.halumem_verdicts import Verdict, Verdicts
 
-RISK = 0.9
-"""The judge gives none, only its verdict."""
-FAULTS: dict[tuple[str, str], tuple[Stage, Kind, str]] = {
-    ("integrity", "none"): ("extraction", "omitted", "no memory from its session holds this gold memory"),
-    ("leak", "full"): ("extraction", "fabricated", "memory holds this false claim"),
-    ("accuracy", "none"): ("extraction", "fabricated", "neither the dialogue nor the gold supports it"),
-    ("update", "hallucination"): ("updating", "wrong_update", "the update has something wrong in it"),
-    ("update", "omission"): ("updating", "missed_update", "the update is missing or incomplete"),
-    ("answer", "hallucination"): ("answering", "wrong_answer", "the answer has something wrong in it"),
-    ("answer", "omission"): ("answering", "missing_answer", "the answer lacks what the gold has"),
-}
 Subjects = dict[tuple[str, str, str], list[dict[str, Any]]]
 
 
@@ -30,12 +20,8 @@ def attach(verdicts: Verdicts, runs: Mapping[str, Snapshot]) -> tuple[str, Audit
         subjects = _subjects(run)
         matched = [(record, _take(subjects, record)) for record in verdicts.records]
         if not (missing := [record for record, subject in matched if subject is None]):
-            pairs = [(record, subject) for record, subject in matched if subject]
-            judgements = tuple(_judgement(verdicts.judge, *pair) for pair in pairs)
-            findings = tuple(finding for pair in pairs for finding in _findings(verdicts.judge, *pair))
-            return id, Audit(
-                judge=verdicts.judge, imported=True, steps=len(run.script), judgements=judgements, findings=findings
-            )
+            results = [_judged(verdicts.judge, record, subject) for record, subject in matched if subject]
+            return id, Audit.of(verdicts.judge, len(run.script), results)
         nearest = min(nearest or missing, missing, key=len)
     if nearest and 2 * len(nearest) < len(verdicts.records):
         raise InputError(
@@ -71,17 +57,6 @@ def _take(subjects: Subjects, record: Verdict) -> dict[str, Any] | None:
     return left.pop(0) if left else None
 
 
-def _judgement(judge: str, record: Verdict, subject: Mapping[str, Any]) -> Judgement:
-    details = {name: value for name, value in subject.items() if name in Judgement.model_fields}
-    return Judgement(
-        source="gold", judge=judge, measure=record.measure, verdict=record.verdict, in_gold=record.in_gold, **details
-    )
-
-
-def _findings(judge: str, record: Verdict, subject: Mapping[str, Any]) -> Iterator[Finding]:
-    if fault := FAULTS.get(("leak" if subject.get("must_not_store") else record.measure, record.verdict)):
-        stage, kind, reason = fault
-        details = {name: value for name, value in subject.items() if name in Finding.model_fields}
-        yield Finding(
-            source="gold", judge=judge, stage=stage, kind=kind, risk=RISK, reason=f"By {judge}, {reason}.", **details
-        )
+def _judged(judge: str, record: Verdict, subject: Mapping[str, Any]) -> tuple[Judgement, Finding | None]:
+    reason = f'{judge} gave it the verdict "{record.verdict}" for {record.measure}, and no reason is recorded.'
+    return judged(judge, record.measure, record.verdict, reason, {**subject, "in_gold": record.in_gold})

@@ -69,8 +69,17 @@ class Answer(Record):
     """The rounds after the plan's own."""
     candidates: tuple[Candidate, ...]
     """Best first."""
+    failed: bool = False
+    """Whether a call failed, so that there is neither an answer nor an abstention."""
+
+    @classmethod
+    def failure(cls, question: str, reason: str) -> "Answer":
+        nothing = {"text": "", "context": "", "plan": None, "cited": (), "follow_ups": (), "candidates": ()}
+        return cls.model_validate(
+            nothing | {"question": question, "abstained": False, "reason": reason, "failed": True}
+        )
 
     @property
     def is_only_a_search(self) -> bool:
         """Whether another system recorded what it found, and not what was answered."""
-        return not self.text
+        return not self.text and not self.failed

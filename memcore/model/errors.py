@@ -14,11 +14,15 @@ class DatabaseError(MemLensError):
 
 
 class ModelError(MemLensError):
-    """A model could not be found, downloaded or loaded."""
+    """A model could not be found, downloaded, loaded or reached."""
 
 
-class ExtractionError(MemLensError):
-    """An engine could not read one message. The run records that, and goes on."""
+class CapError(ModelError):
+    """The next call would take the work past the user's cap on tokens."""
+
+
+class StepError(MemLensError):
+    """An engine could not do one step's task. The run records that, and goes on."""
 
 
 class LabelledError(MemLensError):

@@ -1,7 +1,8 @@
 """The closed set of things that can happen in a step.
 
 An event holds ids, numbers and fixed phrases, and never anything that a person said. That text lives in
-the messages, versions and answers that events point to, so it can be erased.
+the messages, versions and answers that events point to, so it can be erased. The one exception is a large model's
+reason for a decision, which may quote them.
 """
 
 from datetime import date
@@ -50,9 +51,14 @@ class NothingToStore(Record):
     type: Literal["nothing_to_store"] = "nothing_to_store"
 
 
-class ExtractionFailed(Record):
-    type: Literal["extraction_failed"] = "extraction_failed"
+class Failed(Record):
+    """A task gave no usable result, or only part of one."""
+
+    type: Literal["failed"] = "failed"
+    task: str
     reason: str
+    recovery: Literal["split", "local"] | None = None
+    """How it was done after all: in smaller parts, or by the local engine."""
 
 
 class _Synthesis(Record):
@@ -108,16 +114,7 @@ class Answered(Record):
 
 
 Event = Annotated[
-    Dropped
-    | Extracted
-    | NothingToStore
-    | ExtractionFailed
-    | Added
-    | Merged
-    | Superseded
-    | Removed
-    | Unchanged
-    | Answered,
+    Dropped | Extracted | NothingToStore | Failed | Added | Merged | Superseded | Removed | Unchanged | Answered,
     Field(discriminator="type"),
 ]
 

@@ -1,6 +1,6 @@
 """What an audit makes: a judgement of each item that it looked at, and a finding for each fault."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from memcore.model.answers import Answer
@@ -114,7 +114,11 @@ class Audit(Record):
     """A run's first `steps` steps, judged."""
 
     judge: str
-    imported: bool = False
     steps: int
     judgements: tuple[Judgement, ...]
     findings: tuple[Finding, ...]
+
+    @classmethod
+    def of(cls, judge: str, steps: int, results: Sequence[tuple[Judgement, Finding | None]]) -> "Audit":
+        findings = sorted((finding for _, finding in results if finding), key=lambda finding: finding.step)
+        return cls(judge=judge, steps=steps, judgements=tuple(each for each, _ in results), findings=tuple(findings))

@@ -1,8 +1,9 @@
 """A run: one conversation under one set of settings, step by step."""
 
 from datetime import date, datetime
+from typing import Literal, Self, get_args
 
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
 from memcore.model.answers import Answer
 from memcore.model.events import Event, endings
@@ -11,6 +12,10 @@ from memcore.model.units import Ending, Version
 from memcore.model.version import __version__
 
 BUDGET_RANGE = (20, 20_000)
+LlmStage = Literal["compress", "synthesize", "retrieve"]
+LLM_STAGES: tuple[LlmStage, ...] = get_args(LlmStage)
+AT_THE_ENDPOINT = "endpoint:"
+"""Before the name of an embedder that the endpoint serves."""
 
 
 class Settings(Record):
@@ -27,6 +32,31 @@ class Settings(Record):
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     reader: str = "google/flan-t5-base"
+    model: str | None = None
+    """The large model, by its name at the endpoint."""
+    llm: tuple[LlmStage, ...] = ()
+    """The stages that use it. The others use the local engine."""
+    fallback: bool = False
+    """Whether the local engine does a task at which the large model fails."""
+    window: int = Field(default=1000, ge=50, le=100_000)
+    """The most tokens of dialogue in one call."""
+    prompts: dict[str, str] = Field(default_factory=dict)
+    """By task, in place of MemLens's own."""
+
+    @field_validator("llm")
+    @classmethod
+    def _in_order(cls, stages: tuple[LlmStage, ...]) -> tuple[LlmStage, ...]:
+        return tuple(stage for stage in LLM_STAGES if stage in stages)
+
+    @model_validator(mode="after")
+    def _has_a_model(self) -> Self:
+        if self.llm and not self.model:
+            raise ValueError("the llm engine needs the name of a model")
+        return self
+
+    @property
+    def uses_endpoint(self) -> bool:
+        return bool(self.llm) or self.embedder.startswith(AT_THE_ENDPOINT)
 
 
 def run_id(transcript_key: str, settings: Settings) -> str:
@@ -73,6 +103,8 @@ class Run(Record):
     total_steps: int
     audited: bool
     """Whether MemLens's own audit covers every stored step."""
+    failures: int = 0
+    """How many steps have a failure that was not made good."""
     origin: Origin | None = None
 
     @property

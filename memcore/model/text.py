@@ -29,3 +29,8 @@ def format_month(day: date) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun if count == 1 else re.sub('ys$', 'ies', noun + 's')}"
+
+
+def well_formed(text: str) -> str:
+    """Half an emoji, left by a cut in UTF-16, cannot be stored. Its replacement keeps every offset."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)

@@ -59,6 +59,8 @@ class Fact(Record):
     """When the thing happened or will happen, if the speaker said."""
     attribute: str | None = None
     """What the fact settles, where only one value can hold at a time: "runa: employer"."""
+    flaw: Literal["unquoted", "example"] | None = None
+    """From a large model: its quote is not in the dialogue, or it is the prompt's own example."""
     foreign_id: str | None = None
     """Its id in the system that it was imported from."""
     inferred: bool = False

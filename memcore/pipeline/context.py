@@ -1,6 +1,6 @@
 """Units as the text that an answerer reads."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import groupby
 
@@ -9,11 +9,14 @@ from memcore.model.units import Unit
 
 
 def render(units: Iterable[Unit], dated: bool) -> str:
+    return "\n".join(text for text, _ in lines(units, dated))
+
+
+def lines(units: Iterable[Unit], dated: bool) -> Iterator[tuple[str, Unit | None]]:
     """In the order of speaking. If `dated`, under the day on which they were said, which is paid for once."""
-    lines = []
     for day, group in groupby(sorted(units, key=_order), key=lambda unit: unit.version.fact.said_on):
-        lines += [*_heading(day if dated else None), *map(line, group)]
-    return "\n".join(lines)
+        yield from ((heading, None) for heading in _heading(day if dated else None))
+        yield from ((line(unit), unit) for unit in group)
 
 
 def line(unit: Unit) -> str:

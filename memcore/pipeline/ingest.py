@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 
+from memcore.model.errors import StepError
 from memcore.model.events import (
     Added,
     Dropped,
     Event,
     Extracted,
+    Failed,
     GateScore,
     Merged,
     Neighbour,
@@ -18,9 +20,9 @@ from memcore.model.events import (
 )
 from memcore.model.run import Step
 from memcore.model.units import Fact, Version
-from memcore.pipeline import gate
+from memcore.pipeline import gate, scope
 from memcore.pipeline.memory import Memory, pack, unpack
-from memcore.pipeline.protocols import Decision, Draft, Engine, Extraction
+from memcore.pipeline.protocols import Decision, Draft, Engine, Extraction, Scored
 
 NEIGHBOURS = 5
 
@@ -44,7 +46,8 @@ class Ingestion:
                 self._consider(item)
             else:
                 self._record(item)
-        if not self._versions:
+        self._events += extraction.failures
+        if not self._versions and all(failure.recovery for failure in extraction.failures):
             self._record(NothingToStore())
         return Step(
             number=self._step,
@@ -62,14 +65,25 @@ class Ingestion:
             self._record(Dropped(span=fact.sources[-1], reason="below_gate", score=score))
             return
         neighbours = tuple(Neighbour(version=n.unit.id, similarity=round(n.score, 2)) for n in near)
-        decision = self._engine.synthesizer.decide(draft, near, self._step)
-        if decision is None:
+        decision = self._decide(draft, near)
+        if decision is None or decision.action == "add":
             reason = "No neighbour repeats, continues or contradicts it." if near else "Memory was empty."
+            reason = decision.reason if decision else reason
             self._record(Added(version=self._extract(fact, score).id, reason=reason, neighbours=neighbours))
         elif decision.action in ("repeat", "merge"):
             self._merge(fact, score, decision, neighbours)
         else:
             self._supersede(fact, score, decision, neighbours)
+
+    def _decide(self, draft: Draft, near: list[Scored]) -> Decision | None:
+        with scope.at(self._step) as here:
+            try:
+                decision = self._engine.synthesizer.decide(draft, near, self._step)
+            except StepError as error:
+                here.failures.append(Failed(task="synthesize", reason=str(error)))
+                decision = Decision("add", near[0].unit, "It could not be compared, so it is added as it is.")
+        self._events += here.failures
+        return decision
 
     def _merge(self, fact: Fact, score: GateScore, decision: Decision, neighbours: tuple[Neighbour, ...]) -> None:
         stored, incoming = decision.target.version, self._extract(fact, score)
@@ -124,7 +138,8 @@ class Ingestion:
 
     def _embedding(self, fact: Fact) -> bytes:
         if fact.text not in self._embedded:
-            self._embedded[fact.text] = pack(self._engine.embedder.embed([fact.text])[0])
+            with scope.at(self._step):
+                self._embedded[fact.text] = pack(self._engine.embedder.embed([fact.text])[0])
         return self._embedded[fact.text]
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from memcore.model.answers import Plan, Search
 from memcore.model.conversation import Message
-from memcore.model.events import Dropped
+from memcore.model.events import Dropped, Failed
 from memcore.model.units import Fact, Unit
 
 Vectors = NDArray[np.float32]
@@ -40,11 +40,17 @@ class Draft:
 class Extraction:
     drafts: list[Draft] = field(default_factory=list)
     dropped: list[Dropped] = field(default_factory=list)
+    failures: list[Failed] = field(default_factory=list)
 
 
 class Extractor(Protocol):
     def extract(self, message: Message, earlier: Sequence[Message]) -> Extraction:
-        """Depends on its arguments alone, which lets a replay resume. May raise ExtractionError."""
+        """Depends on its arguments alone, which lets a replay resume."""
+
+
+class Compressor(Protocol):
+    def compress(self, window: Sequence[Message], earlier: Sequence[Message]) -> list[Extraction]:
+        """One for each message. It is an extractor that reads several at once."""
 
 
 @dataclass(frozen=True)
@@ -55,9 +61,9 @@ class Scored:
 
 @dataclass(frozen=True)
 class Decision:
-    """What to do with a draft, other than add it. The reason must not quote anyone."""
+    """What to do with a draft, in the light of a stored unit."""
 
-    action: Literal["repeat", "merge", "change", "correction"]
+    action: Literal["add", "repeat", "merge", "change", "correction"]
     target: Unit
     reason: str
     text: str | None = None
@@ -65,7 +71,8 @@ class Decision:
 
 
 class Synthesizer(Protocol):
-    def decide(self, draft: Draft, neighbours: Sequence[Scored], step: int) -> Decision | None: ...
+    def decide(self, draft: Draft, neighbours: Sequence[Scored], step: int) -> Decision | None:
+        """None adds it. May raise StepError, as may a planner and an answerer."""
 
 
 class Planner(Protocol):
@@ -118,3 +125,7 @@ class Engine:
     planner: Planner
     reranker: Reranker
     answerer: Answerer
+    compressor: Compressor | None = None
+    """If there is one, it takes the extractor's place."""
+    concurrency: int = 0
+    """How many windows or questions to work on at once, each by itself. With 0, questions go in batches."""

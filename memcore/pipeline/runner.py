@@ -1,13 +1,16 @@
 """Takes a conversation through the stages, one step at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import islice
 
 from memcore.model.answers import Answer
 from memcore.model.conversation import Conversation, Message, Question
-from memcore.model.errors import ExtractionError
-from memcore.model.events import Answered, ExtractionFailed
+from memcore.model.errors import StepError
+from memcore.model.events import Answered, Failed
 from memcore.model.run import Settings, Step
-from memcore.pipeline import retrieve
+from memcore.pipeline import retrieve, scope, windows
 from memcore.pipeline.ingest import Ingestion
 from memcore.pipeline.memory import Memory, pack
 from memcore.pipeline.protocols import Engine, Extraction
@@ -15,7 +18,9 @@ from memcore.pipeline.protocols import Engine, Extraction
 EARLIER_MESSAGES = 6
 """How far back an extractor may look."""
 BATCH = 32
-"""So many messages are extracted together, since that does not depend on memory, and so many questions answered."""
+"""So many questions are answered together."""
+_Extracted = tuple[Extraction, Mapping[str, bytes]]
+"""With the vectors of its facts, by their texts."""
 
 
 def run(conversation: Conversation, settings: Settings, engine: Engine) -> Iterator[Step]:
@@ -29,53 +34,76 @@ class Runner:
         self._settings = settings
         self._engine = engine
         self._memory = memory
+        self._script = conversation.script()
         self._position = {message.id: i for i, message in enumerate(conversation.messages)}
-        self._extractions: dict[str, Extraction | ExtractionError] = {}
-        self._embedded: dict[str, bytes] = {}
-        self._answers: dict[str, Answer] = {}
 
     def steps(self, done: int = 0) -> Iterator[Step]:
         """The steps after the first `done`, whose outcome the memory must already hold."""
-        for number, item in enumerate(self._conversation.script()[done:], done + 1):
-            yield self._ingest(number, item) if isinstance(item, Message) else self._answer(number, item)
+        extractions = self._extractions(done)
+        answers: Iterator[Step] = iter(())
+        with closing(extractions):
+            for number, item in enumerate(self._script[done:], done + 1):
+                if isinstance(item, Message):
+                    extraction, embedded = next(extractions)
+                    ingestion = Ingestion(self._engine, self._memory, self._settings.gate, number, embedded)
+                    yield ingestion.run(item.id, extraction)
+                else:
+                    yield next(answers, None) or next(answers := self._answers(number, item))
 
-    def _ingest(self, number: int, message: Message) -> Step:
-        if message.id not in self._extractions:
-            self._extract_from(self._position[message.id])
-        extraction = self._extractions[message.id]
-        if isinstance(extraction, ExtractionError):
-            return Step(number=number, message=message.id, events=(ExtractionFailed(reason=str(extraction)),))
-        ingestion = Ingestion(self._engine, self._memory, self._settings.gate, number, self._embedded)
-        return ingestion.run(message.id, extraction)
+    def _extractions(self, done: int) -> Generator[_Extracted, None, None]:
+        """For each message after `done`. They do not depend on memory, so they can be made ahead."""
+        cut = windows.cut(self._script, self._settings.window if self._engine.compressor else None)
+        left, limit = [window for window in cut if max(window) > done], self._engine.concurrency
+        for first in range(0, len(left), limit or 1):
+            some = left[first : first + (limit or 1)]
+            for extracted in scope.concurrently(self._extract, some, limit) if limit else map(self._extract, some):
+                yield from (each for step, each in extracted.items() if step > done)
 
-    def _extract_from(self, first: int) -> None:
-        messages = self._conversation.messages
-        self._extractions = {}
-        texts: list[str] = []
-        for position, message in enumerate(messages[first : first + BATCH], first):
-            earlier = messages[max(0, position - EARLIER_MESSAGES) : position]
-            try:
-                extraction = self._engine.extractor.extract(message, earlier)
-            except ExtractionError as error:
-                self._extractions[message.id] = error
+    def _extract(self, window: windows.Window) -> dict[int, _Extracted]:
+        engine, messages = self._engine, list(window.values())
+        with scope.at(min(window), max(window)):
+            if engine.compressor:
+                extractions = engine.compressor.compress(messages, self._before(messages[0]))
             else:
-                self._extractions[message.id] = extraction
-                texts += [draft.fact.text for draft in extraction.drafts]
-        vectors = self._engine.embedder.embed(texts) if texts else ()
-        self._embedded = dict(zip(texts, map(pack, vectors), strict=True))
+                extractions = [engine.extractor.extract(message, self._before(message)) for message in messages]
+            texts = [draft.fact.text for extraction in extractions for draft in extraction.drafts]
+            embedded = dict(zip(texts, map(pack, engine.embedder.embed(texts) if texts else ()), strict=True))
+        return {step: (extraction, embedded) for step, extraction in zip(window, extractions, strict=True)}
 
-    def _answer(self, number: int, question: Question) -> Step:
-        if question.id not in self._answers:
-            self._answer_around(question)
-        answer = self._answers[question.id]
-        event = Answered(abstained=answer.abstained, cited=answer.cited)
-        return Step(number=number, question=question.id, events=(event,), answer=answer)
+    def _before(self, message: Message) -> Sequence[Message]:
+        position = self._position[message.id]
+        return self._conversation.messages[max(0, position - EARLIER_MESSAGES) : position]
 
-    def _answer_around(self, question: Question) -> None:
-        """Always in the same batches, wherever a replay resumes: what shares a batch can move a score's last digit."""
+    def _answers(self, number: int, question: Question) -> Iterator[Step]:
+        """The steps of this question and of the rest of its batch.
+
+        The batches are the same wherever a replay resumes: what shares a batch can move a score's last digit.
+        """
         together = [other for other in self._conversation.questions if other.after == question.after]
-        first = together.index(question) // BATCH * BATCH
-        batch = together[first : first + BATCH]
+        before = together.index(question) % BATCH
+        batch = dict(enumerate(together[together.index(question) - before :][:BATCH], number - before))
         today = self._conversation.messages[self._position[question.after]].day
-        answers = retrieve.answer([q.text for q in batch], self._memory, self._engine, self._settings.budget, today)
-        self._answers = dict(zip((q.id for q in batch), answers, strict=True))
+        asking = partial(
+            retrieve.answer, memory=self._memory, engine=self._engine, budget=self._settings.budget, today=today
+        )
+        if limit := self._engine.concurrency:
+            return scope.concurrently(partial(_answer_alone, asking), list(batch.items())[before:], limit)
+        answers = asking([each.text for each in batch.values()])
+        return islice(map(_answered, batch, batch.values(), answers), before, None)
+
+
+def _answer_alone(asking: Callable[[list[str]], list[Answer]], numbered: tuple[int, Question]) -> Step:
+    number, question = numbered
+    with scope.at(number) as here:
+        try:
+            [answer] = asking([question.text])
+        except StepError as error:
+            failure = Failed(task="answer", reason=str(error))
+            answer = Answer.failure(question.text, failure.reason)
+            return Step(number=number, question=question.id, events=(*here.failures, failure), answer=answer)
+    return _answered(number, question, answer, here.failures)
+
+
+def _answered(number: int, question: Question, answer: Answer, failures: Sequence[Failed] = ()) -> Step:
+    event = Answered(abstained=answer.abstained, cited=answer.cited)
+    return Step(number=number, question=question.id, events=(*failures, event), answer=answer)

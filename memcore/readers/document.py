@@ -1,16 +1,15 @@
 """Values that know where in their file they are."""
 
 import math
-import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from memcore.model.errors import AmbiguousDateError, InputError
+from memcore.model.text import well_formed
 from memcore.readers import moments
 from memcore.readers.context import Context
 
-LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 EARLIEST_YEAR, LATEST_YEAR = 1000, 9000
 
 
@@ -73,8 +72,7 @@ class Node:
         """A string, or a number as it is written, since ids and answers are often numbers."""
         if isinstance(self.value, bool) or not isinstance(self.value, str | int | float):
             raise self._not("text")
-        # Half an emoji, left by a cut in UTF-16, cannot be stored. Its replacement keeps every offset.
-        return LONE_SURROGATE.sub("\ufffd", str(self.value))
+        return well_formed(str(self.value))
 
     def optional_text(self, *keys: str) -> str | None:
         return (node.text().strip() or None) if (node := self.get(*keys)) else None

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from memcore.model.findings import Finding, Judgement
+from memcore.model.findings import LOCAL_JUDGE, Finding, Judgement
 from memcore.model.labels import Item
 from memcore.store import audits
 from memcore.store.reading import Trace
@@ -28,12 +28,12 @@ class Checker:
     def __init__(self, findings: Iterable[Finding], judgements: Iterable[Judgement]) -> None:
         self._findings = defaultdict(list)
         for finding in findings:
-            for address in addresses(finding) if finding.source == "check" else ():
+            for address in addresses(finding) if (finding.source, finding.judge) == ("check", LOCAL_JUDGE) else ():
                 self._findings[address].append(finding)
         self._risks = {
             f"{KIND_OF_MEASURE[j.measure]}:{j.item}": j.risk or 0
             for j in judgements
-            if j.source == "check" and j.verdict != "unchecked"
+            if (j.source, j.judge) == ("check", LOCAL_JUDGE) and j.verdict != "unchecked"
         }
 
     @classmethod

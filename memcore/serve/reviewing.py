@@ -71,7 +71,7 @@ def open_item(body: Opening, reviewer: str | None) -> object:
 def deal(body: Dealing, reviewer: str | None) -> object:
     with _trace(body.run) as trace:
         queue = queues.of_run(trace.database, body.run).get(body.queue or "")
-        reviewers = queues.reviewers(trace.database, queue.id) if queue else {}
+        reviewers = queues.reviewers(trace.database, queue) if queue else {}
         if body.settling:
             open_cases = (case for case in cases.by_key(cases.seen_by(trace, reviewer)).values() if case.is_open)
             waiting = [case.item.key for case in open_cases if not queue or case.item.key in reviewers]

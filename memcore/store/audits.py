@@ -13,7 +13,7 @@ TABLES = ("audits", "judgements", "findings")
 
 
 def save(database: Database, run: str, audit: Audit) -> None:
-    header = {"judge": audit.judge, "steps": audit.steps, "imported": audit.imported, "release": __version__}
+    header = {"judge": audit.judge, "steps": audit.steps, "release": __version__}
     tables = {
         "audits": [header | {"created_at": datetime.now(UTC).replace(tzinfo=None)}],
         "judgements": [judgement.model_dump() for judgement in audit.judgements],

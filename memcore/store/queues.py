@@ -32,14 +32,15 @@ def of_run(database: Database, run: str) -> dict[str, Queue]:
     return {row["id"]: Queue(**row) for row in rows}
 
 
-def reviewers(database: Database, queue: str) -> dict[str, list[str]]:
+def reviewers(database: Database, queue: Queue) -> dict[str, list[str]]:
     """For each item's key, in the queue's order, those who have labelled it."""
     query = """
         SELECT q.item, coalesce(list(author) FILTER (author IS NOT NULL), []) AS authors
         FROM queued q LEFT JOIN current_labels l ON l.item = q.item AND NOT decision
-        WHERE queue = ? GROUP BY q.item, position ORDER BY position
+        WHERE queue = $1 AND q.item IN (SELECT key FROM items WHERE run = $2) -- a retry may have changed some
+        GROUP BY q.item, position ORDER BY position
     """
-    return {row["item"]: row["authors"] for row in select(database, query, queue)}
+    return {row["item"]: row["authors"] for row in select(database, query, queue.id, queue.run)}
 
 
 def reviewers_wanted(database: Database, keys: Collection[str]) -> dict[str, int]:

@@ -11,6 +11,7 @@ from memcore.model.answers import Answer
 from memcore.model.conversation import Conversation, Gold, GoldAnswer, GoldMemory, Message, Question
 from memcore.model.errors import InputError
 from memcore.model.events import Added, Event, Merged, Superseded
+from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.run import Origin, Run, Settings, Tally
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Ending, Fact, Unit, Version
@@ -18,15 +19,17 @@ from memcore.store.database import Database
 from memcore.store.rows import IN_LIST, Row, as_list, select
 
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+UNRECOVERED = "type = 'failed' AND (body ->> 'recovery') IS NULL"
 END = 2**31 - 1
 """A step past the last of any run."""
 
 
 def list_runs(database: Database) -> list[Run]:
     """Oldest first."""
-    query = """
+    query = f"""
         SELECT r.id, c.id AS conversation, c.key AS conversation_key, settings, created_at, steps, total_steps, origin,
-               EXISTS (FROM audits a WHERE a.run = r.id AND a.steps = r.steps AND NOT imported) AS audited
+               EXISTS (FROM audits a WHERE a.run = r.id AND a.steps = r.steps AND judge = ?) AS audited,
+               (SELECT count(DISTINCT step) FROM events e WHERE e.run = r.id AND {UNRECOVERED}) AS failures
         FROM runs r JOIN conversations c ON c.key = r.conversation
         ORDER BY created_at, r.id
     """
@@ -39,7 +42,7 @@ def list_runs(database: Database) -> list[Run]:
                 "created_at": row["created_at"].replace(tzinfo=UTC),
             }
         )
-        for row in select(database, query)
+        for row in select(database, query, LOCAL_JUDGE)
     ]
 
 
@@ -64,13 +67,13 @@ def tally_runs(database: Database) -> dict[str, Tally]:
                    count_if(type = 'superseded') AS updated, count_if(type = 'dropped') AS dropped
             FROM events GROUP BY run
         ), found AS (
-            SELECT run, count(*) AS findings FROM findings WHERE source = 'check' GROUP BY run
+            SELECT run, count(*) AS findings FROM findings WHERE source = 'check' AND judge = ? GROUP BY run
         )
         SELECT run, first_day, last_day, coalesce(COLUMNS(* EXCLUDE (run, first_day, last_day)), 0)
         FROM (SELECT id AS run FROM runs)
         LEFT JOIN said USING (run) LEFT JOIN kept USING (run) LEFT JOIN happened USING (run) LEFT JOIN found USING (run)
     """
-    rows = select(database, query)
+    rows = select(database, query, LOCAL_JUDGE)
     return {row["run"]: Tally(**{name: row[name] for name in Tally.model_fields}) for row in rows}
 
 

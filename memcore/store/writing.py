@@ -12,6 +12,7 @@ from memcore.model.text import count_tokens
 from memcore.model.version import __version__
 from memcore.store import audits, labels
 from memcore.store.database import Database
+from memcore.store.reading import UNRECOVERED
 from memcore.store.rows import Row, insert
 
 RUN_TABLES = ("events", "versions", "endings", "retrievals")
@@ -77,13 +78,27 @@ def insert_script(connection: DuckDBPyConnection, key: str, script: Mapping[int,
         insert(connection, table, rows)
 
 
+def rewind_to_failure(database: Database, run: str) -> None:
+    """Takes back the steps from the first that failed, and the audits. The calls stay, so the rest costs nothing."""
+    with database.transaction() as connection:
+        [(first,)] = connection.execute(
+            f"SELECT min(step) FROM events WHERE run = ? AND {UNRECOVERED}", [run]
+        ).fetchall()
+        if first:
+            for table in RUN_TABLES:
+                connection.execute(f"DELETE FROM {table} WHERE run = ? AND step >= ?", [run, first])
+            for table in audits.TABLES:
+                connection.execute(f"DELETE FROM {table} WHERE run = ?", [run])
+            connection.execute("UPDATE runs SET steps = ? WHERE id = ?", [first - 1, run])
+
+
 def erase_runs(database: Database, runs: Sequence[str]) -> None:
     """Erases runs, and each conversation that then has none."""
     with database.erasing() as connection:
         labels.erase(connection, runs)
         connection.execute("DELETE FROM runs WHERE list_contains(?, id)", [list(runs)])
         connection.execute("DELETE FROM conversations WHERE key NOT IN (SELECT conversation FROM runs)")
-        for table in (*RUN_TABLES, *audits.TABLES, "received"):
+        for table in (*RUN_TABLES, *audits.TABLES, "received", "calls"):
             connection.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
         for table in CONVERSATION_TABLES:
             connection.execute(f"DELETE FROM {table} WHERE conversation NOT IN (SELECT key FROM conversations)")

@@ -1,19 +1,21 @@
 """The form on Runs that takes files: a preview, the choices that it calls for, and then the work."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from memcore.importing import survey
 from memcore.importing.survey import Choices, Contents
 from memcore.model.errors import AmbiguousDateError, InputError
-from memcore.model.run import BUDGET_RANGE, Settings
+from memcore.model.run import BUDGET_RANGE, LLM_STAGES, Settings
 from memcore.model.text import plural
 from memcore.readers.choices import Cast
 from memcore.readers.context import Context
 from memcore.readers.sources import Source
 from memcore.store import writing
+from memcore.ui import llm_form
 from memcore.ui.components import show, show_error
 from memcore.ui.session import database, workspace
 from memcore.ui.work import jobs
@@ -51,12 +53,16 @@ def form() -> None:
             show("preview", summary=preview.summarize(chosen), messages=chosen.messages[:3])
         with controls:
             is_ready = bool(wanted.picks) or len(contents.names) <= MOST_AT_ONCE
-            settings = _settings() if chosen.is_for_replay else Settings()
+            whole = partial(_whole, sources, context, wanted)
+            settings = _settings(whole) if chosen.is_for_replay else Settings()
             audit = bool(chosen.names) and st.checkbox("Look for errors afterwards", value=not chosen.verdicts)
             words = "Build memory" if chosen.is_for_replay else "Import"
-            if st.button(words, type="primary", icon=":material/play_arrow:", disabled=not is_ready):
+            if (
+                st.button(words, type="primary", icon=":material/play_arrow:", disabled=not (is_ready and settings))
+                and settings
+            ):
                 with st.spinner("Storing…"):
-                    _start(survey.of_files(sources, context).chosen(wanted), settings, audit)
+                    _start(whole(), settings, audit)
     except InputError as error:
         with shown:
             show_error(error)
@@ -87,7 +93,9 @@ def _read(name: str, sources: Sequence[Source]) -> tuple[Contents, Context]:
         question = "How are its dates written?"
         context = Context(st.radio(question, ORDERS, None, ORDERS.__getitem__, horizontal=True, key=f"order-{name}"))
     lenient = replace(context, skips_faulty=True)
-    if isinstance(_attempt(name, sources, context), InputError) and isinstance(_attempt(name, sources, lenient), Contents):
+    if isinstance(_attempt(name, sources, context), InputError) and isinstance(
+        _attempt(name, sources, lenient), Contents
+    ):
         context = lenient if st.checkbox("Leave out the chats that cannot be read", key=f"skip-{name}") else context
     if isinstance(outcome := _attempt(name, sources, context), InputError):
         raise outcome
@@ -106,6 +114,11 @@ def _attempt(name: str, sources: Sequence[Source], context: Context) -> Contents
         except InputError as error:
             known[way] = error
     return known[way]
+
+
+def _whole(sources: Sequence[Source], context: Context, wanted: Choices) -> Contents:
+    """Read again, since a preview keeps only the start of each message."""
+    return survey.of_files(sources, context).chosen(wanted)
 
 
 def _choose(name: str, contents: Contents) -> Choices:
@@ -161,17 +174,30 @@ def _start(contents: Contents, settings: Settings, audit: bool) -> None:
         st.toast("That is here already.")
     for run in runs:
         if run.id in ids and (not run.finished or (audit and not run.audited)):
-            jobs().start(run, audit=audit)
+            jobs().start(workspace(), run, audit=audit)
     st.session_state["forms_sent"] += 1
     del st.session_state["read"]
     st.rerun()
 
 
-def _settings() -> Settings:
+def _settings(whole: Callable[[], Contents]) -> Settings | None:
+    """None while the large model has no name."""
     defaults = Settings()
     left, right = st.columns(2, gap="medium")
     gate = left.slider("Gate", 0.0, 1.0, defaults.gate, 0.05, help="Facts that score below this are dropped.")
     budget = right.number_input(
         "Token budget", *BUDGET_RANGE, defaults.budget, 50, help="How much of memory an answer may read."
     )
-    return Settings(gate=gate, budget=budget)
+    if st.segmented_control("Engine", ["Local", "Large model"], default="Local", required=True) == "Local":
+        return Settings(gate=gate, budget=budget)
+    stages = st.pills(
+        "For these stages", LLM_STAGES, selection_mode="multi", default=LLM_STAGES, format_func=str.capitalize
+    )
+    fallback = st.toggle("Have the local engine do what it fails at")
+    if not (model := llm_form.model()):
+        return None
+    from memcore.engines.llm.estimate import tokens
+
+    settings = Settings(gate=gate, budget=budget, llm=tuple(stages), model=model, fallback=fallback)
+    st.text(f"It will take roughly {tokens((each.conversation for each in whole().transcripts), settings):,} tokens.")
+    return settings

@@ -22,7 +22,7 @@ def report(trace: Trace, queue: Queue | None) -> None:
     """Of one queue, or of all the run's labels."""
     database, run = trace.database, trace.run
     with database.lease():
-        queued = queues.reviewers(database, queue.id) if queue else {}
+        queued = queues.reviewers(database, queue) if queue else {}
         seen = cases.by_key(cases.seen_by(trace, session.reviewer()))
         found = [case for key, case in seen.items() if not queue or key in queued]
         checker = Checker.of(trace, [case.item for case in found])

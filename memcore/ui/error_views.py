@@ -11,11 +11,12 @@ from memcore.model.snapshot import Snapshot
 from memcore.paths import APP_ROOT
 from memcore.store import reading
 from memcore.store.reading import Trace
-from memcore.ui import session
+from memcore.ui import llm_form, session, work
 from memcore.ui.components import chart, show, show_link
 from memcore.ui.session import bound
 from memcore.views import errors
 from memcore.views import findings as finding_views
+from memcore.views.judges import disagreements
 from memcore.views.legend import CAUSES, KINDS
 
 
@@ -105,6 +106,23 @@ def charts(findings: Sequence[Finding], judgements: Sequence[Judgement], run: Sn
     with rates:
         st.markdown("**Error rates so far, as memory grows**")
         chart(errors.rates_figure(judgements, source))
+
+
+def judges(run: Run, judgements: Sequence[Judgement], findings: Sequence[Finding], whole: Snapshot) -> None:
+    if run.audited:  # otherwise the page shows them already
+        work.show_jobs()
+    if session.can_change():
+        with st.expander("Have a large model judge this run"):
+            model = llm_form.model()
+            only_unsure = st.toggle("Only what the local checker is unsure of")
+            if st.button("Judge", type="primary", icon=":material/gavel:", disabled=not model):
+                work.jobs().start(session.workspace(), run, audit=only_unsure, judge=model, only_unsure=only_unsure)
+                st.rerun()
+    shared, splits = disagreements(judgements, findings, whole)
+    body = st.container()
+    shown = session.page_of(splits, "disagreement", "in the order of the steps") if splits else []
+    with body:
+        show("judges", run=run, shared=shared, differing=len(splits), splits=shown)
 
 
 def types(scores: Sequence[Score]) -> None:

@@ -5,9 +5,12 @@ import queue
 import threading
 import time
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
-from memcore.model.errors import MemLensError
+from memcore.model.errors import MemLensError, ModelError
 from memcore.model.run import Run
+from memcore.model.text import plural
 from memcore.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -19,8 +22,13 @@ class _Cancelled(Exception):
 
 @dataclass
 class Job:
+    workspace: Workspace
+    """With the way to the large model that its visitor chose."""
     run: Run
-    audit: bool
+    audit: bool = True
+    retry: bool = False
+    judge: str | None = None
+    only_unsure: bool = False
     doing: str = "starting"
     share: float = 0
     cancelled: bool = False
@@ -31,16 +39,15 @@ class Job:
 class Jobs:
     """One replay at a time, since each uses every core."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self) -> None:
         self._jobs: dict[str, Job] = {}
         self._waiting: queue.SimpleQueue[Job] = queue.SimpleQueue()
         threading.Thread(target=self._work, name="memlens-replays", daemon=True).start()
 
-    def start(self, run: Run, *, audit: bool = True) -> None:
+    def start(self, workspace: Workspace, run: Run, **work: Any) -> None:
         """Finishes the run if need be, and then audits it."""
         if all(job.run.id != run.id for job in self.active()):
-            self._jobs[run.id] = job = Job(run, audit)
+            self._jobs[run.id] = job = Job(workspace, run, **work)
             self._waiting.put(job)
 
     def active(self) -> list[Job]:
@@ -68,10 +75,15 @@ class Jobs:
             report(f"step {run.steps:,} of {run.total_steps:,}", run.steps / run.total_steps)
 
         try:
-            self._workspace.resume(job.run.id, progress=replaying)
-            if job.audit:
+            workspace, id = job.workspace, job.run.id
+            run = (workspace.retry if job.retry else workspace.resume)(id, progress=replaying)
+            if job.audit and not run.audited:
                 report("looking for errors", 0)
-                self._workspace.audit(job.run.id, progress=lambda share: report("looking for errors", share))
+                workspace.audit(id, progress=partial(report, "looking for errors"))
+            if job.judge and (
+                left := workspace.judge(id, job.judge, only_unsure=job.only_unsure, progress=partial(report, "judging"))
+            ):
+                raise ModelError(f"The model left {plural(left, 'item')} unjudged. Calls shows why.")
         except _Cancelled:
             pass
         except MemLensError as error:

@@ -40,7 +40,7 @@ def signed_in(reviewer: str) -> None:
 def listing(trace: Trace, known: Mapping[str, Queue]) -> None:
     with trace.database.lease():
         rows = [
-            (queue, queueing.Progress.of(queue, queues.reviewers(trace.database, id))) for id, queue in known.items()
+            (queue, queueing.Progress.of(queue, queues.reviewers(trace.database, queue))) for queue in known.values()
         ]
     show("queues", rows=rows, can_change=session.can_change())
     if doomed := known.get(st.query_params.get("remove", "")):

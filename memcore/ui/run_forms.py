@@ -6,7 +6,7 @@ from memcore.model.errors import MemLensError
 from memcore.model.run import Run
 from memcore.model.text import plural
 from memcore.store import labels
-from memcore.ui.components import show, show_error
+from memcore.ui.components import show, show_error, show_link
 from memcore.ui.session import database, set_parameters, workspace
 from memcore.ui.work import jobs
 
@@ -31,8 +31,13 @@ def manage(run: Run, siblings: list[Run]) -> None:
 
 def _actions(run: Run, siblings: list[Run]) -> bool:
     if not run.finished and st.button("Resume", type="primary", icon=":material/play_arrow:"):
-        jobs().start(run)
+        jobs().start(workspace(), run)
         return True
+    if run.failures and not run.origin:
+        show_link("See why the calls failed →", "calls", run=run.id, only="failed")
+        if st.button("Retry the steps that failed", type="primary", icon=":material/replay:"):
+            jobs().start(workspace(), run, retry=True)
+            return True
     st.caption("Deleting erases the text from the database file. It cannot be undone.")
     agreed = False
     if count := labels.count(database(), [each.id for each in siblings]):

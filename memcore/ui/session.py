@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from memcore.model.calls import Endpoint
 from memcore.model.errors import InputError
 from memcore.model.run import Run
 from memcore.model.text import format_day, plural
@@ -16,7 +17,7 @@ from memcore.store import reading
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 from memcore.ui.components import page_path, show_error
-from memcore.workspace import Workspace, database_of
+from memcore.workspace import Workspace, database_of, through
 
 PAGE_SIZE = 50
 Item = TypeVar("Item")
@@ -31,7 +32,7 @@ def workspace() -> Workspace:
     if not st.session_state.get("through_the_gate"):
         st.error('Start MemLens with "memlens", or with "streamlit run app.py".')
         st.stop()
-    return served_workspace()
+    return through(served_workspace(), st.session_state.get("endpoint", Endpoint()))
 
 
 def reviewer() -> str | None:
@@ -147,6 +148,9 @@ def _labels(runs: Sequence[Run]) -> dict[str, str]:
     names = {run.id: run.conversation + f" · {run.system}" * bool(run.origin) for run in runs}
     uses = Counter(names.values())
     details = {
-        run.id: "" if run.origin else f"gate {run.settings.gate}, budget {run.settings.budget}, " for run in runs
+        run.id: ""
+        if run.origin
+        else f"{run.settings.model or f'gate {run.settings.gate}'}, budget {run.settings.budget}, "
+        for run in runs
     }
     return {id: name if uses[name] == 1 else f"{name} ({details[id]}run {id[:4]})" for id, name in names.items()}

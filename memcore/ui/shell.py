@@ -17,6 +17,7 @@ PAGES = {
     "ask": "help",
     "errors": "report",
     "annotate": "rate_review",
+    "calls": "terminal",
 }
 
 

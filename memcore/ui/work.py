@@ -17,7 +17,7 @@ _asker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="memlens-ask")
 @st.cache_resource(show_spinner=False)
 def jobs() -> Jobs:
     _news()
-    return Jobs(workspace())
+    return Jobs()
 
 
 @st.cache_resource(show_spinner=False)
@@ -40,7 +40,9 @@ def offer_audit(run: Run) -> None:
     elif all(job.run.id != run.id for job in jobs().active()):
         with st.container(horizontal=True, vertical_alignment="center"):
             label = "Audit it" if run.finished else "Finish and audit it"
-            st.button(label, type="primary", icon=":material/play_arrow:", on_click=jobs().start, args=[run])
+            st.button(
+                label, type="primary", icon=":material/play_arrow:", on_click=jobs().start, args=[workspace(), run]
+            )
             st.text("MemLens has not audited all of this run. That takes about a minute for every 500 messages.")
 
 

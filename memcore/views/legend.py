@@ -37,7 +37,7 @@ OUTCOME_OF_EVENT = {
     "dropped": "dropped",
     "removed": "removed",
     "answered": "asked",
-    "extraction_failed": "failed",
+    "failed": "failed",
 }
 
 DROP_REASONS: dict[DropReason, str] = {

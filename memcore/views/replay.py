@@ -8,7 +8,7 @@ from memcore.model.events import Added, Dropped, Event, Extracted, Merged, Super
 from memcore.model.findings import Finding
 from memcore.model.text import format_day
 from memcore.model.units import Unit
-from memcore.store import audits
+from memcore.store import audits, calls
 from memcore.store.reading import Trace
 from memcore.views import findings as finding_views
 from memcore.views.answers import funnel
@@ -36,13 +36,16 @@ def window(trace: Trace, around: int) -> dict[str, Any]:
         findings = [f for f in audits.findings(trace.database, run.id) if f.kind != "doubtful_gold"]
         made = [unit for unit in units.values() if run.origin and first <= unit.version.step <= last]
         said = trace.messages({span.message for unit in made for span in unit.sources})
+        made_calls = calls.of_run(trace.database, run.id, first, last)
         nearby = finding_views.show_all(trace, [f for f in findings if first <= f.step <= last], units)
 
     steps = []
     later_marks = _imported_marks([unit for unit in units.values() if run.origin], units)
     for number, item in script.items():
         found = [shown for shown in nearby if shown.finding.step == number]
-        shared = {"run": run, "number": number, "units": units, "findings": found}
+        shared: dict[str, object] = {"run": run, "number": number, "units": units, "findings": found}
+        shared["calls"] = [call for call in made_calls if call.first_step <= number <= call.last_step]
+        shared["failures"] = [event for event in events.get(number, []) if event.type == "failed"]
         if isinstance(item, Question):
             answer = answers[item.id]
             marks = finding_views.marked(answer.text, [shown.finding for shown in found])

@@ -6,10 +6,7 @@ import json
 import subprocess
 import sys
 import textwrap
-import threading
-import zlib
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import pytest
@@ -23,22 +20,9 @@ from playwright.sync_api import expect
 from memcore import Tracer, Workspace
 from memcore.workspace import open_trace
 from tests.browser.harness import dashboard, free_port
+from tests.endpoint import endpoint, says
 
 SECRET = "correct horse battery"
-
-
-class Model(BaseHTTPRequestHandler):
-    """Stands in for the model that Mem0 pays for. It always finds the same fact."""
-
-    def do_POST(self):
-        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        vectors = [[1 + zlib.crc32(text.encode()) % 7, 5, 5, 5] for text in asked.get("input", ())]
-        said = json.dumps({"memory": [{"text": "Ada lives in Hull"}]})
-        data = [{"index": i, "embedding": vector} for i, vector in enumerate(vectors)]
-        self.send_response(200)
-        self.send_header("Content-Type", "application/json")
-        self.end_headers()
-        self.wfile.write(json.dumps({"data": data, "choices": [{"message": {"content": said}}]}).encode())
 
 
 @pytest.fixture
@@ -46,19 +30,18 @@ def mem0_config(tmp_path, monkeypatch):
     monkeypatch.setenv("MEM0_TELEMETRY", "False")
     monkeypatch.setenv("MEM0_DIR", str(tmp_path / "mem0"))
     monkeypatch.delenv("OPENROUTER_API_KEY", raising=False)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Model) as model:
-        threading.Thread(target=model.serve_forever, daemon=True).start()
-        openai = {"api_key": "none", "openai_base_url": f"http://127.0.0.1:{model.server_port}"}
+    with endpoint() as model:
+        model.fault = lambda *_: says({"memory": [{"text": "Ada lives in Hull"}]})
+        openai = {"api_key": "none", "openai_base_url": model.url}
         yield {
             "llm": {"provider": "openai", "config": openai},
             "embedder": {"provider": "openai", "config": openai},
             "vector_store": {
                 "provider": "qdrant",
-                "config": {"path": str(tmp_path / "vectors"), "embedding_model_dims": 4},
+                "config": {"path": str(tmp_path / "vectors"), "embedding_model_dims": 64},
             },
             "history_db_path": str(tmp_path / "history.db"),
         }
-        model.shutdown()
 
 
 def memory_of(workspace, name):

@@ -1,5 +1,4 @@
 ALTER TABLE runs ADD COLUMN origin JSON;
-ALTER TABLE audits ADD COLUMN imported BOOLEAN DEFAULT false;
 
 CREATE TABLE received (
     run VARCHAR NOT NULL,

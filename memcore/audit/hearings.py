@@ -1,0 +1,144 @@
+"""What a large model is shown, as a judge: for each measure, the items and what they are held against."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from memcore.audit import gold
+from memcore.engines.local import words
+from memcore.model.findings import Measure
+from memcore.model.history import UNRECORDED
+from memcore.model.snapshot import Snapshot
+from memcore.model.units import Unit
+
+Part = TypeVar("Part")
+MOST_ITEMS = 10
+MOST_ANSWERS = 3
+"""Each brings a context of its own."""
+AROUND = 6
+"""How many steps of dialogue are shown on each side of a memory's sources."""
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    step: int
+    data: dict[str, object]
+    details: dict[str, Any] = field(default_factory=dict)
+    """For its judgement, and for any finding."""
+
+
+@dataclass(frozen=True)
+class Hearing:
+    """One call."""
+
+    measure: Measure
+    items: Sequence[Item]
+    shared: Mapping[str, object] = field(default_factory=dict)
+
+
+def without_gold(run: Snapshot, only: Collection[tuple[Measure, str]] | None) -> Iterator[Hearing]:
+    def wanted(measure: Measure, id: str) -> bool:
+        return only is None or (measure, id) in only
+
+    has_dialogue = any(message.text for message in run.messages.values())
+    units = [
+        unit for unit in run.extracted() if has_dialogue and unit.text != UNRECORDED and wanted("support", unit.id)
+    ]
+    for some in _in_parts(units, MOST_ITEMS):
+        yield Hearing("support", list(map(_memory, some)), {"dialogue": _dialogue(run, some)})
+    updates = [_update(run, id, olds) for id, olds in _replaced(run).items()]
+    yield from (
+        Hearing("upkeep", some) for some in _in_parts([u for u in updates if wanted("upkeep", u.id)], MOST_ITEMS)
+    )
+    answers = [
+        Item(
+            question.id,
+            step,
+            {"question": question.text, "context": a.context, "answer": None if a.abstained else a.text},
+            {"question": question.id},
+        )
+        for step, question, a in run.asked()
+        if a.text and wanted("grounding", question.id)
+    ]
+    yield from (Hearing("grounding", some) for some in _in_parts(answers, MOST_ANSWERS))
+
+
+def against_gold(run: Snapshot) -> Iterator[Hearing]:
+    judged: set[str] = set()
+    for session in gold.sessions(run):
+        memories = {"memories": [unit.text for unit in session.units]}
+        points, updates = [], []
+        for number, point in session.points.items():
+            details = point.model_dump(include={"category", "must_not_store"}) | {"gold": point.text}
+            details["weight"] = 1 if point.importance is None else point.importance
+            if point.replaces:
+                nearest = _nearest(run.live_at(session.last_step), " ".join([point.text, *point.replaces]))
+                updates.append(
+                    Item(
+                        str(number),
+                        session.last_step,
+                        {"old": point.replaces, "new": point.text, "memories": nearest},
+                        details,
+                    )
+                )
+            else:
+                points.append(Item(str(number), session.last_step, {"text": point.text}, details))
+        yield from (Hearing("integrity", some, memories) for some in _in_parts(points, MOST_ITEMS))
+        yield from (Hearing("update", some) for some in _in_parts(updates, MOST_ANSWERS))
+        true = [point.text for point in session.points.values() if not point.must_not_store]
+        for some in _in_parts([unit for unit in session.units if unit.id not in judged], MOST_ITEMS):
+            yield Hearing("accuracy", list(map(_memory, some)), {"dialogue": _dialogue(run, some), "gold": true})
+        judged.update(unit.id for unit in session.units)
+    golds = {each.question: each for each in run.gold.answers}
+    answers = [
+        Item(
+            question.id,
+            step,
+            {"question": question.text, "gold": right.answer, "answer": None if answer.abstained else answer.text},
+            {"question": question.id, "gold": right.answer, "category": right.category},
+        )
+        for step, question, answer in run.asked()
+        if answer.text and (right := golds.get(question.id))
+    ]
+    yield from (Hearing("answer", some) for some in _in_parts(answers, MOST_ITEMS))
+
+
+def _memory(unit: Unit) -> Item:
+    return Item(unit.id, unit.version.step, {"text": unit.text}, {"version": unit.id, "evidence": unit.sources})
+
+
+def _replaced(run: Snapshot) -> dict[str, list[Unit]]:
+    olds = defaultdict(list)
+    for unit in run.units.values():
+        if unit.ending and unit.ending.successor:
+            olds[unit.ending.successor].append(unit)
+    return olds
+
+
+def _update(run: Snapshot, id: str, olds: Sequence[Unit]) -> Item:
+    """As in the local audit, a merge is judged on what it made, and a replacement on what it ended."""
+    new, is_merge = run.units[id], olds[0].status == "merged"
+    subject, others = (new, olds) if is_merge else (olds[0], [new])
+    data = {"how": "merge" if is_merge else "replacement", "before": [old.text for old in olds], "now": new.text}
+    details = {"version": subject.id, "related": [unit.id for unit in others], "evidence": new.sources}
+    return Item(subject.id, max(unit.version.step for unit in (new, *olds)), dict(data), details)
+
+
+def _dialogue(run: Snapshot, units: Sequence[Unit]) -> list[dict[str, object]]:
+    centres = {step for unit in units for step in (unit.version.step, *(run.step_of[s.message] for s in unit.sources))}
+    last = max(unit.version.step for unit in units)
+    near = sorted({step for centre in centres for step in range(centre - AROUND, min(centre + AROUND, last) + 1)})
+    said = (run.messages[step] for step in near if step in run.messages)
+    return [message.model_dump(include={"speaker", "role", "text"}) | {"day": message.day} for message in said]
+
+
+def _nearest(units: Sequence[Unit], text: str) -> list[str]:
+    """By shared words, so that this judge needs no local model."""
+    wanted = words.term_set(text)
+    return [u.text for u in sorted(units, key=lambda unit: -len(wanted & words.term_set(unit.text)))[: gold.RETRIEVED]]
+
+
+def _in_parts(items: Sequence[Part], size: int) -> list[Sequence[Part]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]

@@ -1,0 +1,32 @@
+"""The engine that some settings call for."""
+
+from dataclasses import replace
+
+from memcore.engines.llm.client import Client, Ledger
+from memcore.engines.llm.compress import LlmCompressor
+from memcore.engines.llm.embed import EndpointEmbedder
+from memcore.engines.llm.retrieve import LlmAnswerer, LlmPlanner
+from memcore.engines.llm.synthesize import LlmSynthesizer
+from memcore.engines.llm.tasks import Model
+from memcore.engines.local import local_engine
+from memcore.model.calls import Endpoint
+from memcore.model.run import AT_THE_ENDPOINT, Settings
+from memcore.pipeline.protocols import Engine
+
+
+def engine_for(settings: Settings, endpoint: Endpoint | None = None, ledger: Ledger | None = None) -> Engine:
+    engine = local = local_engine(settings)
+    if not settings.uses_endpoint:
+        return engine
+    client = Client(endpoint or Endpoint(), ledger)
+    model = Model(client, settings.model or "", settings.prompts, falls_back=settings.fallback)
+    if settings.embedder.startswith(AT_THE_ENDPOINT):
+        engine = replace(engine, embedder=EndpointEmbedder(client, settings.embedder.removeprefix(AT_THE_ENDPOINT)))
+    if "compress" in settings.llm:
+        engine = replace(engine, compressor=LlmCompressor(model, local.extractor, settings.gate))
+    if "synthesize" in settings.llm and settings.synthesis:
+        engine = replace(engine, synthesizer=LlmSynthesizer(model, local.synthesizer))
+    if "retrieve" in settings.llm:
+        planner = LlmPlanner(model, local.planner) if settings.planning else local.planner
+        engine = replace(engine, planner=planner, answerer=LlmAnswerer(model, local.answerer))
+    return replace(engine, concurrency=client.endpoint.concurrency)

@@ -1,0 +1,50 @@
+"""From a model's text to the JSON in it, and from a record's type to the schema that asks for one."""
+
+import json
+import re
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from memcore.model.errors import StepError
+from memcore.model.text import well_formed
+
+THINKING = re.compile(r"\A(?:\s*<(think|thinking|reasoning)>.*?(?:</\1>|\Z)|[^{]*?</think>)", re.DOTALL)
+FENCED = re.compile(r"```\w*\s*(?=\{)")
+
+
+def json_in(reply: str) -> dict[str, Any]:
+    """The object after any thinking, in a fence or among other words."""
+    if not (text := THINKING.sub("", reply).strip()):
+        raise StepError("The reply was empty.")
+    fence = None if text.startswith("{") else FENCED.search(text)
+    try:
+        value, _ = json.JSONDecoder(strict=False).raw_decode(text, fence.end() if fence else max(0, text.find("{")))
+        value = json.loads(well_formed(json.dumps(value, ensure_ascii=False)))
+    except (ValueError, RecursionError):
+        raise StepError("The reply is not valid JSON.") from None
+    if not isinstance(value, dict):
+        raise StepError("The reply is not a JSON object.")
+    return value
+
+
+def fault_in(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    return ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"].lower()]))
+
+
+def schema_of(record: type[BaseModel]) -> dict[str, Any]:
+    """As strict structured output wants it: every field required, no others, and no defaults."""
+
+    def strict(node: Any) -> Any:
+        if isinstance(node, list):
+            return list(map(strict, node))
+        if not isinstance(node, dict):
+            return node
+        closed = {"required": list(node["properties"]), "additionalProperties": False} if "properties" in node else {}
+        return {
+            name: strict(value) for name, value in node.items() if name not in ("default", "title", "description")
+        } | closed
+
+    schema: dict[str, Any] = strict(record.model_json_schema())
+    return schema

@@ -1,0 +1,55 @@
+"""Calls to a large model: where they go, and what is kept of each."""
+
+import os
+from datetime import datetime
+
+from pydantic import Field, SecretStr
+
+from memcore.model.record import Record
+
+
+class Endpoint(Record):
+    """How to reach an OpenAI-compatible server, and how far to use it. None of this is stored."""
+
+    base_url: str | None = Field(default=None, repr=False)
+    api_key: SecretStr | None = None
+    """With neither, both come from the environment. Its key never goes to any other address."""
+    max_tokens: int | None = Field(default=None, ge=1)
+    """The work stops before the call that would take it past this many, prompts and replies together."""
+    concurrency: int = Field(default=4, ge=1, le=64)
+    timeout: float = Field(default=120, gt=0)
+    retries: int = Field(default=4, ge=0)
+    prices: tuple[float, float] | None = None
+    """For a million tokens of prompt, and of reply."""
+
+    def resolved(self) -> tuple[str, str]:
+        """The address and the key."""
+        own = (os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1").rstrip("/")
+        address = (self.base_url or own).rstrip("/")
+        key = (
+            self.api_key.get_secret_value() if self.api_key else os.environ.get("OPENAI_API_KEY", "") * (address == own)
+        )
+        return address, key.strip()
+
+
+class Call(Record):
+    id: str
+    key: str
+    """A hash of the server, the model and the prompt, by which a reply is found again."""
+    task: str
+    model: str
+    first_step: int
+    last_step: int
+    instructions: str
+    data: str
+    reply: str = ""
+    """As it came, with any fence or think block."""
+    reasoning: str = ""
+    failure: str | None = None
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+    seconds: float = 0
+    retries: int = 0
+    cost: float | None = None
+    cached: bool = False
+    created_at: datetime

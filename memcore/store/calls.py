@@ -1,0 +1,43 @@
+"""A run's calls to a large model. Each is stored as it ends, and is from then on the cache for every run."""
+
+from dataclasses import dataclass
+
+from memcore.model.calls import Call
+from memcore.store.database import Database
+from memcore.store.reading import END
+from memcore.store.rows import insert, select
+
+TEXTS = ("instructions", "data", "reply", "reasoning")
+
+
+@dataclass(frozen=True)
+class Ledger:
+    database: Database
+    run: str
+
+    def find(self, key: str) -> Call | None:
+        query = "SELECT * EXCLUDE (run) FROM calls WHERE key = ? AND failure IS NULL LIMIT 1"
+        return next((Call(**row) for row in select(self.database, query, key)), None)
+
+    def record(self, call: Call) -> None:
+        """A step that is made again, as after a resume, does not list its reply twice."""
+        listed = "FROM calls WHERE run = ? AND key = ? AND first_step = ? AND failure IS NULL"
+        with self.database.transaction() as connection:
+            is_listed = call.cached and connection.execute(listed, [self.run, call.key, call.first_step]).fetchall()
+            if not is_listed and connection.execute("FROM runs WHERE id = ?", [self.run]).fetchall():
+                insert(connection, "calls", [call.model_dump() | {"run": self.run}])
+
+
+def of_run(database: Database, run: str, first: int = 0, last: int = END, *, with_texts: bool = False) -> list[Call]:
+    """Those of some steps."""
+    texts = ", ".join(f"{name if with_texts else repr('')} AS {name}" for name in TEXTS)
+    query = f"""
+        SELECT * EXCLUDE (run) REPLACE ({texts}) FROM calls
+        WHERE run = ? AND last_step >= ? AND first_step <= ? ORDER BY first_step, created_at
+    """
+    return [Call(**row) for row in select(database, query, run, first, last)]
+
+
+def whole(database: Database, run: str, id: str) -> Call | None:
+    rows = select(database, "SELECT * EXCLUDE (run) FROM calls WHERE run = ? AND id = ?", run, id)
+    return next((Call(**row) for row in rows), None)

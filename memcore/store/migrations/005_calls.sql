@@ -1,0 +1,21 @@
+CREATE TABLE calls (
+    run VARCHAR NOT NULL,
+    id VARCHAR NOT NULL,
+    key VARCHAR NOT NULL,
+    task VARCHAR NOT NULL,
+    model VARCHAR NOT NULL,
+    first_step INTEGER NOT NULL,
+    last_step INTEGER NOT NULL,
+    instructions VARCHAR NOT NULL,
+    data VARCHAR NOT NULL,
+    reply VARCHAR NOT NULL,
+    reasoning VARCHAR NOT NULL,
+    failure VARCHAR,
+    prompt_tokens INTEGER NOT NULL,
+    reply_tokens INTEGER NOT NULL,
+    seconds DOUBLE NOT NULL,
+    retries INTEGER NOT NULL,
+    cost DOUBLE,
+    cached BOOLEAN NOT NULL,
+    created_at TIMESTAMP NOT NULL
+);

@@ -1,0 +1,40 @@
+"""A large model, from the dashboard."""
+
+from playwright.sync_api import expect
+
+from tests.endpoint import endpoint, says
+
+
+def test_from_the_connection_test_to_a_failure_its_call_a_retry_and_a_judge(page, server):
+    with endpoint() as model:
+        page.goto("/runs")
+        page.locator("input[type=file]").set_input_files(
+            {"name": "bees.txt", "mimeType": "text/plain", "buffer": b"Ola: I keep bees."}
+        )
+        page.get_by_text("Large model", exact=True).click()
+        for name, value in (("Address", model.url), ("Key", "sk-not-a-real-key"), ("Model", "small")):
+            page.get_by_role("textbox", name=name, exact=True).fill(value)
+            page.keyboard.press("Enter")
+        expect(page.get_by_text("It will take roughly")).to_be_visible()
+        page.get_by_role("button", name="Test the connection").click()
+        expect(page.get_by_text("The model answers.")).to_be_visible()
+
+        model.fault = lambda *_: says("<b>No</b> JSON here")
+        page.get_by_role("button", name="Build memory").click()
+        page.get_by_role("link", name="Failed").click(timeout=90_000)
+        page.get_by_role("link", name="See why the calls failed").click()
+        expect(page.get_by_text("<b>No</b> JSON here")).to_be_visible()
+
+        model.fault = lambda *_: None
+        page.go_back()
+        page.get_by_role("button", name="Retry the steps that failed").click()
+        expect(page.get_by_role("row").filter(has_text="bees")).not_to_contain_text("Failed")
+        expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
+        page.get_by_role("row").filter(has_text="bees").get_by_role("link", name="0", exact=True).click()
+        page.get_by_text("Judges", exact=True).click()
+        page.get_by_text("Have a large model judge this run").click()
+        model.fault = lambda *_: says({"verdicts": [{"id": 1, "verdict": "fabricated", "reason": "I doubt it."}]})
+        page.get_by_role("button", name="Judge", exact=False).last.click()
+        expect(page.get_by_text("I doubt it.")).to_be_visible()
+    assert model.keys == {"Bearer sk-not-a-real-key"}
+    assert b"sk-not-a-real-key" not in server.db.read_bytes()

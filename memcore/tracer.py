@@ -3,12 +3,12 @@
 This file needs only the standard library, and may be copied into a project that does not have MemLens.
 """
 
-import atexit
 import contextlib
 import functools
 import inspect
 import json
 import logging
+import multiprocessing.util
 import os
 import threading
 import time
@@ -16,7 +16,7 @@ import urllib.error
 import urllib.request
 import uuid
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -24,7 +24,7 @@ log = logging.getLogger("memlens.tracer")
 
 MOST_WAITING = 10_000
 BATCH_BYTES = 2**20
-PAUSE_SECONDS, RETRY_SECONDS, TIMEOUT_SECONDS = 0.3, 2.0, 20.0
+PAUSE_SECONDS, RETRY_SECONDS, TIMEOUT_SECONDS, EXIT_SECONDS = 0.3, 2.0, 20.0, 2.0
 Client = TypeVar("Client")
 Event = dict[str, Any]
 
@@ -42,13 +42,14 @@ class Tracer:
         self._process: int | None = None
         self._warned: set[str] = set()
         self._last_said: dict[object, list[Event]] = {}
-        atexit.register(self.flush, 2)
 
     def wrap(self, client: Client) -> Client:
         """Traces a Mem0 client, sync or async, local or hosted. It returns the same object."""
         for name in ("add", "search", "update", "delete", "delete_all"):
             try:
-                setattr(client, name, self._traced(name, getattr(client, name)))
+                if getattr(method := getattr(client, name), "tracer", None) is not self:
+                    setattr(client, name, traced := self._traced(name, method))
+                    vars(traced)["tracer"] = self
             except Exception as error:
                 self._warn(f"Cannot trace {name}(): {error}")
         return client
@@ -65,11 +66,9 @@ class Tracer:
     def delete(self, id: str, *, user: str | None = None) -> None:
         self._send(lambda: [{"type": "delete", "id": id, "user": user}])
 
-    def search(self, query: str, results: Iterable[Any], *, answer: str | None = None, user: str | None = None) -> None:
+    def search(self, query: str, results: Sequence[Any], *, answer: str | None = None, user: str | None = None) -> None:
         """Each result is a text, or a dictionary with any of "id", "text" and "score"."""
-        self._send(
-            lambda: [{"type": "search", "query": query, "results": list(results), "answer": answer, "user": user}]
-        )
+        self._send(lambda: [{"type": "search", "query": query, "results": results[:], "answer": answer, "user": user}])
 
     def flush(self, timeout: float = 10) -> bool:
         """Waits until nothing is left to send, and says whether that happened in time."""
@@ -109,8 +108,10 @@ class Tracer:
         return traced_async if inspect.iscoroutinefunction(inspect.unwrap(method)) else traced
 
     def _mem0_events(self, name: str, given: Mapping[str, Any], result: Any, failed: bool) -> Iterator[Event]:
-        scope = {**(given.get("filters") or {}), **given}
-        user = next((scope[key] for key in ("user_id", "agent_id", "run_id") if isinstance(scope.get(key), str)), None)
+        filters = given.get("filters") or {}
+        scope = {name: value for part in (*filters.get("AND", ()), filters, given) for name, value in part.items()}
+        owners = [scope[key] for key in ("user_id", "agent_id", "run_id") if isinstance(scope.get(key), str)]
+        user = owners[0] if owners else None
         found = (
             result.get("results") or [] if isinstance(result, Mapping) else result if isinstance(result, list) else []
         )
@@ -124,6 +125,8 @@ class Tracer:
         elif name == "search":
             results = [{"id": each.get("id"), "text": each.get("memory"), "score": each.get("score")} for each in found]
             yield about | {"type": "search", "query": given["query"], "results": results}
+        elif name == "delete_all" and not (len(owners) == 1 and "user_id" in scope):
+            self._warn("delete_all() is traced only for a whole user, since Mem0 does not say what it deleted.")
         elif name != "update":
             yield about | {"type": "delete" if name == "delete" else "clear"}
         elif text := given.get("text") or given.get("data"):
@@ -162,6 +165,8 @@ class Tracer:
                 self._process, self._sending = os.getpid(), []
                 self._waiting.clear()
                 threading.Thread(target=self._work, name="memlens-tracer", daemon=True).start()
+                # It runs at exit, and also at the end of a multiprocessing worker, which atexit does not.
+                multiprocessing.util.Finalize(None, self.flush, [EXIT_SECONDS], exitpriority=0)
 
     def _work(self) -> None:
         while True:

@@ -96,13 +96,23 @@ def said(content, *fields):
         json.dumps(SHAREGPT),
         json.dumps([LONGMEMEVAL]),
         "My chat\n\nUser: I keep hens.\r\n\r\n**Assistant:** How many?\n",
+        "You said:\nI keep hens.\nChatGPT said:\nHow many?",
+        "[2024-03-15 09:00] User: I keep hens.\n[2024-03-15 09:01] Assistant: How many?",
         "role,content\nuser,I keep hens.\nassistant,How many?",
         "Chat log\n\nSender ; Message Text\n;\nUser;I keep hens.\nBot;How many?\n".encode("utf-16"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_the_same_chat_in_each_format(content):
     assert said(content, "role", "text") == [("user", "I keep hens."), ("assistant", "How many?")]
+
+
+def test_headings_and_quotation_marks_are_only_text():
+    assert said("User: A recipe?\nAssistant: Sure.\nEggs: 2\nStep 1: I beat them", "speaker") == [
+        ("User",),
+        ("Assistant",),
+    ]
+    assert said('name\trole\ttext\nAda\tcustomer\t"Dune" is mine', "role", "text") == [("user", '"Dune" is mine')]
 
 
 def test_what_is_left_out_is_reported_with_its_place():
@@ -135,6 +145,8 @@ def test_slack_has_names_links_and_the_speakers_own_clock():
         "15.08.23, 21:05 - ",
         "15/8/23 9:05 p.\u00a0m. - ",
         "15-08-2023 21.05 - ",
+        "15.08.23, 9:05 abends - ",
+        "2023-08-15 21 h 05 - ",
         "15/08/2023 à 21:05 - ",
         "2023/8/15 下午9:05 - ",
         "[2023. 8. 15. 오후 9:05:00] ",
@@ -154,7 +166,7 @@ def test_whatsapp_in_any_locale(stamp):
     assert said(chat, "speaker", "text", "at") == [
         ("Ada", "I keep hens:\nthree of them.", datetime(2023, 8, 15, 21, 5))
     ]
-    assert said(zipped({"_chat.txt": chat}), "text") == said(chat, "text")
+    assert said(zipped({"_chat.txt": chat, "01-shopping.txt": "eggs"}), "text") == said(chat, "text")
 
 
 def dated(*days):
@@ -196,10 +208,11 @@ def test_picking_chats_and_joining_them_as_sessions():
         (zipped({"conversations.json": b" " * 2**21}), "larger than the limit"),
         ("speaker,text\nAda,one,two", "line 2: the row has 3 cells"),
         ('speaker,text\nAda,"never closed\nBo,hi', "line 2: a quotation mark"),
+        ("15.08.23, 9:05 - Ada: Hi\n15.08.23, 9:06 sometime - Bo: Hello", "line 2: this looks like a message"),
         ("speaker,text\n,Hello", "line 2: the row has no speaker"),
         ("speaker,text\n艾达,我养了三只母鸡。".encode("gbk"), "not UTF-8"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_bad_files(content, message, monkeypatch):
     monkeypatch.setattr(sources, "MAX_MEGABYTES", 1)

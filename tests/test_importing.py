@@ -240,6 +240,12 @@ def test_two_langgraph_dumps_show_what_was_overwritten(imported):
     assert statuses(trace) == [MOVED[0], ("Owns a van", "pruned"), MOVED[1]]
 
 
+def test_a_later_dump_that_only_lacks_its_newest_item(imported):
+    profile = item("diet", "", 1) | {"value": {"vegetarian": False}}
+    trace = imported([profile, item("van", "Owns a van", 2)], [profile])
+    assert statuses(trace) == [("vegetarian: false", "live"), ("Owns a van", "pruned")]
+
+
 def test_otlp_json(imported):
     trace = imported(OTLP, {"resourceSpans": [{"scopeSpans": [{"spans": [span("create_memory", 9, record_id="b")]}]}]})
     assert statuses(trace) == [*MOVED, (UNRECORDED, "live")]
@@ -256,9 +262,10 @@ def test_events(imported):
 @pytest.mark.parametrize(
     "memories",
     [
-        b"- Ada keeps hens.\n\n- Ada is a pilot.\n",
+        b"# Memories\n- Ada keeps hens.\n\n- Ada is a pilot.\n",
         b"Memory;Source\nAda keeps hens.;x\nAda is a pilot.;y",
         ["Ada keeps hens.", "Ada is a pilot."],
+        [{"text": "Ada keeps hens."}, {"text": "Ada is a pilot."}],
         {"results": [{"id": "a", "memory": "Ada keeps hens."}, {"id": "b", "memory": "Ada is a pilot."}]},
     ],
 )

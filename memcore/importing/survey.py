@@ -15,7 +15,7 @@ from memcore.readers import choices, systems
 from memcore.readers.choices import Cast
 from memcore.readers.context import Context
 from memcore.readers.sources import Source
-from memcore.readers.systems import events, halumem_verdicts, lists, mem0_history
+from memcore.readers.systems import events, halumem_verdicts, langgraph, lists, mem0_history
 from memcore.readers.systems.halumem_verdicts import Verdicts
 from memcore.readers.systems.log import Dump
 from memcore.review import exchange
@@ -90,6 +90,8 @@ def _read(sources: Sequence[Source], context: Context) -> Contents:
             histories += mem0_history.read(source, context)
         elif exchange.recognises(source):
             labels += exchange.read(source)
+        elif source.is_json and langgraph in dumps and not any(source.records(Context())):  # the store was emptied
+            dumps[langgraph].append(Dump(source.stem, []))
         elif source.is_json and (format := _system_of(source)):
             dumps[format].append(Dump(source.stem, list(source.records(context))))
         elif source.is_json or readers.is_dialogue(source) or (len(sources) == 1 and not lists.is_table(source)):

@@ -94,6 +94,7 @@ def _archive(source: Source, context: Context) -> Iterator[tuple[str, Transcript
             yield from _each(slack.channels(members, context), source.stem, context)
             return
         chats = [member for path, member in members.items() if CHATS_IN_AN_EXPORT.fullmatch(path)]
+        chats = chats or [member for member in members.values() if whatsapp.recognises(member)]
         context.skip("Files of the export that hold no chats", source.name, len(members) - len(chats) if chats else 0)
         for member in chats or members.values():
             yield from _file(member, context)

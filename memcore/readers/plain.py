@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from memcore.model.conversation import Transcript
@@ -22,36 +23,52 @@ NOT_SPEAKERS = frozenset(
 
 def recognises(source: Source) -> bool:
     lines = [line for line in source.opening.splitlines() if line.strip()]
-    names = Counter(turn["name"] for turn in map(_turn, lines) if turn)
-    return bool(names) and (2 * names.total() >= len(lines) or max(names.values()) > 1 < len(names))
+    speakers = _speakers(lines)
+    turns = sum(turn["name"] in speakers for turn in map(TURN.match, lines) if turn)
+    return bool(speakers) and (2 * turns >= len(lines) or turns > len(speakers) > 1 or _has_roles(speakers))
 
 
 def read(source: Source, context: Context) -> list[Transcript]:
     builder = Builder(Node(None, source.name, context=context), "plain text")
     turns: list[tuple[Node, re.Match[str], list[str]]] = []
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", source.text()), 1):
+    lines = re.split(r"\r\n|\r|\n", source.text())
+    speakers = _speakers(lines)
+    for number, line in enumerate(lines, 1):
         node = Node(None, f"{source.name}, line {number}", context=context)
-        if turn := _turn(line):
+        if (turn := TURN.match(line)) and turn["name"] in speakers:
             turns.append((node, turn, [line[turn.end() :]]))
         elif turns:
             turns[-1][2].append(line)
         elif line.strip():
             node.skip("Lines before the first message")
-    for node, turn, lines in turns:
-        at, name = _time(node.holding(turn["at"] or "")), turn["name"]
-        builder.message(
-            node, text="\n".join(lines).strip(), role=role_of(name), speaker=name, session=day_of(at), at=at
-        )
+    for node, turn, said in turns:
+        at, name = _time(node.holding(turn["at"] or "")), _name(turn["name"])
+        builder.message(node, text="\n".join(said).strip(), role=role_of(name), speaker=name, session=day_of(at), at=at)
     return [builder.build(source.stem)]
 
 
-def _turn(line: str) -> re.Match[str] | None:
-    """A name of several words has capitals, which tells "Ana Silva:" from "Here is my list:"."""
-    if not (found := TURN.match(line)) or found["name"].lower() in NOT_SPEAKERS:
-        return None
-    first, *others = found["name"].split()
-    is_a_heading = found.end() == len(line) and first.lower() not in ROLES
-    return None if is_a_heading or any(word.islower() for word in others[-1:]) else found
+def _speakers(lines: Sequence[str]) -> set[str]:
+    """Those of the words before a colon that are names, and not headings such as "Ingredients:"."""
+    turns = [turn for turn in map(TURN.match, lines) if turn and turn["name"].lower() not in NOT_SPEAKERS]
+    uses = Counter(turn["name"] for turn in turns)
+    roles = {name for name in uses if _name(name).lower() in ROLES}
+    if _has_roles(roles):
+        return roles
+    with_words = {turn["name"] for turn in turns if turn.end() < len(turn.string)}
+    # A name of several words ends in a capital, which tells "Ana Silva:" from "Here is my list:".
+    names = {name for name in uses if " " not in name or not name.rpartition(" ")[2].islower()}
+    return roles | {name for name in names if name in with_words or uses[name] > 1 or not with_words}
+
+
+def _has_roles(names: Collection[str]) -> bool:
+    """Whether both sides of a chat with an assistant are labelled as such."""
+    return {"user", "assistant"} <= {ROLES.get(_name(name).lower()) for name in names}
+
+
+def _name(label: str) -> str:
+    """As copied from ChatGPT's page: "You said:", "ChatGPT said:"."""
+    name = label.removesuffix(" said")
+    return "User" if name == "You" else name
 
 
 def _time(node: Node) -> datetime | None:

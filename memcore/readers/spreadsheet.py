@@ -4,7 +4,7 @@ import re
 
 from memcore.model.conversation import Transcript
 from memcore.readers import tables
-from memcore.readers.builder import ROLES, Builder, day_of, read_role, role_of
+from memcore.readers.builder import ROLES, Builder, day_of, role_of
 from memcore.readers.context import Context
 from memcore.readers.document import Node
 from memcore.readers.sources import Source
@@ -61,7 +61,7 @@ def _add(row: Node, builder: Builder) -> None:
     builder.message(
         row,
         text=row["text"].text(),
-        role=read_role(row["role"]) if role and not is_named_by_role else role_of(speaker or ""),
+        role=role_of(role or speaker or ""),
         speaker=None if is_named_by_role and (role or "").lower() in ROLES else speaker,
         id=row.optional_text("id"),
         session=row.optional_text("session") or day_of(at),

@@ -3,9 +3,11 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
+from typing import Literal
 
 from memcore.model.errors import InputError
 from memcore.readers.context import Context
@@ -31,7 +33,10 @@ def rows(source: Source, context: Context, columns: Columns, needed: Collection[
     if not (found := _header(text, columns, needed)):
         raise InputError(f"{source.name}: found no header with the columns {' and '.join(needed)}")
     delimiter, header, places = found
-    reader, line = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True), 0
+    reader, line = (
+        csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True, quoting=_quoting(text, delimiter)),
+        0,
+    )
     try:
         for cells in reader:
             if cells == header:
@@ -48,6 +53,17 @@ def rows(source: Source, context: Context, columns: Columns, needed: Collection[
                 yield node
     except csv.Error as error:
         raise InputError(f"{source.name}, line {line + 1}: a quotation mark is out of place ({error})") from None
+
+
+def _quoting(text: str, delimiter: str) -> Literal[0, 3]:
+    """With tabs, quotation marks are often just text."""
+    try:
+        deque(
+            csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True) if delimiter == "\t" else (), 0
+        )
+    except csv.Error:
+        return csv.QUOTE_NONE
+    return csv.QUOTE_MINIMAL
 
 
 def _header(text: str, columns: Columns, needed: Collection[str]) -> tuple[str, list[str], dict[str, int]] | None:

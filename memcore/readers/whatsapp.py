@@ -5,27 +5,36 @@ import unicodedata
 from dataclasses import dataclass
 
 from memcore.model.conversation import Transcript
-from memcore.readers.builder import Builder, day_of
+from memcore.readers.builder import Builder, day_of, role_of
 from memcore.readers.context import Context
 from memcore.readers.document import Node
 from memcore.readers.sources import Source
 
-MORNING = r"a\.? ?m\.?|vorm\.|fm|ÖÖ|SA|ص|π\.μ\.|上午|早上|凌晨|清晨|午前|오전"
-AFTERNOON = r"p\.? ?m\.?|nachm\.|em|ÖS|CH|م|μ\.μ\.|中午|下午|傍晚|晚上|午後|오후"
+MORNING = (
+    r"a\.? ?m\.?|vorm\.|vormittags|morgens|nachts|da manhã|da madrugada|fm|ÖÖ|SA|ص|π\.μ\.|"
+    r"上午|早上|凌晨|清晨|午前|오전"
+)
+AFTERNOON = (
+    r"p\.? ?m\.?|nachm\.|(?:nach)?mittags|abends|da tarde|da noite|em|ÖS|CH|م|μ\.μ\.|"
+    r"中午|下午|傍晚|晚上|午後|오후"
+)
 HALF = rf"(?i:{MORNING}|{AFTERNOON})"
 DATE = r"(?P<date>\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4})\.?(?: г\.)?"
-TIME = rf"(?P<before>{HALF})? ?(?P<hour>\d{{1,2}})[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d))? ?(?P<after>{HALF})?"
+TIME = rf"(?P<before>{HALF})? ?(?P<hour>\d{{1,2}})(?:[:.]| h )(?P<minute>\d\d)(?:[:.](?P<second>\d\d))? ?(?P<after>{HALF})?"
 BETWEEN = r"[,،]? (?:(?:à|às|um|kl\.|klo|a las) )?"
 STAMPS = [
     re.compile(rf"\[{DATE}{BETWEEN}{TIME}\] "),
     re.compile(rf"{DATE}{BETWEEN}{TIME}(?: [-–]|:) "),
     re.compile(rf"\[{TIME}, {DATE}\] "),  # as copied from the desktop
 ]
+LIKE_A_STAMP = re.compile(rf"\[?{DATE}\D{{1,8}}\d\d?[:.]\d\d[^\]:–-]{{0,20}}(?:\]| [-–]) [^:]{{1,80}}: ")
 INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 SPEAKER = re.compile(r'([^:"“”]{1,80}): ?')
 NOTICE_MARK = "\u200e"
 """An iPhone puts this before whatever the person did not type. Android has angle brackets, or no speaker."""
-NOT_TYPED = re.compile(r"<[^<>]{1,60}>|null|\S+\.\w{3,4} \([^()]{1,30}\)")
+NOT_TYPED = re.compile(
+    r"<[^<>]{1,60}>|null|[^.]{1,100}\.(?:jpe?g|png|webp|mp[34]|opus|m4a|pdf|vcf|docx?|xlsx?|txt) \([^()]{1,30}\)"
+)
 EDITED = re.compile(rf"\s*{NOTICE_MARK}<[^<>]{{1,60}}>$| <This message was edited>$")
 LINES_BEFORE_CHAT = 10
 BUDDHIST_ERA = 543
@@ -49,6 +58,8 @@ def read(source: Source, context: Context) -> list[Transcript]:
         node = Node(None, f"{source.name}, line {number}", context=context)
         if stamp := _stamp(line):
             entries.append(_Entry(stamp, node, [_after(line, stamp.end())]))
+        elif LIKE_A_STAMP.match(INVISIBLE.sub("", line[:100])):
+            raise node.error("this looks like a message, but its time is written in a way that MemLens does not know")
         elif entries:
             entries[-1].lines.append(line)
         elif line.strip():
@@ -68,7 +79,7 @@ def _add(entry: _Entry, builder: Builder) -> None:
     text = INVISIBLE.sub("", EDITED.sub("", "\n".join([first * is_typed, *entry.lines[1:]]).strip()))
     if speaker and text.strip():
         name = INVISIBLE.sub("", speaker[1]).lstrip("~").strip()
-        builder.message(entry.node, text=text.strip(), role="user", speaker=name, session=day_of(at), at=at)
+        builder.message(entry.node, text=text.strip(), role=role_of(name), speaker=name, session=day_of(at), at=at)
 
 
 def _stamp(line: str) -> re.Match[str] | None:

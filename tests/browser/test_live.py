@@ -143,6 +143,6 @@ def test_the_tracer_waits_for_a_server_and_the_routes_have_limits(workspace):
 def test_the_tracer_imports_only_the_standard_library():
     program = """
         import sys; before = set(sys.modules); from memcore import Tracer
-        print(*{name.split(".")[0] for name in sys.modules.keys() - before} - sys.stdlib_module_names)
+        print(*{name.split(".")[0] for name in sys.modules.keys() - before} - sys.stdlib_module_names - {"__mp_main__"})
     """
     assert subprocess.check_output([sys.executable, "-c", textwrap.dedent(program)], text=True).split() == ["memcore"]

@@ -32,7 +32,7 @@ def histories(
         user = event.optional_text("user")
         if (kind := event["type"].text()) not in TYPES:
             raise event["type"].error(f'"{kind[:40]}" is not one of {", ".join(TYPES)}')
-        if id and kind in CHANGES:
+        if kind in CHANGES and (id := id or event.optional_text("previous", "text")):
             user = owners[system, id] = user or owners.get((system, id)) or owner(system, id) or DEFAULT_USER
         _read(event, kind, logs.of(event, system, user or DEFAULT_USER))
     return logs.histories()
@@ -49,7 +49,8 @@ def _read(event: Node, kind: str, log: Log) -> None:
     elif kind in ("update", "delete") and not event.has("id") and not event.has("previous") and not event.has("text"):
         raise event.error(f'an event of the type "{kind}" needs an "id"')
     else:
-        texts = {name: event.optional_text(name) for name in ("id", "text", "previous")}
+        texts = {name: event.optional_text(name) for name in ("id", "previous")}
+        texts["text"] = event.optional_text("text", "memory", "content")
         log.change(event, action=kind, at=at, sources=[id.text() for id in event.items("sources")], **texts)
 
 

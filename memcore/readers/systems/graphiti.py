@@ -53,7 +53,7 @@ def _read_group(nodes: dict[str, Node], log: Log) -> None:
         sources = [position[id.text()] for id in edge.items("episodes") if id.text() in position]
         start = min(sources, default=bisect_right(times, made) - 1)
         timeline.append(((start, made, 1), "add", edge))
-        if edge.has("expired_at") or edge.has("invalid_at"):
+        if edge.has("expired_at") or _when(edge, "invalid_at") <= made < math.inf:  # not one that is to end later
             ended = _when(edge, "expired_at", "created_at")
             end = bisect_right(times, ended) - 1 if edge.has("expired_at") else start
             timeline.append(((max(start, end), max(made, ended), 2), "expire", edge))

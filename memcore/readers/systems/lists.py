@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from memcore.model.errors import InputError
 from memcore.model.history import History
 from memcore.readers import read_messages, tables
 from memcore.readers.context import Context
@@ -12,11 +13,13 @@ from memcore.readers.systems.log import Dump, Log
 
 FORMAT, SYSTEM = "list of memories", "Listed"
 COLUMNS = {"memory": ("memory", "memories", "fact", "facts"), "id": ("id", "memory_id")}
+TITLE = re.compile(r"\W*(?:memory|memories|facts?)\W*|#+ .*", re.IGNORECASE)
 BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,5}[.)])\s+")
 
 
 def recognises(node: Node) -> bool:
-    return isinstance(node.value, str) or node.has("memories") or node.has("memory")
+    is_unspoken = node.has("text") and not any(map(node.has, ("speaker", "role", "ts")))
+    return isinstance(node.value, str) or node.has("memories") or node.has("memory") or is_unspoken
 
 
 def read(dumps: Sequence[Dump]) -> list[History]:
@@ -33,15 +36,24 @@ def read(dumps: Sequence[Dump]) -> list[History]:
 
 
 def is_table(source: Source) -> bool:
-    return tables.has_header(source.opening, COLUMNS, ["memory"])
+    """A heading that stands alone is a title, and commas under it are only commas."""
+    first = next((line for line in source.opening.splitlines() if line.strip()), "")
+    return not TITLE.fullmatch(first) and tables.has_header(source.opening, COLUMNS, ["memory"])
 
 
 def from_text(source: Source, context: Context) -> Dump:
     if is_table(source):
         return Dump(source.stem, list(tables.rows(source, context, COLUMNS, ["memory"])))
-    lines = enumerate(source.text().splitlines(), 1)
-    nodes = [Node(BULLET.sub("", line), f"{source.name}, line {n}") for n, line in lines]
-    return Dump(source.stem, [node for node in nodes if node.value.strip()])
+    memories = []
+    for number, line in enumerate(source.text().splitlines(), 1):
+        node = Node(BULLET.sub("", line), f"{source.name}, line {number}", context=context)
+        if TITLE.fullmatch(line):
+            node.skip("Headings")
+        elif node.value.strip():
+            memories.append(node)
+    if not memories:
+        raise InputError(f"{source.name}: it holds no memories")
+    return Dump(source.stem, memories)
 
 
 def _history(memories: Sequence[Node], name: str) -> History:

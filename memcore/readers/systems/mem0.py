@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from memcore.model.conversation import Message
 from memcore.model.history import History, in_order
 from memcore.readers import openai
 from memcore.readers.builder import day_of, read_role
@@ -15,6 +16,8 @@ OWNERS = ("user_id", "userId", "agent_id", "run_id")
 
 
 def recognises(node: Node) -> bool:
+    if isinstance(node.value, list):
+        return any(first.has("memory") and first.has("event") for first in node.items()[:1])
     return (
         (node.has("memory") and node.has("id")) or node.has("results") or (node.has("result") and node.has("messages"))
     )
@@ -24,7 +27,9 @@ def read(dumps: Sequence[Dump]) -> list[History]:
     logs = Logs("Mem0 results")
     for dump in dumps:
         listed = []
-        for record in dump.records:
+        for record in (
+            each.holding({"results": each.value}) if isinstance(each.value, list) else each for each in dump.records
+        ):
             result = record.get("result") or record
             memories = (
                 result.items()
@@ -59,6 +64,9 @@ def _read_call(record: Node, memories: Sequence[Node], log: Log) -> None:
     if messages := record.get("messages"):
         _read_messages(messages, at, log)
     for memory in memories:
+        if not memory.has("event") and memory.has("status"):
+            memory.skip("Calls that the hosted service had only queued")
+            continue
         log.change(
             memory,
             action=action_of(memory["event"]),
@@ -77,10 +85,15 @@ def _read_messages(node: Node, at: datetime | None, log: Log) -> None:
     ]
     spoken = [split_speaker(openai.text_of(message)) for message in messages]
     is_named = all(name for name, _ in spoken)
-    for message, (name, text) in zip(messages, spoken, strict=True):
+    said = [text if is_named else openai.text_of(message) for message, (_, text) in zip(messages, spoken, strict=True)]
+    # Many agents pass the whole chat again on each turn.
+    before = [entry.text for entry in log.entries if isinstance(entry, Message)][-len(said) :] if said[2:] else []
+    repeated = next((n for n in range(min(len(before), len(said) - 1), 0, -1) if before[-n:] == said[:n]), 0)
+    node.skip("Messages that a later call passed again", repeated)
+    for message, (name, _), text in list(zip(messages, spoken, said, strict=True))[repeated:]:
         log.message(
             message,
-            text=text if is_named else openai.text_of(message),
+            text=text,
             role=read_role(message["role"]),
             speaker=name if is_named else message.optional_text("name"),
             session=day_of(at),

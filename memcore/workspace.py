@@ -6,12 +6,14 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
 
 from memcore import readers
 from memcore.audit import scores
 from memcore.audit.scores import Score
+from memcore.engines.llm.meter import Meter
 from memcore.importing import storing, survey
 from memcore.model.answers import Answer
 from memcore.model.calls import Endpoint
@@ -30,6 +32,10 @@ from memcore.review import cases, gold
 from memcore.store import audits, calls, labels, reading, writing
 from memcore.store.database import Database
 from memcore.store.reading import Trace
+
+if TYPE_CHECKING:
+    from memcore.engines.llm.client import Client
+    from memcore.pipeline.protocols import Engine
 
 SAVE_EVERY_SECONDS = 1.0
 Progress = Callable[[Run], object]
@@ -55,6 +61,7 @@ class Workspace:
     ) -> None:
         self._database = Database(Path(db) if db else default_database(), read_only=read_only)
         self._endpoint = endpoint or Endpoint()
+        self._meter = Meter(self._endpoint.max_tokens)
 
     @property
     def path(self) -> Path:
@@ -84,7 +91,7 @@ class Workspace:
         report(current)
         if current.finished:
             return current
-        for batch in _batches(_remaining_steps(trace, self._endpoint)):
+        for batch in _batches(_remaining_steps(trace, self._engine(trace.run))):
             writing.append_steps(self._database, run, batch)
             current = current.model_copy(update={"steps": batch[-1].number, "audited": False})
             report(current)
@@ -92,7 +99,8 @@ class Workspace:
 
     def retry(self, run: str, *, progress: Progress | None = None) -> Run:
         """Makes the steps that failed again, and those after them. Calls that worked are not paid for twice."""
-        if not open_trace(self, run).run.origin:
+        if not (current := open_trace(self, run).run).origin:
+            self._check_endpoint(current)
             writing.rewind_to_failure(self._database, run)
         return self.resume(run, progress=progress)
 
@@ -124,7 +132,6 @@ class Workspace:
         With `only_unsure`, it gets only the checks that the run's own audit is unsure of.
         """
         from memcore.audit import llm_judge
-        from memcore.engines.llm.client import Client
         from memcore.engines.llm.tasks import Model
 
         trace, only = open_trace(self, run), None
@@ -133,7 +140,7 @@ class Workspace:
         if only_unsure:
             local = [j for j in audits.judgements(self._database, run) if j.judge == LOCAL_JUDGE]
             only = llm_judge.unsure(local, (f for f in self.findings(run) if f.judge == LOCAL_JUDGE))
-        asked = Model(Client(self._endpoint, calls.Ledger(self._database, run)), model, prompts or {})
+        asked = Model(self._client(run), model, prompts or {})
         result = llm_judge.audit(trace.snapshot(), asked, only, progress or (lambda _: None))
         audits.save(self._database, run, result)
         return sum(judgement.verdict == "unchecked" for judgement in result.judgements)
@@ -164,7 +171,6 @@ class Workspace:
 
     def ask(self, run: str, question: str, *, step: int | None = None) -> Answer:
         """Answers from memory as it stood after `step`, by default the last. Only its calls are stored."""
-        from memcore.engines.choice import engine_for
         from memcore.pipeline import retrieve, scope
         from memcore.pipeline.memory import Memory
 
@@ -174,18 +180,21 @@ class Workspace:
             trace = open_trace(self, run)
             step = _checked(trace.run, step)
             stored, today = trace.embedded_units(step), trace.day(step)
-        if trace.run.settings.uses_endpoint and self._database.read_only:
-            raise InputError("This MemLens is read-only, so it does not call the large model that this run needs.")
-        engine = engine_for(trace.run.settings, self._endpoint, calls.Ledger(self._database, run))
+        engine = self._engine(trace.run)
         if trace.run.origin:
             texts = tuple(unit.text for unit in trace.units())
             stored = list(
                 zip((unit for unit, _ in stored), _embedded(texts, trace.run.settings.embedder), strict=False)
             )
-        with scope.at(step):
-            return retrieve.answer([question], Memory(engine.terms, stored), engine, trace.run.settings.budget, today)[
-                0
-            ]
+        with scope.at(step) as here:
+            [answer] = retrieve.answer(
+                [question], Memory(engine.terms, stored), engine, trace.run.settings.budget, today
+            )
+        notes = (
+            f"The {f.task} call failed{', so the local engine did that' * bool(f.recovery)}: {f.reason}"
+            for f in here.failures
+        )
+        return answer.model_copy(update={"reason": " ".join([answer.reason, *notes])})
 
     def labels(self, run: str | None = None) -> list[Label]:
         """Every record, oldest first, with those that were edited or withdrawn. A run's include what carries over."""
@@ -210,6 +219,28 @@ class Workspace:
             raise InputError(f'There is no conversation "{conversation}" in {self.path}.')
         self._erase(runs, with_labels)
 
+    def _engine(self, run: Run) -> "Engine":
+        # FAISS and the engines are slow to import, and browsing a trace needs neither.
+        from memcore.engines.choice import engine_for
+
+        self._check_endpoint(run)
+        return engine_for(run.settings, lambda: self._client(run.id))
+
+    def _check_endpoint(self, run: Run) -> None:
+        """A conversation that was kept on one server must not go to another by default."""
+        server = calls.server_of(self._database, run.id) if run.settings.uses_endpoint else None
+        if server and not self._endpoint.base_url and server != self._endpoint.host():
+            raise InputError(
+                f"This run's model is at {server}. Give its address to go on: in the dashboard, under Manage on Runs."
+            )
+
+    def _client(self, run: str) -> "Client":
+        from memcore.engines.llm.client import Client
+
+        if self._database.read_only:
+            raise InputError("This MemLens is read-only, so it calls no large model.")
+        return Client(self._endpoint, calls.Ledger(self._database, run), self._meter)
+
     def _erase(self, runs: list[str], with_labels: bool) -> None:
         if not with_labels and (count := labels.count(self._database, runs)):
             raise LabelledError(f"It has {plural(count, 'label')}. Those that no other run shares would be erased too.")
@@ -224,7 +255,7 @@ def database_of(workspace: Workspace) -> Database:
 def through(workspace: Workspace, endpoint: Endpoint) -> Workspace:
     """The same database, with another way to the large model."""
     other = copy.copy(workspace)
-    other._endpoint = endpoint
+    other._endpoint, other._meter = endpoint, Meter(endpoint.max_tokens)
     return other
 
 
@@ -260,16 +291,13 @@ def _embedded(texts: tuple[str, ...], embedder: str) -> list[bytes]:
     return list(map(pack, Embedder(embedder).embed(texts))) if texts else []
 
 
-def _remaining_steps(trace: Trace, endpoint: Endpoint) -> Iterator[Step]:
-    # FAISS and the engine are slow to import, and browsing a trace needs neither.
-    from memcore.engines.choice import engine_for
+def _remaining_steps(trace: Trace, engine: "Engine") -> Iterator[Step]:
     from memcore.pipeline.memory import Memory
     from memcore.pipeline.runner import Runner
 
     run = trace.run
     with trace.database.lease():
         conversation, stored = trace.conversation(), trace.embedded_units(run.steps)
-    engine = engine_for(run.settings, endpoint, calls.Ledger(trace.database, run.id))
     return Runner(conversation, run.settings, engine, Memory(engine.terms, stored)).steps(done=run.steps)
 
 

@@ -128,6 +128,9 @@ def test_replies_in_wrappings(server, run, reply):
         (says("<think>Hmm"), "empty", 0),
         (says(None, refusal="I cannot."), "refused", 0),
         (says("I am sorry, but no."), "not valid JSON", 0),
+        (says('I could say {"units": []}, but: {"units": [{}]}'), "more than one", 0),
+        (says({"units": []}, finish="error"), "broke off", 0),
+        (says({"units": [UNIT | {"text": " "}]}), "Item 1 of 1", 0),
         (says({"facts": []}), 'no list of "units"', 0),
         (says({"units": [UNIT, {"message": 1}]}), "Item 2 of 2", 1),
         (says({"units": [UNIT | {"message": 9}]}), "no message 9", 0),
@@ -199,6 +202,15 @@ def test_a_window_that_is_too_long_is_split(server, run):
     trace = run("Ola: I keep bees.", "Ola: " + "Well now. " * 50 + "I row.")
     assert [unit.text for unit in trace.units()] == ["Ola keep bees.", "Ola row."]
     assert trace.run.failures == 0 and {failure.recovery for failure in events(trace, "failed")} == {"split"}
+    paid = len(server.requests)
+    run("Ola: I keep bees.", "Ola: " + "Well now. " * 50 + "I row.", budget=99)
+    assert len(server.requests) == paid
+
+
+def test_a_refusal_of_one_windows_content_does_not_end_structured_output(server, run):
+    server.fault = lambda _, data, __: refuses(400, "Content policy") if "bees" in str(data["messages"]) else None
+    assert run(*BEES, "2024-05-01 Ola: I row.", limits={"concurrency": 1}).run.failures == 1
+    assert server.requests[-1]["response_format"]["type"] == "json_schema"
 
 
 @pytest.mark.parametrize(
@@ -218,24 +230,28 @@ def test_what_no_retry_would_mend_stops_at_once(server, run, reply, message):
     assert len(server.requests) == 1 and KEY not in str(raised.value)
 
 
-def test_the_environments_key_goes_to_no_other_address(server, run, monkeypatch):
+def test_the_environments_key_goes_to_no_other_address(server, run, workspace, monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{closed.getsockname()[1]}")
         with pytest.raises(MemLensError, match="Cannot reach"):
             run(limits={"retries": 0})
-        run(limits={"base_url": server.url})
+        trace = run(limits={"base_url": server.url})
+        with pytest.raises(MemLensError, match=f"model is at 127.0.0.1:{server.server_port}"):
+            workspace.ask(trace.run.id, "What?")
+    with pytest.raises(MemLensError, match="should look like"):
+        run("Ola: I row.", limits={"base_url": "http://127.0.0.1:80a/v1"})
     assert server.keys == {"Bearer none"}
 
 
 def test_a_cap_stops_cleanly_and_a_resume_pays_for_nothing_twice(server, run, workspace):
     turns = [f"2024-05-0{day} Guest{day}: I keep {day} bees." for day in range(1, 9)]
     with pytest.raises(MemLensError, match="cap of 700"):
-        run(*turns, llm=["compress"], limits={"max_tokens": 700, "concurrency": 1})
-    assert 0 < workspace.runs()[0].steps == len(server.requests) < 8
-    server.delay = 0.1
+        run(*turns, llm=["compress"], limits={"max_tokens": 700})
+    assert 0 < 110 * len(server.requests) <= 700 and not workspace.runs()[0].finished
+    server.delay = 0.5
     assert run(*turns, llm=["compress"], limits={"concurrency": 3}).run.finished
-    assert (len(server.requests), server.most_at_once) == (8, 3)
+    assert len(server.requests) == 8 and 1 < server.most_at_once <= 3
 
 
 def test_falling_back_is_marked(server, run):

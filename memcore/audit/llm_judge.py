@@ -1,7 +1,7 @@
 """A large model as the judge. What it fails to judge is "unchecked", and never passed."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -9,6 +9,7 @@ from pydantic import BaseModel, create_model
 
 from memcore.audit import hearings, verdicts
 from memcore.audit.hearings import Hearing
+from memcore.engines.llm.refusals import TooLong
 from memcore.engines.llm.tasks import Model
 from memcore.model.errors import StepError
 from memcore.model.findings import Audit, Finding, Judgement, Measure
@@ -61,10 +62,14 @@ def _hear(model: Model, name: str, hearing: Hearing) -> list[tuple[Judgement, Fi
 
     data = {**hearing.shared, "items": [{"id": number} | item.data for number, item in items.items()]}
     steps = [item.step for item in hearing.items]
-    with scope.at(min(steps), max(steps)), suppress(StepError):  # the call itself records why
-        model.ask_for_list(
-            "grade" if measure == "answer" else measure, data, "verdicts", _shape(measure), use, len(items)
-        )
+    task, half = "grade" if measure == "answer" else measure, len(items) // 2
+    try:
+        with scope.at(min(steps), max(steps)):
+            model.ask_for_list(task, data, "verdicts", _shape(measure), use, len(items), may_split=bool(half))
+    except StepError as error:  # the call itself records why
+        if half and isinstance(error, TooLong):
+            halves = hearing.items[:half], hearing.items[half:]
+            return [result for some in halves for result in _hear(model, name, replace(hearing, items=some))]
     results = []
     for number, item in items.items():
         said = given.get(number, {"verdict": "unchecked", "reason": ""})

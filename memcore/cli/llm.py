@@ -1,5 +1,6 @@
 """The options and commands for a large model."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
@@ -16,7 +17,7 @@ from memcore.readers.sources import Source
 
 EXIT_STATUS = 4
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "max_tokens": {"type": click.IntRange(1), "help": "Stop before a run's calls take more tokens than this."},
+    "max_tokens": {"type": click.IntRange(1), "help": "Stop when the calls have taken this many tokens."},
     "concurrency": {"type": click.IntRange(1, 64), "default": Endpoint().concurrency, "help": "Calls at once."},
     "timeout": {"type": click.IntRange(1), "default": int(Endpoint().timeout), "help": "Seconds to wait for a reply."},
     "prices": {"type": (float, float), "metavar": "PROMPT REPLY", "help": "For a million tokens, to record costs."},
@@ -28,7 +29,8 @@ def endpoint_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def with_endpoint(**arguments: object) -> None:
-        command(endpoint=Endpoint.model_validate({name: arguments.pop(name) for name in _OPTIONS}), **arguments)
+        given = {name: arguments.pop(name) for name in _OPTIONS} | {"base_url": os.environ.get("OPENAI_BASE_URL")}
+        command(endpoint=Endpoint.model_validate(given), **arguments)
 
     for name, details in reversed(_OPTIONS.items()):
         click.option(f"--{name.replace('_', '-')}", show_default=True, **details)(with_endpoint)

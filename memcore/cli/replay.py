@@ -73,10 +73,13 @@ def retry(db: Path | None, only: str | None, endpoint: Endpoint) -> None:
     """Try the steps at which a large model failed again. Calls that worked are not paid for twice."""
     workspace, runs = open_workspace(db, endpoint=endpoint), []
     for run in chosen_runs(workspace, only):
-        if run.failures and not run.origin:
+        if not run.origin and (run.failures or (run.settings.llm and not run.finished)):
             with progress_bar(f"Retrying {run.conversation}", run.total_steps) as move_to:
                 runs.append(workspace.retry(run.id, progress=lambda so_far: move_to(so_far.steps)))
-            emit(describe(runs[-1]))
+            if run.audited:
+                audit_and_report(workspace, runs[-1], Thresholds([]))
+            else:
+                emit(describe(runs[-1]))
     fail_on_failures(runs)
 
 

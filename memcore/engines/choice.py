@@ -1,8 +1,9 @@
 """The engine that some settings call for."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from memcore.engines.llm.client import Client, Ledger
+from memcore.engines.llm.client import Client
 from memcore.engines.llm.compress import LlmCompressor
 from memcore.engines.llm.embed import EndpointEmbedder
 from memcore.engines.llm.retrieve import LlmAnswerer, LlmPlanner
@@ -14,11 +15,11 @@ from memcore.model.run import AT_THE_ENDPOINT, Settings
 from memcore.pipeline.protocols import Engine
 
 
-def engine_for(settings: Settings, endpoint: Endpoint | None = None, ledger: Ledger | None = None) -> Engine:
+def engine_for(settings: Settings, connect: Callable[[], Client] = lambda: Client(Endpoint())) -> Engine:
     engine = local = local_engine(settings)
     if not settings.uses_endpoint:
         return engine
-    client = Client(endpoint or Endpoint(), ledger)
+    client = connect()
     model = Model(client, settings.model or "", settings.prompts, falls_back=settings.fallback)
     if settings.embedder.startswith(AT_THE_ENDPOINT):
         engine = replace(engine, embedder=EndpointEmbedder(client, settings.embedder.removeprefix(AT_THE_ENDPOINT)))

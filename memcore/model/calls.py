@@ -2,9 +2,11 @@
 
 import os
 from datetime import datetime
+from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr
 
+from memcore.model.errors import ModelError
 from memcore.model.record import Record
 
 
@@ -15,7 +17,7 @@ class Endpoint(Record):
     api_key: SecretStr | None = None
     """With neither, both come from the environment. Its key never goes to any other address."""
     max_tokens: int | None = Field(default=None, ge=1)
-    """The work stops before the call that would take it past this many, prompts and replies together."""
+    """For all that one workspace does, prompts and replies together."""
     concurrency: int = Field(default=4, ge=1, le=64)
     timeout: float = Field(default=120, gt=0)
     retries: int = Field(default=4, ge=0)
@@ -31,11 +33,22 @@ class Endpoint(Record):
         )
         return address, key.strip()
 
+    def host(self) -> str:
+        """With its port, and without any password."""
+        try:
+            parts = urlsplit(self.resolved()[0])
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in parts.netloc:
+                raise ValueError
+        except ValueError:
+            raise ModelError("The endpoint's address should look like http://127.0.0.1:8080/v1.") from None
+        return parts.netloc.rpartition("@")[2]
+
 
 class Call(Record):
     id: str
     key: str
     """A hash of the server, the model and the prompt, by which a reply is found again."""
+    server: str
     task: str
     model: str
     first_step: int

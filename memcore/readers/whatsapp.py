@@ -20,7 +20,8 @@ AFTERNOON = (
 )
 HALF = rf"(?i:{MORNING}|{AFTERNOON})"
 DATE = r"(?P<date>\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4})\.?(?: г\.)?"
-TIME = rf"(?P<before>{HALF})? ?(?P<hour>\d{{1,2}})(?:[:.]| h )(?P<minute>\d\d)(?:[:.](?P<second>\d\d))? ?(?P<after>{HALF})?"
+CLOCK = r"(?P<hour>\d{1,2})(?:[:.]| h )(?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
+TIME = rf"(?P<before>{HALF})? ?{CLOCK} ?(?P<after>{HALF})?"
 BETWEEN = r"[,،]? (?:(?:à|às|um|kl\.|klo|a las) )?"
 STAMPS = [
     re.compile(rf"\[{DATE}{BETWEEN}{TIME}\] "),

@@ -16,7 +16,7 @@ class Ledger:
     run: str
 
     def find(self, key: str) -> Call | None:
-        query = "SELECT * EXCLUDE (run) FROM calls WHERE key = ? AND failure IS NULL LIMIT 1"
+        query = "SELECT * EXCLUDE (run) FROM calls WHERE key = ? ORDER BY failure IS NULL DESC, created_at DESC LIMIT 1"
         return next((Call(**row) for row in select(self.database, query, key)), None)
 
     def record(self, call: Call) -> None:
@@ -41,3 +41,9 @@ def of_run(database: Database, run: str, first: int = 0, last: int = END, *, wit
 def whole(database: Database, run: str, id: str) -> Call | None:
     rows = select(database, "SELECT * EXCLUDE (run) FROM calls WHERE run = ? AND id = ?", run, id)
     return next((Call(**row) for row in rows), None)
+
+
+def server_of(database: Database, run: str) -> str | None:
+    """The one that first answered for it."""
+    query = "SELECT server FROM calls WHERE run = ? AND reply <> '' ORDER BY created_at LIMIT 1"
+    return next((row["server"] for row in select(database, query, run)), None)

@@ -9,7 +9,7 @@ import streamlit as st
 from memcore.importing import survey
 from memcore.importing.survey import Choices, Contents
 from memcore.model.errors import AmbiguousDateError, InputError
-from memcore.model.run import BUDGET_RANGE, LLM_STAGES, Settings
+from memcore.model.run import AT_THE_ENDPOINT, BUDGET_RANGE, LLM_STAGES, Settings
 from memcore.model.text import plural
 from memcore.readers.choices import Cast
 from memcore.readers.context import Context
@@ -169,12 +169,12 @@ def _start(contents: Contents, settings: Settings, audit: bool) -> None:
         ids = stored.runs
         if contents.labels:
             st.toast(f"{plural(stored.new_labels, 'label')} of {len(contents.labels):,} were new.")
-    runs = workspace().runs()
+    runs, paying = workspace().runs(), workspace()  # one cap for them all
     if ids and len(runs) == before and not contents.verdicts:
         st.toast("That is here already.")
     for run in runs:
         if run.id in ids and (not run.finished or (audit and not run.audited)):
-            jobs().start(workspace(), run, audit=audit)
+            jobs().start(paying, run, audit=audit)
     st.session_state["forms_sent"] += 1
     del st.session_state["read"]
     st.rerun()
@@ -194,10 +194,12 @@ def _settings(whole: Callable[[], Contents]) -> Settings | None:
         "For these stages", LLM_STAGES, selection_mode="multi", default=LLM_STAGES, format_func=str.capitalize
     )
     fallback = st.toggle("Have the local engine do what it fails at")
+    embedder = st.text_input("Embedding model at the endpoint", placeholder="None: embed locally").strip()
     if not (model := llm_form.model()):
         return None
     from memcore.engines.llm.estimate import tokens
 
-    settings = Settings(gate=gate, budget=budget, llm=tuple(stages), model=model, fallback=fallback)
+    embedder = AT_THE_ENDPOINT + embedder if embedder else defaults.embedder
+    settings = Settings(gate=gate, budget=budget, llm=tuple(stages), model=model, fallback=fallback, embedder=embedder)
     st.text(f"It will take roughly {tokens((each.conversation for each in whole().transcripts), settings):,} tokens.")
     return settings

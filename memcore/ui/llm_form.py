@@ -9,20 +9,19 @@ from memcore.serve.access import Access
 from memcore.ui.components import show_error
 
 
-def model() -> str:
+def model(fixed: str | None = None) -> str:
     """Draws the fields, and keeps what they say for this browser's session. Returns the model's name."""
     known = st.session_state.get("endpoint", Endpoint())
     with st.container(horizontal=True):
-        name = st.text_input(
-            "Model", st.session_state.get("model", ""), placeholder="gpt-4.1-mini", key="model-field"
-        ).strip()
+        before = st.session_state.get("model", "")
+        name = fixed or st.text_input("Model", before, placeholder="gpt-4.1-mini", key="model-field").strip()
         cap = st.number_input("Stop after so many tokens", 1, value=None, step=10_000, placeholder="No cap")
     address, key = known.base_url, known.api_key
     # On a shared server, a visitor could otherwise have it call any address that it can reach.
     if Access.from_environment().is_open:
         with st.container(horizontal=True):
             address = st.text_input(
-                "Address", address or "", placeholder="$OPENAI_BASE_URL", key="address-field"
+                "Address", address or "", placeholder="$OPENAI_BASE_URL", key=f"address-{fixed}"
             ).strip()
             hint = "It is kept in memory only. The environment's key goes to no other address than the environment's."
             given = st.text_input(

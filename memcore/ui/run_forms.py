@@ -6,6 +6,7 @@ from memcore.model.errors import MemLensError
 from memcore.model.run import Run
 from memcore.model.text import plural
 from memcore.store import labels
+from memcore.ui import llm_form
 from memcore.ui.components import show, show_error, show_link
 from memcore.ui.session import database, set_parameters, workspace
 from memcore.ui.work import jobs
@@ -30,6 +31,9 @@ def manage(run: Run, siblings: list[Run]) -> None:
 
 
 def _actions(run: Run, siblings: list[Run]) -> bool:
+    if run.settings.model:
+        with st.expander("The way to its model"):
+            llm_form.model(fixed=run.settings.model)
     if not run.finished and st.button("Resume", type="primary", icon=":material/play_arrow:"):
         jobs().start(workspace(), run)
         return True

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, StringConstraints
 
 from memcore.engines.llm import periods
 from memcore.engines.llm.refusals import TooLong
@@ -29,7 +29,7 @@ SHORTEST_HALF = 200
 class Given(BaseModel):
     message: int
     quote: str
-    text: str = Field(min_length=1)
+    text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
     people: list[str] = []
     entities: list[str] = []
     place: str | None = None
@@ -81,13 +81,12 @@ class LlmCompressor:
             "earlier": [piece.data() for piece in before[-EARLIER_MESSAGES:]],
             "messages": [{"id": number} | piece.data() for number, piece in enumerate(pieces, 1)],
         }
+        if not people:
+            return
         with scope.at(scope.current().first, scope.current().last) as here:
             try:
-                drafts = (
-                    self.model.ask_for_list("compress", data, "units", Given, partial(self._draft, pieces))
-                    if people
-                    else []
-                )
+                use = partial(self._draft, pieces)
+                drafts = self.model.ask_for_list("compress", data, "units", Given, use, may_split=bool(_halves(pieces)))
             except StepError as error:
                 halves = _halves(pieces) if isinstance(error, TooLong) else []
                 failure = Failed(task="compress", reason=str(error), recovery="split" if halves else None)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from memcore.engines.llm import compress, prompts
-from memcore.engines.llm.client import Client, estimate_tokens
+from memcore.engines.llm.client import Client, Prompt
+from memcore.engines.llm.meter import estimate_tokens
 from memcore.model.calls import Endpoint
 from memcore.model.conversation import Conversation
 from memcore.model.errors import ModelError, StepError
@@ -49,6 +50,6 @@ def try_out(endpoint: Endpoint, model: str) -> None:
     client = Client(endpoint.model_copy(update={"retries": 0}))
     schema = {"type": "object", "properties": {}, "required": [], "additionalProperties": False}
     try:
-        client.chat("test", model, "Reply with the JSON object {} and nothing else.", "{}", schema, str)
+        client.chat(Prompt("test", model, "Reply with the JSON object {} and nothing else.", "{}"), schema, str)
     except StepError as error:
         raise ModelError(str(error)) from None

@@ -14,10 +14,16 @@ NO_SUCH_MODEL = re.compile(
 )
 OUT_OF_CREDIT = re.compile(r"insufficient_quota|insufficient (credits|balance)", re.IGNORECASE)
 MAX_REPLY_TOKENS = 4096
+CUT_OFF = "The reply was cut off."
 
 
 class TooLong(StepError):
     """The prompt does not fit, or the reply was cut off. Less at a time may work."""
+
+
+def is_too_long(failure: str) -> bool:
+    """A 429 may speak of too many tokens too, but it means in a minute."""
+    return failure == CUT_OFF or (bool(TOO_LONG.search(failure)) and " 429: " not in failure)
 
 
 def concession(request: dict[str, Any], complaint: str) -> str | None:

@@ -9,7 +9,8 @@ from pydantic import BaseModel, ValidationError
 from memcore.model.errors import StepError
 from memcore.model.text import well_formed
 
-THINKING = re.compile(r"\A(?:\s*<(think|thinking|reasoning)>.*?(?:</\1>|\Z)|[^{]*?</think>)", re.DOTALL)
+THINKING = re.compile(r"\A(?:\s*<(think|thinking|reasoning)>.*?(?:</\1>|\Z)|(?!\s*\{).*?</think>)", re.DOTALL)
+ANOTHER_OBJECT = re.compile(r'\{\s*"')
 FENCED = re.compile(r"```\w*\s*(?=\{)")
 
 
@@ -19,10 +20,12 @@ def json_in(reply: str) -> dict[str, Any]:
         raise StepError("The reply was empty.")
     fence = None if text.startswith("{") else FENCED.search(text)
     try:
-        value, _ = json.JSONDecoder(strict=False).raw_decode(text, fence.end() if fence else max(0, text.find("{")))
+        value, end = json.JSONDecoder(strict=False).raw_decode(text, fence.end() if fence else max(0, text.find("{")))
         value = json.loads(well_formed(json.dumps(value, ensure_ascii=False)))
     except (ValueError, RecursionError):
         raise StepError("The reply is not valid JSON.") from None
+    if ANOTHER_OBJECT.search(text, end):
+        raise StepError("The reply has more than one JSON object.")
     if not isinstance(value, dict):
         raise StepError("The reply is not a JSON object.")
     return value

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from memcore.engines.llm import prompts, replies
-from memcore.engines.llm.client import Client
+from memcore.engines.llm.client import Client, Prompt
 from memcore.model.errors import StepError
 from memcore.model.events import Failed
 from memcore.pipeline import scope
@@ -39,7 +39,14 @@ class Model:
         return self._chat(task, data, replies.schema_of(shape), read)
 
     def ask_for_list(
-        self, task: str, data: object, name: str, shape: type[Shape], use: Callable[[Shape], Result], at_least: int = 0
+        self,
+        task: str,
+        data: object,
+        name: str,
+        shape: type[Shape],
+        use: Callable[[Shape], Result],
+        at_least: int = 0,
+        may_split: bool = False,
     ) -> list[Result]:
         """The items that are sound. Each of the others is reported as a failure."""
 
@@ -61,7 +68,7 @@ class Model:
 
         listed = {name: {"type": "array", "items": replies.schema_of(shape)}}
         schema = {"type": "object", "properties": listed, "required": [name], "additionalProperties": False}
-        return self._chat(task, data, schema, read)
+        return self._chat(task, data, schema, read, may_split)
 
     def or_else(self, task: str, attempt: Callable[[], Result], local: Callable[[], Result]) -> Result:
         try:
@@ -73,9 +80,12 @@ class Model:
             return local()
 
     def _chat(
-        self, task: str, data: object, schema: dict[str, Any], read: Callable[[dict[str, Any]], Result]
+        self,
+        task: str,
+        data: object,
+        schema: dict[str, Any],
+        read: Callable[[dict[str, Any]], Result],
+        may_split: bool = False,
     ) -> Result:
-        text = json.dumps(data, ensure_ascii=False, default=str)
-        return self.client.chat(
-            task, self.name, self.instructions(task), text, schema, lambda reply: read(replies.json_in(reply))
-        )
+        prompt = Prompt(task, self.name, self.instructions(task), json.dumps(data, ensure_ascii=False, default=str))
+        return self.client.chat(prompt, schema, lambda reply: read(replies.json_in(reply)), may_split)

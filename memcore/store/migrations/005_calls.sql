@@ -2,6 +2,7 @@ CREATE TABLE calls (
     run VARCHAR NOT NULL,
     id VARCHAR NOT NULL,
     key VARCHAR NOT NULL,
+    server VARCHAR NOT NULL,
     task VARCHAR NOT NULL,
     model VARCHAR NOT NULL,
     first_step INTEGER NOT NULL,

@@ -1,0 +1,41 @@
+"""Counting tokens against the user's cap."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from memcore.engines.llm.refusals import MAX_REPLY_TOKENS
+from memcore.model.errors import CapError
+
+
+def estimate_tokens(text: str) -> int:
+    """Near enough for most tokenizers, in most scripts."""
+    return len(text.encode(errors="replace")) // 4 + 1
+
+
+class Meter:
+    """Near the cap, calls go one at a time, so that at most one reply can take the count past it."""
+
+    def __init__(self, cap: int | None) -> None:
+        self._cap = cap or float("inf")
+        self._spent = self._reserved = 0
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def room_for(self, prompt: int) -> Iterator[None]:
+        most = prompt + MAX_REPLY_TOKENS
+        with self._changed:
+            self._changed.wait_for(lambda: not self._reserved or self._spent + self._reserved + most <= self._cap)
+            if self._spent + prompt > self._cap:
+                raise CapError(f"Stopped at the cap of {self._cap:,} tokens. What is done is kept, and can be resumed.")
+            self._reserved += most
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._reserved -= most
+                self._changed.notify_all()
+
+    def spend(self, tokens: int) -> None:
+        with self._changed:
+            self._spent += tokens

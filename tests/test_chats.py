@@ -98,10 +98,11 @@ def said(content, *fields):
         "My chat\n\nUser: I keep hens.\r\n\r\n**Assistant:** How many?\n",
         "You said:\nI keep hens.\nChatGPT said:\nHow many?",
         "[2024-03-15 09:00] User: I keep hens.\n[2024-03-15 09:01] Assistant: How many?",
+        '```csv\nrole, content\nuser, "I keep hens."\nassistant, How many?\n```',
         "role,content\nuser,I keep hens.\nassistant,How many?",
         "Chat log\n\nSender ; Message Text\n;\nUser;I keep hens.\nBot;How many?\n".encode("utf-16"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_the_same_chat_in_each_format(content):
     assert said(content, "role", "text") == [("user", "I keep hens."), ("assistant", "How many?")]

@@ -10,7 +10,6 @@ from memcore.readers.context import Context
 from memcore.readers.document import Node
 
 NOT_SPACE = re.compile(r"[^\s\ufeff]")
-FENCE = re.compile(r"(?P<space>\s*)```\w*")
 LOOKS_LIKE_JSON = re.compile(r"""[\s\ufeff]*(?:\{|\[\s*(?:[\[\]{"]|$)|```(?:json\w*)?\s*[\[{]|//|/\*)""")
 CHUNK = 2**20
 # Pasted text often has real line breaks inside its strings, and pandas writes NaN for a missing value.
@@ -18,7 +17,7 @@ DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 
 def parse(text: str, name: str, context: Context) -> list[Node]:
-    text, values = _unfenced(text), []
+    values = []
     line, counted, position = 1, 0, 0
     while found := NOT_SPACE.search(text, position):
         line += text.count("\n", counted, found.start())
@@ -93,12 +92,6 @@ def _decode(text: str, start: int, place: str) -> tuple[Any, int]:
         raise
     except (RecursionError, ValueError):
         raise InputError(f"{place}: the JSON is nested too deeply, or a number is too long") from None
-
-
-def _unfenced(text: str) -> str:
-    """Without the Markdown fence that comes with JSON copied from a chat. Lines keep their numbers."""
-    opening = FENCE.match(text)
-    return opening["space"] + text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
 def _cause(error: json.JSONDecodeError) -> str:

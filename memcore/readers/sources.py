@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -22,6 +23,7 @@ MAX_MEGABYTES = 500
 MAX_MEMBERS = 200_000
 STREAM_FROM_BYTES = 16 * 2**20
 HEAD_BYTES = 2**16
+FENCE = re.compile(r"(?P<space>\s*)```\w*")
 TEXT_SUFFIXES = (".json", ".jsonl", ".txt", ".csv", ".tsv")
 # UTF-32's marks come first, because one of them starts with UTF-16's.
 BYTE_ORDER_MARKS = {
@@ -103,7 +105,7 @@ class Source:
             text = content.decode("cp1252", errors="replace")  # as Excel and Notepad long saved it
         if not text.strip():
             raise InputError(f"{self.name}: the file is empty")
-        return text
+        return _unfenced(text)
 
     def records(self, context: Context) -> Iterator[Node]:
         """Its JSON values or, if it is one list, the items of that."""
@@ -155,6 +157,12 @@ class Source:
 def _limit(size: int, name: str) -> None:
     if size > MAX_MEGABYTES * 2**20:
         raise InputError(f"{name}: it is larger than the limit of {MAX_MEGABYTES} MB")
+
+
+def _unfenced(text: str) -> str:
+    """Without the Markdown fence that comes with text copied from a chat. Lines keep their numbers."""
+    opening = FENCE.match(text)
+    return opening["space"] + text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
 def _is_western(content: bytes) -> bool:

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
-from typing import Literal
+from typing import Any
 
 from memcore.model.errors import InputError
 from memcore.readers.context import Context
@@ -33,10 +33,14 @@ def rows(source: Source, context: Context, columns: Columns, needed: Collection[
     if not (found := _header(text, columns, needed)):
         raise InputError(f"{source.name}: found no header with the columns {' and '.join(needed)}")
     delimiter, header, places = found
-    reader, line = (
-        csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True, quoting=_quoting(text, delimiter)),
-        0,
-    )
+    is_spaced = all(name.startswith(" ") for name in header[1:])
+    dialect: dict[str, Any] = {
+        "delimiter": delimiter,
+        "quoting": _quoting(text, delimiter),
+        "skipinitialspace": is_spaced,
+    }
+    reader, line = csv.reader(io.StringIO(text, newline=""), strict=True, **dialect), 0
+    header = [name.lstrip(" ") for name in header] if is_spaced else header
     try:
         for cells in reader:
             if cells == header:
@@ -55,7 +59,7 @@ def rows(source: Source, context: Context, columns: Columns, needed: Collection[
         raise InputError(f"{source.name}, line {line + 1}: a quotation mark is out of place ({error})") from None
 
 
-def _quoting(text: str, delimiter: str) -> Literal[0, 3]:
+def _quoting(text: str, delimiter: str) -> int:
     """With tabs, quotation marks are often just text."""
     try:
         deque(

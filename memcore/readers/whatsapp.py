@@ -30,7 +30,7 @@ STAMPS = [
 ]
 LIKE_A_STAMP = re.compile(rf"\[?{DATE}\D{{1,8}}\d\d?[:.]\d\d[^\]:–-]{{0,20}}(?:\]| [-–]) [^:]{{1,80}}: ")
 INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
-SPEAKER = re.compile(r'([^:"“”]{1,80}): ?')
+SPEAKER = re.compile(r'([^:"“”]{1,80}):\s?')
 NOTICE_MARK = "\u200e"
 """An iPhone puts this before whatever the person did not type. Android has angle brackets, or no speaker."""
 NOT_TYPED = re.compile(

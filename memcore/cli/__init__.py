@@ -16,13 +16,14 @@ from memcore.cli.llm import prompts
 from memcore.cli.options import database_option
 from memcore.cli.replay import replay, retry
 from memcore.cli.runs import backup, delete, runs
+from memcore.cli.sql import sql
 from memcore.model.errors import MemLensError
 from memcore.model.version import __version__
 
 
 @click.group(
     invoke_without_command=True,
-    commands=[replay, retry, import_, audit, judge, runs, export, check, grade, bench, prompts, backup, delete],
+    commands=[replay, retry, import_, audit, judge, runs, export, sql, check, grade, bench, prompts, backup, delete],
 )
 @database_option
 @click.option("--port", type=click.IntRange(1, 65535), help="The dashboard's port.  [default: 8501, or the next free]")

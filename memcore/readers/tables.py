@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -16,11 +16,26 @@ from memcore.readers.sources import Source
 
 DELIMITERS = ",;\t|"
 ROWS_BEFORE_HEADER = 20
+GUARD = "'"
+NEEDS_GUARD = ("=", "+", "-", "@", "＝", "＋", "－", "＠", GUARD)
+"""A spreadsheet takes a cell that starts so for a formula, unless the guard comes first."""
 csv.field_size_limit(2**24)
 
 
 Columns = Mapping[str, Collection[str]]
 """For each column that is wanted, its spellings, the best first."""
+
+
+def write(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """With no text that could be a formula, and with the byte-order mark by which Excel knows UTF-8."""
+
+    def guarded(cell: object) -> object:
+        is_risky = isinstance(cell, str) and (cell.startswith(NEEDS_GUARD) or cell[:1].isspace())
+        return f"{GUARD}{cell}" if is_risky else cell
+
+    file = io.StringIO()
+    csv.writer(file, quoting=csv.QUOTE_ALL).writerows(map(guarded, row) for row in (columns, *rows))
+    return file.getvalue().encode("utf-8-sig")
 
 
 def has_header(text: str, columns: Columns, needed: Collection[str]) -> bool:

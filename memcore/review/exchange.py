@@ -1,7 +1,5 @@
 """Labels as JSONL and CSV, out and in again with nothing lost."""
 
-import csv
-import io
 import json
 import uuid
 from collections.abc import Iterator, Sequence
@@ -25,9 +23,6 @@ SPELLINGS = {name: [name] for name in COLUMNS}
 NEEDED = ("item", "verdict")
 AS_JSON = ("tags", "words", "evidence", "decision", "current")
 NO_ID = "new"
-GUARD = "'"
-NEEDS_GUARD = ("=", "+", "-", "@", "＝", "＋", "－", "＠", GUARD)
-"""A spreadsheet takes a cell that starts so for a formula, unless the guard comes first."""
 
 
 def to_jsonl(labels: Sequence[Label]) -> bytes:
@@ -35,12 +30,7 @@ def to_jsonl(labels: Sequence[Label]) -> bytes:
 
 
 def to_csv(labels: Sequence[Label]) -> bytes:
-    """With the byte-order mark by which Excel knows UTF-8."""
-    file = io.StringIO()
-    writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-    writer.writerow(COLUMNS)
-    writer.writerows([_cell(name, value) for name, value in row.items()] for row in _rows(labels))
-    return file.getvalue().encode("utf-8-sig")
+    return tables.write(COLUMNS, ([_cell(name, value) for name, value in row.items()] for row in _rows(labels)))
 
 
 def recognises(source: Source) -> bool:
@@ -78,12 +68,11 @@ def _rows(labels: Sequence[Label]) -> Iterator[dict[str, Any]]:
 
 
 def _cell(column: str, value: Any) -> str:
-    text: str = json.dumps(value, ensure_ascii=False) if column in AS_JSON else value or ""
-    return GUARD + text if text.startswith(NEEDS_GUARD) or text[:1].isspace() else text
+    return json.dumps(value, ensure_ascii=False) if column in AS_JSON else str(value or "")
 
 
 def _from_cells(row: Node) -> dict[str, Any]:
-    fields: dict[str, Any] = {name: cell.removeprefix(GUARD) for name, cell in row.value.items()}
+    fields: dict[str, Any] = {name: cell.removeprefix(tables.GUARD) for name, cell in row.value.items()}
     for name in ("tags", "words", "evidence"):
         try:
             fields[name] = json.loads(fields.get(name) or "[]")

@@ -18,6 +18,7 @@ PAGES = {
     "errors": "report",
     "annotate": "rate_review",
     "calls": "terminal",
+    "sql": "database",
 }
 
 
@@ -25,7 +26,12 @@ def main() -> None:
     # Without an icon of its own, set first, Streamlit would fetch each page's from Google for the browser's tab.
     st.set_page_config(page_icon=STATIC / "icon.svg", layout="wide")
     pages = [
-        st.Page(page_path(name), title=name.capitalize(), icon=f":material/{icon}:", default=name == "replay")
+        st.Page(
+            page_path(name),
+            title="SQL" if name == "sql" else name.capitalize(),
+            icon=f":material/{icon}:",
+            default=name == "replay",
+        )
         for name, icon in PAGES.items()
     ]
     page = st.navigation(pages, position="top")

@@ -80,3 +80,14 @@ def test_the_charts_and_the_checkers_own_error_rates(page):
     expect(page.get_by_text("Cited by an answer")).to_be_visible()
     page.get_by_role("link", name="measured error rates").click()
     expect(page.get_by_role("heading", name="Blind spots")).to_be_visible()
+
+
+def test_sql_from_an_example_to_a_unit(page):
+    page.goto("/sql")
+    page.get_by_role("textbox", name="Query").fill("DROP TABLE runs")
+    page.get_by_role("button", name="Run").click()
+    expect(page.get_by_role("alert")).to_contain_text("only reads")
+    page.get_by_role("combobox", name="Examples").click()
+    page.get_by_role("option", name="Live memories that mention a word").click()
+    page.get_by_role("row").filter(has_text="Tidewater").get_by_role("link", name=re.compile(r"^u\d")).first.click()
+    expect(page.get_by_text("History, back to the words")).to_be_visible()

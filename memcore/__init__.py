@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from memcore.model.calls import Endpoint
+    from memcore.model.edits import Edit
     from memcore.model.errors import MemLensError
     from memcore.model.run import Settings
     from memcore.model.version import __version__
     from memcore.tracer import Tracer
     from memcore.workspace import Workspace, read
 
-__all__ = ["Endpoint", "MemLensError", "Settings", "Tracer", "Workspace", "__version__", "read"]
+__all__ = ["Edit", "Endpoint", "MemLensError", "Settings", "Tracer", "Workspace", "__version__", "read"]
 
 _HOMES = {
+    "Edit": "model.edits",
     "Endpoint": "model.calls",
     "MemLensError": "model.errors",
     "Settings": "model.run",

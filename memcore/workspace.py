@@ -2,9 +2,7 @@
 
 import copy
 import os
-import time
-from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,15 +11,17 @@ from platformdirs import user_data_path
 from memcore import readers
 from memcore.audit import scores
 from memcore.audit.scores import Score
+from memcore.comparing import comparison
 from memcore.engines.llm.meter import Meter
 from memcore.importing import storing, survey
 from memcore.model.answers import Answer
 from memcore.model.calls import Endpoint
 from memcore.model.conversation import Transcript
+from memcore.model.edits import Edit
 from memcore.model.errors import InputError, LabelledError
 from memcore.model.findings import LOCAL_JUDGE, Finding
 from memcore.model.labels import Label
-from memcore.model.run import Run, Settings, Step
+from memcore.model.run import Run, Settings
 from memcore.model.text import plural
 from memcore.model.units import Unit
 from memcore.readers import native
@@ -35,9 +35,7 @@ from memcore.store.reading import Trace
 
 if TYPE_CHECKING:
     from memcore.engines.llm.client import Client
-    from memcore.pipeline.protocols import Engine
 
-SAVE_EVERY_SECONDS = 1.0
 Progress = Callable[[Run], object]
 
 
@@ -85,17 +83,25 @@ class Workspace:
 
     def resume(self, run: str, *, progress: Progress | None = None) -> Run:
         """Finishes a run that was cut off."""
-        trace = open_trace(self, run)
-        current = trace.run
-        report = progress or (lambda _: None)
-        report(current)
-        if current.finished:
-            return current
-        for batch in _batches(_remaining_steps(trace, self._engine(trace.run))):
-            writing.append_steps(self._database, run, batch)
-            current = current.model_copy(update={"steps": batch[-1].number, "audited": False})
-            report(current)
+        trace, report = open_trace(self, run), progress or (lambda _: None)
+        report(trace.run)
+        if not trace.run.finished:
+            from memcore import replaying
+
+            replaying.finish(trace, self._way_to_model(trace.run), report)
         return open_trace(self, run).run
+
+    def fork(
+        self,
+        run: str,
+        edit: Edit | None = None,
+        *,
+        step: int | None = None,
+        settings: Settings | None = None,
+        progress: Progress | None = None,
+    ) -> Run:
+        """A new run with this one's steps up to an edit, or to `step`, which goes on from there with `settings`."""
+        return self.resume(start_fork(self, run, edit, step, settings).id, progress=progress)
 
     def retry(self, run: str, *, progress: Progress | None = None) -> Run:
         """Makes the steps that failed again, and those after them. Calls that worked are not paid for twice."""
@@ -145,6 +151,10 @@ class Workspace:
         audits.save(self._database, run, result)
         return sum(judgement.verdict == "unchecked" for judgement in result.judgements)
 
+    def compare(self, first: str, second: str, *, judge: str | None = None) -> dict[str, object]:
+        """What differs from the first run to the second, as `memlens compare` prints it."""
+        return comparison.compare(open_trace(self, first), open_trace(self, second), judge).as_json()
+
     def findings(self, run: str) -> list[Finding]:
         """What the run's audit found, in the order of the steps."""
         with self._database.lease():
@@ -171,30 +181,12 @@ class Workspace:
 
     def ask(self, run: str, question: str, *, step: int | None = None) -> Answer:
         """Answers from memory as it stood after `step`, by default the last. Only its calls are stored."""
-        from memcore.pipeline import retrieve, scope
-        from memcore.pipeline.memory import Memory
+        from memcore import replaying
 
         if not 0 < len(question.strip()) <= MAX_QUESTION_CHARACTERS:
             raise InputError(f"A question must have from 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
-        with self._database.lease():
-            trace = open_trace(self, run)
-            step = _checked(trace.run, step)
-            stored, today = trace.embedded_units(step), trace.day(step)
-        engine = self._engine(trace.run)
-        if trace.run.origin:
-            texts = tuple(unit.text for unit in trace.units())
-            stored = list(
-                zip((unit for unit, _ in stored), _embedded(texts, trace.run.settings.embedder), strict=False)
-            )
-        with scope.at(step) as here:
-            [answer] = retrieve.answer(
-                [question], Memory(engine.terms, stored), engine, trace.run.settings.budget, today
-            )
-        notes = (
-            f"The {f.task} call failed{', so the local engine did that' * bool(f.recovery)}: {f.reason}"
-            for f in here.failures
-        )
-        return answer.model_copy(update={"reason": " ".join([answer.reason, *notes])})
+        trace = open_trace(self, run)
+        return replaying.answer(trace, self._way_to_model(trace.run), question, _checked(trace.run, step))
 
     def labels(self, run: str | None = None) -> list[Label]:
         """Every record, oldest first, with those that were edited or withdrawn. A run's include what carries over."""
@@ -219,16 +211,15 @@ class Workspace:
             raise InputError(f'There is no conversation "{conversation}" in {self.path}.')
         self._erase(runs, with_labels)
 
-    def _engine(self, run: Run) -> "Engine":
-        # FAISS and the engines are slow to import, and browsing a trace needs neither.
-        from memcore.engines.choice import engine_for
-
+    def _way_to_model(self, run: Run) -> Callable[[], "Client"]:
         self._check_endpoint(run)
-        return engine_for(run.settings, lambda: self._client(run.id))
+        return lambda: self._client(run.id)
 
     def _check_endpoint(self, run: Run) -> None:
         """A conversation that was kept on one server must not go to another by default."""
-        server = calls.server_of(self._database, run.id) if run.settings.uses_endpoint else None
+        server = None
+        if any(phase.settings.uses_endpoint for phase in run.phases):
+            server = calls.server_of(self._database, run.id) or calls.server_of(self._database, run.parent or run.id)
         if server and not self._endpoint.base_url and server != self._endpoint.host():
             raise InputError(
                 f"This run's model is at {server}. Give its address to go on: in the dashboard, under Manage on Runs."
@@ -264,6 +255,12 @@ def open_trace(workspace: Workspace, run: str) -> Trace:
     return Trace(database, reading.find_run(database, run))
 
 
+def start_fork(workspace: Workspace, run: str, edit: Edit | None, step: int | None, settings: Settings | None) -> Run:
+    from memcore.forking import forks
+
+    return open_trace(workspace, forks.create(open_trace(workspace, run), edit, step, settings)).run
+
+
 def store_contents(workspace: Workspace, contents: survey.Contents) -> storing.Stored:
     if contents.transcripts:
         raise InputError(f'"{contents.names[0]}" is a conversation with no memories. "memlens replay" takes those.')
@@ -280,43 +277,3 @@ def _checked(run: Run, step: int | None) -> int:
     if step is not None and not 0 <= step <= run.steps:
         raise InputError(f"Run {run.id} has no step {step}: it has {run.steps}.")
     return run.steps if step is None else step
-
-
-@lru_cache(maxsize=4)
-def _embedded(texts: tuple[str, ...], embedder: str) -> list[bytes]:
-    """For another system's memories, which come with no vectors of ours."""
-    from memcore.engines.local.models import Embedder
-    from memcore.pipeline.memory import pack
-
-    return list(map(pack, Embedder(embedder).embed(texts))) if texts else []
-
-
-def _remaining_steps(trace: Trace, engine: "Engine") -> Iterator[Step]:
-    from memcore.pipeline.memory import Memory
-    from memcore.pipeline.runner import Runner
-
-    run = trace.run
-    with trace.database.lease():
-        conversation, stored = trace.conversation(), trace.embedded_units(run.steps)
-    return Runner(conversation, run.settings, engine, Memory(engine.terms, stored)).steps(done=run.steps)
-
-
-def _batches(steps: Iterator[Step]) -> Iterator[list[Step]]:
-    """About a second's work at a time. If making a step fails, those before it are still handed over."""
-    batch: list[Step] = []
-    since = time.monotonic()
-    while True:
-        try:
-            step = next(steps, None)
-        except (Exception, KeyboardInterrupt):
-            if batch:
-                yield batch
-            raise
-        if step is None:
-            break
-        batch.append(step)
-        if time.monotonic() - since > SAVE_EVERY_SECONDS:
-            yield batch
-            batch, since = [], time.monotonic()
-    if batch:
-        yield batch

@@ -1,14 +1,17 @@
 """Ask: why this answer, and why not that memory?"""
 
+from functools import partial
+
 import streamlit as st
 
 from memcore.readers.builder import MAX_QUESTION_CHARACTERS
 from memcore.store import audits
-from memcore.ui import session, work
+from memcore.ui import map_view, session, work
 from memcore.ui.components import show
 from memcore.ui.session import bound
 from memcore.views import findings as finding_views
 from memcore.views.answers import funnel, why_not
+from memcore.views.maps import Map
 
 with session.database().lease():
     trace, step = session.pick_run_and_step()
@@ -66,9 +69,11 @@ if faults:
 
 candidates, aside = st.columns([2, 1], gap="medium")
 with candidates:
-    st.markdown("**Candidates, with rank and score at each point**")
-    with st.container(height=400, border=False):
-        show("candidates", key="candidates", answer=answer, **shared)
+    if session.segments("as", {"table": "Candidates, with rank and score", "map": "On the map"}) == "map":
+        map_view.draw(trace, trace.units(step), partial(Map.of_answer, answer=answer), height=400, with_lasso=False)
+    else:
+        with st.container(height=400, border=False):
+            show("candidates", key="candidates", answer=answer, **shared)
 with aside:
     st.markdown("**Why not this unit?**")
     chosen = session.choice("unit", list(units))

@@ -3,12 +3,16 @@
 import streamlit as st
 
 from memcore.ui import session, work
-from memcore.ui.components import player
+from memcore.ui.components import player, show
 from memcore.views.replay import first_interesting_step
 
 with session.database().lease():
-    with st.container(width=380):
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+    with bar, st.container(width=380):
         trace = session.pick_run()
+    if trace.run.fork:
+        with bar:
+            show("lineage", run=trace.run)
     start = session.number("step", 1, trace.run.steps, default=first_interesting_step(trace))
     player(trace, start)
 work.follow(trace.run)

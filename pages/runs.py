@@ -12,6 +12,10 @@ with session.database().lease():
     runs = session.workspace().runs()
     tallies = reading.tally_runs(session.database())
 
+for run in runs:
+    if run.id == st.query_params.get("share"):
+        run_forms.share(run)
+
 if not session.can_change():
     show("runs", runs=runs, tallies=tallies, can_change=False)
     st.caption("This MemLens is read-only.")
@@ -31,5 +35,5 @@ st.subheader("Add a conversation, or another system's memories", anchor=False)
 adding.form()
 
 for run in runs:
-    if run.id == st.query_params.get("manage"):
+    if run.id == st.query_params.get("manage") and "share" not in st.query_params:
         run_forms.manage(run, [other for other in runs if other.conversation == run.conversation])

@@ -5,9 +5,13 @@ import os
 import subprocess
 import sys
 import uuid
+from contextlib import chdir
 from datetime import datetime
 from pathlib import Path
 
+from click.testing import CliRunner
+
+from memcore import cli
 from memcore.engines.local import local_engine
 from memcore.model.conversation import Conversation, Message, Question, Transcript
 from memcore.model.run import Settings
@@ -52,10 +56,17 @@ class Replayed:
         return event
 
 
-def memlens(*arguments, command=MEMLENS, cwd=None, **environment):
-    return subprocess.run(
-        [command, *map(str, arguments)], capture_output=True, encoding="utf-8", env=os.environ | environment, cwd=cwd
-    )
+def memlens(*arguments, cwd=".", **environment):
+    """In this process, whose models are loaded already."""
+    with chdir(cwd):
+        done = CliRunner().invoke(cli.memlens, list(map(str, arguments)), env=environment, catch_exceptions=False)
+    return subprocess.CompletedProcess(arguments, done.exit_code, done.stdout, done.stderr)
+
+
+def spawn(*arguments, **environment):
+    """In a process of its own."""
+    command = [MEMLENS, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | environment)
 
 
 def rows(done):

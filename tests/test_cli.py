@@ -5,7 +5,7 @@ import pytest
 
 from memcore import Workspace
 from scripts import reference
-from tests.helpers import MEMLENS, memlens, rows, write_lines
+from tests.helpers import MEMLENS, memlens, rows, spawn, write_lines
 
 KAYAK = {
     "id": "c1",
@@ -21,7 +21,7 @@ def test_replay_export_and_delete(tmp_path):
     db, file = tmp_path / "t.duckdb", write_lines(tmp_path / "in.jsonl", KAYAK, BEES)
     kayak, bees = rows(memlens("replay", file, "--db", db, "--no-audit"))
 
-    [unit] = rows(memlens("export", "units", "--db", db, "--run", kayak["run"], PYTHONIOENCODING="ascii"))
+    [unit] = rows(spawn("export", "units", "--db", db, "--run", kayak["run"], PYTHONIOENCODING="ascii"))
     assert (unit["conversation"], unit["status"]) == ("c1", "live")
     assert unit["text"] == "Inês sold their kayak on 14 March 2022."
     assert unit["sources"] == [{"message": "m1", "start": 3, "end": 29}]

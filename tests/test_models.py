@@ -6,7 +6,7 @@ import pytest
 from memcore import Settings
 from memcore.engines.local import hub, models
 from memcore.model.errors import ModelError
-from tests.helpers import memlens, rows, write_lines
+from tests.helpers import rows, spawn, write_lines
 
 EMBEDDER = Settings().embedder
 BEES = {"messages": [{"speaker": "Hugo", "text": "I keep bees."}]}
@@ -15,11 +15,11 @@ BEES = {"messages": [{"speaker": "Hugo", "text": "I keep bees."}]}
 def test_offline_a_model_loads_from_a_folder_or_the_error_says_what_to_do(tmp_path):
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
     arguments = ["replay", write_lines(tmp_path / "in.json", BEES), "--no-audit"]
-    done = memlens(*arguments, **offline)
+    done = spawn(*arguments, **offline)
     assert done.returncode == 1 and "set MEMLENS_MODELS" in done.stderr and "Traceback" not in done.stderr
 
     shutil.copytree(hub.locate(EMBEDDER), tmp_path / "models" / "all-MiniLM-L6-v2")
-    [run] = rows(memlens(*arguments, **offline, MEMLENS_MODELS=str(tmp_path / "models")))
+    [run] = rows(spawn(*arguments, **offline, MEMLENS_MODELS=str(tmp_path / "models")))
     assert run["steps"] == 1
 
 

@@ -162,6 +162,7 @@ def test_a_file_with_the_first_schema_is_upgraded(workspace, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(schema, "migrations", lambda: first)
         id = writing.open_run(database_of(workspace), demo.CLEAN.story(), Settings())
-        writing.append_steps(database_of(workspace), id, demo.CLEAN.recorded_steps())
+        with database_of(workspace).transaction() as connection:
+            writing.insert_steps(connection, id, demo.CLEAN.recorded_steps())
     [run] = workspace.runs()
     assert run.finished and not run.audited and workspace.findings(id) == []

@@ -5,8 +5,7 @@ import sys
 import pytest
 
 import memcore
-from memcore import MemLensError, Settings, demo
-from memcore import workspace as workspace_module
+from memcore import MemLensError, Settings, demo, replaying
 from tests.helpers import ROOT, talk
 
 
@@ -35,7 +34,7 @@ def test_a_resumed_run_makes_the_same_decisions(workspace, monkeypatch):
         if run.steps == 13:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(workspace_module, "SAVE_EVERY_SECONDS", 0)
+    monkeypatch.setattr(replaying, "SAVE_EVERY_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         workspace.replay(demo.CLEAN.story(), progress=stop_midway)
     assert workspace.runs()[0].steps == 13

@@ -128,7 +128,7 @@ class _Trail:
             u
             for u in self._run.extracted()
             if u.version.step <= self._step
-            and (_overlap(u.sources, statement.spans[-1]) or self._may_be_from(u, statement, part))
+            and (any(map(statement.spans[-1].overlap, u.sources)) or self._may_be_from(u, statement, part))
         ]
         holding = [unit for unit in made if self._holds(unit, statement, part)]
         if holding:
@@ -196,7 +196,3 @@ class _Trail:
 
 def _progress(diagnosis: Diagnosis) -> int:
     return ORDER.index(diagnosis.cause)
-
-
-def _overlap(sources: Sequence[Span], span: Span) -> bool:
-    return any(s.message == span.message and s.start < span.end and span.start < s.end for s in sources)

@@ -27,13 +27,23 @@ class Score(Record):
 
 
 @dataclass(frozen=True)
-class _Ratio:
+class Ratio:
     name: str
     stage: Stage
     measure: Measure
     credit: Callable[[Judgement], float]
     counts: Callable[[Judgement], bool] = lambda _: True
     weighted: bool = False
+
+    @property
+    def is_better_high(self) -> bool:
+        return not self.name.endswith(("flagged", "hallucination", "omission", "other"))
+
+    def takes(self, judgement: Judgement) -> bool:
+        return judgement.measure == self.measure and self.counts(judgement)
+
+    def weight(self, judgement: Judgement) -> float:
+        return judgement.weight if self.weighted else 1
 
 
 def _is(verdict: str) -> Callable[[Judgement], float]:
@@ -49,16 +59,16 @@ def _is_true_point(judgement: Judgement) -> bool:
 
 
 RATIOS = (
-    _Ratio("extraction_flagged", "extraction", "support", _is("flagged")),
-    _Ratio("updating_flagged", "updating", "upkeep", _is("flagged")),
-    _Ratio("answering_flagged", "answering", "grounding", _is("flagged")),
-    _Ratio("recall", "extraction", "integrity", _is("full"), _is_true_point),
-    _Ratio("weighted_recall", "extraction", "integrity", _graded, _is_true_point, weighted=True),
-    _Ratio("false_memory_resistance", "extraction", "integrity", _is("none"), lambda j: j.must_not_store),
-    _Ratio("accuracy", "extraction", "accuracy", _graded),
-    _Ratio("target_precision", "extraction", "accuracy", _graded, lambda j: j.in_gold),
-    *(_Ratio(f"update_{v}", "updating", "update", _is(v)) for v in ("correct", "hallucination", "omission", "other")),
-    *(_Ratio(f"answer_{v}", "answering", "answer", _is(v)) for v in ("correct", "hallucination", "omission")),
+    Ratio("extraction_flagged", "extraction", "support", _is("flagged")),
+    Ratio("updating_flagged", "updating", "upkeep", _is("flagged")),
+    Ratio("answering_flagged", "answering", "grounding", _is("flagged")),
+    Ratio("recall", "extraction", "integrity", _is("full"), _is_true_point),
+    Ratio("weighted_recall", "extraction", "integrity", _graded, _is_true_point, weighted=True),
+    Ratio("false_memory_resistance", "extraction", "integrity", _is("none"), lambda j: j.must_not_store),
+    Ratio("accuracy", "extraction", "accuracy", _graded),
+    Ratio("target_precision", "extraction", "accuracy", _graded, lambda j: j.in_gold),
+    *(Ratio(f"update_{v}", "updating", "update", _is(v)) for v in ("correct", "hallucination", "omission", "other")),
+    *(Ratio(f"answer_{v}", "answering", "answer", _is(v)) for v in ("correct", "hallucination", "omission")),
 )
 NAMES = (*(ratio.name for ratio in RATIOS), "f1")
 
@@ -74,7 +84,7 @@ def compute(judgements: Iterable[Judgement]) -> list[Score]:
 def _of_one_judge(judgements: Sequence[Judgement]) -> Iterator[Score]:
     overall = {}
     for ratio in RATIOS:
-        items = [j for j in judgements if j.measure == ratio.measure and ratio.counts(j)]
+        items = list(filter(ratio.takes, judgements))
         if items:
             overall[ratio.name] = _score(ratio, items, None)
             yield overall[ratio.name]
@@ -87,9 +97,9 @@ def _of_one_judge(judgements: Sequence[Judgement]) -> Iterator[Score]:
         )
 
 
-def _score(ratio: _Ratio, items: Sequence[Judgement], category: str | None) -> Score:
+def _score(ratio: Ratio, items: Sequence[Judgement], category: str | None) -> Score:
     def mean(some: Sequence[Judgement]) -> float:
-        weights = [j.weight if ratio.weighted else 1 for j in some]
+        weights = list(map(ratio.weight, some))
         return round(sum(w * ratio.credit(j) for w, j in zip(weights, some, strict=True)) / (sum(weights) or 1), 4)
 
     judged = [j for j in items if j.verdict != "unchecked"]

@@ -1,7 +1,6 @@
 """The `memlens` command. JSON goes to stdout; progress and errors go to stderr."""
 
 import logging
-import sys
 from pathlib import Path
 
 import click
@@ -9,6 +8,7 @@ import click
 from memcore.cli.audit import audit, judge
 from memcore.cli.bench import bench
 from memcore.cli.check import check, grade
+from memcore.cli.compare import compare, fork, sweep
 from memcore.cli.dashboard import serve
 from memcore.cli.export import export
 from memcore.cli.importing import import_
@@ -21,9 +21,21 @@ from memcore.model.errors import MemLensError
 from memcore.model.version import __version__
 
 
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> object:
+        try:
+            return super().invoke(context)
+        except MemLensError as error:
+            raise click.ClickException(str(error)) from None
+
+
 @click.group(
+    cls=_Commands,
     invoke_without_command=True,
-    commands=[replay, retry, import_, audit, judge, runs, export, sql, check, grade, bench, prompts, backup, delete],
+    commands=[
+        *(replay, retry, import_, audit, judge, fork, compare, sweep),
+        *(runs, export, sql, check, grade, bench, prompts, backup, delete),
+    ],
 )
 @database_option
 @click.option("--port", type=click.IntRange(1, 65535), help="The dashboard's port.  [default: 8501, or the next free]")
@@ -44,7 +56,4 @@ def main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False
-    try:
-        memlens(prog_name="memlens")
-    except MemLensError as error:
-        sys.exit(f"Error: {error}")
+    memlens(prog_name="memlens")

@@ -61,13 +61,18 @@ def judge(
         fail(f"{plural(failed, 'item')} went unjudged. The Calls page shows why. The same again retries.")
 
 
-def audit_and_report(workspace: Workspace, run: Run, thresholds: Thresholds, *, again: bool = False) -> None:
+def audited(workspace: Workspace, run: Run, *, again: bool = False) -> Run:
     if not run.finished:
         with progress_bar(f"Finishing {run.conversation}", run.total_steps) as move_to:
             run = workspace.resume(run.id, progress=lambda so_far: move_to(so_far.steps))
     if again or not run.audited:
         with progress_bar(f"Auditing {run.conversation}", 100) as move_to:
             run = workspace.audit(run.id, progress=lambda share: move_to(round(100 * share)))
+    return run
+
+
+def audit_and_report(workspace: Workspace, run: Run, thresholds: Thresholds, *, again: bool = False) -> None:
+    run = audited(workspace, run, again=again)
     scores = {
         score.name: score.value
         for score in workspace.scores(run.id)

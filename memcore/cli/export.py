@@ -1,15 +1,28 @@
 """`memlens export`."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import click
 
-from memcore.cli.options import chosen_runs, database_option, emit, open_workspace, quote_spans, quote_words, run_option
+from memcore.cli.options import (
+    chosen_runs,
+    database_option,
+    emit,
+    open_workspace,
+    quote_spans,
+    quote_words,
+    run_option,
+    write_new,
+)
 from memcore.model.errors import InputError
 from memcore.model.run import Run
 from memcore.review import exchange
+from memcore.store import bundles
 from memcore.store import calls as stored_calls
+from memcore.store.reading import Trace
+from memcore.views import report
 from memcore.workspace import Workspace, database_of, gold_file, open_trace
 
 Lines = Iterator[dict[str, object]]
@@ -17,7 +30,7 @@ Lines = Iterator[dict[str, object]]
 
 @click.group()
 def export() -> None:
-    """Print what the runs hold, as JSON lines."""
+    """Print what the runs hold, as JSON lines, or write one run to a file."""
 
 
 def _export(lines: Callable[[Workspace, Run], Lines]) -> click.Command:
@@ -122,6 +135,29 @@ def gold(db: Path | None, only: str | None) -> None:
         raise InputError("There are no labels to make gold from. The Annotate page is where they are given.")
     for run in labelled.values():
         emit(gold_file(open_trace(workspace, run.id)))
+
+
+def _to_a_file(name: str, help: str, make: Callable[[Trace], bytes]) -> None:
+    @export.command(name, help=help)
+    @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+    @database_option
+    @click.option("--run", "only", metavar="ID", help="Needed if the database has several.")
+    def command(file: Path, db: Path | None, only: str | None) -> None:
+        workspace = open_workspace(db)
+        if len(runs := chosen_runs(workspace, only)) != 1:
+            raise InputError(f'There are {len(runs)} runs, so name one with --run. "memlens runs" lists them.')
+        write_new(file, make(open_trace(workspace, runs[0].id)))
+
+
+_to_a_file("run", 'One run, whole, with its labels and bookmarks. "memlens import" reads it back.', bundles.write)
+_to_a_file(
+    "parquet", "One run as a zip of Parquet files: each table and view.", partial(bundles.write, with_views=True)
+)
+_to_a_file(
+    "report",
+    "One run's scores and findings as an HTML page that opens offline.",
+    lambda trace: report.write(trace).encode(),
+)
 
 
 def _warn_if_unaudited(run: Run) -> None:

@@ -33,7 +33,7 @@ def import_(
     reading: Reading,
     thresholds: Thresholds,
 ) -> None:
-    """Add another system's memories, with or without a transcript; HaluMem's verdicts on them; or labels.
+    """Add another system's memories, with or without a transcript; verdicts on them; labels; or an exported run.
 
     Prints a line for each run. Importing the same again adds nothing.
     """

@@ -43,7 +43,9 @@ def progress_bar(title: str, total: int) -> Iterator[Callable[[int], object]]:
     """Gives a function that moves the bar to a count. In a log, it is drawn only now and then."""
     printable = "".join(filter(str.isprintable, title))[:50]
     shape = "{l_bar}{bar}| {elapsed}"
-    bar = tqdm(desc=printable, total=total, bar_format=shape, mininterval=0.5 if sys.stderr.isatty() else 15)
+    bar = tqdm(
+        desc=printable, total=total, bar_format=shape, miniters=1, mininterval=0.5 if sys.stderr.isatty() else 15
+    )
     with bar, logging_redirect_tqdm([logging.getLogger("memcore")]):
         yield lambda count: bar.update(count - bar.n)
         bar.update(total - bar.n)
@@ -61,3 +63,13 @@ def quote_spans(said: Mapping[str, str], spans: Sequence[Span]) -> list[dict[str
 def emit(row: dict[str, object]) -> None:
     """One line of JSON, as UTF-8 whatever the terminal's encoding."""
     click.echo(json.dumps(row, ensure_ascii=False).encode())
+
+
+def write_new(path: Path, content: bytes) -> None:
+    try:
+        with path.open("xb") as file:
+            file.write(content)
+    except FileExistsError:
+        raise InputError(f"{path} exists already. Name a new file.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None

@@ -11,7 +11,7 @@ import click
 EXIT_STATUS = 3
 """Bad input has 1 and bad usage 2."""
 COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge}
-CONDITION = re.compile(r"\s*(\w+)\s*([<>]=?)\s*(\d*\.?\d+)\s*")
+CONDITION = re.compile(r"\s*(\w+)\s*([<>]=?)\s*(-?\d*\.?\d+)\s*")
 
 
 @dataclass

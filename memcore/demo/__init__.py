@@ -3,17 +3,20 @@
 `python -m memcore.demo` records it again.
 """
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from memcore.model.bookmarks import Bookmark
 from memcore.model.conversation import Transcript
 from memcore.model.findings import Audit
-from memcore.model.run import Settings, Step
+from memcore.model.run import PLANTED, Settings, Step
 from memcore.paths import APP_ROOT
 from memcore.readers import read_file
-from memcore.store import audits, reading, writing
+from memcore.store import audits, bookmarks, reading, writing
 from memcore.store.database import Database
+from memcore.views.links import link
 
 DATA = APP_ROOT / "data"
 
@@ -29,7 +32,9 @@ class Demo:
 
     def story(self) -> Transcript:
         [story] = read_file(DATA / "demo.json")
-        return story.named(story.conversation.id + ", with planted faults" * self.with_faults)
+        if not self.with_faults:
+            return story
+        return story.named(f"{story.conversation.id}, with planted faults").model_copy(update={"format": PLANTED})
 
     def recorded_steps(self) -> list[Step]:
         return [Step.model_validate_json(line) for line in self.recording.read_bytes().splitlines()[:-1]]
@@ -38,11 +43,11 @@ class Demo:
         return Audit.model_validate_json(self.recording.read_bytes().splitlines()[-1])
 
     def fresh_steps(self) -> Iterator[Step]:
-        from memcore.demo import faults
         from memcore.engines.local import local_engine
+        from memcore.engines.planted import planted_in
         from memcore.pipeline import runner
 
-        engine = faults.planted_in(local_engine(Settings())) if self.with_faults else local_engine(Settings())
+        engine = planted_in(local_engine(Settings())) if self.with_faults else local_engine(Settings())
         return runner.run(self.story().conversation, Settings(), engine)
 
     def install(self, database: Database) -> str:
@@ -58,9 +63,15 @@ CLEAN, FAULTY = Demo(with_faults=False), Demo(with_faults=True)
 
 
 def install(database: Database) -> None:
-    """The clean run last, since a page opens on the newest."""
-    for demo in (FAULTY, CLEAN):
-        demo.install(database)
+    """The clean run last, since a page opens on the newest. The tour is its bookmarks."""
+    faulty, clean = FAULTY.install(database), CLEAN.install(database)
+    marks = []
+    for number, stop in enumerate(json.loads((DATA / "tour.json").read_bytes()), 1):
+        runs = {"run": faulty if stop["with_faults"] else clean, "base": clean if stop["page"] == "compare" else None}
+        marks.append(
+            Bookmark(id=f"tour{number}", address=link(stop["page"], **runs, **stop["parameters"]), note=stop["note"])
+        )
+    bookmarks.replace(database, clean, marks)
 
 
 def install_on_first_start(database: Database) -> None:

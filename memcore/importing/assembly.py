@@ -72,6 +72,12 @@ class Assembler:
                     self._look_up(entry)
         return self._drafts
 
+    def amend(self, message: Message, change: Change) -> Step:
+        """What one more change adds to the last step that is stored, which is this message's."""
+        self._drafts = [Draft(self.steps, message)]
+        self._change(change)
+        return self._drafts[0].step()
+
     def _restore(self, stored: Snapshot) -> None:
         self.steps = len(stored.script)
         for message in stored.messages.values():
@@ -119,7 +125,7 @@ class Assembler:
                     self._remove(step, version, change)
             case "delete" | "expire":
                 self._remove(step, self._target(step, change, change.previous or change.text), change)
-            case "update":
+            case "update" | "correct":
                 self._update(step, self._target(step, change, change.previous), change)
             case _ if known := self._find(change.id, None):
                 self._update(step, known, change)
@@ -142,8 +148,9 @@ class Assembler:
             step.events.append(Unchanged(version=old.id))
             return
         new = self._store(step, change, change.text, old.unit, old)
+        corrects = change.action == "correct"
         step.events.append(
-            Superseded(version=new.id, old=old.id, new=new.id, correction=False, valid_until=None, reason="")
+            Superseded(version=new.id, old=old.id, new=new.id, correction=corrects, valid_until=None, reason="")
         )
 
     def _remove(self, step: Draft, version: Version, change: Change) -> None:

@@ -12,7 +12,7 @@ from memcore.model.run import Origin, Step
 from memcore.model.snapshot import Snapshot
 from memcore.readers.systems import halumem_results
 from memcore.review import exchange
-from memcore.store import audits, imports, labels, reading
+from memcore.store import audits, bundles, imports, labels, reading
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 
@@ -21,7 +21,7 @@ from memcore.store.reading import Trace
 class Stored:
     runs: list[str]
     judged: set[str]
-    """Those of them that came with verdicts."""
+    """Those of them that came with verdicts, or were exported as they are."""
     new_labels: int
 
 
@@ -31,6 +31,8 @@ def store(database: Database, contents: Contents) -> Stored:
     with database.transaction():
         for run, parts in built.items():
             imports.add(database, run, *parts)
+        new_labels = sum(bundles.add(database, bundle) for bundle in contents.bundles)
+        exported = [bundle.run for bundle in contents.bundles]
         candidates = _snapshots(database, first=list(built)) if contents.verdicts else {}
         judged = []
         for each in contents.verdicts:
@@ -38,7 +40,11 @@ def store(database: Database, contents: Contents) -> Stored:
             audits.save(database, run, audit)
             judged.append(run)
         given = exchange.with_ids(contents.labels, labels.current(database, {label.item for label in contents.labels}))
-        return Stored(list(dict.fromkeys([*built, *judged])), set(judged), labels.add(database, given))
+        return Stored(
+            list(dict.fromkeys([*built, *exported, *judged])),
+            {*judged, *exported},
+            new_labels + labels.add(database, given),
+        )
 
 
 def _run_id(history: History) -> str:

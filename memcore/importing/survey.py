@@ -19,6 +19,8 @@ from memcore.readers.systems import events, halumem_verdicts, langgraph, lists, 
 from memcore.readers.systems.halumem_verdicts import Verdicts
 from memcore.readers.systems.log import Dump
 from memcore.review import exchange
+from memcore.store import bundles
+from memcore.store.bundles import Bundle
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,11 @@ class Contents:
     verdicts: Sequence[Verdicts] = ()
     labels: Sequence[Label] = ()
     skipped: tuple[str, ...] = ()
+    bundles: Sequence[Bundle] = ()
 
     @property
     def is_for_replay(self) -> bool:
-        return not (self.histories or self.verdicts or self.labels)
+        return not (self.histories or self.verdicts or self.labels or self.bundles)
 
     @property
     def names(self) -> list[str]:
@@ -68,11 +71,13 @@ class Contents:
             if asked := sum(len(each.conversation.questions) for each in transcripts):
                 skipped += (f"The transcript's questions, which that system was not asked: {asked:,}",)
             histories, transcripts = [_with_dialogue(history, transcripts) for history in histories], []
-        return Contents(transcripts, histories, verdicts, self.labels, skipped)
+        return Contents(transcripts, histories, verdicts, self.labels, skipped, self.bundles)
 
 
 def of_conversations(source: Source, context: Context) -> Contents:
     """For `replay`, which takes the dialogue alone from a file that has more."""
+    if source.is_file and bundles.recognises(source.head):
+        raise InputError(f'{source.name}: this is an exported run. "memlens import" takes those.')
     return context.run(lambda tried: Contents(readers.read_source(source, tried), skipped=tried.skipped))
 
 
@@ -82,9 +87,12 @@ def of_files(sources: Sequence[Source], context: Context) -> Contents:
 
 def _read(sources: Sequence[Source], context: Context) -> Contents:
     transcripts, histories, labels = list[Transcript](), list[History](), list[Label]()
+    exported: list[Bundle] = []
     dumps: dict[ModuleType, list[Dump]] = defaultdict(list)
     for source in sources:
-        if source.is_archive:
+        if source.is_file and bundles.recognises(source.head):
+            exported.append(bundles.read(source.content(), source.name))
+        elif source.is_archive:
             transcripts += readers.read_source(source, context)
         elif mem0_history.recognises(source):
             histories += mem0_history.read(source, context)
@@ -105,7 +113,7 @@ def _read(sources: Sequence[Source], context: Context) -> Contents:
                 f"{some[0].records[0].origin}: it holds no memories. {' '.join(context.skipped[:1])}".strip()
             )
         histories += found
-    return Contents(transcripts, histories, verdicts, labels, context.skipped)
+    return Contents(transcripts, histories, verdicts, labels, context.skipped, exported)
 
 
 def _system_of(source: Source) -> ModuleType | None:

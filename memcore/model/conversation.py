@@ -7,7 +7,7 @@ from typing import Literal
 from memcore.model.record import Record, digest
 
 Role = Literal["user", "assistant", "system", "tool", "log"]
-"""A "log" message has no words. It is the step at which another system changed its memory with no dialogue."""
+"""A "log" message has no words. Memory changed there with no dialogue, or a fork removed what was said."""
 
 
 class Message(Record):

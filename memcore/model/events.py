@@ -13,7 +13,7 @@ from pydantic import Field
 from memcore.model.record import Record
 from memcore.model.units import Ending, Span, Status
 
-DropReason = Literal["assistant", "system", "tool", "question", "small_talk", "below_gate"]
+DropReason = Literal["assistant", "system", "tool", "question", "small_talk", "below_gate", "by_hand"]
 
 
 class GateScore(Record):
@@ -44,7 +44,7 @@ class Extracted(Record):
     type: Literal["extracted"] = "extracted"
     version: str
     score: GateScore | None = None
-    """None for another system's memory."""
+    """None for another system's memory, and for one that a fork put in."""
 
 
 class NothingToStore(Record):

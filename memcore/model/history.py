@@ -13,8 +13,9 @@ UNRECORDED = "[text not recorded]"
 
 
 class Change(Record):
-    action: Literal["add", "update", "upsert", "delete", "expire", "clear", "fail"]
-    """To expire is to stop being true. To clear is to delete everything. A call that failed changed nothing."""
+    action: Literal["add", "update", "correct", "upsert", "delete", "expire", "clear", "fail"]
+    """What is corrected was never true, and what expires stops being true. To clear is to delete everything. A call
+    that failed changed nothing."""
     id: str | None = None
     """The system's own."""
     text: str | None = None

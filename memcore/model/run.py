@@ -6,11 +6,14 @@ from typing import Literal, Self, get_args
 from pydantic import Field, field_validator, model_validator
 
 from memcore.model.answers import Answer
+from memcore.model.edits import Edit, Override
 from memcore.model.events import Event, endings
 from memcore.model.record import Record, digest
 from memcore.model.units import Ending, Version
 from memcore.model.version import __version__
 
+PLANTED = "demo with planted faults"
+"""The format of the one conversation that goes through engines/planted.py. No file is read as it."""
 BUDGET_RANGE = (20, 20_000)
 LlmStage = Literal["compress", "synthesize", "retrieve"]
 LLM_STAGES: tuple[LlmStage, ...] = get_args(LlmStage)
@@ -54,6 +57,9 @@ class Settings(Record):
             raise ValueError("the llm engine needs the name of a model")
         return self
 
+    def differences(self, other: "Settings") -> list[str]:
+        return [name for name, value in self if value != getattr(other, name)]
+
     @property
     def uses_endpoint(self) -> bool:
         return bool(self.llm) or self.embedder.startswith(AT_THE_ENDPOINT)
@@ -92,10 +98,32 @@ class Origin(Record):
     """What its files held that was not imported."""
 
 
+class Phase(Record):
+    """How a fork's steps were made, up to and with the step `last`."""
+
+    last: int
+    settings: Settings
+    origin: Origin | None = None
+
+
+class Fork(Record):
+    parent: str
+    step: int
+    """The first that it does not share with its parent."""
+    summary: str
+    """What was changed, in words."""
+    edit: Edit | None = None
+    overrides: tuple[Override, ...] = ()
+    """Its own, after its ancestors'."""
+    earlier: tuple[Phase, ...] = ()
+    """Where other settings held than the run's own, or another system ran."""
+
+
 class Run(Record):
     id: str
     conversation: str
     conversation_key: str
+    format: str
     settings: Settings
     created_at: datetime
     steps: int
@@ -105,7 +133,24 @@ class Run(Record):
     """Whether MemLens's own audit covers every stored step."""
     failures: int = 0
     """How many steps have a failure that was not made good."""
+    seconds: float = 0
+    """How long its own steps took to make. 0 if that is not known."""
     origin: Origin | None = None
+    fork: Fork | None = None
+
+    @property
+    def parent(self) -> str | None:
+        return self.fork.parent if self.fork else None
+
+    @property
+    def phases(self) -> tuple[Phase, ...]:
+        own = Phase(last=self.total_steps, settings=self.settings, origin=self.origin)
+        return (*(self.fork.earlier if self.fork else ()), own)
+
+    def as_of(self, step: int) -> "Run":
+        """With the settings and the system that made that step."""
+        phase = next((phase for phase in self.phases if step <= phase.last), self.phases[-1])
+        return self.model_copy(update={"settings": phase.settings, "origin": phase.origin})
 
     @property
     def system(self) -> str:

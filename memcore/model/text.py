@@ -34,3 +34,9 @@ def plural(count: int, noun: str) -> str:
 def well_formed(text: str) -> str:
     """Half an emoji, left by a cut in UTF-16, cannot be stored. Its replacement keeps every offset."""
     return re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
+def shorten(text: str, most: int) -> str:
+    """On one line."""
+    line = " ".join(text.split())
+    return line if len(line) <= most else f"{line[: most - 1].rstrip()}…"

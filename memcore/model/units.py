@@ -17,6 +17,10 @@ class Span(Record):
     start: int
     end: int
 
+    def overlap(self, other: "Span") -> int:
+        """How many characters they share."""
+        return max(0, min(self.end, other.end) - max(self.start, other.start)) * (self.message == other.message)
+
 
 class Period(Record):
     """A stretch of world time, both days included, with words for it that are no more exact than the speaker's."""

@@ -15,6 +15,7 @@ from memcore.model.events import (
     Merged,
     Neighbour,
     NothingToStore,
+    Removed,
     Superseded,
     endings,
 )
@@ -22,6 +23,7 @@ from memcore.model.run import Step
 from memcore.model.units import Fact, Version
 from memcore.pipeline import gate, scope
 from memcore.pipeline.memory import Memory, pack, unpack
+from memcore.pipeline.overrides import Overrides
 from memcore.pipeline.protocols import Decision, Draft, Engine, Extraction, Scored
 
 NEIGHBOURS = 5
@@ -30,16 +32,26 @@ NEIGHBOURS = 5
 class Ingestion:
     """One message's step while it is being made. Memory changes as each event is recorded."""
 
-    def __init__(self, engine: Engine, memory: Memory, threshold: float, step: int, embedded: Mapping[str, bytes]):
+    def __init__(
+        self,
+        engine: Engine,
+        memory: Memory,
+        threshold: float,
+        step: int,
+        embedded: Mapping[str, bytes],
+        overrides: Overrides,
+    ) -> None:
         self._engine = engine
         self._memory = memory
         self._threshold = threshold
         self._step = step
         self._embedded = dict(embedded)
+        self._overrides = overrides
         self._events: list[Event] = []
         self._versions: list[Version] = []
 
     def run(self, message: str, extraction: Extraction) -> Step:
+        extraction = self._overrides.extended(extraction)
         items: list[Draft | Dropped] = [*extraction.dropped, *extraction.drafts]
         for item in sorted(items, key=_position):
             if isinstance(item, Draft):
@@ -58,14 +70,18 @@ class Ingestion:
         )
 
     def _consider(self, draft: Draft) -> None:
-        draft = replace(draft, fact=(fact := self._memory.identities.identify(draft.fact)))
+        as_drafted = self._memory.identities.identify(draft.fact)
+        if not (fact := self._overrides.reworded(as_drafted)):
+            self._record(Dropped(span=as_drafted.sources[-1], reason="by_hand"))
+            return
+        draft = replace(draft, fact=fact, by_hand=draft.by_hand or fact != as_drafted)
         near = self._memory.neighbours(fact, unpack(self._embedding(fact)), NEIGHBOURS)
-        score = gate.score(draft, near, self._memory)
-        if score.total < self._threshold:
+        score = None if draft.by_hand else gate.score(draft, near, self._memory)
+        if score and score.total < self._threshold:
             self._record(Dropped(span=fact.sources[-1], reason="below_gate", score=score))
             return
         neighbours = tuple(Neighbour(version=n.unit.id, similarity=round(n.score, 2)) for n in near)
-        decision = self._decide(draft, near)
+        decision = self._overrides.decision(fact, self._memory) or self._decide(draft, near)
         if decision is None or decision.action == "add":
             reason = "No neighbour repeats, continues or contradicts it." if near else "Memory was empty."
             reason = decision.reason if decision else reason
@@ -85,11 +101,13 @@ class Ingestion:
         self._events += here.failures
         return decision
 
-    def _merge(self, fact: Fact, score: GateScore, decision: Decision, neighbours: tuple[Neighbour, ...]) -> None:
+    def _merge(
+        self, fact: Fact, score: GateScore | None, decision: Decision, neighbours: tuple[Neighbour, ...]
+    ) -> None:
         stored, incoming = decision.target.version, self._extract(fact, score)
-        merged = self._store(
-            stored.fact.joined(fact, decision.text or stored.fact.text), stored.unit, (stored.id, incoming.id)
-        )
+        joined = stored.fact.joined(fact, decision.text or stored.fact.text)
+        reworded = self._overrides.reworded(joined)
+        merged = self._store(reworded or joined, stored.unit, (stored.id, incoming.id))
         self._record(
             Merged(
                 version=merged.id,
@@ -100,8 +118,12 @@ class Ingestion:
                 neighbours=neighbours,
             )
         )
+        if not reworded:
+            self._record(Removed(version=merged.id))
 
-    def _supersede(self, fact: Fact, score: GateScore, decision: Decision, neighbours: tuple[Neighbour, ...]) -> None:
+    def _supersede(
+        self, fact: Fact, score: GateScore | None, decision: Decision, neighbours: tuple[Neighbour, ...]
+    ) -> None:
         stored = decision.target.version
         correction = decision.action == "correction"
         late = not correction and _is_older(fact, stored.fact)
@@ -120,7 +142,9 @@ class Ingestion:
             )
         )
 
-    def _extract(self, fact: Fact, score: GateScore, unit: str | None = None, parents: tuple[str, ...] = ()) -> Version:
+    def _extract(
+        self, fact: Fact, score: GateScore | None, unit: str | None = None, parents: tuple[str, ...] = ()
+    ) -> Version:
         version = self._store(fact, unit, parents)
         self._record(Extracted(version=version.id, score=score))
         return version

@@ -64,6 +64,9 @@ class Memory:
         self._live[row] = False
         self._history[row] = self._units[row].is_history
 
+    def live_with(self, text: str) -> Unit | None:
+        return next((unit for unit in reversed(self._units) if unit.text == text and not unit.ending), None)
+
     def neighbours(self, fact: Fact, vector: Vectors, count: int) -> list[Scored]:
         """The nearest live units, and any that settle the same attribute, however they are worded."""
         live = self._mask(history=False)

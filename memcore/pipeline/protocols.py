@@ -34,6 +34,8 @@ class Draft:
     """Whether it has a detail that sets it apart from a fact in much the same words: a date, a value, a "not"."""
     corrects: bool = False
     """Whether the speaker gave it as a correction."""
+    by_hand: bool = False
+    """Whether a fork put it in, so that it skips the gate."""
 
 
 @dataclass(frozen=True)

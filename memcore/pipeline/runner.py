@@ -7,12 +7,14 @@ from itertools import islice
 
 from memcore.model.answers import Answer
 from memcore.model.conversation import Conversation, Message, Question
+from memcore.model.edits import Override
 from memcore.model.errors import StepError
 from memcore.model.events import Answered, Failed
 from memcore.model.run import Settings, Step
 from memcore.pipeline import retrieve, scope, windows
 from memcore.pipeline.ingest import Ingestion
 from memcore.pipeline.memory import Memory, pack
+from memcore.pipeline.overrides import Overrides
 from memcore.pipeline.protocols import Engine, Extraction
 
 EARLIER_MESSAGES = 6
@@ -29,11 +31,19 @@ def run(conversation: Conversation, settings: Settings, engine: Engine) -> Itera
 
 
 class Runner:
-    def __init__(self, conversation: Conversation, settings: Settings, engine: Engine, memory: Memory) -> None:
+    def __init__(
+        self,
+        conversation: Conversation,
+        settings: Settings,
+        engine: Engine,
+        memory: Memory,
+        overrides: Sequence[Override] = (),
+    ) -> None:
         self._conversation = conversation
         self._settings = settings
         self._engine = engine
         self._memory = memory
+        self._overrides = overrides
         self._script = conversation.script()
         self._position = {message.id: i for i, message in enumerate(conversation.messages)}
 
@@ -45,7 +55,8 @@ class Runner:
             for number, item in enumerate(self._script[done:], done + 1):
                 if isinstance(item, Message):
                     extraction, embedded = next(extractions)
-                    ingestion = Ingestion(self._engine, self._memory, self._settings.gate, number, embedded)
+                    own = Overrides([each for each in self._overrides if each.message == item.id])
+                    ingestion = Ingestion(self._engine, self._memory, self._settings.gate, number, embedded, own)
                     yield ingestion.run(item.id, extraction)
                 else:
                     yield next(answers, None) or next(answers := self._answers(number, item))
@@ -72,7 +83,8 @@ class Runner:
 
     def _before(self, message: Message) -> Sequence[Message]:
         position = self._position[message.id]
-        return self._conversation.messages[max(0, position - EARLIER_MESSAGES) : position]
+        earlier = self._conversation.messages[max(0, position - EARLIER_MESSAGES) : position]
+        return [each for each in earlier if each.role != "log"]
 
     def _answers(self, number: int, question: Question) -> Iterator[Step]:
         """The steps of this question and of the rest of its batch.

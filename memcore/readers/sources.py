@@ -77,8 +77,12 @@ class Source:
         return PurePosixPath(self.name.replace("\\", "/")).stem
 
     @property
+    def is_file(self) -> bool:
+        return not (self.path and self.path.is_dir())
+
+    @property
     def is_archive(self) -> bool:
-        return bool(self.path and self.path.is_dir()) or self.head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+        return not self.is_file or self.head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
 
     @property
     def opening(self) -> str:

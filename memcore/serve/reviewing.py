@@ -52,7 +52,7 @@ def verdicts(body: OfRun, reviewer: str | None) -> object:
         return {
             "reviewer": reviewer,
             "readOnly": read_only,
-            "chips": desk.chips(found),
+            "chips": desk.chips(trace.run.id, found),
             "tags": labels.tags(trace.database),
         }
 
@@ -97,7 +97,7 @@ def save(body: Saving, reviewer: str | None) -> object:
         refused = labelling.record(trace, reviewer, body.labels)
         items = list(labels.items_at(trace.database, body.run, {label.address for label in body.labels}).values())
         found = cases.of_items(trace, items, queues.hidden_from(trace.database, reviewer))
-        return {"refused": refused, "chips": desk.chips(found), "checks": desk.checks(trace, found)}
+        return {"refused": refused, "chips": desk.chips(trace.run.id, found), "checks": desk.checks(trace, found)}
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Everything that is asked of the trace."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -8,11 +9,11 @@ from datetime import UTC, date, timedelta, timezone
 from pydantic import TypeAdapter
 
 from memcore.model.answers import Answer
-from memcore.model.conversation import Conversation, Gold, GoldAnswer, GoldMemory, Message, Question
+from memcore.model.conversation import Conversation, Gold, GoldAnswer, GoldMemory, Message, Question, Transcript
 from memcore.model.errors import InputError
 from memcore.model.events import Added, Event, Merged, Superseded
 from memcore.model.findings import LOCAL_JUDGE
-from memcore.model.run import Origin, Run, Settings, Tally
+from memcore.model.run import Run, Tally
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Ending, Fact, Unit, Version
 from memcore.store.database import Database
@@ -24,32 +25,29 @@ END = 2**31 - 1
 """A step past the last of any run."""
 
 
-def list_runs(database: Database) -> list[Run]:
+def list_runs(database: Database, only: str | None = None) -> list[Run]:
     """Oldest first."""
     query = f"""
-        SELECT r.id, c.id AS conversation, c.key AS conversation_key, settings, created_at, steps, total_steps, origin,
-               EXISTS (FROM audits a WHERE a.run = r.id AND a.steps = r.steps AND judge = ?) AS audited,
+        SELECT r.* EXCLUDE (conversation, release), c.id AS conversation, c.key AS conversation_key, format,
+               EXISTS (FROM audits a WHERE a.run = r.id AND a.steps = r.steps AND judge = $1) AS audited,
                (SELECT count(DISTINCT step) FROM events e WHERE e.run = r.id AND {UNRECOVERED}) AS failures
         FROM runs r JOIN conversations c ON c.key = r.conversation
+        WHERE $2 IS NULL OR r.id = $2
         ORDER BY created_at, r.id
     """
     return [
         Run(
             **row
-            | {
-                "settings": Settings.model_validate_json(row["settings"]),
-                "origin": row["origin"] and Origin.model_validate_json(row["origin"]),
-                "created_at": row["created_at"].replace(tzinfo=UTC),
-            }
+            | {name: json.loads(row[name] or "null") for name in ("settings", "origin", "fork")}
+            | {"created_at": row["created_at"].replace(tzinfo=UTC)}
         )
-        for row in select(database, query, LOCAL_JUDGE)
+        for row in select(database, query, LOCAL_JUDGE, only)
     ]
 
 
 def find_run(database: Database, id: str) -> Run:
-    for run in list_runs(database):
-        if run.id == id:
-            return run
+    if found := list_runs(database, only=id):
+        return found[0]
     raise InputError(f'There is no run "{id}" in {database.path}. "memlens runs" lists them.')
 
 
@@ -140,6 +138,10 @@ class Trace:
             questions=tuple(item for item in script if isinstance(item, Question)),
         )
 
+    def transcript(self) -> Transcript:
+        with self.database.lease():
+            return Transcript(conversation=self.conversation(), gold=self.gold(), format=self.run.format)
+
     def events(self, first: int = 1, last: int = END) -> dict[int, list[Event]]:
         query = "SELECT step, body FROM events WHERE run = ? AND step BETWEEN ? AND ? ORDER BY step, position"
         events = defaultdict(list)
@@ -191,6 +193,10 @@ class Trace:
         with self.database.lease():
             embeddings = [row["embedding"] for row in select(self.database, query, self.run.id, step)]
             return list(zip(self.units(step), embeddings, strict=True))
+
+    def texts_without_vectors(self) -> list[str]:
+        query = "SELECT fact ->> 'text' AS text FROM versions WHERE run = ? AND embedding = '' ORDER BY step, position"
+        return [row["text"] for row in select(self.database, query, self.run.id)]
 
     def answers(self, first: int = 1, last: int = END) -> dict[str, Answer]:
         """By question id, in the order of asking."""

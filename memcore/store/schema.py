@@ -14,9 +14,9 @@ def migrations() -> list[str]:
     return [file.read_text(encoding="utf-8") for file in files]
 
 
-def migrate(connection: DuckDBPyConnection, path: Path) -> None:
-    """Brings a new or older database up to date, wholly or not at all."""
-    found, current = _version(connection, path), len(migrations())
+def migrate(connection: DuckDBPyConnection, path: Path, to: int | None = None) -> None:
+    """Brings a new or older database up to date, or to the version `to`, wholly or not at all."""
+    found, current = _version(connection, path), to or len(migrations())
     if found > current:
         raise DatabaseError(
             f"{path} was written by a newer MemLens (schema {found}; this release knows {current}). "
@@ -26,7 +26,7 @@ def migrate(connection: DuckDBPyConnection, path: Path) -> None:
         return
     connection.begin()
     connection.execute("CREATE TABLE IF NOT EXISTS memlens (key VARCHAR PRIMARY KEY, value VARCHAR NOT NULL)")
-    for script in migrations()[found:]:
+    for script in migrations()[found:current]:
         connection.execute(script)
     connection.execute("INSERT OR REPLACE INTO memlens VALUES ('schema_version', ?)", [str(current)])
     connection.commit()

@@ -16,6 +16,9 @@ from memcore.store.reading import UNRECOVERED
 from memcore.store.rows import Row, insert
 
 RUN_TABLES = ("events", "versions", "endings", "retrievals")
+DERIVED_TABLES = (*audits.TABLES, "positions")
+"""They no longer hold once a run's steps change."""
+TABLES_BY_RUN = (*RUN_TABLES, *DERIVED_TABLES, "received", "calls", "bookmarks")
 CONVERSATION_TABLES = ("messages", "questions", "gold_answers", "gold_memories")
 
 
@@ -42,13 +45,14 @@ def create_run(connection: DuckDBPyConnection, run: str, key: str, transcript: T
             insert(connection, table, (record.model_dump() | {"conversation": key} for record in records))
     now = datetime.now(UTC).replace(tzinfo=None)
     connection.execute(
-        "INSERT INTO runs VALUES (?, ?, ?, ?, ?, 0, ?, NULL)",
+        "INSERT INTO runs (id, conversation, settings, release, created_at, steps, total_steps) "
+        "VALUES (?, ?, ?, ?, ?, 0, ?)",
         [run, key, settings.model_dump_json(), __version__, now, len(script)],
     )
     return True
 
 
-def append_steps(database: Database, run: str, steps: Sequence[Step]) -> None:
+def append_steps(database: Database, run: str, steps: Sequence[Step], seconds: float = 0) -> None:
     """Stores consecutive steps, all or none.
 
     Two processes may replay the same run. They make the same steps, so those already stored are skipped.
@@ -59,6 +63,7 @@ def append_steps(database: Database, run: str, steps: Sequence[Step]) -> None:
             raise DatabaseError(f"Run {run} was deleted while it was being replayed.")
         if steps := [step for step in steps if step.number > stored]:
             insert_steps(connection, run, steps)
+            connection.execute("UPDATE runs SET seconds = seconds + ? WHERE id = ?", [seconds, run])
 
 
 def insert_steps(connection: DuckDBPyConnection, run: str, steps: Sequence[Step]) -> None:
@@ -87,7 +92,7 @@ def rewind_to_failure(database: Database, run: str) -> None:
         if first:
             for table in RUN_TABLES:
                 connection.execute(f"DELETE FROM {table} WHERE run = ? AND step >= ?", [run, first])
-            for table in audits.TABLES:
+            for table in DERIVED_TABLES:
                 connection.execute(f"DELETE FROM {table} WHERE run = ?", [run])
             connection.execute("UPDATE runs SET steps = ? WHERE id = ?", [first - 1, run])
 
@@ -98,7 +103,7 @@ def erase_runs(database: Database, runs: Sequence[str]) -> None:
         labels.erase(connection, runs)
         connection.execute("DELETE FROM runs WHERE list_contains(?, id)", [list(runs)])
         connection.execute("DELETE FROM conversations WHERE key NOT IN (SELECT conversation FROM runs)")
-        for table in (*RUN_TABLES, *audits.TABLES, "received", "calls"):
+        for table in TABLES_BY_RUN:
             connection.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
         for table in CONVERSATION_TABLES:
             connection.execute(f"DELETE FROM {table} WHERE conversation NOT IN (SELECT key FROM conversations)")

@@ -9,13 +9,13 @@ import streamlit as st
 from memcore.importing import survey
 from memcore.importing.survey import Choices, Contents
 from memcore.model.errors import AmbiguousDateError, InputError
-from memcore.model.run import AT_THE_ENDPOINT, BUDGET_RANGE, LLM_STAGES, Settings
+from memcore.model.run import Settings
 from memcore.model.text import plural
 from memcore.readers.choices import Cast
 from memcore.readers.context import Context
 from memcore.readers.sources import Source
 from memcore.store import writing
-from memcore.ui import llm_form
+from memcore.ui import settings_form
 from memcore.ui.components import show, show_error
 from memcore.ui.session import database, workspace
 from memcore.ui.work import jobs
@@ -30,7 +30,7 @@ FORMATS = """
 **Another system's memories**: Mem0, Graphiti, LangGraph, OpenTelemetry, HaluMem results and verdicts, or a plain
 list. Add the transcript beside them, if they lack it.
 
-**Labels** that were exported. You will see a preview before anything is stored.
+**Runs and labels** that were exported. You will see a preview before anything is stored.
 """
 ORDERS = {True: "Day first", False: "Month first"}
 MOST_AT_ONCE = 20
@@ -173,7 +173,7 @@ def _start(contents: Contents, settings: Settings, audit: bool) -> None:
     if ids and len(runs) == before and not contents.verdicts:
         st.toast("That is here already.")
     for run in runs:
-        if run.id in ids and (not run.finished or (audit and not run.audited)):
+        if run.id in ids and ((not run.finished and contents.is_for_replay) or (audit and not run.audited)):
             jobs().start(paying, run, audit=audit)
     st.session_state["forms_sent"] += 1
     del st.session_state["read"]
@@ -181,25 +181,10 @@ def _start(contents: Contents, settings: Settings, audit: bool) -> None:
 
 
 def _settings(whole: Callable[[], Contents]) -> Settings | None:
-    """None while the large model has no name."""
-    defaults = Settings()
-    left, right = st.columns(2, gap="medium")
-    gate = left.slider("Gate", 0.0, 1.0, defaults.gate, 0.05, help="Facts that score below this are dropped.")
-    budget = right.number_input(
-        "Token budget", *BUDGET_RANGE, defaults.budget, 50, help="How much of memory an answer may read."
-    )
-    if st.segmented_control("Engine", ["Local", "Large model"], default="Local", required=True) == "Local":
-        return Settings(gate=gate, budget=budget)
-    stages = st.pills(
-        "For these stages", LLM_STAGES, selection_mode="multi", default=LLM_STAGES, format_func=str.capitalize
-    )
-    fallback = st.toggle("Have the local engine do what it fails at")
-    embedder = st.text_input("Embedding model at the endpoint", placeholder="None: embed locally").strip()
-    if not (model := llm_form.model()):
-        return None
-    from memcore.engines.llm.estimate import tokens
+    settings = settings_form.fields(Settings())
+    if settings and settings.llm:
+        from memcore.engines.llm.estimate import tokens
 
-    embedder = AT_THE_ENDPOINT + embedder if embedder else defaults.embedder
-    settings = Settings(gate=gate, budget=budget, llm=tuple(stages), model=model, fallback=fallback, embedder=embedder)
-    st.text(f"It will take roughly {tokens((each.conversation for each in whole().transcripts), settings):,} tokens.")
+        expected = tokens((each.conversation for each in whole().transcripts), settings)
+        st.text(f"It will take roughly {expected:,} tokens.")
     return settings

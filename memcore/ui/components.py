@@ -1,4 +1,4 @@
-"""The browser components: a view of a template, the player and the labelling desk.
+"""The browser components: a view of a template, the player, the labelling desk and the bookmarks.
 
 Streamlit renders Markdown, images included, in nearly every element. Users' text therefore goes only
 through these components, st.text, st.code and the options of a selectbox.
@@ -11,15 +11,16 @@ from typing import Any
 import streamlit as st
 from plotly.graph_objects import Figure
 
+from memcore.model.bookmarks import MAX_NOTE
 from memcore.model.errors import MemLensError
 from memcore.paths import APP_ROOT
 from memcore.store.reading import Trace
 from memcore.views import replay
-from memcore.views.legend import LOOKS
 from memcore.views.links import link
-from memcore.views.markup import render
+from memcore.views.markup import render, styles
 
 STATIC = Path(__file__).parent / "static"
+WITH_OWN_STYLES = ("player", "bookmarks")
 
 
 def page_path(name: str) -> Path:
@@ -45,7 +46,7 @@ def chart(figure: Figure) -> None:
 
 def player(trace: Trace, start: int) -> None:
     """It steps inside the browser, and asks for another window of steps as it nears the edge of this one."""
-    key = f"player-{trace.run.id}"
+    key = f"player-{trace.run.id}-{st.query_params.get('mark')}"
     wanted = st.session_state.get(key, {}).get("around") or start
     window = replay.window(trace, max(1, min(int(wanted), trace.run.steps)))
     _mount("player", key, window | {"start": start, "frame": render("player")}, on_around_change=lambda: None)
@@ -62,6 +63,13 @@ def desk(run: str, queue: str | None, *, settling: bool) -> None:
     _mount("desk", f"desk-{run}-{queue}-{settling}", data)
 
 
+def bookmarks(run: str | None) -> None:
+    data = {"run": run, "mark": st.query_params.get("mark"), "frame": render("bookmarks", most=MAX_NOTE)}
+    st.html("<style>div:has(> .st-key-corner) { position: absolute; }</style>")  # or it would leave a gap
+    with st.container(key="corner"):
+        _mount("bookmarks", "bookmarks", data)
+
+
 def _mount(name: str, key: str, data: object, **callbacks: Any) -> None:
     component = st.components.v2.component(f"memlens_{name}", css=_styles(name), js=_script(name))
     component(key=key, data=data, **callbacks)
@@ -69,11 +77,7 @@ def _mount(name: str, key: str, data: object, **callbacks: Any) -> None:
 
 @cache
 def _styles(name: str) -> str:
-    colours = "".join(f".{outcome} {{ --outcome: {look.colour}; }}\n" for outcome, look in LOOKS.items())
-    return (
-        "".join(_static(f"{sheet}.css") for sheet in ("view", "labels", *(["player"] if name == "player" else [])))
-        + colours
-    )
+    return styles("view", "labels", *([name] if name in WITH_OWN_STYLES else []))
 
 
 @cache

@@ -5,15 +5,16 @@ from pydantic import SecretStr
 
 from memcore.model.calls import Endpoint
 from memcore.model.errors import ModelError
+from memcore.model.run import Run
 from memcore.serve.access import Access
 from memcore.ui.components import show_error
 
 
-def model(fixed: str | None = None) -> str:
+def model(fixed: str | None = None, usual: str | None = None) -> str:
     """Draws the fields, and keeps what they say for this browser's session. Returns the model's name."""
     known = st.session_state.get("endpoint", Endpoint())
     with st.container(horizontal=True):
-        before = st.session_state.get("model", "")
+        before = usual or st.session_state.get("model", "")
         name = fixed or st.text_input("Model", before, placeholder="gpt-4.1-mini", key="model-field").strip()
         cap = st.number_input("Stop after so many tokens", 1, value=None, step=10_000, placeholder="No cap")
     address, key = known.base_url, known.api_key
@@ -39,3 +40,9 @@ def model(fixed: str | None = None) -> str:
         except ModelError as error:
             show_error(error)
     return str(name)
+
+
+def way_to_model(run: Run) -> None:
+    if run.settings.model:
+        with st.expander("The way to its model"):
+            model(fixed=run.settings.model)

@@ -1,19 +1,25 @@
-"""Resuming or deleting a run."""
+"""Sharing, resuming or deleting a run."""
+
+import re
+from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
 from memcore.model.errors import MemLensError
 from memcore.model.run import Run
 from memcore.model.text import plural
-from memcore.store import labels
+from memcore.store import bundles, labels
+from memcore.store.reading import Trace
 from memcore.ui import llm_form
 from memcore.ui.components import show, show_error, show_link
 from memcore.ui.session import database, set_parameters, workspace
 from memcore.ui.work import jobs
+from memcore.views import report
 
 
 def _close() -> None:
-    set_parameters(manage=None)
+    set_parameters(manage=None, share=None)
 
 
 @st.dialog("Manage this run", width="medium", on_dismiss=_close)
@@ -30,10 +36,36 @@ def manage(run: Run, siblings: list[Run]) -> None:
         st.rerun()
 
 
+@st.dialog("Share this run", width="medium", on_dismiss=_close)
+def share(run: Run) -> None:
+    """Each file is made only when it is asked for."""
+    trace, name = Trace(database(), run), re.sub(r"\W+", "-", run.conversation).strip("-")[:60] or run.id
+    ways: dict[str, tuple[str, str, Callable[[], bytes | str]]] = {
+        "The whole run": (
+            ".memlens",
+            "For a colleague to add on Runs, with its labels and bookmarks.",
+            partial(bundles.write, trace),
+        ),
+        "Report": (
+            ".html",
+            "The scores, and the findings with their evidence. It opens offline.",
+            partial(report.write, trace),
+        ),
+        "Parquet tables": (
+            ".zip",
+            "Each table and view, for a notebook.",
+            partial(bundles.write, trace, with_views=True),
+        ),
+    }
+    for words, (suffix, meaning, make) in ways.items():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.download_button(words, make, name + suffix, icon=":material/download:", on_click="ignore", width=180)
+            st.text(meaning)
+    st.caption("Each of them holds words from the conversation.")
+
+
 def _actions(run: Run, siblings: list[Run]) -> bool:
-    if run.settings.model:
-        with st.expander("The way to its model"):
-            llm_form.model(fixed=run.settings.model)
+    llm_form.way_to_model(run)
     if not run.finished and st.button("Resume", type="primary", icon=":material/play_arrow:"):
         jobs().start(workspace(), run)
         return True

@@ -1,7 +1,6 @@
 """What a page is looking at. The URL is the one place where that is kept, so every view can be shared."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -9,14 +8,14 @@ import streamlit as st
 
 from memcore.model.calls import Endpoint
 from memcore.model.errors import InputError
-from memcore.model.run import Run
 from memcore.model.text import format_day, plural
 from memcore.serve.access import served_workspace
 from memcore.serve.gate import REVIEWER, reviewer_in
 from memcore.store import reading
 from memcore.store.database import Database
 from memcore.store.reading import Trace
-from memcore.ui.components import page_path, show_error
+from memcore.ui.components import bookmarks, page_path, show_error
+from memcore.views.naming import run_labels
 from memcore.workspace import Workspace, database_of, through
 
 PAGE_SIZE = 50
@@ -90,9 +89,9 @@ def number(name: str, lowest: int, highest: int, default: int) -> int:
         return default
 
 
-def pick_run() -> Trace:
+def pick_run(*, begun: bool = True) -> Trace:
     """Draws the choice of run. With none to show, says what to do, and ends the page."""
-    runs = {run.id: run for run in reversed(reading.list_runs(database())) if run.steps}
+    runs = {run.id: run for run in reversed(reading.list_runs(database())) if run.steps or not begun}
     wanted = st.query_params.get("run")
     if wanted and wanted not in runs:
         show_error(InputError("The run in this link was deleted, has no steps yet, or is in another database."))
@@ -104,8 +103,9 @@ def pick_run() -> Trace:
     id = st.session_state["last_run"] = wanted or (remembered if remembered in runs else next(iter(runs)))
     if not wanted:
         set_parameters(run=id)
-    labels = _labels(list(runs.values()))
+    labels = run_labels(list(runs.values()))
     others = [name for name in st.query_params if name != "run"]
+    bookmarks(id)
     st.selectbox(
         "Run", labels, format_func=labels.__getitem__, label_visibility="collapsed", **bound("run", id, resets=others)
     )
@@ -141,16 +141,3 @@ def page_of(items: Sequence[Item], noun: str, order: str) -> Sequence[Item]:
             key = f"page-{page}-of-{pages}"
             st.pagination(pages, default=page, key=key, on_change=lambda: set_parameters(page=st.session_state[key]))
     return items[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
-
-
-def _labels(runs: Sequence[Run]) -> dict[str, str]:
-    """A run goes by its conversation's name and its system, with its settings only where that is not enough."""
-    names = {run.id: run.conversation + f" · {run.system}" * bool(run.origin) for run in runs}
-    uses = Counter(names.values())
-    details = {
-        run.id: ""
-        if run.origin
-        else f"{run.settings.model or f'gate {run.settings.gate}'}, budget {run.settings.budget}, "
-        for run in runs
-    }
-    return {id: name if uses[name] == 1 else f"{name} ({details[id]}run {id[:4]})" for id, name in names.items()}

@@ -17,8 +17,10 @@ PAGES = {
     "ask": "help",
     "errors": "report",
     "annotate": "rate_review",
+    "compare": "compare_arrows",
     "calls": "terminal",
     "sql": "database",
+    "fork": "fork_right",
 }
 
 
@@ -31,6 +33,7 @@ def main() -> None:
             title="SQL" if name == "sql" else name.capitalize(),
             icon=f":material/{icon}:",
             default=name == "replay",
+            visibility="hidden" if name == "fork" else "visible",
         )
         for name, icon in PAGES.items()
     ]

@@ -1,5 +1,6 @@
 """Showing work that takes a while: background replays, and questions that need the models."""
 
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 import streamlit as st
@@ -10,6 +11,7 @@ from memcore.serve import intake
 from memcore.ui.components import show
 from memcore.ui.jobs import Jobs, ModelNews
 from memcore.ui.session import can_change, workspace
+from memcore.workspace import Workspace
 
 _asker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="memlens-ask")
 
@@ -25,6 +27,17 @@ def _news() -> ModelNews:
     return ModelNews()
 
 
+def finish(workspace: Workspace, runs: Iterable[Run]) -> None:
+    """Starts whatever these still need, audits included."""
+    for run in runs:
+        if not (run.finished and run.audited):
+            jobs().start(workspace, run)
+
+
+def is_busy_with(*runs: Run) -> bool:
+    return any(job.run.id == run.id for job in jobs().active() for run in runs)
+
+
 def show_jobs() -> None:
     for job in jobs().failed():
         show("error", key=f"failed-{job.run.id}", message=f"{job.run.conversation}: {job.error}")
@@ -37,7 +50,7 @@ def offer_audit(run: Run) -> None:
     show_jobs()
     if not can_change():
         st.info("This run has not been audited.")
-    elif all(job.run.id != run.id for job in jobs().active()):
+    elif not is_busy_with(run):
         with st.container(horizontal=True, vertical_alignment="center"):
             label = "Audit it" if run.finished else "Finish and audit it"
             st.button(

@@ -6,6 +6,7 @@ Text that can be selected goes as JSON and not as HTML, whose parser would chang
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from memcore.forking import fixes
 from memcore.model.conversation import Message
 from memcore.model.labels import FAULTS, VERDICTS, Item, ItemKind
 from memcore.model.text import format_day
@@ -15,7 +16,7 @@ from memcore.review.cases import Case
 from memcore.review.checker import Checker
 from memcore.store import queues
 from memcore.store.reading import Trace
-from memcore.views import legend
+from memcore.views import forking, legend
 from memcore.views.markup import render
 
 AROUND = 5
@@ -24,9 +25,14 @@ MOST_SOURCES = 6
 KEYS = "1234567890qwy"
 
 
-def chips(found: Iterable[Case]) -> dict[str, str]:
+def chips(run: str, found: Iterable[Case]) -> dict[str, str]:
     """People's verdicts as HTML, by the item's address."""
-    return {case.item.address: render("verdicts", case=case).strip() for case in found}
+
+    def fix(case: Case) -> str | None:
+        edits = (fixes.for_label(label, case.item) for label in reversed(case.consensus or case.labels))
+        return next((forking.address(run, edit) for edit in edits if edit), None)
+
+    return {case.item.address: render("verdicts", case=case, fix=fix(case)).strip() for case in found}
 
 
 def checks(trace: Trace, found: Sequence[Case]) -> dict[str, str]:

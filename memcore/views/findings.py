@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from memcore.audit import lineage
 from memcore.model.answers import Answer
+from memcore.model.conversation import Message
 from memcore.model.findings import Finding
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 from memcore.store.reading import Trace
+from memcore.views.forking import fix_address
 from memcore.views.legend import KINDS
 from memcore.views.segments import Segment, highlight
 from memcore.views.units import Quote, quotes
@@ -22,6 +24,8 @@ class Shown:
     asked: str | None
     quotes: list[Quote]
     related: list[Unit]
+    fix: str | None
+    """The address of a fork that may mend it."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,14 @@ def show_all(trace: Trace, findings: Sequence[Finding], units: Mapping[str, Unit
             asked=answers[finding.question].question if finding.question else None,
             quotes=quotes(finding.evidence, messages),
             related=[units[id] for id in finding.related if id in units],
+            fix=fix_address(trace.run, finding, units, _first_words(finding, messages)),
         )
         for finding in findings
     ]
+
+
+def _first_words(finding: Finding, messages: Mapping[str, tuple[int, Message]]) -> str:
+    return next((messages[span.message][1].text[span.start : span.end] for span in finding.evidence), "")
 
 
 def marked(text: str, findings: Iterable[Finding]) -> list[Segment]:

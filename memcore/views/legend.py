@@ -47,6 +47,7 @@ DROP_REASONS: dict[DropReason, str] = {
     "question": "A question states no fact.",
     "small_talk": "Small talk.",
     "below_gate": "It scored below the gate.",
+    "by_hand": "The fork leaves it out.",
 }
 
 
@@ -150,6 +151,30 @@ SCORES = {
         }.items()
     },
 }
+
+
+SCORE_TITLES = {
+    "extraction_flagged": "Memories flagged",
+    "updating_flagged": "Versions flagged",
+    "answering_flagged": "Answers flagged",
+    "recall": "Recall",
+    "weighted_recall": "Weighted recall",
+    "false_memory_resistance": "False claims kept out",
+    "accuracy": "Accuracy",
+    "target_precision": "Precision",
+    "f1": "F1",
+    **{
+        f"{item}_{verdict}": f"{item.capitalize()}s {words}"
+        for item in ("update", "answer")
+        for verdict, words in {
+            "correct": "correct",
+            "hallucination": "hallucinated",
+            "omission": "omitted",
+            "other": "with other faults",
+        }.items()
+    },
+}
+"""For where a score stands apart from its stage."""
 
 
 def detail(event: Event) -> str:

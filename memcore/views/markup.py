@@ -1,6 +1,7 @@
 """Renders the templates. Everything put into one is escaped, which is what keeps users' text as text."""
 
 from datetime import datetime
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -9,6 +10,8 @@ from memcore.model.text import count_tokens, format_day, plural
 from memcore.review import checker
 from memcore.views import legend, segments
 from memcore.views.links import link
+
+STYLES = Path(__file__).parent / "styles"
 
 
 def _moment(at: datetime) -> str:
@@ -31,3 +34,8 @@ _environment.globals.update(
 
 def render(template: str, **values: object) -> str:
     return _environment.get_template(f"{template}.html").render(values)
+
+
+def styles(*sheets: str) -> str:
+    colours = "".join(f".{outcome} {{ --outcome: {look.colour}; }}\n" for outcome, look in legend.LOOKS.items())
+    return "".join((STYLES / f"{sheet}.css").read_text(encoding="utf-8") for sheet in sheets) + colours

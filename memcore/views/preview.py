@@ -39,6 +39,8 @@ class Summary(Record):
     verdicts: dict[str, int]
     """By judge."""
     labels: int
+    exported: list[tuple[str, int, int]]
+    """For each exported run: its conversation, its messages and its labels."""
     skipped: tuple[str, ...]
     warnings: list[str]
 
@@ -68,6 +70,7 @@ def summarize(contents: Contents) -> Summary:
         speakers=cast,
         verdicts=verdicts,
         labels=len(contents.labels),
+        exported=[(each.conversation, each.count("messages"), each.count("labels")) for each in contents.bundles],
         skipped=contents.skipped,
         warnings=warnings,
     )

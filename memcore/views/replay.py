@@ -29,21 +29,22 @@ def window(trace: Trace, around: int) -> dict[str, Any]:
     """The steps near `around` as HTML, with the units and the timeline of the whole run."""
     run = trace.run
     first, last = max(1, around - REACH), min(run.steps, around + REACH)
+    foreign = max((phase.last for phase in run.phases if phase.origin), default=0)
     with trace.database.lease():
         script, events, answers = trace.script(first, last), trace.events(first, last), trace.answers(first, last)
         units = {unit.id: unit for unit in trace.units()}
         event_steps, day = trace.event_steps(), trace.day(first)
         findings = [f for f in audits.findings(trace.database, run.id) if f.kind != "doubtful_gold"]
-        made = [unit for unit in units.values() if run.origin and first <= unit.version.step <= last]
+        made = [unit for unit in units.values() if first <= unit.version.step <= min(last, foreign)]
         said = trace.messages({span.message for unit in made for span in unit.sources})
         made_calls = calls.of_run(trace.database, run.id, first, last)
         nearby = finding_views.show_all(trace, [f for f in findings if first <= f.step <= last], units)
 
     steps = []
-    later_marks = _imported_marks([unit for unit in units.values() if run.origin], units)
+    later_marks = _imported_marks([unit for unit in units.values() if unit.version.step <= foreign], units)
     for number, item in script.items():
         found = [shown for shown in nearby if shown.finding.step == number]
-        shared: dict[str, object] = {"run": run, "number": number, "units": units, "findings": found}
+        shared: dict[str, object] = {"run": run.as_of(number), "number": number, "units": units, "findings": found}
         shared["calls"] = [call for call in made_calls if call.first_step <= number <= call.last_step]
         shared["failures"] = [event for event in events.get(number, []) if event.type == "failed"]
         if isinstance(item, Question):
@@ -58,7 +59,7 @@ def window(trace: Trace, around: int) -> dict[str, Any]:
                 later_marks.get(item.id) or _marks(item, events.get(number, []), units),
                 over=_fault_marks(item, found),
             )
-            turn = render("message_turn", run=run, message=item, segments=marks)
+            turn = render("message_turn", run=run.as_of(number), message=item, segments=marks)
             panel = render(
                 "message_step", message=item, said=said, events=list(_with_scores(events.get(number, []))), **shared
             )

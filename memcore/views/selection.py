@@ -10,7 +10,7 @@ from memcore.model.labels import Item, ItemKind
 from memcore.model.snapshot import Snapshot
 from memcore.review import checker
 from memcore.views import findings as finding_views
-from memcore.views import legend
+from memcore.views import legend, picking
 
 KINDS: dict[ItemKind, str] = {
     "unit": "Memories",
@@ -30,6 +30,8 @@ class Filter:
     person: str = ""
     status: str = ""
     step: str = ""
+    picked: str = ""
+    """Versions from a lasso on the map."""
     source: str = ""
     """With this, only what has a finding from that source, which the next three narrow further."""
     stage: str = ""
@@ -54,6 +56,7 @@ class Filter:
         parts = [
             self.status if self.status != "all" else "",
             self.step and f"as of step {self.step}",
+            self.picked and "picked on the map",
             self.person and f"about {self.person}",
             self.search and f"with “{self.search}”",
             SOURCES.get(self.source),
@@ -66,6 +69,9 @@ class Filter:
     def apply(self, items: Sequence[Item], run: Snapshot, findings: Sequence[Finding]) -> list[Item]:
         """`run` is as of the filter's step."""
         items = [item for item in items if item.kind in self.kinds and item.step in run.script]
+        if self.picked:
+            picked = picking.decode(self.picked, run.units)
+            items = [item for item in items if item.kind in ("unit", "update") and item.ref in picked]
         if self.source:
             return self._with_findings(items, run, findings)
         flagged = finding_views.by_version(findings, run.units, len(run.script))

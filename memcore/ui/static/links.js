@@ -17,6 +17,10 @@ function followLink(event) {
   const address = event.target.closest("a[href^='./']")?.getAttribute("href");
   if (!address || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
+  visit(address);
+}
+
+function visit(address) {
   history.pushState({}, "", address);
   dispatchEvent(new PopStateEvent("popstate"));
 }

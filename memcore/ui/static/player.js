@@ -129,7 +129,8 @@ class Player {
   }
 
   writeAddress() {
-    if (location.pathname === this.path) history.replaceState(history.state, "", this.address(""));
+    const mark = new URLSearchParams(location.search).get("mark");
+    if (location.pathname === this.path) history.replaceState(history.state, "", this.address("", mark && { mark }));
   }
 
   // Drawing

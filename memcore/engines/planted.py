@@ -1,6 +1,7 @@
 """Mistakes that memory systems really make, planted in the engine for the demo's second run.
 
-Only the mistakes are scripted. What follows from them, and what the audit finds, is not.
+Only the mistakes are scripted. What follows from them, and what the audit finds, is not. A fork of that run gets
+the same engine, so that a fix mends only what it touches.
 """
 
 from collections.abc import Sequence
@@ -60,9 +61,9 @@ class _Hasty:
         text = draft.fact.text
         if any(word in text for word in NEVER_COMPARED):
             return None
-        if victim := _lookup(WRONGLY_REPLACES, text):
-            target = next(neighbour.unit for neighbour in neighbours if victim in neighbour.unit.text)
-            return Decision("change", target, "It gives another instrument.")
+        for neighbour in neighbours:
+            if (victim := _lookup(WRONGLY_REPLACES, text)) and victim in neighbour.unit.text:
+                return Decision("change", neighbour.unit, "It gives another instrument.")
         decision = self.real.decide(draft, neighbours, step)
         return replace(decision, text=wording) if decision and (wording := _lookup(MISMERGED, text)) else decision
 

@@ -1,0 +1,66 @@
+"""One setting at several values: a run and its forks, as points of quality against size."""
+
+from collections.abc import Sequence
+
+from pydantic import ValidationError
+
+from memcore.audit import scores
+from memcore.model.errors import InputError
+from memcore.model.findings import LOCAL_JUDGE
+from memcore.model.record import Record
+from memcore.model.run import Run, Settings
+from memcore.model.text import count_tokens
+from memcore.store import audits, reading
+from memcore.store.reading import Trace
+
+USUAL_VALUES: dict[str, tuple[float, ...]] = {"gate": (0, 0.35, 0.5, 0.65, 0.8), "budget": (50, 150, 300, 1000)}
+MOST_VALUES = 12
+
+
+class Point(Record):
+    run: str
+    value: float
+    memory_tokens: int
+    context_tokens: int | None
+    scores: dict[str, float]
+
+
+def variants(base: Settings, setting: str, values: Sequence[object]) -> list[Settings]:
+    if not 0 < len(values) <= MOST_VALUES:
+        raise InputError(f"A sweep takes from 1 to {MOST_VALUES} values.")
+    try:
+        wanted = [Settings.model_validate(base.model_dump() | {setting: value}) for value in values]
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f'"{fault["input"]}" will not do for the {setting}. {fault["msg"]}.') from None
+    return [settings for settings in wanted if settings != base]
+
+
+def points(trace: Trace, setting: str) -> list[Point]:
+    """The run, and each audited fork that changes only this setting, for all the steps that it bears on."""
+    database, base = trace.database, trace.run
+    with database.lease():
+        first = 1 if setting == "gate" else min(trace.questions(), default=1)
+        runs = [run for run in reading.list_runs(database) if run.audited and _varies(run, base, setting, first)]
+        tallies = reading.tally_runs(database)
+        found = [_point(Trace(database, run), setting, tallies[run.id].memory_tokens) for run in runs]
+    return sorted(found, key=lambda point: point.value)
+
+
+def _varies(run: Run, base: Run, setting: str, first: int) -> bool:
+    if not run.fork or run.parent != base.id:
+        return run.id == base.id and not base.origin
+    has_no_edit = run.fork.edit is None and run.fork.step <= first
+    return has_no_edit and run.settings.differences(base.settings) == [setting]
+
+
+def _point(trace: Trace, setting: str, memory_tokens: int) -> Point:
+    figures = scores.compute(audits.judgements(trace.database, trace.run.id))
+    contexts = [count_tokens(answer.context) for answer in trace.answers().values()]
+    return Point(
+        run=trace.run.id,
+        value=getattr(trace.run.settings, setting),
+        memory_tokens=memory_tokens,
+        context_tokens=round(sum(contexts) / len(contexts)) if contexts else None,
+        scores={score.name: score.value for score in figures if score.judge == LOCAL_JUDGE and not score.category},
+    )

@@ -1,0 +1,36 @@
+"""Facts that a person wrote, or asked to have kept."""
+
+from memcore.engines.local import attributes, dates, names
+from memcore.engines.local.extractor import LocalExtractor
+from memcore.model.snapshot import Snapshot
+from memcore.model.units import Fact, Span
+
+EARLIER_STEPS = 6
+
+
+def written(text: str, sources: tuple[Span, ...], run: Snapshot) -> Fact:
+    """With the symbols that its words call for."""
+    message = run.messages[run.step_of[sources[-1].message]]
+    speaker = next((m.speaker for m in (message, *run.messages.values()) if m.role == "user"), message.speaker)
+    named, setting = names.find(text), attributes.read(text)
+    return Fact(
+        text=text,
+        sources=sources,
+        speaker=speaker,
+        said_on=message.day,
+        people=tuple(dict.fromkeys([speaker, *named.people])),
+        entities=tuple(name for name in named.entities if name != speaker),
+        places=tuple(named.places),
+        aliases=tuple(names.aliases(text)),
+        period=next(iter(dates.periods(text)), None),
+        attribute=setting.attribute if setting else None,
+    )
+
+
+def by_rule(span: Span, run: Snapshot) -> Fact | None:
+    """What the local engine makes of these words, before the gate."""
+    step = run.step_of[span.message]
+    earlier = [run.messages[at] for at in range(step - EARLIER_STEPS, step) if at in run.messages]
+    drafts = LocalExtractor().extract(run.messages[step], earlier).drafts
+    facts = [draft.fact for draft in drafts if draft.fact.sources[-1].overlap(span)]
+    return max(facts, key=lambda fact: fact.sources[-1].overlap(span), default=None)

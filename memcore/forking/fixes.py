@@ -1,0 +1,50 @@
+"""The change that is likeliest to mend a finding, or to carry out a reviewer's correction."""
+
+from collections.abc import Mapping
+
+from memcore.model.edits import Edit
+from memcore.model.findings import Finding
+from memcore.model.labels import Item, Label
+from memcore.model.units import Unit
+
+MISSTATED = ("contradicted", "wrong_person", "wrong_date", "wrong_number", "wish_as_fact")
+GROUNDLESS = ("fabricated", "assistant_only", "duplicate")
+
+
+def for_finding(finding: Finding, units: Mapping[str, Unit], evidence: str) -> Edit | None:
+    """`evidence` is the words of its first span. None where no one edit would help."""
+    fault, version = finding.cause or finding.kind, finding.version
+    related = next((units[id] for id in finding.related if id in units), None)
+    if fault in ("omitted", "gated_out"):
+        return Edit(action="keep", target=finding.evidence[0].message, text=evidence) if evidence else None
+    if fault in GROUNDLESS and version:
+        return Edit(action="remove_unit", target=version)
+    if fault in (*MISSTATED, "distorted") and (target := version or (related and related.id)):
+        has_no_answer = finding.source == "gold" and finding.question and finding.gold is None
+        return Edit(action="remove_unit" if has_no_answer else "correct_unit", target=target)
+    if fault in ("bad_merge", "lost_in_merge") and (target := version or (related and related.id)):
+        return Edit(action="keep_apart", target=target)
+    if fault == "wrongly_retired" and related:
+        return Edit(action="keep_apart", target=related.id)
+    if fault == "wrongly_superseded" and related and related.ending and related.ending.successor:
+        return Edit(action="keep_apart", target=related.ending.successor)
+    if fault == "conflict" and version and related:
+        return Edit(action="replace", target=version, other=related.id)
+    if fault in ("stale", "not_updated", "missed_update") and (old := units.get(version or "") or related):
+        return _update(finding, old, units)
+    return None
+
+
+def for_label(label: Label, item: Item) -> Edit | None:
+    if not label.correction or item.kind not in ("unit", "update", "message"):
+        return None
+    return Edit(action="add_unit" if item.kind == "message" else "correct_unit", target=item.ref, text=label.correction)
+
+
+def _update(finding: Finding, old: Unit, units: Mapping[str, Unit]) -> Edit | None:
+    """Has the unit that was made of the later words replace the old one."""
+    for unit in units.values():
+        is_news = any(span.overlap(said) for span in unit.sources for said in finding.evidence[-1:])
+        if is_news and len(unit.version.parents) < 2 and old.is_live_at(unit.version.step - 1):
+            return Edit(action="replace", target=unit.id, other=old.id)
+    return None

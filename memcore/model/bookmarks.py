@@ -1,0 +1,14 @@
+"""A view of the dashboard with a note, for a presenter to step through."""
+
+from pydantic import Field
+
+from memcore.model.record import Record
+
+MAX_NOTE = 1_000
+
+
+class Bookmark(Record):
+    id: str = Field(pattern=r"^\w+$")
+    address: str = Field(pattern=r"^\./[a-z]*(\?[^\s#]*)?$", max_length=20_000)
+    """Relative to the dashboard's root, which it cannot leave."""
+    note: str = Field(max_length=MAX_NOTE)

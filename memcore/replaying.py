@@ -1,0 +1,96 @@
+"""Joins the pipeline to the store: memory as it stood at a step, and the steps that a run has yet to make.
+
+FAISS and the engines are slow to import, and browsing a trace needs neither, so import this only to use it.
+"""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import islice
+
+from memcore.engines.choice import engine_for
+from memcore.engines.llm.client import Client
+from memcore.engines.local.models import Embedder
+from memcore.engines.planted import planted_in
+from memcore.model.answers import Answer
+from memcore.model.run import PLANTED, Run, Settings, Step
+from memcore.model.units import Unit
+from memcore.pipeline import retrieve, scope
+from memcore.pipeline.memory import Memory, pack
+from memcore.pipeline.protocols import Engine
+from memcore.pipeline.runner import Runner
+from memcore.store import writing
+from memcore.store.reading import Trace
+
+SAVE_EVERY_SECONDS = 1.0
+Connect = Callable[[], Client]
+
+
+def finish(trace: Trace, connect: Connect, report: Callable[[Run], object]) -> None:
+    run = trace.run
+    for batch, seconds in _batches(_remaining_steps(trace, connect)):
+        writing.append_steps(trace.database, run.id, batch, seconds)
+        report(run.model_copy(update={"steps": batch[-1].number, "audited": False}))
+
+
+def answer(trace: Trace, connect: Connect, question: str, step: int) -> Answer:
+    settings = trace.run.as_of(step).settings
+    engine = _engine(trace.run, settings, connect)
+    memory = Memory(engine.terms, with_vectors(trace, step))
+    with scope.at(step) as here:
+        [found] = retrieve.answer([question], memory, engine, settings.budget, trace.day(step))
+    notes = (
+        f"The {f.task} call failed{', so the local engine did that' * bool(f.recovery)}: {f.reason}"
+        for f in here.failures
+    )
+    return found.model_copy(update={"reason": " ".join([found.reason, *notes])})
+
+
+def with_vectors(trace: Trace, step: int) -> list[tuple[Unit, bytes]]:
+    """Another system's memories come with no vectors of ours, so theirs are made now."""
+    stored = trace.embedded_units(step)
+    lacking = () if all(vector for _, vector in stored) else tuple(trace.texts_without_vectors())
+    made = _embedded(lacking, trace.run.settings.embedder) if lacking else {}
+    return [(unit, vector or made[unit.text]) for unit, vector in stored]
+
+
+@lru_cache(maxsize=4)
+def _embedded(texts: tuple[str, ...], embedder: str) -> dict[str, bytes]:
+    return dict(zip(texts, map(pack, Embedder(embedder).embed(texts)), strict=True))
+
+
+def _engine(run: Run, settings: Settings, connect: Connect) -> Engine:
+    engine = engine_for(settings, connect)
+    return planted_in(engine) if run.format == PLANTED else engine
+
+
+def _remaining_steps(trace: Trace, connect: Connect) -> Iterator[Step]:
+    run, done, conversation = trace.run, trace.run.steps, trace.conversation()
+    engine = _engine(run, run.settings, connect)
+    memory = Memory(engine.terms, with_vectors(trace, done))
+    for phase in (phase for phase in run.phases if phase.last > run.steps):
+        own = engine if phase.settings == run.settings else _engine(run, phase.settings, connect)
+        runner = Runner(conversation, phase.settings, own, memory, run.fork.overrides if run.fork else ())
+        yield from islice(runner.steps(done), phase.last - done)
+        done = phase.last
+
+
+def _batches(steps: Iterator[Step]) -> Iterator[tuple[list[Step], float]]:
+    """About a second's work at a time, and its time. If making a step fails, those before it are still handed over."""
+    batch: list[Step] = []
+    since = time.monotonic()
+    while True:
+        try:
+            step = next(steps, None)
+        except (Exception, KeyboardInterrupt):
+            if batch:
+                yield batch, time.monotonic() - since
+            raise
+        if step is None:
+            break
+        batch.append(step)
+        if (seconds := time.monotonic() - since) > SAVE_EVERY_SECONDS:
+            yield batch, seconds
+            batch, since = [], time.monotonic()
+    if batch:
+        yield batch, time.monotonic() - since

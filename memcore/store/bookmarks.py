@@ -1,0 +1,23 @@
+"""A run's bookmarks, in order."""
+
+from collections.abc import Sequence
+
+from memcore.model.bookmarks import Bookmark
+from memcore.store.database import Database
+from memcore.store.rows import insert, select
+
+
+def of_run(database: Database, run: str) -> list[Bookmark]:
+    query = "SELECT id, address, note FROM bookmarks WHERE run = ? ORDER BY position"
+    return [Bookmark(**row) for row in select(database, query, run)]
+
+
+def owner(database: Database, id: str) -> str | None:
+    return next((row["run"] for row in select(database, "SELECT run FROM bookmarks WHERE id = ?", id)), None)
+
+
+def replace(database: Database, run: str, bookmarks: Sequence[Bookmark]) -> None:
+    with database.transaction() as connection:
+        connection.execute("DELETE FROM bookmarks WHERE run = ?", [run])
+        rows = (each.model_dump() | {"run": run, "position": i} for i, each in enumerate(bookmarks))
+        insert(connection, "bookmarks", rows)

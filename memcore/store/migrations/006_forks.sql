@@ -1,0 +1,17 @@
+ALTER TABLE runs ADD COLUMN fork JSON;
+ALTER TABLE runs ADD COLUMN seconds DOUBLE DEFAULT 0;
+
+CREATE TABLE positions (
+    run VARCHAR NOT NULL,
+    version VARCHAR NOT NULL,
+    x FLOAT NOT NULL,
+    y FLOAT NOT NULL
+);
+
+CREATE TABLE bookmarks (
+    run VARCHAR NOT NULL,
+    id VARCHAR NOT NULL,
+    position INTEGER NOT NULL,
+    address VARCHAR NOT NULL,
+    note VARCHAR NOT NULL
+);

@@ -1,0 +1,32 @@
+"""A run's refined map, and what a map is made from. Versions are in the order of `Trace.units`."""
+
+from collections.abc import Sequence
+
+from memcore.store.reading import Trace
+from memcore.store.rows import insert, select
+
+
+def of_run(trace: Trace) -> tuple[list[tuple[float, float]], int]:
+    """The points of the versions that have one, which are the oldest, and how many versions there are."""
+    query = """
+        SELECT coalesce(list((x, y) ORDER BY step, position) FILTER (x IS NOT NULL), []) AS points, count(*) AS count
+        FROM versions v LEFT JOIN positions p ON p.run = v.run AND p.version = v.id WHERE v.run = ?
+    """
+    [row] = select(trace.database, query, trace.run.id)
+    return row["points"], row["count"]
+
+
+def sources(trace: Trace) -> tuple[list[str], list[bytes]]:
+    query = "SELECT fact ->> 'text' AS text, embedding FROM versions WHERE run = ? ORDER BY step, position"
+    rows = select(trace.database, query, trace.run.id)
+    return [row["text"] for row in rows], [row["embedding"] for row in rows]
+
+
+def replace(trace: Trace, versions: Sequence[str], points: Sequence[Sequence[float]]) -> None:
+    """Unless some of these versions have gone in the meantime."""
+    run = trace.run.id
+    with trace.database.transaction() as connection:
+        if [unit.id for unit in trace.units()][: len(versions)] == list(versions):
+            connection.execute("DELETE FROM positions WHERE run = ?", [run])
+            rows = ({"run": run, "version": id, "x": x, "y": y} for id, (x, y) in zip(versions, points, strict=True))
+            insert(connection, "positions", rows)

@@ -1,0 +1,52 @@
+"""The fields for one change at one step."""
+
+import streamlit as st
+
+from memcore.model.edits import ON_A_MESSAGE, WITH_OTHER, Action, Edit
+from memcore.model.run import BUDGET_RANGE, Run, Settings
+from memcore.model.snapshot import Snapshot
+from memcore.ui import session, settings_form
+from memcore.views import forking
+from memcore.views.forking import Options
+
+SETTINGS = "settings"
+
+
+def pick_action(options: Options) -> Action | None:
+    """None for a change of settings."""
+    labels = {
+        **{str(action): forking.ACTIONS[action] for action in options.targets},
+        SETTINGS: "Change a setting, a prompt or the engine",
+    }
+    chosen = session.choice("action", list(labels), default=next(iter(labels)))
+    keep = session.bound("action", chosen, resets=["text", "other"])
+    st.radio("What to change", labels, format_func=labels.__getitem__, **keep)
+    return next((action for action in options.targets if action == chosen), None)
+
+
+def edit(action: Action, options: Options, run: Snapshot) -> Edit:
+    targets = options.targets[action]
+    target = session.choice("target", list(targets)) or next(iter(targets))
+    if action not in ON_A_MESSAGE:
+        st.selectbox(
+            "The unit", targets, format_func=targets.__getitem__, **session.bound("target", target, resets=["text"])
+        )
+    given, text, other = st.query_params.get("text"), "", ""
+    if action == "keep" and options.dropped:
+        text = st.selectbox("The words", list(dict.fromkeys(filter(None, [given, *options.dropped]))))
+    elif action == "correct_unit":
+        text = st.text_area("As it should read", given or forking.suggested_wording(run.units[target], run))
+    elif action == "add_unit":
+        text = st.text_area("The unit", given or "", placeholder="One fact, in the third person")
+    elif action in ("keep", "edit_message"):
+        text = st.text_area("The words", given or targets[target], height=160)
+    elif action in WITH_OTHER:
+        ids = list(options.stored)
+        position = ids.index(session.choice("other", ids) or ids[0])
+        other = st.selectbox("The stored one", ids, position, format_func=options.stored.__getitem__)
+    return Edit(action=action, target=target, text=text, other=other)
+
+
+def settings(run: Run) -> Settings | None:
+    budget = session.number("budget", *BUDGET_RANGE, default=run.settings.budget)
+    return settings_form.fields(run.settings.model_copy(update={"budget": budget}))

@@ -1,0 +1,60 @@
+"""Drawing the map, and acting on a click or a lasso."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+from plotly.graph_objects import Figure
+
+from memcore.mapping import layout, refining
+from memcore.model.units import Unit
+from memcore.store.reading import Trace
+from memcore.ui import session
+from memcore.views import picking
+from memcore.views.maps import Map
+
+TOOLS = {
+    "modeBarButtons": [["lasso2d", "pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d"]],
+    "displaylogo": False,
+    "scrollZoom": True,
+}
+
+
+def draw(
+    trace: Trace, units: Sequence[Unit], figure: Callable[[Map], Figure], *, height: int, with_lasso: bool = True
+) -> None:
+    """A click puts `unit` into the address, and a lasso `picked`."""
+    if not units:
+        st.info("Nothing is in memory at this step.")
+        return
+    placed = layout.of_run(trace)
+    # A new key after each choice, or Plotly would keep the rest dimmed.
+    key = f"map-{st.session_state.setdefault('map_choices', 0)}"
+
+    def choose() -> None:
+        selection: Any = st.session_state[key]["selection"]
+        ids = [units[_row(point)].id for point in selection["points"] if "customdata" in point]
+        if selection["lasso"] and with_lasso:
+            session.set_parameters(picked=picking.encode(set(ids), (unit.id for unit in units)), unit=None, page=None)
+        elif ids:
+            session.set_parameters(unit=ids[0])
+        st.session_state["map_choices"] += 1
+
+    drawn = figure(Map(units, placed.points)).update_layout(height=height, dragmode="lasso" if with_lasso else "pan")
+    st.plotly_chart(
+        drawn, key=key, on_select=choose, selection_mode=["points", "lasso"] if with_lasso else "points", config=TOOLS
+    )
+    if placed.wants_refining and refining.ensure(trace):
+        _await_refinement()
+
+
+def _row(point: dict[str, Any]) -> int:
+    data = point["customdata"]
+    return int(data[0] if isinstance(data, list) else data)
+
+
+@st.fragment(run_every=3)
+def _await_refinement() -> None:
+    if not refining.is_busy():
+        st.rerun()
+    st.caption("This is a first sketch. A better layout is on its way, which can take a few minutes.")

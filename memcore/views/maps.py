@@ -1,0 +1,182 @@
+"""The map of a memory. Plotly takes text for markup, so every word of the user's is escaped."""
+
+import textwrap
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from memcore.mapping.layout import Points
+from memcore.model.answers import Answer
+from memcore.model.findings import Finding
+from memcore.model.text import format_day, shorten
+from memcore.model.units import Unit
+from memcore.views.legend import KINDS, LOOKS
+
+COLOURINGS = {"person": "Person", "time": "Time", "status": "Status", "finding": "Finding"}
+PEOPLE = ("#3585e0", "#d4780f", "#1f9d61", "#c44fae", "#9763e6", "#1aa3b0", "#a88a14")
+OVER_TIME = [[0, "#56b4e9"], [0.5, "#9763e6"], [1, "#e0484e"]]
+STATUSES = {"live": "added", "merged": "merged", "superseded": "updated", "pruned": "removed"}
+GREY = LOOKS["dropped"].colour
+WEBGL_FROM = 1_500
+"""SVG is sharper, and needs no graphics card, but is slow with more points than this."""
+Group = tuple[str, str]
+"""A name for the legend, and a colour."""
+
+
+@dataclass(frozen=True)
+class Map:
+    units: Sequence[Unit]
+    """As of the step, oldest first. A point carries its position here."""
+    points: Points
+    """Of the whole run, so that the frame is the same at every step."""
+
+    def of_memory(
+        self, colouring: str, flags: Mapping[str, Sequence[Finding]], wanted: Collection[str], chosen: str | None
+    ) -> go.Figure:
+        """Those that are not `wanted` are faint."""
+        figure = self._frame()
+        self._links(figure)
+        rows = [row for row, unit in enumerate(self.units) if unit.id in wanted]
+        self._dots(figure, [row for row, unit in enumerate(self.units) if unit.id not in wanted], None)
+        if colouring == "time":
+            self._by_time(figure, rows)
+        else:
+            for (name, colour), members in self._groups(colouring, flags, rows).items():
+                self._dots(figure, members, name, color=colour)
+        for row in (row for row, unit in enumerate(self.units) if unit.id == chosen):
+            self._dots(
+                figure, [row], "Chosen", size=22, symbol="circle-open", color=LOOKS["asked"].colour, line={"width": 3}
+            )
+        return figure
+
+    def of_answer(self, answer: Answer) -> go.Figure:
+        """The question has no vector in the trace. It is drawn among the units that it ranked highest."""
+        figure, row_of = self._frame(), {unit.id: row for row, unit in enumerate(self.units)}
+        found = [row_of[c.version] for c in answer.candidates if c.version in row_of]
+        read = [row_of[c.version] for c in answer.candidates if c.version in row_of and c.fate == "in_context"]
+        cited, seen = [row_of[id] for id in answer.cited], set(found)
+        self._dots(figure, [row for row, unit in enumerate(self.units) if row not in seen and not unit.ending], None)
+        self._dots(figure, sorted(seen - set(read)), "Found", color=GREY)
+        self._dots(figure, [row for row in read if row not in cited], "In the context", color=LOOKS["merged"].colour)
+        self._dots(figure, cited, "Cited", color=LOOKS["added"].colour, size=14)
+        if best := found[:5]:
+            x, y = np.average(self.points[best], axis=0, weights=0.6 ** np.arange(len(best)))
+            colour = LOOKS["asked"].colour
+            self._lines(figure, [((x, y), self.points[row]) for row in best], None, colour)
+            star = {"symbol": "star", "size": 18, "color": colour}
+            figure.add_trace(
+                self._kind(
+                    x=[x],
+                    y=[y],
+                    mode="markers",
+                    marker=star,
+                    name="Question",
+                    hovertext=_hover(answer.question),
+                    hoverinfo="text",
+                )
+            )
+        return figure
+
+    def _groups(
+        self, colouring: str, flags: Mapping[str, Sequence[Finding]], rows: Sequence[int]
+    ) -> dict[Group, list[int]]:
+        about = {unit.id: next(iter(unit.version.fact.people[-1:]), "") for unit in self.units}
+        commonest = {name for name, _ in Counter(filter(None, about.values())).most_common(len(PEOPLE))}
+        colours = dict(zip((name for name in dict.fromkeys(about.values()) if name in commonest), PEOPLE, strict=False))
+
+        def group(unit: Unit) -> Group:
+            if colouring == "status":
+                return unit.status.capitalize(), LOOKS[STATUSES[unit.status]].colour
+            if colouring == "person":
+                name = about[unit.id]
+                return (escape(shorten(name, 24), quote=False), colours[name]) if name in colours else ("Others", GREY)
+            looks = (LOOKS[KINDS[finding.kind].outcome] for finding in flags.get(unit.id, ()))
+            return next(((look.word, look.colour) for look in looks), ("No finding", GREY))
+
+        groups = defaultdict(list)
+        for row in rows:
+            groups[group(self.units[row])].append(row)
+        return groups
+
+    def _by_time(self, figure: go.Figure, rows: Sequence[int]) -> None:
+        versions = [self.units[row].version for row in rows]
+        ends = [*versions[:1], *versions[-1:]]
+        words = [format_day(v.fact.said_on) if v.fact.said_on else f"Step {v.step}" for v in ends]
+        bar = {"tickvals": [v.step for v in ends], "ticktext": words, "thickness": 10, "len": 0.5}
+        self._dots(figure, rows, "", color=[v.step for v in versions], colorscale=OVER_TIME, colorbar=bar)
+
+    def _links(self, figure: go.Figure) -> None:
+        row_of = {unit.id: row for row, unit in enumerate(self.units)}
+        for status in ("merged", "superseded"):
+            ends = (unit.ending for unit in self.units if unit.ending and unit.status == status)
+            pairs = [
+                self.points[[row_of[end.version], row_of[end.successor]]] for end in ends if end.successor in row_of
+            ]
+            look = LOOKS[STATUSES[status]]
+            self._lines(figure, pairs, look.word, look.colour)
+
+    def _lines(self, figure: go.Figure, pairs: Sequence[Any], name: str | None, colour: str) -> None:
+        if pairs:
+            path = np.array([[*pair, (np.nan, np.nan)] for pair in pairs], dtype=np.float32).reshape(-1, 2)
+            line = {"color": colour, "width": 1.5}
+            figure.add_trace(
+                self._kind(
+                    x=path[:, 0],
+                    y=path[:, 1],
+                    mode="lines",
+                    line=line,
+                    opacity=0.6,
+                    name=name,
+                    showlegend=bool(name),
+                    hoverinfo="skip",
+                )
+            )
+
+    def _dots(self, figure: go.Figure, rows: Sequence[int], name: str | None, **marker: object) -> None:
+        """With None for a name, they are faint."""
+        if rows:
+            size = 11 if len(self.points) < 200 else 7 if len(self.points) < 5_000 else 4
+            faint = (
+                {"color": GREY, "opacity": 0.3, "size": 0.75 * size}
+                if name is None
+                else {"opacity": 0.85, "size": size}
+            )
+            x, y = self.points[list(rows)].T
+            texts = np.array([_hover(self.units[row].text) for row in rows], dtype=object)
+            figure.add_trace(
+                self._kind(
+                    x=x,
+                    y=y,
+                    customdata=np.array(rows),
+                    hovertext=texts,
+                    hoverinfo="text",
+                    mode="markers",
+                    marker=faint | marker,
+                    name=name,
+                    showlegend=bool(name),
+                )
+            )
+
+    @property
+    def _kind(self) -> Any:
+        return go.Scattergl if len(self.points) >= WEBGL_FROM else go.Scatter
+
+    def _frame(self) -> go.Figure:
+        low, high = self.points.min(axis=0), self.points.max(axis=0)
+        margin = np.maximum((high - low) / 16, 0.05)
+        x, y = (
+            {"range": [float(a), float(b)], "visible": False} for a, b in zip(low - margin, high + margin, strict=True)
+        )
+        legend = {"orientation": "h", "y": 0, "yanchor": "top"}
+        layout = {"xaxis": x, "yaxis": y, "legend": legend, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
+        return go.Figure(layout=layout | {"dragmode": "lasso", "hovermode": "closest", "showlegend": True})
+
+
+def _hover(text: str) -> str:
+    lines = [text] if len(text) <= 70 else textwrap.wrap(shorten(text, 200), 70)
+    return "<br>".join(escape(line, quote=False) for line in lines)

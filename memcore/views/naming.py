@@ -1,0 +1,25 @@
+"""What to call a run in a list of them."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from memcore.model.run import Run
+from memcore.model.text import shorten
+
+
+def run_labels(runs: Sequence[Run]) -> dict[str, str]:
+    """A run goes by its conversation's name and its system, with its settings only where that is not enough."""
+    names = {run.id: _name(run) for run in runs}
+    uses = Counter(names.values())
+    return {run.id: names[run.id] + f" ({_details(run)})" * (uses[names[run.id]] > 1) for run in runs}
+
+
+def _name(run: Run) -> str:
+    if run.fork:
+        return f"Fork: {shorten(run.fork.summary, 60)} · {run.conversation}"
+    return run.conversation + f" · {run.system}" * bool(run.origin)
+
+
+def _details(run: Run) -> str:
+    settings = f"{run.settings.model or f'gate {run.settings.gate}'}, budget {run.settings.budget}, "
+    return f"{'' if run.origin or run.fork else settings}run {run.id[:4]}"

@@ -1,0 +1,26 @@
+"""A run's audit as one HTML file that asks for nothing else."""
+
+from memcore.audit import scores
+from memcore.review import cases
+from memcore.store import audits, reading
+from memcore.store.reading import Trace
+from memcore.views import findings as finding_views
+from memcore.views.errors import scorecards
+from memcore.views.markup import render, styles
+
+
+def write(trace: Trace) -> str:
+    database, run = trace.database, trace.run
+    with database.lease():
+        judgements, findings = audits.judgements(database, run.id), audits.findings(database, run.id)
+        riskiest = sorted(findings, key=lambda finding: -finding.risk)
+        shown = finding_views.show_all(trace, riskiest, {unit.id: unit for unit in trace.units()})
+        tally, labels = reading.tally_runs(database)[run.id], {case.item.address: case for case in cases.of_run(trace)}
+    sections = []
+    for part in sorted({(judgement.source, judgement.judge) for judgement in judgements}):
+        own = [each for each in shown if (each.finding.source, each.finding.judge) == part]
+        figures = scores.compute(j for j in judgements if (j.source, j.judge) == part)
+        sections.append((*part, scorecards(figures, [each.finding for each in own]), own))
+    return render(
+        "report", run=run, tally=tally, sections=sections, cases=labels, styles=styles("view", "labels", "report")
+    )

@@ -1,0 +1,29 @@
+"""Compare: did the change help?"""
+
+import streamlit as st
+
+from memcore.comparing.comparison import compare
+from memcore.store.reading import Trace
+from memcore.ui import compare_views, session, work
+
+VIEWS = {"summary": "Summary", "units": "Units", "sweep": "Sweep"}
+
+bar = st.container(horizontal=True, vertical_alignment="center")
+with bar, st.container(width=420):
+    trace = session.pick_run(begun=False)
+with bar:
+    base = compare_views.pick_base(trace.run) if st.query_params.get("view") != "sweep" else None
+    st.space("stretch")
+    view = session.segments("view", VIEWS, resets=["page"])
+
+if view == "sweep":
+    compare_views.sweep(trace)
+elif not base:
+    compare_views.nothing_to_compare(trace.run)
+elif work.is_busy_with(trace.run, base):
+    work.show_jobs()
+elif unfinished := [run for run in (trace.run, base) if not run.finished]:
+    work.offer_audit(unfinished[0])
+else:
+    comparison = compare(Trace(trace.database, base), trace, st.query_params.get("judge"))
+    (compare_views.units if view == "units" else compare_views.summary)(comparison)

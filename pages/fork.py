@@ -1,0 +1,41 @@
+"""Fork: what if this step had gone otherwise?"""
+
+import streamlit as st
+
+from memcore.ui import fork_form, llm_form, session, work
+from memcore.ui.components import page_path, show
+from memcore.views import forking
+from memcore.workspace import start_fork
+
+with session.database().lease():
+    run_column, step_column = st.columns([2, 5], gap="medium", vertical_alignment="center")
+    with run_column:
+        trace = session.pick_run()
+    run, whole = trace.run, trace.snapshot()
+    aimed_at = forking.step_of(st.query_params.get("target", ""), whole, st.query_params.get("action"))
+    step = aimed_at or session.number("step", 1, run.steps, default=1)
+    session.set_parameters(step=step)
+    keep = session.bound("step", step, resets=["target", "text", "other"])
+    step_column.number_input("Step", 1, run.steps, label_visibility="collapsed", width=150, **keep)
+    options = forking.options(trace, whole, step)
+
+context, choice, form = st.columns([4, 3, 5], gap="large")
+with context:
+    said = {at: whole.script[at] for at in range(step - 2, step + 2) if at in whole.script}
+    show("fork_step", run=run, step=step, said=said, made=[u for u in whole.units.values() if u.version.step == step])
+with choice:
+    action = fork_form.pick_action(options)
+with form:
+    edit = fork_form.edit(action, options, whole) if action else None
+    settings = run.settings if action else fork_form.settings(run)
+    if action:
+        llm_form.way_to_model(run)
+    from_here = not action and step > 1 and st.toggle(f"Only from step {step} on", value=True)
+    if st.button(
+        "Run the fork", type="primary", icon=":material/fork_right:", disabled=not (settings and session.can_change())
+    ):
+        workspace = session.workspace()
+        fork = start_fork(workspace, run.id, edit, step if from_here else None, settings)
+        work.finish(workspace, [fork, run])
+        st.switch_page(page_path("compare"), query_params={"run": fork.id})
+    st.caption("This run stays as it is. The fork reuses its earlier steps, and is then audited and compared with it.")

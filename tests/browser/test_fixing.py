@@ -1,0 +1,66 @@
+"""From a fault to its fix, and the views that help to show it to others."""
+
+import re
+
+from playwright.sync_api import expect
+
+from memcore import Workspace
+
+
+def faulty(server):
+    return next(run.id for run in Workspace(server.db).runs() if "planted" in run.conversation)
+
+
+def test_the_tour_and_a_bookmark_of_ones_own(page):
+    page.goto("/?step=30")
+    page.get_by_label("Bookmarks").click()
+    page.get_by_label("Note").fill("<b>The piano</b>")
+    page.keyboard.press("Enter")
+    expect(page.locator(".tray li")).to_have_count(10)
+    page.get_by_role("link", name="Take the tour").click()
+    for number in range(1, 10):
+        expect(page.locator(".place")).to_have_text(f"{number} of 10")
+        expect(page.get_by_role("alert").filter(has=page.locator(".error"))).to_have_count(0)
+        page.keyboard.press("PageDown")
+    expect(page.locator(".note")).to_have_text("<b>The piano</b>")
+    expect(page.locator(".position b")).to_contain_text("Step 30 of")
+
+
+def test_from_a_wrong_answer_to_a_comparison_that_shows_it_mended(page, server):
+    page.goto(f"/errors?run={faulty(server)}")
+    page.get_by_text("Against gold").click()  # 1
+    page.locator("a.row", has_text="In which city").click()  # 2
+    expect(page.get_by_text("Gated out.")).to_be_visible()
+    page.get_by_role("link", name="Try this fix").click()  # 3
+    page.get_by_role("button", name="Run the fork").click()  # 4
+    expect(page.locator(".card.mended")).to_contain_text("Sunderland", timeout=120_000)
+    expect(page.locator(".count-broken b")).to_have_text("0")
+
+
+def test_a_click_on_the_map_opens_a_unit_and_a_lasso_filters(page, server):
+    page.goto(f"/memory?run={faulty(server)}&as=map&search=marathon")
+    dot = page.locator(".scatterlayer .point").last.bounding_box()
+    x, y = dot["x"] + dot["width"] / 2, dot["y"] + dot["height"] / 2
+    page.mouse.move(x, y)
+    expect(page.locator(".hovertext")).to_contain_text("marathon")
+    page.mouse.click(x, y)
+    expect(page.locator("p.lead").first).to_contain_text("Noor runs a marathon")
+
+    expect(page.get_by_text("Chosen")).to_be_visible()
+    page.mouse.move(x - 25, y - 25)
+    page.mouse.down()
+    for corner in ((x + 25, y - 25), (x + 25, y + 25), (x - 25, y + 25)):
+        page.mouse.move(*corner, steps=4)
+    page.mouse.up()
+    expect(page.get_by_text("1 unit in the lasso")).to_be_visible()
+    expect(page.get_by_role("link", name="Annotate these")).to_have_attribute("href", re.compile("picked="))
+
+
+def test_the_report_downloads_and_opens_offline(page, server, browser, tmp_path):
+    page.goto(f"/runs?share={faulty(server)}")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Report").click()
+    download.value.save_as(file := tmp_path / download.value.suggested_filename)
+    with browser.new_context(offline=True) as context:
+        (offline := context.new_page()).goto(file.as_uri())
+        expect(offline.get_by_text("The merge lost “oat milk”")).to_be_visible()

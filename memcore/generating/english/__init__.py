@@ -1,0 +1,1 @@
+"""All the words that a generated history is made of."""

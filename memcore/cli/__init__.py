@@ -11,6 +11,7 @@ from memcore.cli.bench import bench
 from memcore.cli.check import check, grade
 from memcore.cli.dashboard import serve
 from memcore.cli.export import export
+from memcore.cli.generate import generate
 from memcore.cli.importing import import_
 from memcore.cli.llm import prompts
 from memcore.cli.options import database_option
@@ -23,7 +24,23 @@ from memcore.model.version import __version__
 
 @click.group(
     invoke_without_command=True,
-    commands=[replay, retry, import_, audit, judge, runs, export, sql, check, grade, bench, prompts, backup, delete],
+    commands=[
+        replay,
+        retry,
+        import_,
+        audit,
+        judge,
+        runs,
+        export,
+        sql,
+        check,
+        grade,
+        bench,
+        generate,
+        prompts,
+        backup,
+        delete,
+    ],
 )
 @database_option
 @click.option("--port", type=click.IntRange(1, 65535), help="The dashboard's port.  [default: 8501, or the next free]")

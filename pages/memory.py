@@ -108,7 +108,10 @@ with detail:
             show("unit_list", run=trace.run, shown=found[: session.PAGE_SIZE], flags=flags, chosen=None, view=view)
         st.caption(f"{plural(len(found), 'unit')} in the lasso")
     elif is_map:
-        st.info("Click a unit to see its history, or draw around several.", icon=":material/arrow_back:")
+        st.info(
+            "Click a unit to see its history, or take the lasso, above the map, and draw around several.",
+            icon=":material/arrow_back:",
+        )
     else:
         st.info("Choose a unit to see its history, and the words that it came from.", icon=":material/arrow_back:")
     st.markdown("**Growth**")

@@ -11,6 +11,7 @@ from memcore.cli.check import check, grade
 from memcore.cli.compare import compare, fork, sweep
 from memcore.cli.dashboard import serve
 from memcore.cli.export import export
+from memcore.cli.generate import generate
 from memcore.cli.importing import import_
 from memcore.cli.llm import prompts
 from memcore.cli.options import database_option
@@ -34,7 +35,7 @@ class _Commands(click.Group):
     invoke_without_command=True,
     commands=[
         *(replay, retry, import_, audit, judge, fork, compare, sweep),
-        *(runs, export, sql, check, grade, bench, prompts, backup, delete),
+        *(runs, export, sql, check, grade, bench, generate, prompts, backup, delete),
     ],
 )
 @database_option

@@ -15,6 +15,7 @@ from memcore.views.maps import Map
 
 TOOLS = {
     "modeBarButtons": [["lasso2d", "pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d"]],
+    "displayModeBar": True,
     "displaylogo": False,
     "scrollZoom": True,
 }
@@ -40,7 +41,7 @@ def draw(
             session.set_parameters(unit=ids[0])
         st.session_state["map_choices"] += 1
 
-    drawn = figure(Map(units, placed.points)).update_layout(height=height, dragmode="lasso" if with_lasso else "pan")
+    drawn = figure(Map(units, placed.points)).update_layout(height=height)
     st.plotly_chart(
         drawn, key=key, on_select=choose, selection_mode=["points", "lasso"] if with_lasso else "points", config=TOOLS
     )

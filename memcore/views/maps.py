@@ -174,7 +174,7 @@ class Map:
         )
         legend = {"orientation": "h", "y": 0, "yanchor": "top"}
         layout = {"xaxis": x, "yaxis": y, "legend": legend, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
-        return go.Figure(layout=layout | {"dragmode": "lasso", "hovermode": "closest", "showlegend": True})
+        return go.Figure(layout=layout | {"dragmode": "pan", "hovermode": "closest", "showlegend": True})
 
 
 def _hover(text: str) -> str:

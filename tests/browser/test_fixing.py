@@ -47,6 +47,7 @@ def test_a_click_on_the_map_opens_a_unit_and_a_lasso_filters(page, server):
     expect(page.locator("p.lead").first).to_contain_text("Noor runs a marathon")
 
     expect(page.get_by_text("Chosen")).to_be_visible()
+    page.get_by_role("button", name="Lasso Select").click()
     page.mouse.move(x - 25, y - 25)
     page.mouse.down()
     for corner in ((x + 25, y - 25), (x + 25, y + 25), (x - 25, y + 25)):

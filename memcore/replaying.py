@@ -4,9 +4,12 @@ FAISS and the engines are slow to import, and browsing a trace needs neither, so
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
+
+import numpy as np
 
 from memcore.engines.choice import engine_for
 from memcore.engines.llm.client import Client
@@ -15,11 +18,11 @@ from memcore.engines.planted import planted_in
 from memcore.model.answers import Answer
 from memcore.model.run import PLANTED, Run, Settings, Step
 from memcore.model.units import Unit
-from memcore.pipeline import retrieve, scope
-from memcore.pipeline.memory import Memory, pack
-from memcore.pipeline.protocols import Engine
+from memcore.pipeline import protocols, retrieve, scope
+from memcore.pipeline.memory import Memory, pack, unpack
+from memcore.pipeline.protocols import Engine, Vectors
 from memcore.pipeline.runner import Runner
-from memcore.store import writing
+from memcore.store import reading, writing
 from memcore.store.reading import Trace
 
 SAVE_EVERY_SECONDS = 1.0
@@ -67,12 +70,35 @@ def _engine(run: Run, settings: Settings, connect: Connect) -> Engine:
 def _remaining_steps(trace: Trace, connect: Connect) -> Iterator[Step]:
     run, done, conversation = trace.run, trace.run.steps, trace.conversation()
     engine = _engine(run, run.settings, connect)
-    memory = Memory(engine.terms, with_vectors(trace, done))
+    memory, known = Memory(engine.terms, with_vectors(trace, done)), _parents_vectors(trace)
     for phase in (phase for phase in run.phases if phase.last > run.steps):
         own = engine if phase.settings == run.settings else _engine(run, phase.settings, connect)
+        own = replace(own, embedder=_Sparing(own.embedder, known)) if known else own
         runner = Runner(conversation, phase.settings, own, memory, run.fork.overrides if run.fork else ())
         yield from islice(runner.steps(done), phase.last - done)
         done = phase.last
+
+
+def _parents_vectors(trace: Trace) -> dict[str, bytes]:
+    run = trace.run
+    with trace.database.lease():
+        for parent in reading.list_runs(trace.database, only=run.parent) if run.parent else ():
+            if parent.settings.embedder == run.settings.embedder:
+                return Trace(trace.database, parent).vectors_by_text(since=run.steps)
+    return {}
+
+
+@dataclass(frozen=True)
+class _Sparing:
+    """Embeds only what is not known. Most of a fork's later units are its parent's."""
+
+    real: protocols.Embedder
+    known: Mapping[str, bytes]
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        new = [text for text in texts if text not in self.known]
+        made = dict(zip(new, self.real.embed(new) if new else (), strict=True))
+        return np.array([made[text] if text in made else unpack(self.known[text]) for text in texts])
 
 
 def _batches(steps: Iterator[Step]) -> Iterator[tuple[list[Step], float]]:

@@ -194,6 +194,10 @@ class Trace:
             embeddings = [row["embedding"] for row in select(self.database, query, self.run.id, step)]
             return list(zip(self.units(step), embeddings, strict=True))
 
+    def vectors_by_text(self, since: int) -> dict[str, bytes]:
+        query = "SELECT fact ->> 'text' AS text, embedding FROM versions WHERE run = ? AND step > ? AND embedding <> ''"
+        return {row["text"]: row["embedding"] for row in select(self.database, query, self.run.id, since)}
+
     def texts_without_vectors(self) -> list[str]:
         query = "SELECT fact ->> 'text' AS text FROM versions WHERE run = ? AND embedding = '' ORDER BY step, position"
         return [row["text"] for row in select(self.database, query, self.run.id)]

@@ -4,11 +4,12 @@ import re
 
 from playwright.sync_api import expect
 
-from memcore import Workspace
+from memcore import demo
+from memcore.store.database import Database
 
 
 def faulty(server):
-    return next(run.id for run in Workspace(server.db).runs() if "planted" in run.conversation)
+    return demo.FAULTY.install(Database(server.db))
 
 
 def test_the_tour_and_a_bookmark_of_ones_own(page):

@@ -31,6 +31,7 @@ class Planter:
             "distorted": self._distorted,
             "lost_in_merge": lambda: (self._ended("merged"), self._wrong(None)),
             "wrongly_superseded": lambda: (self._ended("superseded"), self._wrong(None)),
+            "pruned": self._pruned,
             "not_updated": self._not_updated,
             "not_retrieved": lambda: (run, self._wrong(None)),
             "cut_by_budget": lambda: (run, self._wrong("cut_by_budget")),
@@ -98,6 +99,13 @@ class Planter:
             ending = Ending(version=unit.id, step=self._step - 1, status=status, successor=heir.id)
             units |= {unit.id: Unit(version=unit.version, ending=ending), heir.id: heir}
         return replace(self._run, units=units)
+
+    def _pruned(self) -> tuple[Snapshot, Answer]:
+        units = dict(self._run.units)
+        for unit in (unit for unit in self._holders if unit.is_live_at(self._step) or unit.is_history):
+            ending = Ending(version=unit.id, step=self._step - 1, status="pruned", successor=None)
+            units[unit.id] = Unit(version=unit.version, ending=ending)
+        return replace(self._run, units=units), self._wrong(None)
 
     def _not_updated(self) -> tuple[Snapshot, Answer]:
         current = self._run.units[self._answer.cited[-1]]

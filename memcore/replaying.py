@@ -16,7 +16,8 @@ from memcore.engines.llm.client import Client
 from memcore.engines.local.models import Embedder
 from memcore.engines.planted import planted_in
 from memcore.model.answers import Answer
-from memcore.model.run import PLANTED, Run, Settings, Step
+from memcore.model.importance import Importance
+from memcore.model.run import PLANTED, SPACE, Run, Settings, Step
 from memcore.model.units import Unit
 from memcore.pipeline import protocols, retrieve, scope
 from memcore.pipeline.memory import Memory, pack, unpack
@@ -70,11 +71,14 @@ def _engine(run: Run, settings: Settings, connect: Connect) -> Engine:
 def _remaining_steps(trace: Trace, connect: Connect) -> Iterator[Step]:
     run, done, conversation = trace.run, trace.run.steps, trace.conversation()
     engine = _engine(run, run.settings, connect)
-    memory, known = Memory(engine.terms, with_vectors(trace, done)), _parents_vectors(trace)
+    memory = Memory(engine.terms, with_vectors(trace, done), Importance(trace.weighty_events(last=done)))
+    known = _parents_vectors(trace)
     for phase in (phase for phase in run.phases if phase.last > run.steps):
         own = engine if phase.settings == run.settings else _engine(run, phase.settings, connect)
         own = replace(own, embedder=_Sparing(own.embedder, known)) if known else own
-        runner = Runner(conversation, phase.settings, own, memory, run.fork.overrides if run.fork else ())
+        # A space's sessions end when its users say, which its fork has among its overrides.
+        settings = phase.settings.model_copy(update={"consolidation": False} if run.format == SPACE else {})
+        runner = Runner(conversation, settings, own, memory, run.fork.overrides if run.fork else ())
         yield from islice(runner.steps(done), phase.last - done)
         done = phase.last
 

@@ -29,13 +29,17 @@ from memcore.readers.builder import MAX_QUESTION_CHARACTERS
 from memcore.readers.context import Context
 from memcore.readers.sources import Source
 from memcore.review import cases, gold
+from memcore.spaces import beliefs
+from memcore.spaces.beliefs import Belief
 from memcore.store import audits, calls, labels, reading, writing
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 
 if TYPE_CHECKING:
     from memcore.engines.llm.client import Client
+    from memcore.spaces.space import Space
 
+DEFAULT_SPACE = "default"
 Progress = Callable[[Run], object]
 
 
@@ -187,6 +191,16 @@ class Workspace:
             raise InputError(f"A question must have from 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
         trace = open_trace(self, run)
         return replaying.answer(trace, self._way_to_model(trace.run), question, _checked(trace.run, step))
+
+    def why(self, run: str, unit: str) -> Belief:
+        """A unit's versions, with the decision that made each and the words that it came from."""
+        return beliefs.explain(open_trace(self, run), unit)
+
+    def space(self, name: str = DEFAULT_SPACE, settings: Settings | None = None) -> "Space":
+        """A live memory. `settings` are used only if it is new. Without any, it consolidates between sessions."""
+        from memcore.spaces.space import Space
+
+        return Space(self._database, name, settings or Settings(consolidation=True), self._way_to_model)
 
     def labels(self, run: str | None = None) -> list[Label]:
         """Every record, oldest first, with those that were edited or withdrawn. A run's include what carries over."""

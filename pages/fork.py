@@ -38,4 +38,8 @@ with form:
         fork = start_fork(workspace, run.id, edit, step if from_here else None, settings)
         work.finish(workspace, [fork, run])
         st.switch_page(page_path("compare"), query_params={"run": fork.id})
-    st.caption("This run stays as it is. The fork reuses its earlier steps, and is then audited and compared with it.")
+    st.caption(
+        "This run stays as it is. The fork reuses its earlier steps, and is then audited and compared with it."
+        if session.can_change()
+        else "This MemLens is read-only, so no fork can be made."
+    )

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from memcore.ui import session, work
+from memcore.ui import session, space_views, work
 from memcore.ui.components import player, show
 from memcore.views.replay import first_interesting_step
 
@@ -13,6 +13,9 @@ with session.database().lease():
     if trace.run.fork:
         with bar:
             show("lineage", run=trace.run)
-    start = session.number("step", 1, trace.run.steps, default=first_interesting_step(trace))
-    player(trace, start)
+    usual = trace.run.steps if trace.run.space else first_interesting_step(trace)
+    player(trace, session.number("step", 1, trace.run.steps, default=usual))
+if trace.run.space and session.can_change():
+    with bar:
+        space_views.chat(trace)
 work.follow(trace.run)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from memcore import demo
 from memcore.store import reading
-from memcore.ui import adding, run_forms, session, work
+from memcore.ui import adding, generator_form, run_forms, session, space_views, work
 from memcore.ui.components import show
 
 work.follow()
@@ -31,7 +31,10 @@ else:
             demo.install(session.database())
             st.rerun()
 
-st.subheader("Add a conversation, or another system's memories", anchor=False)
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.subheader("Add a conversation, or another system's memories", anchor=False)
+    space_views.opener()
+    generator_form.form()
 adding.form()
 
 for run in runs:

@@ -57,6 +57,7 @@ def test_every_table_is_exported(workspace, demo_trace):
     assert set(sandbox.schema(database_of(workspace))) - {*bundles.ROWS_OF_A_RUN, *bundles.VIEWS} == {
         "memlens",
         "current_labels",
+        "spaces",
     }
 
 

@@ -125,6 +125,42 @@ def test_another_systems_run_goes_on_with_our_pipeline(workspace, tmp_path):
     assert [event.type for event in open_trace(workspace, fork.id).events()[1]][-1] == "superseded"
     # It had yet to act on the canoe, so that is read too.
     assert "Ola owns a red canoe." in live(workspace, workspace.fork(run.id, step=3))
+    added = workspace.fork(run.id, Edit(action="add_unit", target="m3", text="Ola reads Ovid."))
+    assert {"Ola owns a red canoe.", "Ola reads Ovid."} <= set(live(workspace, added))
+
+
+def test_a_fork_that_changes_one_setting_keeps_its_parents_later_change_of_another(family):
+    workspace, [*_, parent] = family
+    fork = workspace.fork(parent.id, step=5, settings=parent.settings.model_copy(update={"budget": 99}))
+    usual = Settings()
+    assert [(fork.as_of(at).settings.gate, fork.as_of(at).settings.budget) for at in (4, 5, 20)] == [
+        (usual.gate, usual.budget),
+        (usual.gate, 99),
+        (0.7, 99),
+    ]
+
+
+def test_removing_a_unit_that_was_said_twice_removes_it(workspace):
+    run = workspace.replay(talk("Ola: I own a red canoe.", "Ola: I own a red canoe."), Settings(gate=0))
+    [merged] = (unit for unit in workspace.units(run.id) if unit.status == "live")
+    assert len(merged.version.parents) == 2
+    assert live(workspace, workspace.fork(run.id, Edit(action="remove_unit", target=merged.id))) == []
+
+
+def test_two_facts_of_one_message_can_be_kept_apart(workspace):
+    run = workspace.replay(talk("Ola: I live in Leeds. I live in Hull."))
+    assert live(workspace, run) == ["Ola lives in Hull."]
+    fork = workspace.fork(run.id, Edit(action="keep_apart", target=unit_with(workspace, run, "Hull")))
+    assert live(workspace, fork) == ["Ola lives in Leeds.", "Ola lives in Hull."]
+
+
+def test_an_added_unit_goes_with_its_message(workspace):
+    root = workspace.replay(talk("Ola: I keep bees.", "Ola: I teach Latin."))
+    child = workspace.fork(root.id, Edit(action="add_unit", target="m1", text="Ola sells honey."))
+    grandchild = workspace.fork(child.id, Edit(action="remove_message", target="m1"))
+    assert live(workspace, grandchild) == ["Ola teaches Latin."]
+    last = workspace.fork(grandchild.id, Edit(action="edit_message", target="m2", text="I teach Greek."))
+    assert workspace.compare(root.id, last.id)["diverge_at"] == (1, 1)
 
 
 def test_the_fix_that_each_wrong_answer_offers_mends_it(workspace, faulty_trace):

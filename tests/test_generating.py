@@ -299,10 +299,10 @@ def run(*arguments, **environment):
 
 def test_the_command_replaces_a_file_only_when_told_to(tmp_path):
     (file := tmp_path / "life.jsonl").write_text("mine")
-    assert "--force" in str(run("-o", file).exception) and file.read_text() == "mine"
+    assert "--force" in run("-o", file).stderr and file.read_text() == "mine"
     assert run("-o", file, "--force", "--format", "halumem").exit_code == 0
     assert read_file(file)[0].format == "HaluMem"
-    assert "folder does not exist" in str(run("-o", tmp_path / "none" / "life.json").exception)
+    assert "folder does not exist" in run("-o", tmp_path / "none" / "life.json").stderr
     assert "go together" in run("-o", tmp_path / "new.json", "--engine", "llm").stderr
 
 

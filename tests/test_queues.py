@@ -58,7 +58,9 @@ def test_blind_mode_hides_verdicts_until_one_has_given_ones_own(faulty_trace):
     label(faulty_trace, "Ana", item.address, "hallucination", note="Never said")
 
     def seen(name):
-        return str(desk.sheets(faulty_trace, [item], name)) + str(desk.chips(cases.seen_by(faulty_trace, name)))
+        return str(desk.sheets(faulty_trace, [item], name)) + str(
+            desk.chips(faulty_trace.run.id, cases.seen_by(faulty_trace, name))
+        )
 
     assert not any(word in seen("Bo") for word in ("Ana", "Never said", "checker"))
     label(faulty_trace, "Bo", item.address, "correct")

@@ -15,10 +15,10 @@ def test_the_public_names():
 
 
 def test_the_manuals_example_runs(tmp_path):
-    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(), re.DOTALL)
+    example = "".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(), re.DOTALL))
     (tmp_path / "data").symlink_to(ROOT / "data")
     printed = subprocess.run([sys.executable, "-c", example], cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert "Kestrel Maps" in printed.stdout
+    assert "Kestrel Maps" in printed.stdout and "Ines moved to Hull" in printed.stdout
 
 
 def test_the_same_content_and_settings_find_the_same_run(workspace):

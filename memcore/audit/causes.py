@@ -162,6 +162,8 @@ class _Trail:
         if (ending := last.ending) and not last.is_live_at(self._step) and ending.successor:
             rightly = rivals.clashes([(last.text, self._run.units[ending.successor].text)], self._dialogue.judge)[0]
             cause = cause if rightly and last.is_history and (not plan or plan.history) else "wrongly_superseded"
+        elif last.status == "pruned" and not last.is_live_at(self._step):
+            cause = "pruned"
         return Diagnosis(cause, statement.spans, (last.id,))
 
     def _holds(self, unit: Unit, statement: Statement, part: frozenset[str]) -> bool:

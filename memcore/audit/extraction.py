@@ -7,7 +7,7 @@ from memcore.audit.report import Report
 from memcore.audit.support import Support
 from memcore.engines.local import attributes, names, words
 from memcore.engines.local.english import vocabulary
-from memcore.model.history import UNRECORDED
+from memcore.model.history import ERASED, UNRECORDED
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 
@@ -22,7 +22,7 @@ UNCHECKED = Support(verdict="unchecked", risk=support.FLAG_AT, reason="Its text 
 
 def check_units(run: Snapshot, dialogue: Corpus, report: Report) -> dict[str, Support]:
     """Each is held only against what had been said when it was stored."""
-    units = [unit for unit in run.extracted() if dialogue.statements and unit.text != UNRECORDED]
+    units = [unit for unit in run.extracted() if dialogue.statements and unit.text not in (UNRECORDED, ERASED)]
     results = support.check(dialogue, [unit.text for unit in units], [unit.version.step for unit in units])
     checked = dict.fromkeys((unit.id for unit in run.extracted()), UNCHECKED)
     checked |= zip((unit.id for unit in units), results, strict=True)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from memcore.audit import gold
 from memcore.engines.local import words
 from memcore.model.findings import Measure
-from memcore.model.history import UNRECORDED
+from memcore.model.history import ERASED, UNRECORDED
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 
@@ -44,7 +44,9 @@ def without_gold(run: Snapshot, only: Collection[tuple[Measure, str]] | None) ->
 
     has_dialogue = any(message.text for message in run.messages.values())
     units = [
-        unit for unit in run.extracted() if has_dialogue and unit.text != UNRECORDED and wanted("support", unit.id)
+        unit
+        for unit in run.extracted()
+        if has_dialogue and unit.text not in (UNRECORDED, ERASED) and wanted("support", unit.id)
     ]
     for some in _in_parts(units, MOST_ITEMS):
         yield Hearing("support", list(map(_memory, some)), {"dialogue": _dialogue(run, some)})

@@ -12,7 +12,7 @@ from memcore.audit.judge import Judge
 from memcore.audit.report import Report
 from memcore.engines.local import attributes, dates, words
 from memcore.engines.local.english import patterns
-from memcore.model.history import UNRECORDED
+from memcore.model.history import ERASED, UNRECORDED
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 
@@ -51,7 +51,7 @@ def overtaken(text: str, since: int, day: date | None, dialogue: Corpus) -> Iter
 
 
 def _is_readable(unit: Unit) -> bool:
-    return unit.text != UNRECORDED and words.is_english(unit.text)
+    return unit.text not in (UNRECORDED, ERASED) and words.is_english(unit.text)
 
 
 def _is_news(statement: Statement, day: date | None) -> bool:
@@ -160,7 +160,7 @@ def _check_merges(run: Snapshot, judge: Judge, report: Report) -> None:
                 **details,
             )
             continue
-        for parent in parents:
+        for parent in parents if len(parents) == 2 else ():  # a summary is meant to leave things out
             lost = words.term_set(" ".join(words.weighty_words(parent.text))) - terms
             if lost and judge.read([(merged.text, parent.text)])[0].entailment < 0.5:
                 quoted = ", ".join(parent.text[start:end] for start, end in words.locate(parent.text, lost))

@@ -14,6 +14,7 @@ from memcore.cli.export import export
 from memcore.cli.generate import generate
 from memcore.cli.importing import import_
 from memcore.cli.llm import prompts
+from memcore.cli.mcp import mcp
 from memcore.cli.options import database_option
 from memcore.cli.replay import replay, retry
 from memcore.cli.runs import backup, delete, runs
@@ -34,7 +35,7 @@ class _Commands(click.Group):
     cls=_Commands,
     invoke_without_command=True,
     commands=[
-        *(replay, retry, import_, audit, judge, fork, compare, sweep),
+        *(replay, retry, import_, audit, judge, fork, compare, sweep, mcp),
         *(runs, export, sql, check, grade, bench, generate, prompts, backup, delete),
     ],
 )

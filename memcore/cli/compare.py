@@ -67,11 +67,13 @@ def fork(
 ) -> None:
     """Change something in RUN, go on from there as a new run, and print how the two compare.
 
-    ACTION is edit-message, remove-message, keep or add-unit, with a message's id as TARGET; or correct-unit,
-    remove-unit, keep-apart, merge or replace, with a unit's.
+    ACTION is edit-message, remove-message, keep, add-unit or consolidate, with a message's id as TARGET; or
+    correct-unit, remove-unit, keep-apart, merge, replace or pin, with a unit's.
     """
     if action and not target:
         raise click.UsageError(f"{action} needs a TARGET.")
+    if (text or other) and not action:
+        raise click.UsageError("--text and --other need an ACTION and a TARGET.")
     workspace = open_workspace(db, endpoint=endpoint)
     parent = open_trace(workspace, run).run
     edit = {"action": (action or "").replace("-", "_"), "target": target, "text": text, "other": other}
@@ -92,8 +94,8 @@ def fork(
 def sweep(run: str, setting: str, values: Sequence[str], db: Path | None, endpoint: Endpoint) -> None:
     """Fork RUN at several values of a setting, and print a line for each with its size and its scores."""
     workspace = open_workspace(db, endpoint=endpoint)
-    parent = open_trace(workspace, run).run
-    for settings in sweeps.variants(parent.settings, setting, values or sweeps.USUAL_VALUES[setting]):
+    parent = (trace := open_trace(workspace, run)).run
+    for settings in sweeps.variants(trace, setting, values or sweeps.USUAL_VALUES[setting]):
         audited(workspace, start_fork(workspace, run, None, None, settings))
     audited(workspace, parent)
     for point in sweeps.points(open_trace(workspace, run), setting):
@@ -107,8 +109,7 @@ def _report(workspace: Workspace, first: str, second: str, judge: str | None, th
         click.echo("One run saw more of the dialogue than the other. Only the shared part is compared.", err=True)
     if not found.judge:
         click.echo('No judge has seen both runs, so there are no scores. "memlens audit" judges them.', err=True)
-    counts = {"mended": found.count("mended"), "broken": found.count("broken"), "regressions": len(found.regressions)}
-    thresholds.test(second, {**{s.name: s.difference for s in found.scores}, **counts} if found.judge else {})
+    thresholds.test(second, {**{s.name: s.difference for s in found.scores}, **found.counts} if found.judge else {})
     thresholds.finish()
 
 

@@ -14,7 +14,7 @@ def describe(run: Run) -> dict[str, object]:
     fields = run.model_dump(
         mode="json", include={"conversation", "steps", "total_steps", "audited", "failures", "settings", "created_at"}
     )
-    return {"run": run.id, "system": run.system, "parent": run.parent} | fields
+    return {"run": run.id, "system": run.system, "parent": run.parent, "space": run.space} | fields
 
 
 @click.command()

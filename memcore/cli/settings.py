@@ -16,6 +16,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "budget": {"type": click.IntRange(*BUDGET_RANGE), "help": "Tokens that an answer may read."},
     "synthesis": {"help": "Merge, fold and supersede facts."},
     "planning": {"help": "Plan each search from its question."},
+    "consolidation": {"help": "Merge and prune at the end of each session."},
+    "half_life": {"type": int, "metavar": "DAYS", "help": "How fast a unit that is not used fades."},
+    "prune_below": {"type": click.FloatRange(0, 1), "help": "Prune units that are less important than this."},
+    "max_units": {"type": click.IntRange(1), "help": "Prune the least important beyond this many."},
     "embedder": _MODEL | {"help": 'A hub name, a folder, or "endpoint:NAME".'},
     "reranker": _MODEL,
     "reader": _MODEL,
@@ -45,7 +49,7 @@ def settings_options(command: Callable[..., None]) -> Callable[..., None]:
 
     for name, details in reversed(_OPTIONS.items()):
         default = getattr(Settings(), name)
-        flag = f"--{name}/--no-{name}" if isinstance(default, bool) else f"--{name}"
+        flag = f"--{name}/--no-{name}" if isinstance(default, bool) else f"--{name.replace('_', '-')}"
         click.option(flag, show_default=True, **{"default": default} | details)(with_settings)
     for stage in reversed(LLM_STAGES):
         click.option(f"--{stage}", type=_ENGINE, help="The engine for this stage alone.")(with_settings)

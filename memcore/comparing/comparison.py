@@ -13,6 +13,7 @@ from memcore.model.errors import InputError
 from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.record import Record
 from memcore.model.text import count_tokens
+from memcore.store import reading
 from memcore.store.reading import Trace
 
 
@@ -53,6 +54,11 @@ class Comparison:
     def regressions(self) -> list[PairedScore]:
         return [score for score in self.scores if score.verdict == "worse"]
 
+    @property
+    def counts(self) -> dict[str, int]:
+        """They mean nothing without a judge."""
+        return {"mended": self.count("mended"), "broken": self.count("broken"), "regressions": len(self.regressions)}
+
     def as_json(self) -> dict[str, object]:
         return {
             "runs": [side.run.id for side in self.sides],
@@ -61,9 +67,7 @@ class Comparison:
             "diverge_at": self.divergence,
             "judge": self.judge,
             "questions": self.questions,
-            "mended": self.count("mended"),
-            "broken": self.count("broken"),
-            "regressions": len(self.regressions),
+            **(self.counts if self.judge else dict.fromkeys(self.counts)),
             "scores": [s.model_dump(exclude={"is_better_high"}) | {"verdict": s.verdict} for s in self.scores],
             "answers": [
                 {"outcome": a.outcome, "basis": a.basis, "question": a.first.question, "gold": a.gold}
@@ -77,7 +81,7 @@ class Comparison:
 def compare(one: Trace, other: Trace, judge: str | None = None) -> Comparison:
     """Under `judge`, or else the local one, or else any that has seen both."""
     first, second = Side.of(one), Side.of(other)
-    lined_up = _align(first, second)
+    lined_up = _align(first, second, _are_kin(one, other))
     judges = sorted(first.judges & second.judges, key=lambda name: (name != LOCAL_JUDGE, name))
     if judge and judge not in judges:
         raise InputError(
@@ -98,9 +102,18 @@ def compare(one: Trace, other: Trace, judge: str | None = None) -> Comparison:
     )
 
 
-def _align(first: Side, second: Side) -> Alignment:
+def _are_kin(one: Trace, other: Trace) -> bool:
+    """Runs of one file, or forks of one run at any remove, have the same steps."""
+    parents = {run.id: run.parent for run in reading.list_runs(one.database)}
+
+    def root(id: str) -> str:
+        return root(parent) if (parent := parents.get(id)) else id
+
+    return one.run.conversation_key == other.run.conversation_key or root(one.run.id) == root(other.run.id)
+
+
+def _align(first: Side, second: Side, are_kin: bool) -> Alignment:
     one, two = first.run, second.run
-    are_kin = one.conversation_key == two.conversation_key or {one.id, one.parent} & {two.id, two.parent} - {None}
     lined_up = (alignment.step_for_step if are_kin else alignment.by_content)(first.whole, second.whole)
     if not lined_up.messages:
         raise InputError(f'"{one.conversation}" and "{two.conversation}" have no dialogue in common.')

@@ -1,7 +1,7 @@
 """How two memories differ."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from memcore.comparing.alignment import Alignment
@@ -62,7 +62,16 @@ def first_divergence(first: Snapshot, second: Snapshot, alignment: Alignment) ->
     """The first pair of steps at which other words were said, stored, retired or answered."""
     one, two = outcomes(first), outcomes(second)
     pairs = sorted((alignment.messages | alignment.questions).items())
-    return next(((a, b) for a, b in pairs if one[a] != two[b]), None)
+    lone = _first_unpaired(first, alignment.shared[0], alignment.messages)
+    other_lone = _first_unpaired(second, alignment.shared[1], alignment.backwards)
+    partings = [next(((a, b) for a, b in pairs if one[a] != two[b]), None), lone, other_lone and other_lone[::-1]]
+    return min(filter(None, partings), default=None)
+
+
+def _first_unpaired(run: Snapshot, shared: frozenset[int], pairs: Mapping[int, int]) -> tuple[int, int] | None:
+    """A message that the other run lacks, and the step that the other run has in its place."""
+    lone = min((step for step in shared - pairs.keys() if run.messages[step].role != "log"), default=None)
+    return (lone, pairs[min((step for step in pairs if step > lone), default=max(pairs))]) if lone else None
 
 
 def outcomes(run: Snapshot) -> dict[int, list[tuple[str, str]]]:

@@ -25,7 +25,10 @@ class Point(Record):
     scores: dict[str, float]
 
 
-def variants(base: Settings, setting: str, values: Sequence[object]) -> list[Settings]:
+def variants(trace: Trace, setting: str, values: Sequence[object]) -> list[Settings]:
+    base = trace.run.settings
+    if setting == "budget" and not trace.questions():
+        raise InputError("The budget bears only on answers, and this run has no questions.")
     if not 0 < len(values) <= MOST_VALUES:
         raise InputError(f"A sweep takes from 1 to {MOST_VALUES} values.")
     try:
@@ -33,7 +36,9 @@ def variants(base: Settings, setting: str, values: Sequence[object]) -> list[Set
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(f'"{fault["input"]}" will not do for the {setting}. {fault["msg"]}.') from None
-    return [settings for settings in wanted if settings != base]
+    if not (others := [settings for settings in wanted if settings != base]):
+        raise InputError(f"That is this run's own {setting}. Give another value.")
+    return others
 
 
 def points(trace: Trace, setting: str) -> list[Point]:

@@ -2,16 +2,22 @@
 
 from memcore.engines.local import attributes, dates, names
 from memcore.engines.local.extractor import LocalExtractor
+from memcore.model.conversation import Message
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Fact, Span
 
 EARLIER_STEPS = 6
 
 
-def written(text: str, sources: tuple[Span, ...], run: Snapshot) -> Fact:
-    """With the symbols that its words call for."""
+def written_in(run: Snapshot, text: str, sources: tuple[Span, ...]) -> Fact:
+    """It is the first person's, if the words were not a person's."""
     message = run.messages[run.step_of[sources[-1].message]]
     speaker = next((m.speaker for m in (message, *run.messages.values()) if m.role == "user"), message.speaker)
+    return written(text, sources, message, speaker)
+
+
+def written(text: str, sources: tuple[Span, ...], message: Message, speaker: str) -> Fact:
+    """With the symbols that its words call for."""
     named, setting = names.find(text), attributes.read(text)
     return Fact(
         text=text,

@@ -23,7 +23,9 @@ def for_finding(finding: Finding, units: Mapping[str, Unit], evidence: str) -> E
         has_no_answer = finding.source == "gold" and finding.question and finding.gold is None
         return Edit(action="remove_unit" if has_no_answer else "correct_unit", target=target)
     if fault in ("bad_merge", "lost_in_merge") and (target := version or (related and related.id)):
-        return Edit(action="keep_apart", target=target)
+        return _parted(units[target], units, finding)
+    if fault == "pruned" and related:
+        return Edit(action="pin", target=related.id)
     if fault == "wrongly_retired" and related:
         return Edit(action="keep_apart", target=related.id)
     if fault == "wrongly_superseded" and related and related.ending and related.ending.successor:
@@ -48,3 +50,12 @@ def _update(finding: Finding, old: Unit, units: Mapping[str, Unit]) -> Edit | No
         if is_news and len(unit.version.parents) < 2 and old.is_live_at(unit.version.step - 1):
             return Edit(action="replace", target=unit.id, other=old.id)
     return None
+
+
+def _parted(merged: Unit, units: Mapping[str, Unit], finding: Finding) -> Edit | None:
+    """What consolidation combined was all in memory before, and a pin keeps a part out of that."""
+    parts = [units[id] for id in merged.version.parents]
+    if len(parts) == 2 and parts[1].version.step == merged.version.step:
+        return Edit(action="keep_apart", target=merged.id)
+    lost = (part for part in parts if any(span.overlap(said) for span in part.sources for said in finding.evidence))
+    return next((Edit(action="pin", target=part.id) for part in lost), None)

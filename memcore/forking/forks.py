@@ -1,11 +1,15 @@
 """Making a fork. It is stored unfinished, and is then resumed like any other run."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 from memcore.forking import changes
 from memcore.forking.changes import Change
 from memcore.model.conversation import Message, Transcript
-from memcore.model.edits import Edit
+from memcore.model.edits import Consolidate, Edit, Insert, Override, Tend
 from memcore.model.errors import InputError
-from memcore.model.run import Fork, Phase, Run, Settings
+from memcore.model.events import Consolidated, Extracted, Pinned, Removed, Restored
+from memcore.model.run import SPACE, Fork, Phase, Run, Settings
 from memcore.model.snapshot import Snapshot
 from memcore.store import forks
 from memcore.store.reading import Trace
@@ -29,7 +33,9 @@ def create(trace: Trace, edit: Edit | None = None, step: int | None = None, sett
         start = change.step if change.amendment else _batch_start(trace, change.step)
         if settings.embedder != parent.settings.embedder and start > 1:
             raise InputError("Another embedder changes every unit's vector, so its fork must begin at step 1.")
-        inherited = parent.fork.overrides if parent.fork else ()
+        inherited = parent.fork.overrides if parent.fork else tuple(_done_by_hand(trace, run, settings))
+        if change.message:  # a unit that was put in points to words which are gone
+            inherited = tuple(o for o in inherited if not (isinstance(o, Insert) and o.message == change.message.id))
         said = [change.summary, describe(parent.settings, settings)]
         if origin := parent.as_of(start - 1 if change.amendment else start).origin:
             said.append(f"MemLens's pipeline takes over from {origin.system}")
@@ -58,6 +64,25 @@ def describe(old: Settings, new: Settings) -> str:
     )
 
 
+def _done_by_hand(trace: Trace, run: Snapshot, settings: Settings) -> Iterator[Override]:
+    """What a space's users asked for, which the dialogue alone would not bring about again."""
+    for step, events in trace.events().items() if trace.run.format == SPACE else ():
+        message = run.script[step].id
+        for event in events:
+            if isinstance(event, Extracted) and not event.score and (unit := run.units[event.version]).sources:
+                yield Insert(message=message, fact=unit.version.fact, was_dropped=True)
+            elif isinstance(event, Pinned):
+                yield Tend(
+                    message=message, text=run.units[event.version].text, action="pin" if event.pinned else "unpin"
+                )
+            elif isinstance(event, Removed):
+                yield Tend(message=message, text=run.units[event.version].text, action="forget")
+            elif isinstance(event, Restored):
+                yield Tend(message=message, text=run.units[event.version].text, action="restore")
+            elif isinstance(event, Consolidated) and (settings.consolidation or not trace.run.settings.consolidation):
+                yield Consolidate(message=message)
+
+
 def _first_affected(parent: Run, run: Snapshot, settings: Settings) -> int:
     if set(settings.differences(parent.settings)) <= ONLY_FOR_ANSWERS:
         return next((step for step, _, _ in run.asked()), 1)
@@ -73,14 +98,17 @@ def _batch_start(trace: Trace, step: int) -> int:
 
 
 def _earlier(parent: Run, start: int, settings: Settings) -> tuple[Phase, ...]:
-    """With the parent's settings, a later change of settings in the parent happens in the fork too."""
-    kept, first = [], 1
+    """A later change of settings in the parent happens in the fork too, but for those that the fork sets."""
+    changed = {name: getattr(settings, name) for name in settings.differences(parent.settings)}
+    pieces, first = [], 1
     for phase in parent.phases:
-        goes_on = settings == parent.settings and not phase.origin
-        if goes_on or first < start:
-            kept.append(phase if goes_on else phase.model_copy(update={"last": min(phase.last, start - 1)}))
+        if first < start:
+            pieces.append(phase.model_copy(update={"last": min(phase.last, start - 1)}))
+        if phase.last >= start and not phase.origin:
+            pieces.append(phase.model_copy(update={"settings": phase.settings.model_copy(update=changed)}))
         first = phase.last + 1
-    return tuple(kept[:-1] if kept and (kept[-1].settings, kept[-1].origin) == (settings, None) else kept)
+    ways = [*((piece.settings, piece.origin) for piece in pieces), (settings, None)]
+    return tuple(piece for piece, (own, following) in zip(pieces, pairwise(ways), strict=True) if own != following)
 
 
 def _with(transcript: Transcript, changed: Message | None) -> Transcript:

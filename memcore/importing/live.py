@@ -22,8 +22,6 @@ class Receiver:
         self._assemblers: dict[str, Assembler] = {}
         """Of the runs that grew last, so that each batch need not read its run again."""
         self._lock = threading.Lock()
-        self.steps: dict[str, int] = {}
-        """How far each run has grown, for pages that follow it."""
 
     def receive(self, events: Sequence[Node], format: str) -> int:
         """Stores them, all or none, and says how many were new: a sender that got no reply will send again."""
@@ -35,7 +33,6 @@ class Receiver:
                 ids = [id for event in new if (id := event.optional_text("event_id"))]
                 imports.claim_events(self._database, next(iter(grown), ""), ids)
             self._assemblers = dict(list((self._assemblers | grown).items())[-MOST_KEPT:])
-            self.steps = self.steps | {run: assembler.steps for run, assembler in grown.items()}
         return len(new)
 
     def _unseen(self, events: Sequence[Node]) -> list[Node]:

@@ -81,5 +81,5 @@ class Answer(Record):
 
     @property
     def is_only_a_search(self) -> bool:
-        """Whether another system recorded what it found, and not what was answered."""
+        """Whether only what was found is recorded, and not what was answered."""
         return not self.text and not self.failed

@@ -17,8 +17,10 @@ Action = Literal[
     "keep_apart",
     "merge",
     "replace",
+    "pin",
+    "consolidate",
 ]
-ON_A_MESSAGE: tuple[Action, ...] = ("edit_message", "remove_message", "keep", "add_unit")
+ON_A_MESSAGE: tuple[Action, ...] = ("edit_message", "remove_message", "keep", "add_unit", "consolidate")
 WITH_TEXT: tuple[Action, ...] = ("edit_message", "keep", "add_unit", "correct_unit")
 WITH_OTHER: tuple[Action, ...] = ("merge", "replace")
 
@@ -50,6 +52,8 @@ class Reword(Record):
     text: str
     fact: Fact | None
     """None to leave it out."""
+    of_merge: bool = False
+    """A repeat has the words of the merge that it leads to, so the words alone do not say which is meant."""
 
 
 class Decide(Record):
@@ -61,4 +65,16 @@ class Decide(Record):
     """The text of the live unit that the action is on."""
 
 
-Override = Annotated[Insert | Reword | Decide, Field(discriminator="type")]
+class Tend(Record):
+    type: Literal["tend"] = "tend"
+    message: str
+    text: str
+    action: Literal["pin", "unpin", "forget", "restore"]
+
+
+class Consolidate(Record):
+    type: Literal["consolidate"] = "consolidate"
+    message: str
+
+
+Override = Annotated[Insert | Reword | Decide | Tend | Consolidate, Field(discriminator="type")]

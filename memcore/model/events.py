@@ -14,6 +14,15 @@ from memcore.model.record import Record
 from memcore.model.units import Ending, Span, Status
 
 DropReason = Literal["assistant", "system", "tool", "question", "small_talk", "below_gate", "by_hand"]
+DROP_REASONS: dict[DropReason, str] = {
+    "assistant": "The assistant said it, and that is not a fact about the user.",
+    "system": "A system prompt is not a fact about the user.",
+    "tool": "A tool's output is not a fact about the user.",
+    "question": "A question states no fact.",
+    "small_talk": "Small talk.",
+    "below_gate": "It scored below the gate.",
+    "by_hand": "The fork leaves it out.",
+}
 
 
 class GateScore(Record):
@@ -107,6 +116,53 @@ class Unchanged(Record):
     version: str
 
 
+class Consolidated(Record):
+    """Importance was weighed anew, as of the conversation's own day. What came of that follows in the step."""
+
+    type: Literal["consolidated"] = "consolidated"
+    live: int
+    faded: int
+    """How many of the live units have lost half of their importance, or more."""
+    reason: str
+
+
+class Combined(Record):
+    """Consolidation made one version of near-duplicates, or a summary of related ones."""
+
+    type: Literal["combined"] = "combined"
+    version: str
+    parts: tuple[str, ...]
+    summary: bool
+    reason: str
+
+
+class Pruned(Record):
+    type: Literal["pruned"] = "pruned"
+    version: str
+    importance: float
+    reason: str
+
+
+class Restored(Record):
+    type: Literal["restored"] = "restored"
+    version: str
+    """The new version, whose parent is the one that was pruned."""
+    reason: str
+
+
+class Pinned(Record):
+    type: Literal["pinned"] = "pinned"
+    version: str
+    pinned: bool = True
+
+
+class Noted(Record):
+    """Something happened to a live space, such as the start of a session."""
+
+    type: Literal["noted"] = "noted"
+    reason: str
+
+
 class Answered(Record):
     type: Literal["answered"] = "answered"
     abstained: bool
@@ -114,9 +170,26 @@ class Answered(Record):
 
 
 Event = Annotated[
-    Dropped | Extracted | NothingToStore | Failed | Added | Merged | Superseded | Removed | Unchanged | Answered,
+    Dropped
+    | Extracted
+    | NothingToStore
+    | Failed
+    | Added
+    | Merged
+    | Superseded
+    | Removed
+    | Unchanged
+    | Consolidated
+    | Combined
+    | Pruned
+    | Restored
+    | Pinned
+    | Noted
+    | Answered,
     Field(discriminator="type"),
 ]
+Making = Added | Merged | Superseded | Combined | Restored
+"""The decisions that make a version."""
 
 
 def endings(event: Event, step: int) -> list[Ending]:
@@ -143,5 +216,9 @@ def endings(event: Event, step: int) -> list[Ending]:
             return [
                 Ending(version=event.version, step=step, status=status, successor=None, valid_until=event.valid_until)
             ]
+        case Combined():
+            return [Ending(version=part, step=step, status="merged", successor=event.version) for part in event.parts]
+        case Pruned():
+            return [Ending(version=event.version, step=step, status="pruned", successor=None)]
         case _:
             return []

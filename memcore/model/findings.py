@@ -42,6 +42,7 @@ Cause = Literal[
     "distorted",
     "lost_in_merge",
     "wrongly_superseded",
+    "pruned",
     "not_updated",
     "not_retrieved",
     "cut_by_budget",

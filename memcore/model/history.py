@@ -9,6 +9,7 @@ from typing import Literal
 from memcore.model.conversation import Gold, Message, Transcript
 from memcore.model.record import Record
 
+ERASED = "[erased]"
 UNRECORDED = "[text not recorded]"
 
 

@@ -14,6 +14,8 @@ from memcore.model.version import __version__
 
 PLANTED = "demo with planted faults"
 """The format of the one conversation that goes through engines/planted.py. No file is read as it."""
+SPACE = "live space"
+"""The format of a conversation that grows through `remember`."""
 BUDGET_RANGE = (20, 20_000)
 LlmStage = Literal["compress", "synthesize", "retrieve"]
 LLM_STAGES: tuple[LlmStage, ...] = get_args(LlmStage)
@@ -32,6 +34,13 @@ class Settings(Record):
     """Without it, every fact that passes the gate is added."""
     planning: bool = True
     """Without it, every question is one plain search."""
+    consolidation: bool = False
+    """Whether memory is consolidated at the end of each session."""
+    half_life: int = Field(default=365, ge=1, le=36_500)
+    """The days in which a unit that is not used loses half of its importance."""
+    prune_below: float = Field(default=0.2, ge=0, le=1)
+    max_units: int | None = Field(default=None, ge=1)
+    """Consolidation prunes the least important beyond this many."""
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     reader: str = "google/flan-t5-base"
@@ -137,6 +146,12 @@ class Run(Record):
     """How long its own steps took to make. 0 if that is not known."""
     origin: Origin | None = None
     fork: Fork | None = None
+    space: str | None = None
+    """The name of the live space that it is."""
+
+    @property
+    def is_live(self) -> bool:
+        return bool(self.space or (self.origin and self.origin.live))
 
     @property
     def parent(self) -> str | None:

@@ -28,7 +28,7 @@ def format_month(day: date) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun if count == 1 else re.sub('ys$', 'ies', noun + 's')}"
+    return f"{count:,} {noun if count == 1 else re.sub('(?<![aeou])ys$', 'ies', noun + 's')}"
 
 
 def well_formed(text: str) -> str:

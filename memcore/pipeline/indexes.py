@@ -40,6 +40,10 @@ class DenseIndex:
         scores, rows = self._index.search(query[None], count, params=only)
         return top({int(row): float(score) for row, score in zip(rows[0], scores[0], strict=True) if row >= 0}, count)
 
+    def vector(self, row: int) -> Vectors:
+        assert self._index is not None
+        return np.asarray(self._index.reconstruct(row))
+
     def similarities(self, query: Vectors, rows: Sequence[int]) -> list[float]:
         if self._index is None or not rows:
             return []

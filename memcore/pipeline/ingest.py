@@ -1,6 +1,5 @@
 """Stages 1 and 2 for one message: gate each draft, then add it, merge it or let it supersede."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 
@@ -8,7 +7,6 @@ from memcore.model.errors import StepError
 from memcore.model.events import (
     Added,
     Dropped,
-    Event,
     Extracted,
     Failed,
     GateScore,
@@ -17,88 +15,66 @@ from memcore.model.events import (
     NothingToStore,
     Removed,
     Superseded,
-    endings,
 )
-from memcore.model.run import Step
 from memcore.model.units import Fact, Version
 from memcore.pipeline import gate, scope
-from memcore.pipeline.memory import Memory, pack, unpack
+from memcore.pipeline.making import StepMaker
+from memcore.pipeline.memory import unpack
 from memcore.pipeline.overrides import Overrides
-from memcore.pipeline.protocols import Decision, Draft, Engine, Extraction, Scored
+from memcore.pipeline.protocols import Decision, Draft, Extraction, Scored
 
 NEIGHBOURS = 5
 
 
 class Ingestion:
-    """One message's step while it is being made. Memory changes as each event is recorded."""
-
-    def __init__(
-        self,
-        engine: Engine,
-        memory: Memory,
-        threshold: float,
-        step: int,
-        embedded: Mapping[str, bytes],
-        overrides: Overrides,
-    ) -> None:
-        self._engine = engine
-        self._memory = memory
+    def __init__(self, step: StepMaker, threshold: float, overrides: Overrides) -> None:
+        self._step, self._memory = step, step.memory
         self._threshold = threshold
-        self._step = step
-        self._embedded = dict(embedded)
         self._overrides = overrides
-        self._events: list[Event] = []
-        self._versions: list[Version] = []
 
-    def run(self, message: str, extraction: Extraction) -> Step:
+    def run(self, extraction: Extraction) -> None:
         extraction = self._overrides.extended(extraction)
         items: list[Draft | Dropped] = [*extraction.dropped, *extraction.drafts]
         for item in sorted(items, key=_position):
             if isinstance(item, Draft):
                 self._consider(item)
             else:
-                self._record(item)
-        self._events += extraction.failures
-        if not self._versions and all(failure.recovery for failure in extraction.failures):
-            self._record(NothingToStore())
-        return Step(
-            number=self._step,
-            message=message,
-            events=tuple(self._events),
-            versions=tuple(self._versions),
-            embeddings={version.id: self._embedding(version.fact) for version in self._versions},
-        )
+                self._step.record(item)
+        self._step.record(*extraction.failures)
+        if not self._step.versions and all(failure.recovery for failure in extraction.failures):
+            self._step.record(NothingToStore())
+        self._overrides.tend(self._step)
 
     def _consider(self, draft: Draft) -> None:
         as_drafted = self._memory.identities.identify(draft.fact)
         if not (fact := self._overrides.reworded(as_drafted)):
-            self._record(Dropped(span=as_drafted.sources[-1], reason="by_hand"))
+            self._step.record(Dropped(span=as_drafted.sources[-1], reason="by_hand"))
             return
         draft = replace(draft, fact=fact, by_hand=draft.by_hand or fact != as_drafted)
-        near = self._memory.neighbours(fact, unpack(self._embedding(fact)), NEIGHBOURS)
+        near = self._memory.neighbours(fact, unpack(self._step.embedding(fact)), NEIGHBOURS)
         score = None if draft.by_hand else gate.score(draft, near, self._memory)
         if score and score.total < self._threshold:
-            self._record(Dropped(span=fact.sources[-1], reason="below_gate", score=score))
+            self._step.record(Dropped(span=fact.sources[-1], reason="below_gate", score=score))
             return
         neighbours = tuple(Neighbour(version=n.unit.id, similarity=round(n.score, 2)) for n in near)
         decision = self._overrides.decision(fact, self._memory) or self._decide(draft, near)
         if decision is None or decision.action == "add":
             reason = "No neighbour repeats, continues or contradicts it." if near else "Memory was empty."
             reason = decision.reason if decision else reason
-            self._record(Added(version=self._extract(fact, score).id, reason=reason, neighbours=neighbours))
+            self._step.record(Added(version=self._extract(fact, score).id, reason=reason, neighbours=neighbours))
         elif decision.action in ("repeat", "merge"):
             self._merge(fact, score, decision, neighbours)
         else:
             self._supersede(fact, score, decision, neighbours)
 
     def _decide(self, draft: Draft, near: list[Scored]) -> Decision | None:
-        with scope.at(self._step) as here:
+        with scope.at(self._step.number) as here:
             try:
-                decision = self._engine.synthesizer.decide(draft, near, self._step)
+                decision = self._step.engine.synthesizer.decide(draft, near, self._step.number)
             except StepError as error:
                 here.failures.append(Failed(task="synthesize", reason=str(error)))
                 decision = Decision("add", near[0].unit, "It could not be compared, so it is added as it is.")
-        self._events += here.failures
+        self._step.record(*here.failures)
         return decision
 
     def _merge(
@@ -106,9 +82,9 @@ class Ingestion:
     ) -> None:
         stored, incoming = decision.target.version, self._extract(fact, score)
         joined = stored.fact.joined(fact, decision.text or stored.fact.text)
-        reworded = self._overrides.reworded(joined)
-        merged = self._store(reworded or joined, stored.unit, (stored.id, incoming.id))
-        self._record(
+        reworded = self._overrides.reworded(joined, of_merge=True)
+        merged = self._step.store(reworded or joined, stored.unit, (stored.id, incoming.id))
+        self._step.record(
             Merged(
                 version=merged.id,
                 stored=stored.id,
@@ -119,7 +95,7 @@ class Ingestion:
             )
         )
         if not reworded:
-            self._record(Removed(version=merged.id))
+            self._step.record(Removed(version=merged.id))
 
     def _supersede(
         self, fact: Fact, score: GateScore | None, decision: Decision, neighbours: tuple[Neighbour, ...]
@@ -130,7 +106,7 @@ class Ingestion:
         made = self._extract(fact, score, stored.unit, () if late else (stored.id,))
         old, new = (made, stored) if late else (stored, made)
         known_days = [day for day in (old.fact.valid_from, new.fact.valid_from) if day]
-        self._record(
+        self._step.record(
             Superseded(
                 version=made.id,
                 old=old.id,
@@ -145,26 +121,9 @@ class Ingestion:
     def _extract(
         self, fact: Fact, score: GateScore | None, unit: str | None = None, parents: tuple[str, ...] = ()
     ) -> Version:
-        version = self._store(fact, unit, parents)
-        self._record(Extracted(version=version.id, score=score))
+        version = self._step.store(fact, unit, parents)
+        self._step.record(Extracted(version=version.id, score=score))
         return version
-
-    def _store(self, fact: Fact, unit: str | None, parents: tuple[str, ...]) -> Version:
-        version = self._memory.draft_version(fact, self._step, unit, parents)
-        self._memory.add(version, self._embedding(fact))
-        self._versions.append(version)
-        return version
-
-    def _record(self, event: Event) -> None:
-        self._events.append(event)
-        for ending in endings(event, self._step):
-            self._memory.end(ending)
-
-    def _embedding(self, fact: Fact) -> bytes:
-        if fact.text not in self._embedded:
-            with scope.at(self._step):
-                self._embedded[fact.text] = pack(self._engine.embedder.embed([fact.text])[0])
-        return self._embedded[fact.text]
 
 
 def _position(item: Draft | Dropped) -> int:

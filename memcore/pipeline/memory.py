@@ -3,10 +3,12 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 
 from memcore.model.answers import Index, Search
+from memcore.model.importance import Importance
 from memcore.model.units import Ending, Fact, Unit, Version
 from memcore.pipeline.identities import Identities
 from memcore.pipeline.indexes import DenseIndex, Mask, Ranking, SparseIndex, SymbolicIndex, top
@@ -26,10 +28,15 @@ def unpack(embedding: bytes) -> Vectors:
 class Memory:
     """It is built only from what the trace stores, so it can be rebuilt at any step with no model call."""
 
-    def __init__(self, terms: Terms, stored: Iterable[tuple[Unit, bytes]] = ()) -> None:
+    def __init__(
+        self, terms: Terms, stored: Iterable[tuple[Unit, bytes]] = (), importance: Importance | None = None
+    ) -> None:
+        self.importance = importance or Importance()
         self._terms = terms
         self._units: list[Unit] = []
         self._row_of: dict[str, int] = {}
+        self._row_with: dict[str, int] = {}
+        """The newest, by its text."""
         self._versions_of: Counter[str] = Counter()
         self._live = bytearray()
         self._history = bytearray()
@@ -48,7 +55,7 @@ class Memory:
         return Version(unit=unit, number=self._versions_of[unit] + 1, step=step, fact=fact, parents=parents)
 
     def add(self, version: Version, embedding: bytes) -> None:
-        self._row_of[version.id] = len(self._units)
+        self._row_of[version.id] = self._row_with[version.fact.text] = len(self._units)
         self._units.append(Unit(version=version))
         self._versions_of[version.unit] += 1
         self._live.append(True)
@@ -63,6 +70,33 @@ class Memory:
         self._units[row] = Unit(version=self._units[row].version, ending=ending)
         self._live[row] = False
         self._history[row] = self._units[row].is_history
+
+    def get(self, id: str) -> Unit | None:
+        """A version, or a unit's newest."""
+        version = f"{id}.{self._versions_of[id]}" if id in self._versions_of else id
+        return self._units[self._row_of[version]] if version in self._row_of else None
+
+    def text_of(self, version: str) -> str:
+        return self._units[self._row_of[version]].text
+
+    def is_live(self, version: str) -> bool:
+        return bool(self._live[self._row_of[version]])
+
+    def live(self) -> list[Unit]:
+        return list(compress(self._units, self._live))
+
+    def embedding_of(self, text: str) -> bytes | None:
+        return pack(self._dense.vector(self._row_with[text])) if text in self._row_with else None
+
+    def like(self, unit: Unit, count: int) -> list[Scored]:
+        """The nearest other live units."""
+        row, live = self._row_of[unit.id], self._mask(history=False)
+        live[row] = False
+        return self._scored(self._dense.search(self._dense.vector(row), count, live))
+
+    def newest_with(self, text: str) -> Unit | None:
+        """A live one, if there is any."""
+        return self.live_with(text) or (self._units[self._row_with[text]] if text in self._row_with else None)
 
     def live_with(self, text: str) -> Unit | None:
         return next((unit for unit in reversed(self._units) if unit.text == text and not unit.ending), None)

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from memcore.model.edits import Decide, Insert, Override, Reword
+from memcore.model.edits import Consolidate, Decide, Insert, Override, Reword, Tend
+from memcore.model.events import Pinned, Removed
 from memcore.model.units import Fact
+from memcore.pipeline.making import StepMaker
 from memcore.pipeline.memory import Memory
 from memcore.pipeline.protocols import Decision, Draft, Extraction
 
@@ -29,11 +31,11 @@ class Overrides:
             dropped=[dropped for dropped in extraction.dropped if dropped.span not in kept],
         )
 
-    def reworded(self, fact: Fact) -> Fact | None:
+    def reworded(self, fact: Fact, *, of_merge: bool = False) -> Fact | None:
         """None if it is to be left out."""
         current: Fact | None = fact
         for each in self.own:
-            if isinstance(each, Reword) and current and current.text == each.text:
+            if isinstance(each, Reword) and current and (current.text, of_merge) == (each.text, each.of_merge):
                 current = each.fact
         return current
 
@@ -44,3 +46,18 @@ class Overrides:
                 both = f"{stored.text} {fact.text}" if stored.text != fact.text else None
                 return Decision(each.action, stored, REASONS[each.action], both)
         return None
+
+    def tend(self, step: StepMaker) -> None:
+        for each in self.own:
+            if not isinstance(each, Tend) or not (unit := step.memory.newest_with(each.text)):
+                continue
+            if each.action == "restore" and unit.status == "pruned":
+                step.restore(unit)
+            elif each.action == "forget" and not unit.ending:
+                step.record(Removed(version=unit.id))
+            elif each.action in ("pin", "unpin") and not unit.ending:
+                step.record(Pinned(version=unit.id, pinned=each.action == "pin"))
+
+    @property
+    def consolidates(self) -> bool:
+        return any(isinstance(each, Consolidate) for each in self.own)

@@ -77,6 +77,17 @@ class Synthesizer(Protocol):
         """None adds it. May raise StepError, as may a planner and an answerer."""
 
 
+class Consolidator(Protocol):
+    def is_lasting(self, fact: Fact) -> bool:
+        """Whether it matters however seldom it comes up, as an allergy does."""
+
+    def covers(self, kept: Fact, other: Fact) -> bool:
+        """Whether `other`, which is very like `kept`, has no detail that `kept` lacks."""
+
+    def summarise(self, facts: Sequence[Fact]) -> str | None:
+        """Of related facts, the most typical first. None if a summary would lose a name, a number or a date."""
+
+
 class Planner(Protocol):
     def plan(self, question: str, people: Collection[str], today: date | None) -> Plan: ...
 
@@ -124,6 +135,7 @@ class Engine:
     embedder: Embedder
     extractor: Extractor
     synthesizer: Synthesizer
+    consolidator: Consolidator
     planner: Planner
     reranker: Reranker
     answerer: Answerer

@@ -1,6 +1,7 @@
 """Stage 3: plan, search three ways, fuse, rerank, fit the budget, and answer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from itertools import chain, zip_longest
 
@@ -14,6 +15,7 @@ ABSTENTION = "Not in memory"
 READ_CLOSELY = 20
 """The reranker is the slow part, so it reads only this many. The other leaders are ordered without it."""
 ANCHORS = 4
+BEST_MATCHES = 3
 NEARBY = "What was said just before and after the best units may complete them."
 FOLLOW_UP_SEATS = 3
 """How many of a follow-up's finds go to the front, since the question itself would rank them low."""
@@ -26,6 +28,18 @@ def answer(questions: Sequence[str], memory: Memory, engine: Engine, budget: int
     retrievals = [_Retrieval(plan, vector, memory, engine, budget) for plan, vector in zip(plans, vectors, strict=True)]
     asked = [Asked(text, each.plan, each.context()) for text, each in zip(questions, retrievals, strict=True)]
     return list(map(_Retrieval.record, retrievals, asked, engine.answerer.answer(asked)))
+
+
+def search(questions: Sequence[str], memory: Memory, engine: Engine, budget: int, today: date | None) -> list[Answer]:
+    """For a caller that reads the context itself."""
+    found = answer(questions, memory, replace(engine, answerer=_NoAnswerer()), budget, today)
+    return [each.model_copy(update={"text": "", "abstained": False}) for each in found]
+
+
+class _NoAnswerer:
+    def answer(self, asked: Sequence[Asked]) -> list[Reply]:
+        reason = "The context went to the caller. Its best matches count as used."
+        return [Reply(None, reason, [found.unit for found in each.context[:BEST_MATCHES]]) for each in asked]
 
 
 class _Retrieval:

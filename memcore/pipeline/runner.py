@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
+from datetime import date
 from functools import partial
 from itertools import islice
 
@@ -11,8 +12,9 @@ from memcore.model.edits import Override
 from memcore.model.errors import StepError
 from memcore.model.events import Answered, Failed
 from memcore.model.run import Settings, Step
-from memcore.pipeline import retrieve, scope, windows
+from memcore.pipeline import consolidation, retrieve, scope, windows
 from memcore.pipeline.ingest import Ingestion
+from memcore.pipeline.making import StepMaker
 from memcore.pipeline.memory import Memory, pack
 from memcore.pipeline.overrides import Overrides
 from memcore.pipeline.protocols import Engine, Extraction
@@ -54,32 +56,35 @@ class Runner:
         with closing(extractions):
             for number, item in enumerate(self._script[done:], done + 1):
                 if isinstance(item, Message):
-                    extraction, embedded = next(extractions)
-                    own = Overrides([each for each in self._overrides if each.message == item.id])
-                    ingestion = Ingestion(self._engine, self._memory, self._settings.gate, number, embedded, own)
-                    yield ingestion.run(item.id, extraction)
+                    yield self._ingest(number, item, *next(extractions))
                 else:
-                    yield next(answers, None) or next(answers := self._answers(number, item))
+                    step = next(answers, None) or next(answers := self._answers(number, item))
+                    self._memory.importance.observe(number, self._day_of(item), step.events)
+                    yield step
+
+    def _ingest(self, number: int, message: Message, extraction: Extraction, embedded: Mapping[str, bytes]) -> Step:
+        step = StepMaker(self._engine, self._memory, number, message.day, embedded)
+        own = Overrides([each for each in self._overrides if each.message == message.id])
+        Ingestion(step, self._settings.gate, own).run(extraction)
+        after = self._position[message.id] + 1
+        following = self._conversation.messages[after : after + 1]
+        ends_a_session = all(each.session != message.session for each in following)
+        if own.consolidates or (self._settings.consolidation and ends_a_session):
+            consolidation.run(step, self._settings)
+        return step.finish(message.id)
+
+    def _day_of(self, question: Question) -> date | None:
+        return self._conversation.messages[self._position[question.after]].day
 
     def _extractions(self, done: int) -> Generator[_Extracted, None, None]:
         """For each message after `done`. They do not depend on memory, so they can be made ahead."""
         cut = windows.cut(self._script, self._settings.window if self._engine.compressor else None)
         left, limit = [window for window in cut if max(window) > done], self._engine.concurrency
+        work = partial(extract, self._engine, before=self._before)
         for first in range(0, len(left), limit or 1):
             some = left[first : first + (limit or 1)]
-            for extracted in scope.concurrently(self._extract, some, limit) if limit else map(self._extract, some):
+            for extracted in scope.concurrently(work, some, limit) if limit else map(work, some):
                 yield from (each for step, each in extracted.items() if step > done)
-
-    def _extract(self, window: windows.Window) -> dict[int, _Extracted]:
-        engine, messages = self._engine, list(window.values())
-        with scope.at(min(window), max(window)):
-            if engine.compressor:
-                extractions = engine.compressor.compress(messages, self._before(messages[0]))
-            else:
-                extractions = [engine.extractor.extract(message, self._before(message)) for message in messages]
-            texts = [draft.fact.text for extraction in extractions for draft in extraction.drafts]
-            embedded = dict(zip(texts, map(pack, engine.embedder.embed(texts) if texts else ()), strict=True))
-        return {step: (extraction, embedded) for step, extraction in zip(window, extractions, strict=True)}
 
     def _before(self, message: Message) -> Sequence[Message]:
         position = self._position[message.id]
@@ -94,14 +99,28 @@ class Runner:
         together = [other for other in self._conversation.questions if other.after == question.after]
         before = together.index(question) % BATCH
         batch = dict(enumerate(together[together.index(question) - before :][:BATCH], number - before))
-        today = self._conversation.messages[self._position[question.after]].day
+        today = self._day_of(question)
         asking = partial(
             retrieve.answer, memory=self._memory, engine=self._engine, budget=self._settings.budget, today=today
         )
         if limit := self._engine.concurrency:
             return scope.concurrently(partial(_answer_alone, asking), list(batch.items())[before:], limit)
         answers = asking([each.text for each in batch.values()])
-        return islice(map(_answered, batch, batch.values(), answers), before, None)
+        return islice(map(answered, batch, batch.values(), answers), before, None)
+
+
+def extract(
+    engine: Engine, window: windows.Window, before: Callable[[Message], Sequence[Message]]
+) -> dict[int, _Extracted]:
+    messages = list(window.values())
+    with scope.at(min(window), max(window)):
+        if engine.compressor:
+            extractions = engine.compressor.compress(messages, before(messages[0]))
+        else:
+            extractions = [engine.extractor.extract(message, before(message)) for message in messages]
+        texts = [draft.fact.text for extraction in extractions for draft in extraction.drafts]
+        embedded = dict(zip(texts, map(pack, engine.embedder.embed(texts) if texts else ()), strict=True))
+    return {step: (extraction, embedded) for step, extraction in zip(window, extractions, strict=True)}
 
 
 def _answer_alone(asking: Callable[[list[str]], list[Answer]], numbered: tuple[int, Question]) -> Step:
@@ -113,9 +132,9 @@ def _answer_alone(asking: Callable[[list[str]], list[Answer]], numbered: tuple[i
             failure = Failed(task="answer", reason=str(error))
             answer = Answer.failure(question.text, failure.reason)
             return Step(number=number, question=question.id, events=(*here.failures, failure), answer=answer)
-    return _answered(number, question, answer, here.failures)
+    return answered(number, question, answer, here.failures)
 
 
-def _answered(number: int, question: Question, answer: Answer, failures: Sequence[Failed] = ()) -> Step:
+def answered(number: int, question: Question, answer: Answer, failures: Sequence[Failed] = ()) -> Step:
     event = Answered(abstained=answer.abstained, cited=answer.cited)
     return Step(number=number, question=question.id, events=(*failures, event), answer=answer)

@@ -11,8 +11,9 @@ from pydantic import TypeAdapter
 from memcore.model.answers import Answer
 from memcore.model.conversation import Conversation, Gold, GoldAnswer, GoldMemory, Message, Question, Transcript
 from memcore.model.errors import InputError
-from memcore.model.events import Added, Event, Merged, Superseded
+from memcore.model.events import Event, Making
 from memcore.model.findings import LOCAL_JUDGE
+from memcore.model.importance import EVENT_TYPES
 from memcore.model.run import Run, Tally
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Ending, Fact, Unit, Version
@@ -29,6 +30,7 @@ def list_runs(database: Database, only: str | None = None) -> list[Run]:
     """Oldest first."""
     query = f"""
         SELECT r.* EXCLUDE (conversation, release), c.id AS conversation, c.key AS conversation_key, format,
+               (SELECT any_value(name) FROM spaces s WHERE s.run = r.id) AS space,
                EXISTS (FROM audits a WHERE a.run = r.id AND a.steps = r.steps AND judge = $1) AS audited,
                (SELECT count(DISTINCT step) FROM events e WHERE e.run = r.id AND {UNRECOVERED}) AS failures
         FROM runs r JOIN conversations c ON c.key = r.conversation
@@ -51,6 +53,12 @@ def find_run(database: Database, id: str) -> Run:
     raise InputError(f'There is no run "{id}" in {database.path}. "memlens runs" lists them.')
 
 
+def live_steps(database: Database) -> dict[str, int]:
+    """How far each live run has grown."""
+    query = "SELECT id, steps FROM runs WHERE (origin -> 'live')::BOOLEAN OR id IN (SELECT run FROM spaces)"
+    return {row["id"]: row["steps"] for row in select(database, query)}
+
+
 def tally_runs(database: Database) -> dict[str, Tally]:
     query = """
         WITH said AS (
@@ -61,7 +69,7 @@ def tally_runs(database: Database) -> dict[str, Tally]:
             SELECT v.run, count(*) AS live, sum(tokens) AS memory_tokens
             FROM versions v ANTI JOIN endings e ON e.run = v.run AND e.version = v.id GROUP BY v.run
         ), happened AS (
-            SELECT run, count_if(type = 'answered') AS questions, count_if(type = 'merged') AS merged,
+            SELECT run, count_if(type = 'answered') AS questions, count_if(type IN ('merged', 'combined')) AS merged,
                    count_if(type = 'superseded') AS updated, count_if(type = 'dropped') AS dropped
             FROM events GROUP BY run
         ), found AS (
@@ -149,14 +157,25 @@ class Trace:
             events[row["step"]].append(EVENT.validate_json(row["body"]))
         return dict(events)
 
-    def decisions(self, versions: Collection[str]) -> dict[str, Added | Merged | Superseded]:
+    def weighty_events(self, first: int = 1, last: int = END) -> list[tuple[int, date | None, list[Event]]]:
+        """Those that bear on importance, by step, with the conversation's day."""
+        query = f"""
+            SELECT e.step, any_value(said_at)::DATE AS day, list(body ORDER BY position) AS bodies
+            FROM (FROM events WHERE run = ? AND step BETWEEN ? AND ? AND type {IN_LIST}) e
+            ASOF JOIN (SELECT step, said_at FROM messages WHERE conversation = ?) m ON e.step >= m.step
+            GROUP BY e.step ORDER BY e.step
+        """
+        rows = select(self.database, query, self.run.id, first, last, as_list(EVENT_TYPES), self.run.conversation_key)
+        return [(row["step"], row["day"], list(map(EVENT.validate_json, row["bodies"]))) for row in rows]
+
+    def decisions(self, versions: Collection[str]) -> dict[str, Making]:
         """For each of `versions`, the decision that made it."""
         query = """
             SELECT body FROM events
             WHERE run = $1 AND step IN (SELECT step FROM versions WHERE run = $1 AND list_contains($2, id))
         """
         events = (EVENT.validate_json(row["body"]) for row in select(self.database, query, self.run.id, list(versions)))
-        return {event.version: event for event in events if isinstance(event, Added | Merged | Superseded)}
+        return {event.version: event for event in events if isinstance(event, Making)}
 
     def event_steps(self) -> dict[str, list[int]]:
         """For each type of event, its steps in order, with one entry for each event."""
@@ -178,21 +197,29 @@ class Trace:
         rows = select(self.database, query, self.run.id, self.run.conversation_key, self.run.steps)
         return [(row["step"], row["said"], row["kept"]) for row in rows]
 
-    def units(self, step: int = END) -> list[Unit]:
-        """Every version made up to `step`, oldest first, as it stood then."""
+    def units(self, step: int = END, first: int = 1) -> list[Unit]:
+        """Every version made from `first` up to `step`, oldest first, as it stood then."""
         query = """
             SELECT v.unit, v.number, v.step, v.parents, v.fact, if(e.version IS NULL, NULL, e) AS ending
             FROM versions v
             LEFT JOIN (SELECT * EXCLUDE (run) FROM endings WHERE run = $1 AND step <= $2) e ON e.version = v.id
-            WHERE v.run = $1 AND v.step <= $2 ORDER BY v.step, v.position
+            WHERE v.run = $1 AND v.step BETWEEN $3 AND $2 ORDER BY v.step, v.position
         """
-        return [_unit(row) for row in select(self.database, query, self.run.id, step)]
+        return [_unit(row) for row in select(self.database, query, self.run.id, step, first)]
 
-    def embedded_units(self, step: int) -> list[tuple[Unit, bytes]]:
-        query = "SELECT embedding FROM versions WHERE run = ? AND step <= ? ORDER BY step, position"
+    def embedded_units(self, step: int, first: int = 1) -> list[tuple[Unit, bytes]]:
+        query = "SELECT embedding FROM versions WHERE run = ? AND step BETWEEN ? AND ? ORDER BY step, position"
         with self.database.lease():
-            embeddings = [row["embedding"] for row in select(self.database, query, self.run.id, step)]
-            return list(zip(self.units(step), embeddings, strict=True))
+            embeddings = [row["embedding"] for row in select(self.database, query, self.run.id, first, step)]
+            return list(zip(self.units(step, first), embeddings, strict=True))
+
+    def endings(self, first: int) -> list[Ending]:
+        query = "SELECT * EXCLUDE (run) FROM endings WHERE run = ? AND step >= ?"
+        return [Ending(**row) for row in select(self.database, query, self.run.id, first)]
+
+    def last_messages(self, count: int) -> list[Message]:
+        query = "FROM (FROM messages WHERE conversation = ? AND step <= ? ORDER BY step DESC LIMIT ?) ORDER BY step"
+        return list(map(_message, select(self.database, query, self.run.conversation_key, self.run.steps, count)))
 
     def vectors_by_text(self, since: int) -> dict[str, bytes]:
         query = "SELECT fact ->> 'text' AS text, embedding FROM versions WHERE run = ? AND step > ? AND embedding <> ''"

@@ -13,7 +13,7 @@ from memcore.model.version import __version__
 from memcore.store import audits, labels
 from memcore.store.database import Database
 from memcore.store.reading import UNRECOVERED
-from memcore.store.rows import Row, insert
+from memcore.store.rows import IN_LIST, Row, as_list, insert
 
 RUN_TABLES = ("events", "versions", "endings", "retrievals")
 DERIVED_TABLES = (*audits.TABLES, "positions")
@@ -98,15 +98,19 @@ def rewind_to_failure(database: Database, run: str) -> None:
 
 
 def erase_runs(database: Database, runs: Sequence[str]) -> None:
-    """Erases runs, and each conversation that then has none."""
     with database.erasing() as connection:
-        labels.erase(connection, runs)
-        connection.execute("DELETE FROM runs WHERE list_contains(?, id)", [list(runs)])
-        connection.execute("DELETE FROM conversations WHERE key NOT IN (SELECT conversation FROM runs)")
-        for table in TABLES_BY_RUN:
-            connection.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
-        for table in CONVERSATION_TABLES:
-            connection.execute(f"DELETE FROM {table} WHERE conversation NOT IN (SELECT key FROM conversations)")
+        delete_runs(connection, runs)
+
+
+def delete_runs(connection: DuckDBPyConnection, runs: Sequence[str]) -> None:
+    """And each conversation that then has none."""
+    labels.erase(connection, runs)
+    connection.execute(f"DELETE FROM runs WHERE id {IN_LIST}", [as_list(runs)])
+    connection.execute("DELETE FROM conversations WHERE key NOT IN (SELECT conversation FROM runs)")
+    for table in (*TABLES_BY_RUN, "spaces"):
+        connection.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
+    for table in CONVERSATION_TABLES:
+        connection.execute(f"DELETE FROM {table} WHERE conversation NOT IN (SELECT key FROM conversations)")
 
 
 def claim(database: Database, flag: str) -> bool:

@@ -21,6 +21,7 @@ def pick_base(run: Run) -> Run | None:
     """By default its parent, or else the newest other run of its conversation."""
     runs = session.workspace().runs()[::-1]
     others, labels = {other.id: other for other in runs if other.id != run.id}, run_labels(runs)
+    session.warn_if_unknown("base", others, "The run to compare with is gone, so another is shown.")
     kin = [id for id, other in others.items() if other.conversation == run.conversation]
     chosen = session.choice("base", list(others), default=run.parent if run.parent in others else next(iter(kin), None))
     st.text("against")
@@ -91,10 +92,7 @@ def sweep(trace: Trace) -> None:
         usual = " ".join(map(str, sweeps.USUAL_VALUES[setting]))
         values = st.text_input("Values", usual, key=f"values-{setting}", label_visibility="collapsed", width=300)
         if st.button("Sweep", type="primary", icon=":material/play_arrow:", disabled=not session.can_change()):
-            workspace, wanted = (
-                session.workspace(),
-                sweeps.variants(run.settings, setting, values.replace(",", " ").split()),
-            )
+            workspace, wanted = session.workspace(), sweeps.variants(trace, setting, values.replace(",", " ").split())
             work.finish(workspace, [run, *(start_fork(workspace, run.id, None, None, each) for each in wanted)])
         st.caption("Each value makes a fork, which is audited.")
     llm_form.way_to_model(run)

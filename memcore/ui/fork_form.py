@@ -18,14 +18,17 @@ def pick_action(options: Options) -> Action | None:
         **{str(action): forking.ACTIONS[action] for action in options.targets},
         SETTINGS: "Change a setting, a prompt or the engine",
     }
+    session.warn_if_unknown("action", labels, "The change in this link cannot be made at this step. Choose one.")
     chosen = session.choice("action", list(labels), default=next(iter(labels)))
-    keep = session.bound("action", chosen, resets=["text", "other"])
+    keep = session.bound("action", chosen, resets=["target", "text", "other"])
     st.radio("What to change", labels, format_func=labels.__getitem__, **keep)
     return next((action for action in options.targets if action == chosen), None)
 
 
 def edit(action: Action, options: Options, run: Snapshot) -> Edit:
     targets = options.targets[action]
+    if st.query_params.get("action") == action:
+        session.warn_if_unknown("target", targets, "What this link was to change is not here. Check what is chosen.")
     target = session.choice("target", list(targets)) or next(iter(targets))
     if action not in ON_A_MESSAGE:
         st.selectbox(
@@ -42,6 +45,7 @@ def edit(action: Action, options: Options, run: Snapshot) -> Edit:
         text = st.text_area("The words", given or targets[target], height=160)
     elif action in WITH_OTHER:
         ids = list(options.stored)
+        session.warn_if_unknown("other", ids, "The stored unit in this link is not in memory here. Choose one.")
         position = ids.index(session.choice("other", ids) or ids[0])
         other = st.selectbox("The stored one", ids, position, format_func=options.stored.__getitem__)
     return Edit(action=action, target=target, text=text, other=other)

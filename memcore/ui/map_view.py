@@ -13,12 +13,8 @@ from memcore.ui import session
 from memcore.views import picking
 from memcore.views.maps import Map
 
-TOOLS = {
-    "modeBarButtons": [["lasso2d", "pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d"]],
-    "displayModeBar": True,
-    "displaylogo": False,
-    "scrollZoom": True,
-}
+TOOLS = {"displayModeBar": True, "displaylogo": False, "scrollZoom": True}
+BUTTONS = ["pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d"]
 
 
 def draw(
@@ -41,9 +37,13 @@ def draw(
             session.set_parameters(unit=ids[0])
         st.session_state["map_choices"] += 1
 
-    drawn = figure(Map(units, placed.points)).update_layout(height=height)
+    drawn = figure(Map(units, placed.points)).update_layout(height=height, uirevision=trace.run.id)
     st.plotly_chart(
-        drawn, key=key, on_select=choose, selection_mode=["points", "lasso"] if with_lasso else "points", config=TOOLS
+        drawn,
+        key=key,
+        on_select=choose,
+        selection_mode=["points", "lasso"] if with_lasso else "points",
+        config=TOOLS | {"modeBarButtons": [["lasso2d"] * with_lasso + BUTTONS]},
     )
     if placed.wants_refining and refining.ensure(trace):
         _await_refinement()

@@ -1,7 +1,7 @@
 """What a page is looking at. The URL is the one place where that is kept, so every view can be shared."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -65,6 +65,12 @@ def set_parameters(**parameters: object) -> None:
 def choice(name: str, options: Sequence[str], default: str | None = None) -> str | None:
     value = st.query_params.get(name)
     return value if value in options else default
+
+
+def warn_if_unknown(name: str, options: Collection[str], warning: str) -> None:
+    """For a link that has gone stale, where falling back in silence would mislead."""
+    if name in st.query_params and st.query_params[name] not in options:
+        st.toast(warning, icon=":material/warning:", duration="long")
 
 
 def segments(name: str, labels: Mapping[str, str], *, resets: Sequence[str] = ()) -> str:

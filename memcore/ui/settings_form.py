@@ -19,12 +19,27 @@ def fields(base: Settings) -> Settings | None:
     synthesis = left.toggle("Synthesis", base.synthesis, help="Merge, fold and supersede facts.")
     planning = right.toggle("Planning", base.planning, help="Plan each search from its question.")
     chosen = dict(base) | {"gate": gate, "budget": budget, "synthesis": synthesis, "planning": planning}
+    chosen |= _consolidation(base)
     engines = ["Local", "Large model"]
     if st.segmented_control("Engine", engines, default=engines[base.uses_endpoint], required=True) == "Local":
         embedder = Settings().embedder if base.embedder.startswith(AT_THE_ENDPOINT) else base.embedder
         return Settings(**chosen | {"llm": (), "model": None, "fallback": False, "prompts": {}, "embedder": embedder})
     large = _large_model(base)
     return Settings(**chosen | large) if large["model"] else None
+
+
+def _consolidation(base: Settings) -> dict[str, object]:
+    if not st.toggle(
+        "Consolidate between sessions", base.consolidation, help="Merge what is alike, and prune what has faded."
+    ):
+        return {"consolidation": False}
+    with st.container(horizontal=True):
+        return {
+            "consolidation": True,
+            "half_life": st.number_input("Half-life, in days", 1, 36_500, base.half_life, 30),
+            "prune_below": st.number_input("Prune below", 0.0, 1.0, base.prune_below, 0.05),
+            "max_units": st.number_input("Most units", 1, value=base.max_units, step=100, placeholder="Any"),
+        }
 
 
 def _large_model(base: Settings) -> dict[str, object]:

@@ -7,10 +7,10 @@ import streamlit as st
 
 from memcore.model.answers import Answer
 from memcore.model.run import Run
-from memcore.serve import intake
+from memcore.store import reading
 from memcore.ui.components import show
 from memcore.ui.jobs import Jobs, ModelNews
-from memcore.ui.session import can_change, workspace
+from memcore.ui.session import can_change, database, workspace
 from memcore.workspace import Workspace
 
 _asker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="memlens-ask")
@@ -78,14 +78,14 @@ def _progress(active_at_first: int) -> None:
 
 def follow(run: Run | None = None) -> None:
     """Draws the page again when a live system adds to this run or, with none named, to any."""
-    if run is None or (run.origin and run.origin.live):
-        _watch(run.id if run else None, intake.receiver().steps if run is None else {run.id: run.steps})
+    if run is None or run.is_live:
+        _watch(run.id if run else None, {run.id: run.steps} if run else reading.live_steps(database()))
 
 
-@st.fragment(run_every=2)
+@st.fragment(run_every=1.5)
 def _watch(run: str | None, seen: dict[str, int]) -> None:
-    now = intake.receiver().steps
-    if now != seen if run is None else now.get(run, 0) > seen[run]:
+    now = reading.live_steps(database())
+    if now != seen if run is None else now.get(run) != seen[run]:
         st.rerun()
 
 

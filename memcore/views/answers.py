@@ -50,7 +50,7 @@ def why_not(unit: Unit, answer: Answer, step: int, budget: int) -> Fall:
         if ending.status == "merged":
             reason = f"It was merged at step {ending.step}, and only the fuller unit is searched."
         elif ending.status == "pruned":
-            reason = f"It was deleted at step {ending.step}."
+            reason = f"It was pruned or deleted at step {ending.step}."
         elif ending.never_true:
             reason = f"It was corrected at step {ending.step}, so it is never searched."
         else:

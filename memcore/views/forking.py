@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from memcore.forking import fixes
 from memcore.model.edits import ON_A_MESSAGE, Action, Edit
-from memcore.model.events import Dropped, Merged, Superseded
+from memcore.model.events import Dropped, Merged, Pruned, Superseded
 from memcore.model.findings import Finding
 from memcore.model.run import BUDGET_RANGE, Run
 from memcore.model.snapshot import Snapshot
@@ -21,6 +21,8 @@ ACTIONS: dict[Action, str] = {
     "keep_apart": "Undo a merge or an update",
     "merge": "Merge a unit with a stored one",
     "replace": "Have a unit replace a stored one",
+    "pin": "Pin a unit, so that it is not pruned",
+    "consolidate": "Consolidate after this step",
     "edit_message": "Edit the message",
     "remove_message": "Remove the message",
 }
@@ -52,7 +54,8 @@ def fix_address(run: Run, finding: Finding, units: Mapping[str, Unit], evidence:
 def step_of(target: str, run: Snapshot, action: str | None) -> int | None:
     """A message and a unit may have the same id."""
     if target in run.units and not (target in run.step_of and action in ON_A_MESSAGE):
-        return run.units[target].version.step
+        unit = run.units[target]
+        return unit.ending.step if action == "pin" and unit.ending and unit.status == "pruned" else unit.version.step
     return run.step_of.get(target)
 
 
@@ -69,6 +72,7 @@ def options(trace: Trace, run: Snapshot, step: int) -> Options:
     stored = {unit.id: unit.text for unit in reversed(run.live_at(step - 1)[-MOST_STORED:])}
     is_ours, said = not trace.run.as_of(step).origin, {message.id: message.text}
     units = {unit.id: unit.text for unit in made}
+    ended = {event.version: run.units[event.version].text for event in events if isinstance(event, Pruned)}
     incoming = {unit.id: unit.text for unit in made if len(unit.version.parents) < 2 and is_ours and stored}
     targets: dict[Action, dict[str, str]] = {
         "correct_unit": units,
@@ -78,6 +82,8 @@ def options(trace: Trace, run: Snapshot, step: int) -> Options:
         "keep_apart": {e.version: units[e.version] for e in events if isinstance(e, Merged | Superseded) and is_ours},
         "merge": incoming,
         "replace": incoming,
+        "pin": {**units, **ended} if trace.run.settings.consolidation or ended else {},
+        "consolidate": said,
         "edit_message": said if message.text else {},
         "remove_message": said if message.text else {},
     }

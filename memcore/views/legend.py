@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from memcore.model.events import DropReason, Event, Merged, Removed, Superseded
+from memcore.model.events import Combined, Event, Merged, Pruned, Removed, Restored, Superseded
 from memcore.model.findings import Cause, Kind, Stage
 from memcore.model.labels import ItemKind, Verdict
 
@@ -36,18 +36,11 @@ OUTCOME_OF_EVENT = {
     "superseded": "updated",
     "dropped": "dropped",
     "removed": "removed",
+    "combined": "merged",
+    "pruned": "removed",
+    "restored": "added",
     "answered": "asked",
     "failed": "failed",
-}
-
-DROP_REASONS: dict[DropReason, str] = {
-    "assistant": "The assistant said it, and that is not a fact about the user.",
-    "system": "A system prompt is not a fact about the user.",
-    "tool": "A tool's output is not a fact about the user.",
-    "question": "A question states no fact.",
-    "small_talk": "Small talk.",
-    "below_gate": "It scored below the gate.",
-    "by_hand": "The fork leaves it out.",
 }
 
 
@@ -93,6 +86,7 @@ CAUSES: dict[Cause, CauseLook] = {
     "distorted": CauseLook("extraction", "Distorted in extraction", "What was stored is not what was said."),
     "lost_in_merge": CauseLook("updating", "Lost in a merge", "It was stored, and a merge spoiled it."),
     "wrongly_superseded": CauseLook("updating", "Wrongly superseded", "It was stored, and retired while still true."),
+    "pruned": CauseLook("updating", "Pruned", "It was stored, and then pruned or deleted."),
     "not_updated": CauseLook("updating", "Not updated", "An older fact stayed live, and the answer came from it."),
     "not_retrieved": CauseLook("answering", "Not retrieved", "It was in memory, and the search passed it over."),
     "cut_by_budget": CauseLook("answering", "Cut by the budget", "It was found, and did not fit in the context."),
@@ -186,6 +180,12 @@ def detail(event: Event) -> str:
             return "a correction"
         case Superseded(neighbours=()):  # another system's, which may be either
             return ""
+        case Combined():
+            return "a summary" if event.summary else "near-duplicates"
+        case Pruned():
+            return "pruned"
+        case Restored():
+            return "restored"
         case Removed():
             return "no longer true" if event.expired else "deleted"
         case Superseded():

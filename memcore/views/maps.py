@@ -49,9 +49,8 @@ class Map:
             for (name, colour), members in self._groups(colouring, flags, rows).items():
                 self._dots(figure, members, name, color=colour)
         for row in (row for row, unit in enumerate(self.units) if unit.id == chosen):
-            self._dots(
-                figure, [row], "Chosen", size=22, symbol="circle-open", color=LOOKS["asked"].colour, line={"width": 3}
-            )
+            ring = {"size": 22, "symbol": "circle-open", "color": LOOKS["asked"].colour, "line": {"width": 3}}
+            self._dots(figure, [row], "Chosen", **ring)
         return figure
 
     def of_answer(self, answer: Answer) -> go.Figure:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from memcore.model.events import DROP_REASONS
 from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.text import count_tokens, format_day, plural
 from memcore.review import checker
@@ -28,7 +29,12 @@ _environment = Environment(
 )
 _environment.filters.update(day=format_day, moment=_moment, plural=plural, tokens=count_tokens)
 _environment.globals.update(
-    LOCAL_JUDGE=LOCAL_JUDGE, link=link, addresses=checker.addresses, legend=legend, word_diff=segments.word_diff
+    LOCAL_JUDGE=LOCAL_JUDGE,
+    DROP_REASONS=DROP_REASONS,
+    link=link,
+    addresses=checker.addresses,
+    legend=legend,
+    word_diff=segments.word_diff,
 )
 
 

@@ -65,8 +65,9 @@ def window(trace: Trace, around: int) -> dict[str, Any]:
             )
         steps.append({"turn": turn, "panel": panel, "day": format_day(day) if day else ""})
 
-    marked = {OUTCOME_OF_EVENT[kind]: at for kind, at in event_steps.items() if kind in OUTCOME_OF_EVENT}
-    marked.pop("dropped", None)
+    marked: dict[str, list[int]] = {}
+    for kind in sorted(event_steps.keys() & OUTCOME_OF_EVENT.keys() - {"dropped"}):
+        marked.setdefault(OUTCOME_OF_EVENT[kind], []).extend(event_steps[kind])
     for finding in findings:
         marked.setdefault(KINDS[finding.kind].outcome, []).append(finding.step)
     timeline = {outcome: sorted(set(at)) for outcome, at in marked.items()}
@@ -87,7 +88,7 @@ def origin(unit: Unit, units: Mapping[str, Unit]) -> str:
     parents = unit.version.parents
     if not parents:
         return "added"
-    return "merged" if units[parents[0]].status == "merged" else "updated"
+    return {"merged": "merged", "pruned": "added"}.get(units[parents[0]].status, "updated")
 
 
 def _listed(unit: Unit, units: Mapping[str, Unit], flags: Sequence[Finding]) -> dict[str, object]:

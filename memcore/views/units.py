@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from memcore.model.conversation import Message
-from memcore.model.events import Added, Merged, Superseded
+from memcore.model.events import Combined, Making, Merged
 from memcore.model.units import Span, Unit
 from memcore.store.reading import Trace
 from memcore.views.segments import Segment, highlight
@@ -26,7 +26,7 @@ class Chapter:
     """One version in a unit's history, the decision that made it, and the words that it brought in."""
 
     unit: Unit
-    event: Added | Merged | Superseded
+    event: Making
     quotes: list[Quote]
 
 
@@ -55,7 +55,12 @@ def history(trace: Trace, chosen: Unit, units: Mapping[str, Unit]) -> list[Chapt
     chapters = []
     for unit in versions:
         event = decisions[unit.id]
-        spans = units[event.incoming].sources if isinstance(event, Merged) else unit.sources
+        joined = (
+            event.parts[1:]
+            if isinstance(event, Combined)
+            else [event.incoming if isinstance(event, Merged) else unit.id]
+        )
+        spans = [span for id in joined for span in units[id].sources if span.message in messages]
         chapters.append(Chapter(unit, event, quotes(spans, messages)))
     return chapters
 

@@ -45,7 +45,7 @@ def test_a_click_on_the_map_opens_a_unit_and_a_lasso_filters(page, server):
     page.mouse.move(x, y)
     expect(page.locator(".hovertext")).to_contain_text("marathon")
     page.mouse.click(x, y)
-    expect(page.locator("p.lead").first).to_contain_text("Noor runs a marathon")
+    expect(page.locator(".card p.lead").first).to_contain_text("Noor runs a marathon")
 
     expect(page.get_by_text("Chosen")).to_be_visible()
     page.get_by_role("button", name="Lasso Select").click()
@@ -54,7 +54,7 @@ def test_a_click_on_the_map_opens_a_unit_and_a_lasso_filters(page, server):
     for corner in ((x + 25, y - 25), (x + 25, y + 25), (x - 25, y + 25)):
         page.mouse.move(*corner, steps=4)
     page.mouse.up()
-    expect(page.get_by_text("1 unit in the lasso")).to_be_visible()
+    expect(page.get_by_text("1 unit, in the lasso")).to_be_visible()
     expect(page.get_by_role("link", name="Annotate these")).to_have_attribute("href", re.compile("picked="))
 
 

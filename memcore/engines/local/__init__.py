@@ -2,6 +2,7 @@
 
 from memcore.engines.local import models
 from memcore.engines.local.answerer import LocalAnswerer
+from memcore.engines.local.consolidator import LocalConsolidator
 from memcore.engines.local.extractor import LocalExtractor
 from memcore.engines.local.planner import FlatPlanner, LocalPlanner
 from memcore.engines.local.synthesizer import LocalSynthesizer
@@ -17,6 +18,7 @@ def local_engine(settings: Settings) -> Engine:
         embedder=models.Embedder(settings.embedder),
         extractor=LocalExtractor(),
         synthesizer=LocalSynthesizer(enabled=settings.synthesis),
+        consolidator=LocalConsolidator(),
         planner=LocalPlanner() if settings.planning else FlatPlanner(),
         reranker=models.Reranker(settings.reranker),
         answerer=LocalAnswerer(models.Reader(settings.reader)),

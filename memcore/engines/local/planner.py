@@ -97,3 +97,14 @@ def _is_keyword(word: str, names_said: Collection[str]) -> bool:
 def _missing(keywords: Sequence[str], units: Sequence[Unit]) -> tuple[str, ...]:
     held = {term for unit in units for term in words.terms(unit.text)}
     return tuple(word for word in keywords if held.isdisjoint(words.terms(word)))
+
+
+def asked_by(speaker: str, question: str) -> str:
+    """Units name people, so "Where do I work?" is searched as "Where does Noor work?"."""
+
+    def named(found: re.Match[str]) -> str:
+        verb = found["verb"] or ""
+        verb = verb if found["own"] else vocabulary.THIRD_PERSON_FORMS.get(verb.lower(), verb)
+        return f"{verb} {speaker}".lstrip() + "'s" * bool(found["own"])
+
+    return questions.ABOUT_THE_ASKER.sub(named, question)

@@ -34,9 +34,14 @@ def _history(node: Node, stem: str) -> History:
     for message in transcript.conversation.messages:
         said[message.session].append(message)
     entries: list[Entry] = []
+    before: set[str] = set()
     for number, session in enumerate(node.items("sessions")):
         entries += said[str(number)]
-        entries += [Change(action="add", text=memory.text()) for memory in session.items("extracted_memories")]
+        listed = [memory.text() for memory in session.items("extracted_memories")]
+        repeated = before if _repeats(listed, before) else set()
+        entries += [Change(action="add", text=text) for text in listed if text not in repeated]
+        session.skip("Memories that the session before listed too", sum(text in repeated for text in listed))
+        before = set(listed) or before
         entries += [_lookup(question, next(questions).id) for question in session.items("questions")]
         searched = sum(bool(point.items("memories_from_system")) for point in session.items("memory_points"))
         session.skip("The benchmark's own searches for updates (memories_from_system)", searched)
@@ -44,6 +49,11 @@ def _history(node: Node, stem: str) -> History:
     return History(
         name=transcript.conversation.id, system=system, format=FORMAT, entries=tuple(entries), gold=transcript.gold
     )
+
+
+def _repeats(listed: Sequence[str], before: set[str]) -> bool:
+    """Some runs list the whole store after each session, and not what the session added."""
+    return len(before.intersection(listed)) > max(1, len(before) / 2)
 
 
 def _lookup(node: Node, id: str) -> Lookup:

@@ -62,9 +62,9 @@ WITH parts AS (
     UNION ALL
     SELECT e.run, 'update', e.body ->> 'version', e.step, new.fact ->> 'text', old.fact ->> 'text', e.type, 0
     FROM events e
-    JOIN versions old ON old.run = e.run AND old.id = coalesce(e.body ->> 'stored', e.body ->> 'old')
+    JOIN versions old ON old.run = e.run AND old.id = coalesce(e.body ->> 'stored', e.body ->> 'old', e.body ->> '$.parts[0]')
     JOIN versions new ON new.run = e.run AND new.id = coalesce(e.body ->> 'new', e.body ->> 'version')
-    WHERE e.type IN ('merged', 'superseded')
+    WHERE e.type IN ('merged', 'superseded', 'combined')
     UNION ALL
     SELECT
         run, 'answer', question, step, body ->> 'text', body ->> 'question',

@@ -23,7 +23,7 @@ class Player {
     root.innerHTML = data.frame;
     this.root = root;
     const linked = new URLSearchParams(location.search).has("step");
-    this.step = linked ? data.start : (positions.get(data.run) ?? data.start);
+    this.step = linked || data.live ? data.start : (positions.get(data.run) ?? data.start);
     this.path = location.pathname;
     this.closing = new AbortController();
     root.onclick = (event) => this.onClick(event);

@@ -148,3 +148,10 @@ ONE_MORE = _any_case(r"\b (?: also | too | as\ well | another | second | on\ the
 MARKS_A_DIFFERENCE = _any_case(r"""
     \d | \b (?: not | no | never | cannot | now | instead | also | stopped | quit | anymore | changed | switched ) \b
 """)
+LASTING = _any_case(r"""
+    \b (?: allerg\w+ | intoleran\w+ | anaphyla\w+ | epipen | diagnos(?:ed|is) | diabet\w+ | asthma\w* | epilep\w+
+    | c(?:o)?eliac | chronic | disabilit\w+ | disabled | wheelchair | pacemaker | medications? | prescri\w+
+    | blood\s+(?:type|group) | pregnant | deaf | (?:colou?r-?\s?)?blind | born | birthday | pronouns | died
+    | passed\s+away | (?:is|are)\s+(?:called|named) | halal | kosher | (?:never|not)\s+(?:eats?|drinks?)
+    | cannot\s+(?:eat|drink|take) ) \b
+""")

@@ -82,3 +82,8 @@ FRAMING = frozenset(
 
 READER_PROMPT = "{context}\n\nAnswer the question: {question}"
 READER_REFUSALS = frozenset({"", "unanswerable", "unknown", "not enough information", "none"})
+
+ABOUT_THE_ASKER = re.compile(
+    r"\b(?:(?P<verb>do|am|have) )?(?:(?P<own>my|the user['’]s)|I|(?<!tell )(?<!remind )me|myself|the user)\b(?!['’])",
+    re.IGNORECASE,
+)

@@ -32,6 +32,7 @@ function outboxOf(run, reviewer) {
 export function watch(root) {
   if (!roots.has(root)) {
     roots.add(root);
+    root.classList.add("watched");
     new MutationObserver(() => paint(root)).observe(root, { childList: true, subtree: true });
     root.addEventListener("click", (event) => onClick(root, event), { capture: true });
   }

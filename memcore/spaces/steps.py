@@ -1,0 +1,68 @@
+"""The steps that a space's verbs make."""
+
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+
+from memcore.forking import facts
+from memcore.model.answers import Answer
+from memcore.model.conversation import Message, Question
+from memcore.model.events import Noted, Pinned
+from memcore.model.history import in_order
+from memcore.model.run import Step
+from memcore.model.units import Span
+from memcore.pipeline import consolidation, retrieve, runner, scope
+from memcore.pipeline.ingest import Ingestion
+from memcore.pipeline.making import StepMaker
+from memcore.pipeline.overrides import Overrides
+from memcore.pipeline.protocols import Draft, Extraction
+from memcore.spaces.turns import Turn
+
+SESSION_GAP = timedelta(hours=6)
+"""After a silence this long, a session that nobody ended is taken to be over."""
+
+
+def say(turn: Turn, message: Message, pin: bool) -> Step:
+    earlier = [each for each in turn.recent if each.role != "log"]
+    [(extraction, embedded)] = runner.extract(turn.engine, {turn.next_step: message}, lambda _: earlier).values()
+    step = StepMaker(turn.engine, turn.memory, turn.next_step, message.day, embedded)
+    Ingestion(step, turn.settings.gate, Overrides()).run(_insisted(extraction, message) if pin else extraction)
+    if pin:
+        step.record(*(Pinned(version=each.id) for each in step.versions if turn.memory.is_live(each.id)))
+    turn.add(message, made := step.finish(message.id))
+    return made
+
+
+def _insisted(extraction: Extraction, message: Message) -> Extraction:
+    """Past the gate. If the rules found no fact in it, it is stored as it is."""
+    if extraction.drafts:
+        return replace(extraction, drafts=[replace(draft, by_hand=True) for draft in extraction.drafts])
+    whole = Span(message=message.id, start=0, end=len(message.text))
+    fact = facts.written(f"{message.speaker}: {message.text}", (whole,), message, message.speaker)
+    return Extraction([Draft(fact, information=1, by_hand=True)])
+
+
+def ask(turn: Turn, text: str, budget: int, today: date, *, with_answer: bool) -> Answer:
+    question = Question(id=f"q{turn.next_step}", text=text, after=turn.recent[-1].id)
+    with scope.at(turn.next_step) as here:
+        search = retrieve.answer if with_answer else retrieve.search
+        [answer] = search([text], turn.memory, turn.engine, budget, today)
+    step = runner.answered(turn.next_step, question, answer, here.failures)
+    turn.memory.importance.observe(step.number, turn.recent[-1].day, step.events)
+    turn.add(question, step)
+    return answer
+
+
+def be_in_session(turn: Turn, at: datetime) -> None:
+    if turn.position.in_session and turn.time and in_order(at) - in_order(turn.time) > SESSION_GAP.total_seconds():
+        end_session(turn, "Nobody ended the session, and hours went by.")
+    if not turn.position.in_session:
+        turn.move(session=turn.position.session + 1, in_session=True)
+
+
+def end_session(turn: Turn, reason: str) -> Step:
+    with turn.logged() as step:
+        step.record(Noted(reason=reason))
+        if turn.settings.consolidation:
+            consolidation.run(step, turn.settings)
+    turn.move(in_session=False)
+    return turn.steps[-1]

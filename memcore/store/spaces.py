@@ -1,0 +1,116 @@
+"""Live spaces: each is a run that grows a step at a time, and a row that says where it stands."""
+
+import uuid
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from duckdb import DuckDBPyConnection
+
+from memcore.model.answers import Answer
+from memcore.model.conversation import Conversation, Message, Question, Transcript
+from memcore.model.errors import DatabaseError
+from memcore.model.record import Record
+from memcore.model.run import SPACE, Settings, Step
+from memcore.model.units import Fact
+from memcore.store import writing
+from memcore.store.database import Database
+from memcore.store.rows import IN_LIST, as_list, insert, select
+
+
+class Position(Record):
+    name: str
+    run: str
+    steps: int = 0
+    erasures: int = 0
+    """Tells other processes that the steps which they hold have changed."""
+    session: int = 0
+    in_session: bool = False
+
+
+@dataclass(frozen=True)
+class Redaction:
+    """What takes the place of a person's traces."""
+
+    script: Mapping[int, Message | Question]
+    answers: Mapping[int, Answer]
+    versions: Collection[str]
+    blank: Fact
+    labels: Collection[str]
+    """Those to delete, besides the ones on items that change."""
+    bookmarks: Collection[str]
+
+
+def find(database: Database, name: str) -> Position | None:
+    query = "SELECT s.*, steps FROM spaces s JOIN runs r ON r.id = s.run WHERE name = ?"
+    return next((Position(**row) for row in select(database, query, name)), None)
+
+
+def create(database: Database, name: str, settings: Settings) -> Position:
+    """Its id is random, so that two people's spaces of one name can be imported side by side."""
+    position = Position(name=name, run=uuid.uuid4().hex[:12])
+    empty = Transcript(conversation=Conversation(id=name, messages=()), format=SPACE)
+    with database.transaction() as connection:
+        writing.create_run(connection, position.run, position.run, empty, settings)
+        insert(connection, "spaces", [position.model_dump(exclude={"steps"})])
+    return position
+
+
+def extend(
+    database: Database, position: Position, script: Mapping[int, Message | Question], steps: Sequence[Step]
+) -> None:
+    """`position` is where the space stands after these steps."""
+    with database.transaction() as connection:
+        query = "UPDATE spaces SET session = ?, in_session = ? WHERE run = ?"
+        if connection.execute(query, [position.session, position.in_session, position.run]).fetchall() == [(0,)]:
+            raise DatabaseError(f'The space "{position.name}" was erased just now, so nothing was stored.')
+        writing.insert_script(connection, position.run, script)
+        writing.insert_steps(connection, position.run, steps)
+
+
+def redact(database: Database, run: str, redaction: Redaction, forks: Sequence[str]) -> None:
+    """Also erases the forks, and all that was derived from the run. The file is written anew."""
+    with database.erasing() as connection:
+        writing.delete_runs(connection, forks)
+        connection.execute("CREATE TEMPORARY TABLE old_items AS FROM items WHERE run = ?", [run])
+        _overwrite(connection, run, redaction)
+        _carry_labels(connection, run, redaction)
+        connection.execute(f"DELETE FROM bookmarks WHERE run = ? AND id {IN_LIST}", [run, as_list(redaction.bookmarks)])
+        for table in (*writing.DERIVED_TABLES, "calls"):
+            connection.execute(f"DELETE FROM {table} WHERE run = ?", [run])
+        connection.execute("UPDATE spaces SET erasures = erasures + 1 WHERE run = ?", [run])
+
+
+def _overwrite(connection: DuckDBPyConnection, run: str, redaction: Redaction) -> None:
+    steps, versions = as_list(map(str, redaction.script)), as_list(redaction.versions)
+    for table in ("messages", "questions"):
+        connection.execute(f"DELETE FROM {table} WHERE conversation = ? AND step::VARCHAR {IN_LIST}", [run, steps])
+    writing.insert_script(connection, run, redaction.script)
+    for step, answer in redaction.answers.items():
+        connection.execute(
+            "UPDATE retrievals SET body = ? WHERE run = ? AND step = ?", [answer.model_dump_json(), run, step]
+        )
+    connection.execute(
+        "UPDATE versions SET fact = ?, tokens = 0, embedding = repeat('\\x00'::BLOB, octet_length(embedding)) "
+        f"WHERE run = ? AND id {IN_LIST}",
+        [redaction.blank.model_dump_json(), run, versions],
+    )
+    connection.execute(
+        f"UPDATE endings SET never_true = true, valid_until = NULL WHERE run = ? AND version {IN_LIST}", [run, versions]
+    )
+
+
+def _carry_labels(connection: DuckDBPyConnection, run: str, redaction: Redaction) -> None:
+    """A label hangs on a hash of all the dialogue before its item, and that has changed."""
+    connection.execute(
+        """
+        CREATE TEMPORARY TABLE moved AS
+        SELECT old.key AS old, any_value(if((old.text, old.before) = (new.text, new.before), new.key, NULL)) AS new
+        FROM old_items old JOIN items new USING (run, kind, ref) WHERE run = ? GROUP BY old.key
+        """,
+        [run],
+    )
+    connection.execute(f"DELETE FROM labels WHERE id {IN_LIST}", [as_list(redaction.labels)])
+    for table in ("labels", "queued"):
+        connection.execute(f"DELETE FROM {table} WHERE item IN (SELECT old FROM moved WHERE new IS NULL)")
+        connection.execute(f"UPDATE {table} SET item = new FROM moved WHERE item = old")
+    connection.execute("UPDATE queues SET name = 'A queue' WHERE run = ?", [run])  # it may name a person

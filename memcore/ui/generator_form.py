@@ -1,0 +1,24 @@
+"""The button on Runs that invents a history."""
+
+import streamlit as st
+
+from memcore.model.run import Settings
+from memcore.store import reading, writing
+from memcore.ui import session, work
+
+LENGTHS = (10_000, 30_000, 100_000, 300_000, 1_000_000)
+
+
+def form() -> None:
+    with st.popover("Generate a long history", icon=":material/casino:"), st.form("generate", border=False):
+        st.caption("One invented life, with gold memories and questions, to stress memory with.")
+        tokens = st.select_slider("Tokens", LENGTHS, format_func="{:,}".format)
+        seed = st.number_input("Seed", 0, 10**9, help="Another seed gives another life.")
+        audit = st.checkbox("Then look for errors", value=True, help="A minute for every 10,000 tokens, roughly.")
+        if st.form_submit_button("Generate and replay", type="primary"):
+            from memcore.generating import generate
+
+            with st.spinner("Writing…"):
+                id = writing.open_run(session.database(), generate(tokens, seed), Settings())
+            work.jobs().start(session.workspace(), reading.find_run(session.database(), id), audit=audit)
+            st.rerun()

@@ -1,0 +1,146 @@
+from datetime import datetime, timedelta
+
+import pytest
+
+from memcore import MemLensError, Settings, Workspace
+from memcore.spaces import turns
+from memcore.workspace import open_trace
+from tests.helpers import label
+
+MAY = datetime(2024, 5, 6, 9)
+
+
+@pytest.fixture
+def space(workspace):
+    return workspace.space()
+
+
+def live(workspace, run):
+    return [unit.text for unit in workspace.units(run) if unit.status == "live"]
+
+
+def tell(space, *turns, time=MAY):
+    return [space.remember(*reversed(turn.split(": ", 1)), time=time).changes for turn in turns]
+
+
+def test_remember_says_what_changed_and_recall_says_who_said_so(space):
+    assert space.recall("Where do I live?").units == []
+    [added], [updated], [dropped] = tell(space, "Ola: I live in Leeds.", "Ola: I moved to Hull.", "Ola: Thanks!")
+    assert (added.action, added.text) == ("added", "Ola lives in Leeds.")
+    assert (updated.action, updated.was) == ("updated", (added.text,))
+    assert (dropped.action, dropped.text) == ("dropped", "Thanks!")
+    turns.forget_all()  # as after a restart
+    recalled = space.recall("Where do I live?")
+    assert "Hull" in recalled.context
+    assert [(q.speaker, q.words) for q in recalled.units[0].sources] == [("Ola", "I moved to Hull.")]
+    assert space.ask("Where do I live?").text == "Hull"
+
+
+def test_a_retry_with_its_key_stores_nothing_more(space, workspace):
+    first = space.remember("I keep bees.", "Ola", key="a")
+    assert space.remember("I keep bees.", "Ola", key="a") == first
+    assert open_trace(workspace, space.run).run.steps == 1
+    with pytest.raises(MemLensError, match="used for another text"):
+        space.remember("I keep wasps.", "Ola", key="a")
+
+
+def test_nothing_crosses_between_spaces(workspace):
+    home, work = workspace.space("home"), workspace.space("work")
+    tell(home, "Ola: I keep bees.")
+    tell(work, "Ola: I teach Latin.")
+    assert "bees" not in work.recall("What do I keep? Bees?").context + work.start_session().context
+
+
+def test_a_session_starts_with_what_matters_most_and_recovers_the_last(space):
+    tell(
+        space, "Ola: I am allergic to peanuts.", *(f"Ola: I bought a {w} in Leeds." for w in ("lamp", "canoe", "harp"))
+    )
+    start = space.start_session(budget=20, time=MAY)
+    assert (start.recovered, start.session) == (True, 2)
+    assert "peanuts" in start.context and start.tokens <= 20
+    space.end_session()
+    assert not space.start_session(time=MAY).recovered
+
+
+def test_what_fades_is_pruned_but_not_what_is_pinned_or_lasting_and_it_can_be_undone(workspace):
+    space = workspace.space("old", Settings(consolidation=True, prune_below=0.2, half_life=30))
+    _, [soup], _ = tell(space, "Ola: I am allergic to peanuts.", "Ola: I cooked a lentil soup.", "Ola: I own a canoe.")
+    space.pin(space.recall("canoe").units[0].unit)
+    tell(space, "Ola: I teach Latin.", time=MAY + timedelta(900))
+    preview = space.consolidate(preview=True)
+    assert [(change.action, change.text) for change in preview.changes] == [("pruned", soup.text)]
+    assert soup.text in live(workspace, space.run)
+    assert space.end_session() == preview
+    assert "soup" not in space.recall("What soup did I cook?").context
+    back = space.restore(soup.unit)
+    assert [stage.decision for stage in workspace.why(space.run, back).history] == ["added", "restored"]
+    assert space.consolidate().changes == []
+
+
+def test_a_fork_of_a_space_does_what_its_users_did(space, workspace):
+    [bees], _ = tell(space, "Ola: I keep bees.", "Ola: I teach Latin.")
+    space.remember("Call me Skipper", "Ola", pin=True, time=MAY)
+    space.forget(bees.unit)
+    space.end_session()
+    assert len(kept := live(workspace, space.run)) == 2
+    assert live(workspace, workspace.fork(space.run, step=1).id) == kept
+
+
+def test_erasing_a_person_leaves_no_word_of_them_in_the_file(space, workspace):
+    said = ["Ola: I keep bees.", "Ola: My friend Zbigniew breeds alpacas. I teach Latin.", "Zbigniew: I have gout."]
+    [bees], [alpacas, latin], _ = tell(space, *said)
+    space.ask("What does Zbigniew breed?", speaker="Ola")
+    vector = next(v for u, v in open_trace(workspace, space.run).embedded_units(9) if u.id == alpacas.unit)
+    workspace.fork(workspace.audit(space.run).id, step=1)
+    trace = open_trace(workspace, space.run)
+    label(trace, "Ada", f"unit:{alpacas.unit}", "partial", correction="Zbigniew breeds llamas.")
+    label(trace, "Ada", f"unit:{bees.unit}", "correct")
+    secrets = (b"Zbigniew", b"alpacas", b"gout", b"llamas")
+
+    assert space.erase_person("zbigniew").units == 2
+    stored = b"".join(file.read_bytes() for file in workspace.path.parent.iterdir() if file.is_file())
+    assert [secret for secret in (*secrets, vector[:64]) if secret in stored] == []
+    with trace.database.lease() as connection:  # the file may be compressed
+        tables = [name for (name,) in connection.execute("SHOW TABLES").fetchall()]
+        rows = repr([connection.execute(f"FROM {table}").fetchall() for table in tables]).encode()
+    assert [secret for secret in secrets if secret.lower() in rows.lower()] == []
+    assert live(workspace, space.run) == [bees.text, latin.text]
+    assert [each.verdict for each in workspace.labels(space.run)] == ["correct"]
+    assert "erased" not in space.recall("Who breeds alpacas, and when did that change?").context
+    assert workspace.audit(space.run).audited and workspace.findings(space.run) == []
+
+
+def test_erasing_a_space_leaves_the_others(workspace):
+    gone, kept = workspace.space("gone"), workspace.space("kept")
+    tell(gone, "Ola: I breed alpacas.")
+    tell(kept, "Ola: I keep bees.")
+    assert gone.erase().units == 1
+    assert [run.space for run in workspace.runs()] == ["kept"] and b"alpacas" not in workspace.path.read_bytes()
+    assert gone.recall("alpacas").units == []
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda space: space.remember(" ", "Ola"), "text must have from 1"),
+        (lambda space: space.remember("x" * 20_001, "Ola"), "20,000"),
+        (lambda space: space.remember("I keep bees.", "Ola", time="soonish"), "not a time"),
+        (lambda space: space.remember("I keep bees.", "Ola", role="boss"), "role must be"),
+        (lambda space: space.recall("bees", budget=1), "budget must be"),
+        (lambda space: space.forget("u9.9"), "no unit"),
+        (lambda space: space.restore("u1.1"), "cannot be restored"),
+        (lambda space: space.erase_person("Nobody Atall"), "Check the spelling"),
+    ],
+)
+def test_a_bad_call_changes_nothing(space, workspace, call, message):
+    tell(space, "Ola: I teach Latin.")
+    before = workspace.runs()
+    with pytest.raises(MemLensError, match=message):
+        call(space)
+    assert workspace.runs() == before
+
+
+def test_a_read_only_workspace_refuses(space, workspace):
+    tell(space, "Ola: I teach Latin.")
+    with pytest.raises(MemLensError, match="read-only"):
+        Workspace(workspace.path, read_only=True).space().remember("I keep bees.", "Ola")

@@ -1,19 +1,16 @@
-"""From a key press to the paint, for a Replay step and for a Streamlit app that does nothing but rerun.
+"""Timing in the browser, beside a Streamlit app that does nothing but rerun."""
 
-python -m benchmarks.paint traces.duckdb
-
-It steps through the database's newest run, far enough to need several windows of steps from the server.
-"""
-
-import json
 import statistics
 import sys
 import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import Page
 
-from tests.browser.harness import chromium, dashboard
+from tests.browser.harness import Server, dashboard
 
 PRESSES = 200
 PAUSE_MILLISECONDS = 100
@@ -22,6 +19,8 @@ import streamlit as st
 st.session_state.n = st.session_state.get("n", 0) + st.button("Next", shortcut="Right")
 st.text(st.session_state.n)
 """
+EMPTY_TEXT = "[data-testid=stText]"
+FINISHED = "[data-test-script-state=notRunning]"
 WATCH = """element => {
     let pressed;
     window.addEventListener("keydown", press => pressed = press.timeStamp, {once: true, capture: true});
@@ -47,21 +46,25 @@ def measure(page: Page, url: str, selector: str, key: str = "ArrowRight") -> dic
     return {"median_ms": round(statistics.median(times)), "p95_ms": round(statistics.quantiles(times, n=20)[-1])}
 
 
-def empty_rerun(page: Page) -> dict[str, int]:
+def first_paint(page: Page, url: str, selector: str) -> float:
+    """Seconds until the page has all its content."""
+    page.goto("about:blank")
+    start = time.monotonic()
+    page.goto(url)
+    for wanted in (selector, FINISHED):
+        page.locator(wanted).first.evaluate("() => new Promise(requestAnimationFrame)")
+    return time.monotonic() - start
+
+
+@contextmanager
+def empty_app() -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as folder:
         (app := Path(folder, "empty.py")).write_text(EMPTY_APP)
         quiet = ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
         with dashboard(app, [sys.executable, "-m", "streamlit", "run", app, *quiet]) as server:
-            return measure(page, server.url, "[data-testid=stText]")
+            yield server
 
 
-def main(db: Path) -> None:
-    with chromium() as browser:
-        page = browser.new_page(viewport={"width": 1440, "height": 900})
-        with dashboard(db) as server:
-            step = measure(page, server.url, ".turns:has(.current)")
-        print(json.dumps({"replay_step": step, "empty_rerun": empty_rerun(page)}))
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+def empty_rerun(page: Page) -> dict[str, int]:
+    with empty_app() as server:
+        return measure(page, server.url, EMPTY_TEXT)

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -77,8 +77,8 @@ class Workspace:
         The same content and settings find the same run, and resume it if it was cut off. `progress` is
         called each time that steps have been saved. An exception that it raises stops the replay there.
         """
-        id = writing.open_run(self._database, transcript, settings or Settings())
-        return self.resume(id, progress=progress)
+        [run] = open_runs(self, [transcript], settings or Settings())
+        return self.resume(run.id, progress=progress)
 
     def import_files(self, *paths: str | os.PathLike[str]) -> list[Run]:
         """Adds another system's memories, verdicts on them, or labels. Returns the runs that they make or judge."""
@@ -166,7 +166,7 @@ class Workspace:
 
     def scores(self, run: str) -> list[Score]:
         with self._database.lease():
-            return scores.compute(audits.judgements(self._database, open_trace(self, run).run.id))
+            return scores.compute(audits.tallies(self._database, open_trace(self, run).run.id))
 
     def runs(self) -> list[Run]:
         """Oldest first."""
@@ -181,7 +181,7 @@ class Workspace:
     def answers(self, run: str) -> dict[str, Answer]:
         """The answers to the conversation's own questions, by question id."""
         with self._database.lease():
-            return open_trace(self, run).answers()
+            return dict(open_trace(self, run).answers())
 
     def ask(self, run: str, question: str, *, step: int | None = None) -> Answer:
         """Answers from memory as it stood after `step`, by default the last. Only its calls are stored."""
@@ -267,6 +267,14 @@ def through(workspace: Workspace, endpoint: Endpoint) -> Workspace:
 def open_trace(workspace: Workspace, run: str) -> Trace:
     database = database_of(workspace)
     return Trace(database, reading.find_run(database, run))
+
+
+def open_runs(workspace: Workspace, transcripts: Iterable[Transcript], settings: Settings) -> list[Run]:
+    """A run for each, with no steps if it is new."""
+    with (database := database_of(workspace)).transaction():
+        ids = [writing.open_run(database, transcript, settings) for transcript in transcripts]
+        runs = {run.id: run for run in reading.list_runs(database)}
+    return [runs[id] for id in ids]
 
 
 def start_fork(workspace: Workspace, run: str, edit: Edit | None, step: int | None, settings: Settings | None) -> Run:

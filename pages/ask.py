@@ -16,7 +16,7 @@ from memcore.views.maps import Map
 with session.database().lease():
     trace, step = session.pick_run_and_step()
     run, recorded = trace.run, trace.questions()
-    units = {unit.id: unit for unit in trace.units()}
+    units, texts = trace.units_by_id(), {unit.id: f"{unit.text} ({unit.id})" for unit in trace.briefs()}
     answer = next(iter(trace.answers(step, step).values()), None)
     findings = audits.findings(trace.database, run.id)
     faults = finding_views.show_all(trace, [f for f in findings if f.question and f.step == step], units)
@@ -79,9 +79,9 @@ with aside:
     chosen = session.choice("unit", list(units))
     st.selectbox(
         "Why not this unit?",
-        units,
+        texts,
         index=None,
-        format_func=lambda id: f"{units[id].text} ({id})",
+        format_func=texts.__getitem__,
         placeholder="Type some of its words",
         label_visibility="collapsed",
         **bound("unit", chosen),

@@ -16,9 +16,8 @@ with session.database().lease():
     bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
     with bar, st.container(width=380):
         trace = session.pick_run()
-    judgements = audits.judgements(trace.database, trace.run.id)
+    judgements = audits.tallies(trace.database, trace.run.id)
     findings = audits.findings(trace.database, trace.run.id)
-    run = trace.snapshot()
 
 if not trace.run.audited:
     work.offer_audit(trace.run)
@@ -39,15 +38,14 @@ with bar:
     )
 
 if view == "judges":
-    error_views.judges(trace.run, judgements, findings, run)
+    error_views.judges(trace, findings)
     st.stop()
 if view == "trust":
     error_views.trust()
     st.stop()
 
-judgements = [judgement for judgement in judgements if (judgement.source, judgement.judge) == (source, judge)]
 findings = [finding for finding in findings if (finding.source, finding.judge) == (source, judge)]
-figures = scores.compute(judgements)
+figures = scores.compute({j: count for j, count in judgements.items() if (j.source, j.judge) == (source, judge)})
 address = st.query_params.to_dict() | {"source": source}
 show("scorecards", cards=scorecards(figures, findings), judge=judge, run=trace.run, view=address)
 
@@ -56,6 +54,6 @@ if view == "types":
 elif not findings:
     error_views.nothing_found(trace.run)
 elif view == "flow":
-    error_views.charts(findings, judgements, run, source)
+    error_views.charts(trace, findings, source, judge)
 else:
-    error_views.browser(trace, findings, run)
+    error_views.browser(trace, findings)

@@ -11,22 +11,23 @@ with session.database().lease():
     run_column, step_column = st.columns([2, 5], gap="medium", vertical_alignment="center")
     with run_column:
         trace = session.pick_run()
-    run, whole = trace.run, trace.snapshot()
-    aimed_at = forking.step_of(st.query_params.get("target", ""), whole, st.query_params.get("action"))
+    run = trace.run
+    aimed_at = forking.step_of(st.query_params.get("target", ""), trace, st.query_params.get("action"))
     step = aimed_at or session.number("step", 1, run.steps, default=1)
     session.set_parameters(step=step)
     keep = session.bound("step", step, resets=["target", "text", "other"])
     step_column.number_input("Step", 1, run.steps, label_visibility="collapsed", width=150, **keep)
-    options = forking.options(trace, whole, step)
+    near, made = forking.around(trace, step), trace.units(step, first=step)
+    options = forking.options(trace, near, step)
 
 context, choice, form = st.columns([4, 3, 5], gap="large")
 with context:
-    said = {at: whole.script[at] for at in range(step - 2, step + 2) if at in whole.script}
-    show("fork_step", run=run, step=step, said=said, made=[u for u in whole.units.values() if u.version.step == step])
+    said = {at: near.script[at] for at in range(step - 2, step + 2) if at in near.script}
+    show("fork_step", run=run, step=step, said=said, made=made)
 with choice:
     action = fork_form.pick_action(options)
 with form:
-    edit = fork_form.edit(action, options, whole) if action else None
+    edit = fork_form.edit(action, options, near) if action else None
     settings = run.settings if action else fork_form.settings(run)
     if action:
         llm_form.way_to_model(run)

@@ -4,8 +4,7 @@ import streamlit as st
 
 from memcore import demo
 from memcore.store import reading
-from memcore.ui import adding, generator_form, run_forms, session, space_views, work
-from memcore.ui.components import show
+from memcore.ui import adding, generator_form, run_forms, run_list, session, space_views, work
 
 work.follow()
 with session.database().lease():
@@ -17,13 +16,13 @@ for run in runs:
         run_forms.share(run)
 
 if not session.can_change():
-    show("runs", runs=runs, tallies=tallies, can_change=False)
+    run_list.draw(runs, tallies)
     st.caption("This MemLens is read-only.")
     st.stop()
 
 work.show_jobs()
 if runs:
-    show("runs", runs=runs, tallies=tallies, can_change=True)
+    run_list.draw(runs, tallies)
 else:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text("There are no runs yet. Add a conversation below, or")

@@ -7,15 +7,14 @@ import pytest
 from memcore.model.labels import Sampling
 from memcore.review import agreement, cases, queueing
 from memcore.review.checker import Checker
-from memcore.store import audits, labels, queues
+from memcore.store import labels, queues
 from memcore.views import desk
 from memcore.views.selection import Filter
 from tests.helpers import label
 
 
 def chosen(trace, **wanted):
-    found = audits.findings(trace.database, trace.run.id)
-    return Filter(**wanted).apply(labels.items(trace.database, trace.run.id), trace.snapshot(), found)
+    return Filter(**wanted).apply(trace)
 
 
 def make_queue(trace, **sampling):

@@ -33,7 +33,7 @@ def test_a_units_history_leads_back_to_the_words(demo_trace):
 
 
 def test_search_and_filters(demo_trace):
-    found = units.select(demo_trace.units(), search="KESTREL noor", person="Noor")
+    found = map(demo_trace.units_by_id().get, units.select(demo_trace.briefs(), search="KESTREL noor", person="Noor"))
     assert [unit.text for unit in found] == ["Noor works at Kestrel Maps."]
 
 
@@ -72,9 +72,9 @@ def test_the_player_gets_a_window_of_steps_and_the_whole_timeline(demo_trace, mo
 
 def test_a_bad_unit_leads_to_the_answers_that_it_reached(faulty_trace):
     misdated = named(faulty_trace, "Noor adopted a greyhound on 9 February 2025.")
-    assert [answer.text for _, answer in findings.reach(faulty_trace.snapshot(), misdated.id).answers] == [
-        "9 February 2025"
-    ]
+    assert [
+        answer.text for _, answer in findings.reach(faulty_trace, faulty_trace.units_by_id(), misdated.id).answers
+    ] == ["9 February 2025"]
 
 
 def test_a_unit_is_flagged_from_the_step_at_which_it_went_wrong(faulty_trace):

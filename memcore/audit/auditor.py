@@ -44,6 +44,7 @@ def check_memories(messages: Sequence[Message], memories: Sequence[str]) -> list
     """A list of memories says what is believed at the dialogue's end, so one that was overtaken is flagged too."""
     dialogue = Corpus(statements(enumerate(messages, 1)), Judge())
     results = support.check(dialogue, memories)
+    dialogue.judge.embed([c.text for memory in memories for c in claims.split(memory, dialogue.people)])  # together
     return [_unless_stale(memory, result, dialogue) for memory, result in zip(memories, results, strict=True)]
 
 
@@ -52,7 +53,8 @@ def _unless_stale(memory: str, result: Support, dialogue: Corpus) -> Support:
         return result
     for claim in claims.split(memory, dialogue.people):
         source = _last_telling(claim, result, dialogue)
-        for statement, risk in updating.overtaken(claim.text, source.step, source.day, dialogue):
+        [cosines] = dialogue.similarities([claim.text])
+        for statement, risk in updating.overtaken(claim.text, cosines, source.step, source.day, dialogue):
             offending = claim.placed(words.locate(claim.clause.text, claim.weights.keys() - statement.terms))
             reason = "It was true, but later words end it."
             return Support(

@@ -89,7 +89,7 @@ class _Trail:
 
     def _tellings(self, cited: Sequence[str]) -> list[Statement]:
         """The statements that give the answer, or a part of it."""
-        near = self._dialogue.similarities(f"{self._answer.question} {self._gold}")
+        [near] = self._dialogue.similarities([f"{self._answer.question} {self._gold}"])
         so_far = [
             (s, similarity)
             for s, similarity in zip(self._dialogue.statements, near, strict=True)

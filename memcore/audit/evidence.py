@@ -1,8 +1,9 @@
 """Finding the statements that bear on a claim."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,15 +48,24 @@ class Corpus:
         self.statements = [statement for statement in statements if statement.by_person]
         self.people = list(dict.fromkeys(filter(None, (statement.speaker for statement in self.statements))))
         self._echoes = [statement for statement in statements if not statement.by_person]
-        self._rows, self._echo_rows = _postings(self.statements), _postings(self._echoes)
+        self._rows, self._echo_rows = (_postings(s.terms for s in some) for some in (self.statements, self._echoes))
         self._steps = np.array([statement.step for statement in self.statements], dtype=int)
-        self._speakers = np.array([statement.speaker for statement in self.statements])
+        self._firsts = np.flatnonzero(np.diff(self._steps, prepend=-1))
+        """The row at which each message begins."""
+        self._names, self._speakers = np.unique([s.speaker for s in self.statements], return_inverse=True)
         self._vectors = judge.embed([statement.text for statement in self.statements])
 
-    def similarities(self, text: str) -> Scores:
-        return self._vectors @ self.judge.embed([text])[0] if self.statements else np.zeros(0, np.float32)
+    def similarities(self, texts: Sequence[str]) -> Iterator[Scores]:
+        return self.judge.rows(texts, self._vectors)
 
-    def find(self, claim: Claim, until: int) -> Evidence:
+    def settling(self, attribute: str) -> list[int]:
+        return self._settlers.get(attribute, [])
+
+    @cached_property
+    def _settlers(self) -> dict[str, list[int]]:
+        return _postings(statement.attributes for statement in self.statements)
+
+    def find(self, claim: Claim, cosines: Scores, until: int) -> Evidence:
         """Among what was said up to the step `until`."""
         size = int(np.searchsorted(self._steps, until, side="right"))
         weights = np.array(list(claim.weights.values()), dtype=np.float32)
@@ -68,8 +78,8 @@ class Corpus:
         if not size:
             return Evidence([], 0, 0, 0, unsaid, echoed, echo)
 
-        near = self.similarities(claim.searched)[:size]
-        tie_break = near / 4 + np.isin(self._speakers[:size], claim.named) / 20  # two people may say the same
+        near, is_named = cosines[:size], np.isin(self._names, claim.named)[self._speakers[:size]]
+        tie_break = near / 4 + is_named / 20  # two people may say the same
         rows, left = [], weights
         for _ in range(BY_WORDS):
             rows.append(row := int(np.argmax(left @ has + tie_break)))
@@ -78,17 +88,16 @@ class Corpus:
             statements=[self.statements[row] for row in dict.fromkeys([*rows, int(near.argmax())])],
             coverage=float(weights @ has[:, rows[0]]) if len(weights) else 1,
             similarity=float(near.max()),
-            others_lead=self._others_lead(claim.named, weights, has),
+            others_lead=self._others_lead(is_named, weights, has) if claim.named else 0,
             unsaid=unsaid,
             echoed=echoed,
             echo=echo,
         )
 
-    def _others_lead(self, named: Collection[str], weights: Scores, has: NDArray[np.bool_]) -> float:
-        size = has.shape[1]
-        firsts = np.flatnonzero(np.diff(self._steps[:size], prepend=-1))
-        theirs = np.isin(self._speakers[firsts], list(named))
-        if not named or theirs.all() or not len(weights):
+    def _others_lead(self, is_named: NDArray[np.bool_], weights: Scores, has: NDArray[np.bool_]) -> float:
+        firsts = self._firsts[: np.searchsorted(self._firsts, len(is_named))]
+        theirs = is_named[firsts]
+        if theirs.all() or not len(weights):
             return 0
         in_message = np.logical_or.reduceat(has, firsts, axis=1)
         telling = weights / np.sqrt(np.maximum(in_message.sum(axis=1), 1))  # a word that everyone uses tells little
@@ -102,9 +111,9 @@ class Corpus:
         return best, frozenset(term for echo in echoes for term in echo.terms & unsaid)
 
 
-def _postings(statements: Sequence[Statement]) -> dict[str, list[int]]:
+def _postings(keys_by_row: Iterable[Iterable[str]]) -> dict[str, list[int]]:
     rows = defaultdict(list)
-    for row, statement in enumerate(statements):
-        for term in statement.terms:
-            rows[term].append(row)
+    for row, keys in enumerate(keys_by_row):
+        for key in keys:
+            rows[key].append(row)
     return rows

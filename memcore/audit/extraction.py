@@ -3,6 +3,7 @@
 from memcore.audit import support
 from memcore.audit.dialogue import Statement
 from memcore.audit.evidence import Corpus
+from memcore.audit.judge import nearest
 from memcore.audit.report import Report
 from memcore.audit.support import Support
 from memcore.engines.local import attributes, names, words
@@ -45,7 +46,7 @@ def _flawed(unit: Unit, flaw: str) -> Support:
 def check_omissions(run: Snapshot, dialogue: Corpus, report: Report) -> None:
     units = run.extracted()
     worthy = [(s, detail) for s in dialogue.statements if (detail := _hard_details(s, dialogue.people))]
-    similarities = dialogue.judge.similarities([s.text for s, _ in worthy], [unit.text for unit in units])
+    similarities = dialogue.judge.rows([s.text for s, _ in worthy], dialogue.judge.embed([u.text for u in units]))
     by_step: dict[int, set[str]] = {}
     for unit in units:
         for step in {
@@ -59,7 +60,7 @@ def check_omissions(run: Snapshot, dialogue: Corpus, report: Report) -> None:
         )
         holders = [
             by_step.get(statement.step, set()),
-            *(words.term_set(units[i].text) for i in row.argsort()[-NEAREST_UNITS:]),
+            *(words.term_set(units[i].text) for i in nearest(row, NEAREST_UNITS)),
         ]
         held = max(len(wanted & terms) for terms in holders) / (len(wanted) or 1)
         if held <= HELD_SHARE and not any(details <= terms for terms in holders):

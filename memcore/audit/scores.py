@@ -1,13 +1,14 @@
 """Scores from judgements. The ones against gold follow HaluMem's definitions. It needs no model."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from memcore.model.findings import Judgement, Measure, Source, Stage
 from memcore.model.record import Record
 
 CREDIT = {"full": 1.0, "partial": 0.5}
+Counts = dict[Judgement, int]
 
 
 class Score(Record):
@@ -73,23 +74,22 @@ RATIOS = (
 NAMES = (*(ratio.name for ratio in RATIOS), "f1")
 
 
-def compute(judgements: Iterable[Judgement]) -> list[Score]:
-    """Each judge's scores are kept apart. A score with no items is left out."""
-    by_judge = defaultdict(list)
-    for judgement in judgements:
-        by_judge[judgement.judge].append(judgement)
+def compute(judgements: Iterable[Judgement] | Mapping[Judgement, int]) -> list[Score]:
+    """From judgements, or from counts of them. Each judge's are kept apart. A score with no items is left out."""
+    by_judge: dict[str, Counts] = defaultdict(dict)
+    for judgement, count in Counter(judgements).items():
+        by_judge[judgement.judge][judgement] = count
     return [score for own in by_judge.values() for score in _of_one_judge(own)]
 
 
-def _of_one_judge(judgements: Sequence[Judgement]) -> Iterator[Score]:
+def _of_one_judge(judgements: Counts) -> Iterator[Score]:
     overall = {}
     for ratio in RATIOS:
-        items = list(filter(ratio.takes, judgements))
-        if items:
+        if items := {j: count for j, count in judgements.items() if ratio.takes(j)}:
             overall[ratio.name] = _score(ratio, items, None)
             yield overall[ratio.name]
         for category in sorted({j.category for j in items if j.category}):
-            yield _score(ratio, [j for j in items if j.category == category], category)
+            yield _score(ratio, {j: count for j, count in items.items() if j.category == category}, category)
     if (recall := overall.get("recall")) and (precision := overall.get("target_precision")):
         of_judged = _harmonic(recall.value_of_judged or 0, precision.value_of_judged or 0)
         yield recall.model_copy(
@@ -97,23 +97,23 @@ def _of_one_judge(judgements: Sequence[Judgement]) -> Iterator[Score]:
         )
 
 
-def _score(ratio: Ratio, items: Sequence[Judgement], category: str | None) -> Score:
-    def mean(some: Sequence[Judgement]) -> float:
-        weights = list(map(ratio.weight, some))
+def _score(ratio: Ratio, items: Counts, category: str | None) -> Score:
+    def mean(some: Counts) -> float:
+        weights = [ratio.weight(j) * count for j, count in some.items()]
         return round(sum(w * ratio.credit(j) for w, j in zip(weights, some, strict=True)) / (sum(weights) or 1), 4)
 
-    judged = [j for j in items if j.verdict != "unchecked"]
+    first, judged = next(iter(items)), {j: count for j, count in items.items() if j.verdict != "unchecked"}
     return Score(
-        source=items[0].source,
-        judge=items[0].judge,
+        source=first.source,
+        judge=first.judge,
         stage=ratio.stage,
         name=ratio.name,
         category=category,
         value=mean(items),
         value_of_judged=mean(judged) if judged else None,
-        items=len(items),
-        judged=len(judged),
-        doubtful_gold=sum(j.doubtful_gold for j in items),
+        items=sum(items.values()),
+        judged=sum(judged.values()),
+        doubtful_gold=sum(count for j, count in items.items() if j.doubtful_gold),
     )
 
 

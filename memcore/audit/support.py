@@ -69,9 +69,9 @@ WEIGHTS = Signals(
 def check(corpus: Corpus, memories: Sequence[str], until: Sequence[int] | None = None) -> list[Support]:
     """Each memory is as good as its worst claim. `until` gives, for each, the last step that it may rest on."""
     split = [claims.split(memory, corpus.people) if words.is_english(memory) else [] for memory in memories]
-    corpus.judge.embed([claim.searched for parts in split for claim in parts])  # together is much faster
+    cosines = corpus.similarities([claim.searched for parts in split for claim in parts])
     found = [
-        [_Case(claim, corpus.find(claim, last)) for claim in parts]
+        [_Case(claim, corpus.find(claim, next(cosines), last)) for claim in parts]
         for parts, last in zip(split, until or [WHOLE_DIALOGUE] * len(memories), strict=True)
     ]
     pairs = {case: case.pair for cases in found for case in cases if case.needs_reading}

@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-import numpy as np
-
 from memcore.audit import rivals
 from memcore.audit.dialogue import Statement
-from memcore.audit.evidence import Corpus
-from memcore.audit.judge import Judge
+from memcore.audit.evidence import Corpus, Scores
+from memcore.audit.judge import Judge, nearest
 from memcore.audit.report import Report
 from memcore.engines.local import attributes, dates, words
 from memcore.engines.local.english import patterns
@@ -34,14 +32,13 @@ def check(run: Snapshot, dialogue: Corpus, report: Report) -> None:
         report.judge("upkeep", unit.id, faulty.get(unit.id, unit.version.step), verdict)
 
 
-def overtaken(text: str, since: int, day: date | None, dialogue: Corpus) -> Iterator[tuple[Statement, float]]:
+def overtaken(
+    text: str, cosines: Scores, since: int, day: date | None, dialogue: Corpus
+) -> Iterator[tuple[Statement, float]]:
     """What was said after the step `since` and the `day` that rules `text` out, with how sure that is."""
-    near = dialogue.similarities(text)
-    rows = {int(row) for row in np.argsort(-near)[: 3 * NEAREST] if near[row] >= rivals.RELATED}
+    rows = set(nearest(cosines, 3 * NEAREST, rivals.RELATED))
     if setting := attributes.read(text):
-        rows.update(
-            row for row, statement in enumerate(dialogue.statements) if setting.attribute in statement.attributes
-        )
+        rows.update(dialogue.settling(setting.attribute))
     later = [
         s for row in sorted(rows) if (s := dialogue.statements[row]).step > since and not s.asks and _is_news(s, day)
     ]
@@ -62,10 +59,9 @@ def _is_news(statement: Statement, day: date | None) -> bool:
 
 def _check_stale(run: Snapshot, dialogue: Corpus, report: Report) -> set[str]:
     stale = set()
-    for unit in run.units.values():
-        if unit.status == "merged":
-            continue
-        for statement, risk in overtaken(unit.text, unit.version.step, unit.version.fact.valid_from, dialogue):
+    units = [unit for unit in run.units.values() if unit.status != "merged"]
+    for unit, cosines in zip(units, dialogue.similarities([unit.text for unit in units]), strict=True):
+        for statement, risk in overtaken(unit.text, cosines, unit.version.step, unit.version.fact.valid_from, dialogue):
             if unit.is_live_at(statement.step):
                 stale.add(unit.id)
                 report.find(
@@ -83,10 +79,9 @@ def _check_stale(run: Snapshot, dialogue: Corpus, report: Report) -> set[str]:
 
 
 def _check_live_pairs(live: Sequence[Unit], judge: Judge, report: Report) -> None:
-    vectors = judge.embed([unit.text for unit in live])
-    for position, new in enumerate(live):
-        near = vectors[:position] @ vectors[position]
-        olds = [(live[row], near[row]) for row in np.argsort(-near)[:NEAREST] if near[row] >= rivals.RELATED]
+    texts = [unit.text for unit in live]
+    for position, (new, near) in enumerate(zip(live, judge.rows(texts, judge.embed(texts)), strict=True)):
+        olds = [(live[row], near[row]) for row in nearest(near[:position], NEAREST, rivals.RELATED)]
         sureness = rivals.clashes([(old.text, new.text) for old, _ in olds], judge)
         for (old, similarity), risk in zip(olds, sureness, strict=True):
             details = {"version": new.id, "related": (old.id,), "evidence": (*old.sources, *new.sources)}

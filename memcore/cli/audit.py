@@ -13,7 +13,7 @@ from memcore.model.calls import Endpoint
 from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.run import Run
 from memcore.model.text import plural
-from memcore.workspace import Workspace
+from memcore.workspace import Workspace, open_trace
 
 score_thresholds = fail_if_option((*NAMES, "findings"), "extraction_flagged>0.05")
 
@@ -61,10 +61,15 @@ def judge(
         fail(f"{plural(failed, 'item')} went unjudged. The Calls page shows why. The same again retries.")
 
 
+def finished(workspace: Workspace, run: Run) -> Run:
+    if (run := open_trace(workspace, run.id).run).finished:
+        return run
+    with progress_bar(f"Replaying {run.conversation}", run.total_steps) as move_to:
+        return workspace.resume(run.id, progress=lambda so_far: move_to(so_far.steps))
+
+
 def audited(workspace: Workspace, run: Run, *, again: bool = False) -> Run:
-    if not run.finished:
-        with progress_bar(f"Finishing {run.conversation}", run.total_steps) as move_to:
-            run = workspace.resume(run.id, progress=lambda so_far: move_to(so_far.steps))
+    run = finished(workspace, run)
     if again or not run.audited:
         with progress_bar(f"Auditing {run.conversation}", 100) as move_to:
             run = workspace.audit(run.id, progress=lambda share: move_to(round(100 * share)))

@@ -1,11 +1,13 @@
 """`memlens replay` and `memlens retry`."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import click
 
-from memcore.cli.audit import audit_and_report, score_thresholds
+from memcore import parallel
+from memcore.cli.audit import audit_and_report, finished, score_thresholds
 from memcore.cli.llm import endpoint_options, fail_on_failures
 from memcore.cli.options import chosen_runs, database_option, emit, open_workspace, progress_bar, run_option
 from memcore.cli.reading import Reading, reading_options
@@ -14,10 +16,9 @@ from memcore.cli.settings import settings_options
 from memcore.cli.thresholds import Thresholds
 from memcore.importing import survey
 from memcore.model.calls import Endpoint
-from memcore.model.conversation import Transcript
 from memcore.model.run import Run, Settings
 from memcore.readers.sources import Source
-from memcore.workspace import Workspace
+from memcore.workspace import Workspace, open_runs
 
 
 @click.command(context_settings={"show_default": True})
@@ -28,6 +29,9 @@ from memcore.workspace import Workspace
 @endpoint_options
 @click.option("--estimate", is_flag=True, help="Print roughly how many tokens the large model would take, and stop.")
 @click.option("--no-audit", is_flag=True, help='Do not look for errors. "memlens audit" can do that later.')
+@click.option(
+    "--jobs", type=click.IntRange(1), metavar="N", help="Conversations at once.  [default: a core each, if that repays]"
+)
 @score_thresholds
 def replay(
     file: Path,
@@ -38,6 +42,7 @@ def replay(
     reading: Reading,
     endpoint: Endpoint,
     estimate: bool,
+    jobs: int | None,
 ) -> None:
     """Build memory from each conversation in FILE, answer its questions, and audit the result.
 
@@ -55,8 +60,10 @@ def replay(
             return
         click.echo(f"This will take about {expected:,} tokens, less whatever is cached.", err=True)
     workspace, runs = open_workspace(db, must_exist=False, endpoint=endpoint), []
-    for transcript in transcripts:
-        runs.append(run := _replay(workspace, transcript, settings))
+    opened = open_runs(workspace, transcripts, settings)
+    _finish_together(workspace, opened, jobs, audit=not no_audit)
+    for run in opened:
+        runs.append(run := finished(workspace, run))
         if no_audit:
             emit(describe(run))
         else:
@@ -83,7 +90,10 @@ def retry(db: Path | None, only: str | None, endpoint: Endpoint) -> None:
     fail_on_failures(runs)
 
 
-def _replay(workspace: Workspace, transcript: Transcript, settings: Settings) -> Run:
-    conversation = transcript.conversation
-    with progress_bar(f"Replaying {conversation.id}", len(conversation.script())) as move_to:
-        return workspace.replay(transcript, settings, progress=lambda run: move_to(run.steps))
+def _finish_together(workspace: Workspace, runs: Sequence[Run], jobs: int | None, *, audit: bool) -> None:
+    """Not those with a large model, which has its own concurrency, and one cap for them all."""
+    left = list({run.id: run for run in runs if not (run.finished or run.settings.uses_endpoint)}.values())
+    if (workers := min(jobs or parallel.workers_for(left), len(left))) > 1:
+        total = sum(run.total_steps - run.steps for run in left)
+        with progress_bar(f"Replaying {len(left):,} conversations", total) as move_to:
+            parallel.finish(workspace.path, left, workers, audit, move_to)

@@ -60,7 +60,7 @@ def _varies(run: Run, base: Run, setting: str, first: int) -> bool:
 
 
 def _point(trace: Trace, setting: str, memory_tokens: int) -> Point:
-    figures = scores.compute(audits.judgements(trace.database, trace.run.id))
+    figures = scores.compute(audits.tallies(trace.database, trace.run.id))
     contexts = [count_tokens(answer.context) for answer in trace.answers().values()]
     return Point(
         run=trace.run.id,

@@ -38,7 +38,7 @@ class Settings(Record):
     """Whether memory is consolidated at the end of each session."""
     half_life: int = Field(default=365, ge=1, le=36_500)
     """The days in which a unit that is not used loses half of its importance."""
-    prune_below: float = Field(default=0.2, ge=0, le=1)
+    prune_below: float = Field(default=0.01, ge=0, le=1)
     max_units: int | None = Field(default=None, ge=1)
     """Consolidation prunes the least important beyond this many."""
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"

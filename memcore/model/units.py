@@ -1,7 +1,7 @@
 """Facts, and the versions of units that hold them."""
 
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from memcore.model.record import Record
 
@@ -150,3 +150,15 @@ class Unit(Record):
             return self.held_during(period)
         said_then = fact.said_on is not None and period.includes(fact.said_on)
         return said_then or (fact.period is not None and fact.period.overlaps(period))
+
+
+class Brief(NamedTuple):
+    """What it takes to list a version among thousands, or to filter them."""
+
+    id: str
+    text: str
+    people: list[str]
+    status: Status
+    step: int
+    until: int | None
+    parent_status: Status | None

@@ -38,3 +38,13 @@ def judgements(database: Database, run: str, items: Collection[str] | None = Non
     only, values = ("true", []) if items is None else (f"item {IN_LIST}", [as_list(items)])
     query = f"SELECT * EXCLUDE (run) FROM judgements WHERE run = ? AND {only} ORDER BY step, rowid"
     return [Judgement(**row) for row in select(database, query, run, *values)]
+
+
+def tallies(database: Database, run: str) -> dict[Judgement, int]:
+    """One judgement of each sort, with how many there are. That is all that a score needs."""
+    query = """
+        SELECT * EXCLUDE (run, item, step, risk), count(*) AS count FROM judgements WHERE run = ?
+        GROUP BY ALL ORDER BY min(step), judge
+    """
+    counts = ((row.pop("count"), row) for row in select(database, query, run))
+    return {Judgement(**row, item="", step=0): count for count, row in counts}

@@ -95,6 +95,13 @@ class Database:
         with self._turn():
             self._copy_over(to)
 
+    def copy_quickly(self, to: Path) -> None:
+        """For a throwaway copy. It has the freed blocks too, and only MemLens's own programs wait for it."""
+        with self._turn():
+            with self._connect() as connection:
+                connection.execute("CHECKPOINT")
+            shutil.copyfile(self.path, to)  # not while connected: closing any handle on it drops DuckDB's lock
+
     def _copy_over(self, target: Path) -> None:
         """`target` appears whole or not at all."""
         fresh = target.with_name(f"{target.name}.rewrite")

@@ -1,11 +1,12 @@
 """Items and their labels. Labels are only ever added."""
 
 from collections.abc import Collection, Sequence
+from typing import get_args
 
 from duckdb import DuckDBPyConnection
 
 from memcore.model.errors import InputError
-from memcore.model.labels import Item, Label
+from memcore.model.labels import Item, ItemKind, Label
 from memcore.store.database import Database
 from memcore.store.rows import IN_LIST, as_list, insert, select
 
@@ -13,8 +14,8 @@ OF_RUNS = f"item IN (SELECT key FROM items WHERE run {IN_LIST})"
 OF_RUN = "item IN (SELECT key FROM items WHERE run = ?)"
 
 
-def items(database: Database, run: str) -> list[Item]:
-    return _items(database, run, "true")
+def items(database: Database, run: str, kinds: Collection[str] = get_args(ItemKind)) -> list[Item]:
+    return _items(database, run, f"kind {IN_LIST}", as_list(kinds))
 
 
 def items_at(database: Database, run: str, addresses: Collection[str]) -> dict[str, Item]:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, timedelta, timezone
 
@@ -16,8 +16,9 @@ from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.importance import EVENT_TYPES
 from memcore.model.run import Run, Tally
 from memcore.model.snapshot import Snapshot
-from memcore.model.units import Ending, Fact, Unit, Version
+from memcore.model.units import Brief, Ending, Fact, Unit, Version
 from memcore.store.database import Database
+from memcore.store.lazy import Parsed
 from memcore.store.rows import IN_LIST, Row, as_list, select
 
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
@@ -132,6 +133,11 @@ class Trace:
         rows = select(self.database, query, self.run.conversation_key, step)
         return rows[0]["day"] if rows else None
 
+    def last_said(self, step: int) -> int:
+        """The step of the last message up to `step`."""
+        query = "SELECT coalesce(max(step), 1) AS step FROM messages WHERE conversation = ? AND step <= ?"
+        return int(select(self.database, query, self.run.conversation_key, step)[0]["step"])
+
     def gold(self) -> Gold:
         return Gold(
             answers=tuple(GoldAnswer(**row) for row in self._of_conversation("gold_answers")),
@@ -182,8 +188,8 @@ class Trace:
         query = "SELECT type, list(step ORDER BY step) AS steps FROM events WHERE run = ? GROUP BY type"
         return {row["type"]: row["steps"] for row in select(self.database, query, self.run.id)}
 
-    def token_growth(self) -> list[tuple[int, int, int]]:
-        """After each step: its number, the tokens said so far, and the tokens in live units."""
+    def token_growth(self, points: int) -> list[tuple[int, int, int]]:
+        """At up to so many steps: its number, the tokens said so far, and the tokens in live units."""
         query = """
             WITH changes AS (
                 SELECT step, tokens AS said, 0 AS kept FROM messages WHERE conversation = $2 AND step <= $3
@@ -191,21 +197,38 @@ class Trace:
                 UNION ALL SELECT e.step, 0, -v.tokens
                 FROM endings e JOIN versions v ON v.run = e.run AND v.id = e.version WHERE e.run = $1
             )
-            SELECT step, sum(sum(said)) OVER (ORDER BY step) AS said, sum(sum(kept)) OVER (ORDER BY step) AS kept
-            FROM changes GROUP BY step ORDER BY step
+            SELECT max(step) AS step, sum(sum(said)) OVER so_far AS said, sum(sum(kept)) OVER so_far AS kept
+            FROM changes GROUP BY step // $4 WINDOW so_far AS (ORDER BY max(step)) ORDER BY 1
         """
-        rows = select(self.database, query, self.run.id, self.run.conversation_key, self.run.steps)
+        run = self.run
+        rows = select(self.database, query, run.id, run.conversation_key, run.steps, run.steps // points + 1)
         return [(row["step"], row["said"], row["kept"]) for row in rows]
 
     def units(self, step: int = END, first: int = 1) -> list[Unit]:
         """Every version made from `first` up to `step`, oldest first, as it stood then."""
+        return list(self.units_by_id(step, first).values())
+
+    def units_by_id(self, step: int = END, first: int = 1) -> Mapping[str, Unit]:
         query = """
-            SELECT v.unit, v.number, v.step, v.parents, v.fact, if(e.version IS NULL, NULL, e) AS ending
+            SELECT v.id, v.unit, v.number, v.step, v.parents, v.fact, if(e.version IS NULL, NULL, e) AS ending
             FROM versions v
             LEFT JOIN (SELECT * EXCLUDE (run) FROM endings WHERE run = $1 AND step <= $2) e ON e.version = v.id
             WHERE v.run = $1 AND v.step BETWEEN $3 AND $2 ORDER BY v.step, v.position
         """
-        return [_unit(row) for row in select(self.database, query, self.run.id, step, first)]
+        return Parsed({row["id"]: row for row in select(self.database, query, self.run.id, step, first)}, _unit)
+
+    def briefs(self, step: int = END) -> list[Brief]:
+        """Oldest first."""
+        query = """
+            WITH ended AS (FROM endings WHERE run = $1 AND step <= $2)
+            SELECT id, fact ->> 'text', fact ->> '$.people[*]', coalesce(own.status, 'live'), v.step, own.step,
+                   parent.status
+            FROM versions v
+            LEFT JOIN ended own ON own.version = v.id LEFT JOIN ended parent ON parent.version = v.parents[1]
+            WHERE v.run = $1 AND v.step <= $2 ORDER BY v.step, v.position
+        """
+        with self.database.lease() as connection:
+            return list(map(Brief._make, connection.execute(query, [self.run.id, step]).fetchall()))
 
     def embedded_units(self, step: int, first: int = 1) -> list[tuple[Unit, bytes]]:
         query = "SELECT embedding FROM versions WHERE run = ? AND step BETWEEN ? AND ? ORDER BY step, position"
@@ -229,23 +252,38 @@ class Trace:
         query = "SELECT fact ->> 'text' AS text FROM versions WHERE run = ? AND embedding = '' ORDER BY step, position"
         return [row["text"] for row in select(self.database, query, self.run.id)]
 
-    def answers(self, first: int = 1, last: int = END) -> dict[str, Answer]:
+    def answers(self, first: int = 1, last: int = END) -> Mapping[str, Answer]:
         """By question id, in the order of asking."""
         query = "SELECT question, body FROM retrievals WHERE run = ? AND step BETWEEN ? AND ? ORDER BY step"
-        rows = select(self.database, query, self.run.id, first, last)
-        return {row["question"]: Answer.model_validate_json(row["body"]) for row in rows}
+        return Parsed({row["question"]: row for row in select(self.database, query, self.run.id, first, last)}, _answer)
+
+    def answers_that_read(self, versions: Collection[str], since: int) -> dict[int, Answer]:
+        """By step: those that cite any of `versions`, or had one in their context."""
+        query = """
+            SELECT step, body FROM retrievals
+            WHERE run = $1 AND step >= $2 AND (
+                list_has_any(body ->> '$.cited[*]', $3) OR step IN (
+                    SELECT step FROM candidates WHERE run = $1 AND fate = 'in_context' AND list_contains($3, version)
+                )
+            ) ORDER BY step
+        """
+        return {row["step"]: _answer(row) for row in select(self.database, query, self.run.id, since, list(versions))}
 
     def answers_to(self, questions: Collection[str]) -> dict[str, Answer]:
         query = f"SELECT question, body FROM retrievals WHERE run = ? AND question {IN_LIST}"
         rows = select(self.database, query, self.run.id, as_list(questions))
-        return {row["question"]: Answer.model_validate_json(row["body"]) for row in rows}
+        return {row["question"]: _answer(row) for row in rows}
 
     def snapshot(self, step: int | None = None) -> Snapshot:
         """As things stood after `step`, by default the last."""
         step = self.run.steps if step is None else step
         with self.database.lease():
-            units = {unit.id: unit for unit in self.units(step)}
-            return Snapshot(self.script(last=step), units, self.answers(), self.gold())
+            return Snapshot(self.script(last=step), dict(self.units_by_id(step)), self.answers(), self.gold())
+
+    def excerpt(self, messages: Collection[str]) -> Snapshot:
+        """With only these messages, and no questions or gold. On a long run, it is much quicker."""
+        with self.database.lease():
+            return Snapshot(dict(self.messages(messages).values()), self.units_by_id(), self.answers(), Gold())
 
     def questions(self) -> dict[int, Question]:
         """The questions that have been answered, by step."""
@@ -268,7 +306,11 @@ def _question(row: Row) -> Question:
     return Question(id=row["id"], text=row["text"], after=row["after"])
 
 
+def _answer(row: Row) -> Answer:
+    return Answer.model_validate_json(row["body"])
+
+
 def _unit(row: Row) -> Unit:
-    ending = row.pop("ending")
-    version = Version(**row | {"fact": Fact.model_validate_json(row["fact"])})
-    return Unit(version=version, ending=Ending(**ending) if ending else None)
+    fields = {name: row[name] for name in ("unit", "number", "step", "parents")}
+    version = Version(**fields, fact=Fact.model_validate_json(row["fact"]))
+    return Unit(version=version, ending=Ending(**row["ending"]) if row["ending"] else None)

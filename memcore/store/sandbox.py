@@ -33,7 +33,7 @@ class Table:
 
 def query(database: Database, sql: str, *, seconds: float = MAX_SECONDS, rows: int = MAX_ROWS) -> Table:
     with _TWO_AT_A_TIME, tempfile.TemporaryDirectory() as folder:
-        database.back_up(copy := Path(folder, "trace.duckdb"))
+        database.copy_quickly(copy := Path(folder, "trace.duckdb"))
         environment = {
             name: value for name, value in os.environ.items() if name in ("SYSTEMROOT", "PYTHONPATH", "HOME")
         }

@@ -14,13 +14,12 @@ from memcore.model.text import plural
 from memcore.readers.choices import Cast
 from memcore.readers.context import Context
 from memcore.readers.sources import Source
-from memcore.store import writing
 from memcore.ui import settings_form
 from memcore.ui.components import show, show_error
-from memcore.ui.session import database, workspace
+from memcore.ui.session import workspace
 from memcore.ui.work import jobs
 from memcore.views import preview
-from memcore.workspace import store_contents
+from memcore.workspace import open_runs, store_contents
 
 EXAMPLE = "Ines: I sold my kayak yesterday.\nAssistant: Will you miss it?\n\nOr paste JSON, or CSV."
 FORMATS = """
@@ -162,8 +161,7 @@ def _cast(name: str, speakers: Sequence[preview.Speaker]) -> Cast:
 def _start(contents: Contents, settings: Settings, audit: bool) -> None:
     before = len(workspace().runs())
     if contents.is_for_replay:
-        with database().transaction():
-            ids = [writing.open_run(database(), transcript, settings) for transcript in contents.transcripts]
+        ids = [run.id for run in open_runs(workspace(), contents.transcripts, settings)]
     else:
         stored = store_contents(workspace(), contents)
         ids = stored.runs

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import streamlit as st
 
 from memcore.audit.scores import Score
-from memcore.model.findings import LOCAL_JUDGE, Finding, Judgement, Source
+from memcore.model.findings import LOCAL_JUDGE, Finding, Source
 from memcore.model.run import Run
-from memcore.model.snapshot import Snapshot
 from memcore.paths import APP_ROOT
-from memcore.store import reading
+from memcore.store import audits, reading
 from memcore.store.reading import Trace
 from memcore.ui import llm_form, session, work
 from memcore.ui.components import chart, show, show_link
@@ -22,25 +21,20 @@ from memcore.views.legend import CAUSES, KINDS
 
 def pick_judge(judges: Sequence[str], findings: Sequence[Finding]) -> str:
     """Two judges' verdicts are never added up. A link to a finding opens on its judge."""
-    linked = [
-        finding.judge
-        for finding in findings
-        if finding.id == st.query_params.get("finding") and finding.judge in judges
-    ]
-    judge = next(iter(linked), None) or session.choice("judge", judges) or next(iter(judges), LOCAL_JUDGE)
+    linked = _linked([finding for finding in findings if finding.judge in judges]) if judges[1:] else None
+    judge = (linked and linked.judge) or session.choice("judge", judges) or next(iter(judges), LOCAL_JUDGE)
     if len(judges) > 1:
         keep = bound("judge", judge, resets=["stage", "kind", "cause", "finding", "page"])
         st.selectbox("Judge", judges, label_visibility="collapsed", width=200, **keep)
     return judge
 
 
-def browser(trace: Trace, findings: Sequence[Finding], run: Snapshot) -> None:
-    wanted = _filters(findings)
+def browser(trace: Trace, findings: Sequence[Finding]) -> None:
+    wanted, run = _filters(findings), finding_views.context(trace, findings)
     found = finding_views.select(findings, run, **wanted)
     listing, detail = st.columns([2, 3], gap="medium")
     with listing:
-        linked = [finding for finding in findings if finding.id == st.query_params.get("finding")]
-        chosen = next(iter(linked or found), None)
+        chosen = _linked(findings) or next(iter(found), None)
         box = st.container(height=420)
         rows = [
             (f, finding_views.marked(finding_views.summary(f, run), [f]))
@@ -58,9 +52,14 @@ def browser(trace: Trace, findings: Sequence[Finding], run: Snapshot) -> None:
         if found and session.can_change():
             show_link("Annotate these →", "annotate", run=trace.run.id, view="queues", source=found[0].source, **wanted)
     if chosen:
-        with detail:
-            reach = finding_views.reach(run, chosen.version, chosen.step) if chosen.version else None
+        with detail, trace.database.lease():
+            reach = finding_views.reach(trace, run.units, chosen.version, chosen.step) if chosen.version else None
             show("finding", run=trace.run, shown=finding_views.show_all(trace, [chosen], run.units)[0], reach=reach)
+
+
+def _linked(findings: Sequence[Finding]) -> Finding | None:
+    id = st.query_params.get("finding")
+    return next((finding for finding in findings if id and finding.id == id), None)
 
 
 def _filters(findings: Sequence[Finding]) -> dict[str, str]:
@@ -95,7 +94,9 @@ def _filters(findings: Sequence[Finding]) -> dict[str, str]:
     return wanted
 
 
-def charts(findings: Sequence[Finding], judgements: Sequence[Judgement], run: Snapshot, source: Source) -> None:
+def charts(trace: Trace, findings: Sequence[Finding], source: Source, judge: str) -> None:
+    with trace.database.lease():
+        run, judgements = trace.snapshot(), audits.judgements(trace.database, trace.run.id)
     flow, rates = st.columns([3, 2], gap="large")
     with flow:
         st.markdown("**Where each wrong answer was lost**" if source == "gold" else "**Where each error went**")
@@ -105,10 +106,13 @@ def charts(findings: Sequence[Finding], judgements: Sequence[Judgement], run: Sn
             st.caption("No wrong answer has been traced to its cause.")
     with rates:
         st.markdown("**Error rates so far, as memory grows**")
-        chart(errors.rates_figure(judgements, source))
+        chart(errors.rates_figure([j for j in judgements if j.judge == judge], source))
 
 
-def judges(run: Run, judgements: Sequence[Judgement], findings: Sequence[Finding], whole: Snapshot) -> None:
+def judges(trace: Trace, findings: Sequence[Finding]) -> None:
+    run = trace.run
+    with trace.database.lease():
+        whole, judgements = trace.snapshot(), audits.judgements(trace.database, run.id)
     if run.audited:  # otherwise the page shows them already
         work.show_jobs()
     if session.can_change():

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from memcore.model.run import Settings
-from memcore.store import reading, writing
 from memcore.ui import session, work
+from memcore.workspace import open_runs
 
 LENGTHS = (10_000, 30_000, 100_000, 300_000, 1_000_000)
 
@@ -19,6 +19,6 @@ def form() -> None:
             from memcore.generating import generate
 
             with st.spinner("Writing…"):
-                id = writing.open_run(session.database(), generate(tokens, seed), Settings())
-            work.jobs().start(session.workspace(), reading.find_run(session.database(), id), audit=audit)
+                [run] = open_runs(session.workspace(), [generate(tokens, seed)], Settings())
+            work.jobs().start(session.workspace(), run, audit=audit)
             st.rerun()

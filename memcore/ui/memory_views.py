@@ -9,7 +9,7 @@ import streamlit as st
 
 from memcore.model.findings import Finding
 from memcore.model.importance import Importance
-from memcore.model.units import Unit
+from memcore.model.units import Brief, Unit
 from memcore.store.reading import Trace
 from memcore.ui import map_view, session, space_views
 from memcore.ui.components import chart, show, show_link
@@ -30,11 +30,12 @@ class MemoryView:
     trace: Trace
     step: int
     units: Mapping[str, Unit]
+    briefs: Sequence[Brief]
     flags: Mapping[str, Sequence[Finding]]
 
-    def filters(self) -> list[Unit]:
-        """Draws them, and returns what passes."""
-        search, people = st.query_params.get("search", ""), unit_views.people(self.units.values())
+    def filters(self) -> list[str]:
+        """Draws them, and returns the ids of what passes."""
+        search, people = st.query_params.get("search", ""), unit_views.people(self.briefs)
         status, person = session.choice("status", list(STATUSES), default="live"), session.choice("person", people)
         st.text_input(
             "Search", placeholder="Search", label_visibility="collapsed", **bound("search", search, resets=["page"])
@@ -48,12 +49,12 @@ class MemoryView:
         picked = picking.decode(st.query_params["picked"], self.units) if "picked" in st.query_params else self.units
         among = [
             unit
-            for unit in self.units.values()
+            for unit in self.briefs
             if unit.id in picked and (status in ("all", unit.status) or (status == "flagged" and unit.id in self.flags))
         ]
         return unit_views.select(among, search=search, person=person)
 
-    def links(self, found: Sequence[Unit]) -> None:
+    def links(self, found: Sequence[str]) -> None:
         view = st.query_params.to_dict()
         if found and session.can_change():
             filters = {"status": "live"} | {
@@ -65,16 +66,16 @@ class MemoryView:
         if "picked" in view:
             show_link("Drop the lasso", "memory", **view | {"picked": None})
 
-    def listing(self, found: Sequence[Unit], height: int = HEIGHT) -> None:
+    def listing(self, found: Sequence[str], height: int = HEIGHT) -> None:
         box, view = st.container(height=height), st.query_params.to_dict()
-        shown = session.page_of(found, "unit", "in the lasso" if "picked" in view else "newest first")
+        ids = session.page_of(found, "unit", "in the lasso" if "picked" in view else "newest first")
+        shown = [self.units[id] for id in ids]
         with box:
             show("unit_list", run=self.trace.run, shown=shown, flags=self.flags, chosen=view.get("unit"), view=view)
 
-    def map(self, found: Sequence[Unit]) -> None:
+    def map(self, found: Sequence[str]) -> None:
         colouring, chosen = session.segments("colour", COLOURINGS), st.query_params.get("unit")
-        wanted = {unit.id for unit in found}
-        figure = partial(Map.of_memory, colouring=colouring, flags=self.flags, wanted=wanted, chosen=chosen)
+        figure = partial(Map.of_memory, colouring=colouring, flags=self.flags, wanted=set(found), chosen=chosen)
         map_view.draw(self.trace, list(self.units.values()), figure, height=HEIGHT - 40)
 
     def history(self, unit: Unit) -> None:
@@ -82,11 +83,11 @@ class MemoryView:
         with trace.database.lease():
             chapters = unit_views.history(trace, unit, self.units)
             faults = finding_views.show_all(trace, self.flags.get(unit.id, []), self.units)
-            reach = finding_views.reach(trace.snapshot(), unit.id) if faults else None
+            reach = finding_views.reach(trace, trace.units_by_id(), unit.id) if faults else None
             standing = Importance(trace.weighty_events(last=self.step)).standing(unit.id)
             today = trace.day(unit.ending.step if unit.ending else self.step)
         if session.can_change() and (self.step == run.steps or not run.space):
-            is_newest = not any(unit.id in other.version.parents for other in self.units.values())
+            is_newest = unit == unit_views.versions_of(unit, self.units)[-1]
             space_views.tending(run, unit, standing.pinned, is_newest)
         shown: dict[str, Any] = {
             "unit": unit,

@@ -8,7 +8,7 @@ import streamlit as st
 from memcore.model.labels import MAX_REVIEWERS, Item, Order, Queue, Sampling
 from memcore.model.text import plural
 from memcore.review import queueing
-from memcore.store import audits, labels, queues
+from memcore.store import queues
 from memcore.store.reading import Trace
 from memcore.ui import session
 from memcore.ui.components import show
@@ -78,13 +78,10 @@ def form(trace: Trace, author: str) -> None:
 
 def _choose_items(trace: Trace) -> tuple[Filter, list[Item]]:
     given = Filter.from_address(st.query_params.to_dict())
-    with trace.database.lease():
-        run = trace.snapshot(session.number("step", 0, trace.run.steps, default=trace.run.steps))
-        items, findings = labels.items(trace.database, trace.run.id), audits.findings(trace.database, trace.run.id)
     kinds = st.pills(
         "Items", selection.KINDS, selection_mode="multi", default=given.kinds, format_func=selection.KINDS.__getitem__
     )
-    people, sources = unit_views.people(run.units.values()), list(selection.SOURCES)
+    people, sources = unit_views.people(trace.briefs()), list(selection.SOURCES)
     with st.container(horizontal=True):
         search = st.text_input("With the words", given.search)
         person = st.selectbox("About", people, _position(given.person, people), placeholder="Anyone")
@@ -93,7 +90,7 @@ def _choose_items(trace: Trace) -> tuple[Filter, list[Item]]:
         )
     chosen = replace(given, items=",".join(kinds), search=search, person=person or "", source=source or "")
     chosen = chosen if source else replace(chosen, stage="", kind="", cause="")
-    return chosen, chosen.apply(items, run, findings) if kinds else []
+    return chosen, chosen.apply(trace) if kinds else []
 
 
 def _choose_sampling(trace: Trace) -> Sampling:

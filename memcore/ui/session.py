@@ -136,9 +136,9 @@ def pick_run_and_step() -> tuple[Trace, int]:
         return trace, _pick_step(trace)
 
 
-def page_of(items: Sequence[Item], noun: str, order: str) -> Sequence[Item]:
+def page_of(items: Sequence[Item], noun: str, order: str, size: int = PAGE_SIZE) -> Sequence[Item]:
     """Draws a count of `items` and their pager, and returns those on the current page."""
-    pages = max(1, math.ceil(len(items) / PAGE_SIZE))
+    pages = max(1, math.ceil(len(items) / size))
     page = number("page", 1, pages, default=1)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(f"{plural(len(items), noun)}, {order}")
@@ -146,4 +146,4 @@ def page_of(items: Sequence[Item], noun: str, order: str) -> Sequence[Item]:
             # Not through `bound`: this widget always has a default, and Streamlit warns if its state is set too.
             key = f"page-{page}-of-{pages}"
             st.pagination(pages, default=page, key=key, on_change=lambda: set_parameters(page=st.session_state[key]))
-    return items[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
+    return items[(page - 1) * size : page * size]

@@ -37,7 +37,7 @@ def _consolidation(base: Settings) -> dict[str, object]:
         return {
             "consolidation": True,
             "half_life": st.number_input("Half-life, in days", 1, 36_500, base.half_life, 30),
-            "prune_below": st.number_input("Prune below", 0.0, 1.0, base.prune_below, 0.05),
+            "prune_below": st.number_input("Prune below", 0.0, 1.0, base.prune_below, 0.01),
             "max_units": st.number_input("Most units", 1, value=base.max_units, step=100, placeholder="Any"),
         }
 

@@ -76,7 +76,7 @@ def upkeep(trace: Trace, step: int) -> None:
     if run.space and step == run.steps:
         _button("Consolidate now", "compress", session.workspace().space(run.space).consolidate)
     else:
-        last = max(trace.snapshot(step).messages)
+        last = trace.last_said(step)
         show_link("Do this in a fork →", "fork", run=run.id, action="consolidate", step=last)
 
 

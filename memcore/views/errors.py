@@ -1,17 +1,17 @@
 """The scorecards and charts of the Errors page. The charts hold no text of the user's."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import get_args
 
 import plotly.graph_objects as go
 
+from memcore.audit import lineage
 from memcore.audit.scores import Score
 from memcore.model.findings import Finding, Judgement, Kind, Source, Stage
 from memcore.model.snapshot import Snapshot
-from memcore.views.findings import reach
 from memcore.views.legend import CAUSES, KINDS, LOOKS
 
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -65,7 +65,8 @@ def flow_figure(findings: Sequence[Finding], run: Snapshot, source: Source) -> g
     if source == "gold":
         paths = [_path_of_answer(finding) for finding in findings if finding.cause]
     else:
-        paths = [_path_of_fault(finding, run) for finding in findings if finding.kind != "tainted_answer"]
+        last_cited = {version: step for step, _, answer in run.asked() for version in answer.cited}
+        paths = [_path_of_fault(finding, run, last_cited) for finding in findings if finding.kind != "tainted_answer"]
     if not paths:
         return None
     links = Counter(link for path in paths for link in pairwise(enumerate(path)))
@@ -97,20 +98,21 @@ def flow_figure(findings: Sequence[Finding], run: Snapshot, source: Source) -> g
     return figure.update_layout(height=440, margin={"l": 4, "r": 4, "t": 30, "b": 12})
 
 
-def _path_of_fault(finding: Finding, run: Snapshot) -> list[Node]:
+def _path_of_fault(finding: Finding, run: Snapshot, last_cited: Mapping[str, int]) -> list[Node]:
     own = _node(finding.kind)
     if finding.stage == "answering":
         return [EXTRACTED_WELL, KEPT_WELL, own]
     if finding.version is None:
         return [own, ("Not in memory", "dropped"), ("In no answer", "dropped")]
-    went = reach(run, finding.version, finding.step)
-    end = ("Cited by an answer", "hallucinated") if went.answers else ("In no answer", "dropped")
+    carriers = lineage.carriers(run.units, finding.version)
+    is_cited = any(last_cited.get(unit.id, 0) >= finding.step for unit in carriers)
+    end = ("Cited by an answer", "hallucinated") if is_cited else ("In no answer", "dropped")
     if finding.stage == "updating":
         return [EXTRACTED_WELL, own, end]
     is_live = run.units[finding.version].status == "live"
     return [
         own,
-        ("Merged onward", "merged") if went.merges else ("Still live" if is_live else "Replaced", "updated"),
+        ("Merged onward", "merged") if carriers[1:] else ("Still live" if is_live else "Replaced", "updated"),
         end,
     ]
 

@@ -73,14 +73,19 @@ def by_version(findings: Iterable[Finding], units: Mapping[str, Unit], step: int
     return flags
 
 
-def reach(run: Snapshot, version: str, since: int = 0) -> Reach:
+def reach(trace: Trace, units: Mapping[str, Unit], version: str, since: int = 0) -> Reach:
     """Where a version's words went, from the step `since` on."""
-    carriers = lineage.carriers(run.units, version)
+    carriers = lineage.carriers(units, version)
     ids = {unit.id for unit in carriers}
-    later = [(step, answer) for step, _, answer in run.asked() if step >= since]
-    citing = [(step, answer) for step, answer in later if ids.intersection(answer.cited)]
-    seeing = sum(any(c.version in ids and c.fate == "in_context" for c in answer.candidates) for _, answer in later)
-    return Reach(carriers[1:], citing, seeing - len(citing))
+    readers = trace.answers_that_read(ids, since)
+    citing = [(step, answer) for step, answer in readers.items() if ids.intersection(answer.cited)]
+    return Reach(carriers[1:], citing, len(readers) - len(citing))
+
+
+def context(trace: Trace, findings: Iterable[Finding]) -> Snapshot:
+    """As much of the run as `select` and `summary` need for these findings."""
+    omissions = (f for f in findings if not (f.version or f.gold))
+    return trace.excerpt({span.message for finding in omissions for span in finding.evidence[:1]})
 
 
 def select(findings: Iterable[Finding], run: Snapshot, *, search: str = "", **wanted: str | None) -> list[Finding]:
@@ -92,10 +97,11 @@ def select(findings: Iterable[Finding], run: Snapshot, *, search: str = "", **wa
         return all(word in text for word in search.casefold().split())
 
     fitting = (f for f in findings if all(value in (None, getattr(f, name)) for name, value in wanted.items()))
-    return sorted(filter(matches, fitting), key=lambda finding: -finding.risk)
+    return sorted(filter(matches, fitting) if search.strip() else fitting, key=lambda finding: -finding.risk)
 
 
 def summary(finding: Finding, run: Snapshot) -> str:
     """Its subject or, for something that was left out, the words that were."""
-    said = (run.messages[run.step_of[span.message]].text[span.start : span.end] for span in finding.evidence)
+    spans = (span for span in finding.evidence if span.message in run.step_of)
+    said = (run.messages[run.step_of[span.message]].text[span.start : span.end] for span in spans)
     return finding.subject(run.units, run.answers) or next(said, "")

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from memcore.forking import fixes
+from memcore.model.conversation import Gold
 from memcore.model.edits import ON_A_MESSAGE, Action, Edit
 from memcore.model.events import Dropped, Merged, Pruned, Superseded
 from memcore.model.findings import Finding
@@ -26,6 +27,8 @@ ACTIONS: dict[Action, str] = {
     "edit_message": "Edit the message",
     "remove_message": "Remove the message",
 }
+LOOK_BACK = 200
+"""Steps. Another system may store a memory that long after its words."""
 MOST_STORED = 2_000
 """How many stored units are offered to merge with or to replace."""
 
@@ -51,25 +54,31 @@ def fix_address(run: Run, finding: Finding, units: Mapping[str, Unit], evidence:
     return address(run.id, edit) if edit and not is_refused else None
 
 
-def step_of(target: str, run: Snapshot, action: str | None) -> int | None:
+def step_of(target: str, trace: Trace, action: str | None) -> int | None:
     """A message and a unit may have the same id."""
-    if target in run.units and not (target in run.step_of and action in ON_A_MESSAGE):
-        unit = run.units[target]
+    said = trace.messages([target]).get(target)
+    if not (said and action in ON_A_MESSAGE) and target and (unit := trace.units_by_id().get(target)):
         return unit.ending.step if action == "pin" and unit.ending and unit.status == "pruned" else unit.version.step
-    return run.step_of.get(target)
+    return said[0] if said else None
+
+
+def around(trace: Trace, step: int) -> Snapshot:
+    """As much of the run as the Fork page needs."""
+    return Snapshot(trace.script(step - LOOK_BACK, step + 1), trace.units_by_id(), {}, Gold())
 
 
 def options(trace: Trace, run: Snapshot, step: int) -> Options:
     if not (message := run.messages.get(step)):
         return Options({}, [], {})
-    made = [unit for unit in run.units.values() if unit.version.step == step]
+    made = trace.units(step, first=step)
     events = trace.events(step, step).get(step, [])
     dropped = [
         message.text[e.span.start : e.span.end]
         for e in events
         if isinstance(e, Dropped) and e.span.message == message.id
     ]
-    stored = {unit.id: unit.text for unit in reversed(run.live_at(step - 1)[-MOST_STORED:])}
+    live = [unit for unit in trace.briefs(step - 1) if unit.status == "live"]
+    stored = {unit.id: unit.text for unit in reversed(live[-MOST_STORED:])}
     is_ours, said = not trace.run.as_of(step).origin, {message.id: message.text}
     units = {unit.id: unit.text for unit in made}
     ended = {event.version: run.units[event.version].text for event in events if isinstance(event, Pruned)}
@@ -94,5 +103,6 @@ def suggested_wording(unit: Unit, run: Snapshot) -> str:
     """What the local engine makes of the same words, which for a unit of its own is the unit again."""
     from memcore.forking.facts import by_rule
 
-    fact = by_rule(unit.sources[-1], run) if unit.sources and len(unit.version.parents) < 2 else None
+    is_near = unit.sources and unit.sources[-1].message in run.step_of
+    fact = by_rule(unit.sources[-1], run) if is_near and len(unit.version.parents) < 2 else None
     return fact.text if fact else unit.text

@@ -10,10 +10,8 @@ MOST_POINTS = 1000
 
 def growth_figure(trace: Trace, step: int) -> go.Figure:
     """Tokens said against tokens kept. It holds no text of the user's, since Plotly would render links in it."""
-    rows = trace.token_growth()
-    steps, said, kept = zip(
-        (0, 0, 0), *rows[:: len(rows) // MOST_POINTS + 1], (trace.run.steps, *rows[-1][1:]), strict=True
-    )
+    rows = trace.token_growth(MOST_POINTS)
+    steps, said, kept = zip((0, 0, 0), *rows, (trace.run.steps, *rows[-1][1:]), strict=True)
     figure = go.Figure()
     for name, tokens, look in (("Said", said, LOOKS["dropped"]), ("In memory", kept, LOOKS["added"])):
         line = {"color": look.colour, "shape": "hv", "width": 2}

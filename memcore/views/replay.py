@@ -7,7 +7,7 @@ from memcore.model.conversation import Message, Question
 from memcore.model.events import Added, Dropped, Event, Extracted, Merged, Superseded
 from memcore.model.findings import Finding
 from memcore.model.text import format_day
-from memcore.model.units import Unit
+from memcore.model.units import Brief, Unit
 from memcore.store import audits, calls
 from memcore.store.reading import Trace
 from memcore.views import findings as finding_views
@@ -32,16 +32,16 @@ def window(trace: Trace, around: int) -> dict[str, Any]:
     foreign = max((phase.last for phase in run.phases if phase.origin), default=0)
     with trace.database.lease():
         script, events, answers = trace.script(first, last), trace.events(first, last), trace.answers(first, last)
-        units = {unit.id: unit for unit in trace.units()}
+        units, briefs = trace.units_by_id(), trace.briefs()
         event_steps, day = trace.event_steps(), trace.day(first)
         findings = [f for f in audits.findings(trace.database, run.id) if f.kind != "doubtful_gold"]
-        made = [unit for unit in units.values() if first <= unit.version.step <= min(last, foreign)]
+        made = [units[unit.id] for unit in briefs if first <= unit.step <= min(last, foreign)]
         said = trace.messages({span.message for unit in made for span in unit.sources})
         made_calls = calls.of_run(trace.database, run.id, first, last)
         nearby = finding_views.show_all(trace, [f for f in findings if first <= f.step <= last], units)
 
     steps = []
-    later_marks = _imported_marks([unit for unit in units.values() if unit.version.step <= foreign], units)
+    later_marks = _imported_marks([unit for unit in briefs if first <= unit.step <= foreign], units)
     for number, item in script.items():
         found = [shown for shown in nearby if shown.finding.step == number]
         shared: dict[str, object] = {"run": run.as_of(number), "number": number, "units": units, "findings": found}
@@ -79,26 +79,24 @@ def window(trace: Trace, around: int) -> dict[str, Any]:
         "steps": steps,
         "marks": timeline,
         "jumps": timeline | {"finding": sorted({finding.step for finding in findings})},
-        "units": [_listed(unit, units, flags.get(unit.id, [])) for unit in units.values()],
+        "badges": {kind: render("flag", finding=f) for kind, f in {f.kind: f for f in findings}.items()},
+        "units": [_listed(unit, flags.get(unit.id, [])) for unit in briefs],
     }
 
 
-def origin(unit: Unit, units: Mapping[str, Unit]) -> str:
+def _origin(unit: Brief) -> str:
     """The outcome that made this version."""
-    parents = unit.version.parents
-    if not parents:
-        return "added"
-    return {"merged": "merged", "pruned": "added"}.get(units[parents[0]].status, "updated")
+    return {"merged": "merged", "superseded": "updated"}.get(unit.parent_status or "", "added")
 
 
-def _listed(unit: Unit, units: Mapping[str, Unit], flags: Sequence[Finding]) -> dict[str, object]:
+def _listed(unit: Brief, flags: Sequence[Finding]) -> dict[str, object]:
     return {
         "id": unit.id,
         "text": unit.text,
-        "from": unit.version.step,
-        "until": unit.ending.step if unit.ending else None,
-        "outcome": origin(unit, units),
-        "flags": [{"from": f.step, "badge": render("flag", finding=f)} for f in {f.kind: f for f in flags}.values()],
+        "from": unit.step,
+        "until": unit.until,
+        "outcome": _origin(unit),
+        "flags": [{"from": f.step, "kind": f.kind} for f in {f.kind: f for f in flags}.values()],
     }
 
 
@@ -121,12 +119,12 @@ def _marks(message: Message, events: Sequence[Event], units: Mapping[str, Unit])
             yield event.span.start, event.span.end, "dropped"
 
 
-def _imported_marks(made: Sequence[Unit], units: Mapping[str, Unit]) -> dict[str, list[tuple[int, int, str]]]:
+def _imported_marks(made: Sequence[Brief], units: Mapping[str, Unit]) -> dict[str, list[tuple[int, int, str]]]:
     """By message. Another system reads messages in batches, so their words may go into memory some steps later."""
     marks: dict[str, list[tuple[int, int, str]]] = {}
     for unit in made:
-        kind = origin(unit, units) + " inferred" * unit.version.fact.inferred
-        for span in unit.sources:
+        kind = _origin(unit) + " inferred" * units[unit.id].version.fact.inferred
+        for span in units[unit.id].sources:
             marks.setdefault(span.message, []).append((span.start, span.end, kind))
     return marks
 

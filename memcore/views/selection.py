@@ -9,6 +9,8 @@ from memcore.model.findings import Finding
 from memcore.model.labels import Item, ItemKind
 from memcore.model.snapshot import Snapshot
 from memcore.review import checker
+from memcore.store import audits, labels
+from memcore.store.reading import Trace
 from memcore.views import findings as finding_views
 from memcore.views import legend, picking
 
@@ -66,9 +68,14 @@ class Filter:
         ]
         return " · ".join(filter(None, [kinds, *parts]))
 
-    def apply(self, items: Sequence[Item], run: Snapshot, findings: Sequence[Finding]) -> list[Item]:
-        """`run` is as of the filter's step."""
-        items = [item for item in items if item.kind in self.kinds and item.step in run.script]
+    def apply(self, trace: Trace) -> list[Item]:
+        with trace.database.lease():
+            items = labels.items(trace.database, trace.run.id, self.kinds)
+            if self == Filter(items=self.items):
+                return items
+            step = min(int(self.step), trace.run.steps) if self.step.isdecimal() else trace.run.steps
+            run, findings = trace.snapshot(step), audits.findings(trace.database, trace.run.id)
+        items = [item for item in items if item.step <= step]
         if self.picked:
             picked = picking.decode(self.picked, run.units)
             items = [item for item in items if item.kind in ("unit", "update") and item.ref in picked]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from memcore.model.conversation import Message
 from memcore.model.events import Combined, Making, Merged
-from memcore.model.units import Span, Unit
+from memcore.model.units import Brief, Span, Unit
 from memcore.store.reading import Trace
 from memcore.views.segments import Segment, highlight
 
@@ -30,25 +30,30 @@ class Chapter:
     quotes: list[Quote]
 
 
-def select(units: Iterable[Unit], *, search: str = "", person: str | None = None) -> list[Unit]:
-    """Newest first. Every word of `search` must occur, in any case."""
+def select(units: Sequence[Brief], *, search: str = "", person: str | None = None) -> list[str]:
+    """Their ids, newest first. Every word of `search` must occur, in any case."""
     wanted = search.casefold().split()
     return [
-        unit
-        for unit in reversed(list(units))
-        if person in (None, *unit.version.fact.people) and all(word in unit.text.casefold() for word in wanted)
+        unit.id
+        for unit in reversed(units)
+        if person in (None, *unit.people) and all(word in unit.text.casefold() for word in wanted)
     ]
 
 
-def people(units: Iterable[Unit]) -> list[str]:
-    return list(dict.fromkeys(person for unit in units for person in unit.version.fact.people))
+def people(units: Iterable[Brief]) -> list[str]:
+    return list(dict.fromkeys(person for unit in units for person in unit.people))
+
+
+def versions_of(unit: Unit, units: Mapping[str, Unit]) -> list[Unit]:
+    prefix = f"{unit.version.unit}."
+    return [units[id] for id in units if id.startswith(prefix)]
 
 
 def history(trace: Trace, chosen: Unit, units: Mapping[str, Unit]) -> list[Chapter]:
     """Every version of the chosen unit, oldest first. A fragment's history is that of the unit it went into."""
     if chosen.ending and chosen.ending.successor:
         chosen = units[chosen.ending.successor]
-    versions = [unit for unit in units.values() if unit.version.unit == chosen.version.unit]
+    versions = versions_of(chosen, units)
     with trace.database.lease():
         decisions = trace.decisions([unit.id for unit in versions])
         messages = trace.messages({span.message for unit in versions for span in unit.sources})

@@ -74,7 +74,7 @@ class Reader:
                 inputs = tokenizer(
                     batch, padding=True, truncation=True, max_length=MAX_INPUT_TOKENS, return_tensors="pt"
                 )
-                output = model.generate(**inputs, max_new_tokens=max_tokens, do_sample=False)
+                output = model.generate(**inputs.to(model.device), max_new_tokens=max_tokens, do_sample=False)
                 written.update(zip(batch, tokenizer.batch_decode(output, skip_special_tokens=True), strict=True))
         return [written[prompt].strip() for prompt in prompts]
 
@@ -97,7 +97,7 @@ def _classify(tokenizer: Any, model: Any, pairs: Sequence[tuple[str, str]]) -> l
             max_length=MAX_INPUT_TOKENS,
             return_tensors="pt",
         )
-        logits.update(zip(chosen, model(**inputs).logits.float().tolist(), strict=True))
+        logits.update(zip(chosen, model(**inputs.to(model.device)).logits.float().tolist(), strict=True))
     return [logits[i] for i in range(len(pairs))]
 
 
@@ -130,24 +130,41 @@ def _load_embedder(folder: str) -> Any:
     from sentence_transformers import SentenceTransformer
 
     # Always float32: in bfloat16 a vector depends on what shared its batch, and a resumed run would drift.
-    return SentenceTransformer(folder, device="cpu")
+    return SentenceTransformer(folder, device=_device())
 
 
 def _load_classifier(folder: str) -> Any:
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
     model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=_fastest_float())
-    return AutoTokenizer.from_pretrained(folder), model
+    return AutoTokenizer.from_pretrained(folder), model.to(_device())
 
 
 def _load_reader(folder: str) -> Any:
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-    return AutoTokenizer.from_pretrained(folder), AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=_fastest_float())
+    model = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=_fastest_float())
+    return AutoTokenizer.from_pretrained(folder), model.to(_device())
+
+
+def _device() -> str:
+    """$MEMLENS_DEVICE, or else any GPU that torch finds."""
+    import torch
+
+    found = torch.accelerator.current_accelerator(check_available=True)
+    return os.environ.get("MEMLENS_DEVICE") or (found.type if found else "cpu")
 
 
 def _fastest_float() -> Any:
     """bfloat16 is several times faster where the processor has it, and slower where it does not."""
     import torch
 
-    return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+    has_it = _device() == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+    return torch.bfloat16 if has_it else torch.float32
+
+
+def use_threads(count: int) -> None:
+    import torch
+
+    if torch.get_num_threads() != count:
+        torch.set_num_threads(count)

@@ -192,7 +192,9 @@ class Player {
       row.classList.add("fresh", unit.outcome);
       row.append(this.find(`[data-jump=${unit.outcome}] .badge`).cloneNode(true));
     }
-    for (const flag of unit.flags.filter((flag) => flag.from <= this.step)) row.insertAdjacentHTML("beforeend", flag.badge);
+    for (const { kind } of unit.flags.filter((flag) => flag.from <= this.step)) {
+      row.insertAdjacentHTML("beforeend", this.data.badges[kind]);
+    }
     const verdicts = element("span", "verdicts");
     Object.assign(verdicts.dataset, { run: this.data.run, items: JSON.stringify([`unit:${unit.id}`, `update:${unit.id}`]) });
     row.appendChild(element("span", "", unit.text)).append(verdicts);

@@ -1,0 +1,104 @@
+"""The histories and databases that the benchmarks run on. They are kept in a folder, and made only once."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from memcore import Settings, Workspace, demo, read
+from memcore.model.run import Run, Step
+from memcore.readers import native
+from memcore.spaces.space import Space
+from memcore.store import spaces, writing
+from memcore.workspace import database_of, open_runs, open_trace
+
+MEMLENS = Path(sys.executable).with_name("memlens")
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_mb: int
+
+
+def cost_of(*command: object) -> Cost:
+    start = time.monotonic()
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"This failed: {command}")
+    return Cost(time.monotonic() - start, round(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6))
+
+
+@dataclass(frozen=True)
+class Fixtures:
+    folder: Path
+
+    @property
+    def long_runs(self) -> Workspace:
+        return Workspace(self.folder / "long.duckdb")
+
+    def history(self, tokens: int, seed: int = 0) -> Path:
+        if not (file := self.folder / f"{tokens}-{seed}.json").exists():
+            cost_of(MEMLENS, "generate", "--tokens", tokens, "--seed", seed, "-o", file)
+        return file
+
+    def unasked(self, tokens: int) -> Path:
+        """Without its questions, whose cost is the same at any length."""
+        conversation = read(self.history(tokens))[0].conversation
+        (file := self.folder / f"{tokens}-unasked.json").write_text(conversation.model_dump_json(exclude={"questions"}))
+        return file
+
+    def claims(self) -> Path:
+        """Each session, with its gold memories and the assistant's false claims."""
+        [story], lines = read(self.history(100_000)), []
+        messages = native.write(story.conversation, story.gold)["messages"]
+        for session in dict.fromkeys(point.session for point in story.gold.memories):
+            memories = [point.text for point in story.gold.memories if point.session == session]
+            said = [message for message in messages if message["session"] == session]  # type: ignore[attr-defined]
+            lines.append(json.dumps({"id": session, "messages": said, "memories": memories}))
+        (file := self.folder / "claims.jsonl").write_text("\n".join(lines))
+        return file
+
+    def replayed(self, tokens: int, seed: int = 0) -> Run:
+        return self.long_runs.replay(read(self.history(tokens, seed))[0])
+
+    def crowded(self) -> Run:
+        """A million tokens, audited, among 200 runs."""
+        workspace, run = self.long_runs, self.replayed(1_000_000)
+        story, steps = demo.CLEAN.story(), list(demo.CLEAN.recorded_steps())
+        for number in range(len(workspace.runs()), 200):
+            copy = story.model_copy(
+                update={"conversation": story.conversation.model_copy(update={"id": f"chat {number}"})}
+            )
+            [made] = open_runs(workspace, [copy], Settings())
+            writing.append_steps(database_of(workspace), made.id, steps)
+        return run if run.audited else workspace.audit(run.id)
+
+    def space(self, units: int, folder: Path) -> Space:
+        """In a file of its own, with the long run's first steps, up to where so many units are live."""
+        source = open_trace(self.long_runs, self.replayed(1_000_000).id)
+        versions, workspace = source.embedded_units(source.run.steps), Workspace(folder / f"space-{units}.duckdb")
+        last = [unit for unit, _ in versions if not unit.ending][units - 1].version.step
+        made = defaultdict(dict)
+        for unit, vector in versions:
+            made[unit.version.step][unit.version] = vector
+        script, events, answers = source.script(last=last), source.events(last=last), source.answers(last=last)
+        steps = [
+            Step(
+                number=number,
+                question=item.id if item.id in answers else None,
+                answer=answers.get(item.id),
+                events=events[number],
+                versions=tuple(made[number]),
+                embeddings={version.id: vector for version, vector in made[number].items()},
+            )
+            for number, item in script.items()
+        ]
+        position = spaces.create(database_of(workspace), "default", Settings())
+        spaces.extend(database_of(workspace), position, script, steps)
+        return workspace.space()

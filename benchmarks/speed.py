@@ -1,0 +1,179 @@
+"""Each speed figure, measured beside its yardstick in one sitting.
+
+python -m benchmarks.speed FOLDER [PAIR...]
+
+It prints a line for each, and exits with 1 if a ratio is over its limit. FOLDER keeps the long runs, which take about
+an hour to make on two cores. Run nothing else meanwhile.
+"""
+
+import json
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import click
+
+from benchmarks import paint
+from benchmarks.fixtures import MEMLENS, Fixtures, cost_of
+from memcore import Settings, Workspace, demo, read
+from memcore.engines.local import warm_up
+from memcore.engines.local.models import Embedder
+from memcore.workspace import database_of
+from tests.browser.harness import Server, chromium, dashboard
+
+PLAIN = (sys.executable, "-m", "benchmarks.plain")
+SCREEN = {"width": 1440, "height": 900}
+PLAYER = ".turns:has(.current)"
+PAGES = {
+    "runs": "table",
+    "": PLAYER,
+    "memory": ".scatterlayer",
+    "ask": "text=Ask a question to see",
+    "errors": "text=riskiest first",
+    "annotate": "text=Start labelling",
+    "compare": "text=against",
+    "calls": "text=no large model",
+    "sql": "table",
+    "fork": "text=Run the fork",
+}
+"""With what shows that each has been drawn."""
+
+
+@dataclass(frozen=True)
+class Pair:
+    work: str
+    seconds: float
+    yardstick: float
+    limit: float
+    peak_mb: int | None = None
+
+
+@dataclass(frozen=True)
+class Bench:
+    fixtures: Fixtures
+    scratch: Path
+    dialogues: Path | None
+    claims: Path | None
+
+    def answers(self) -> Iterator[Pair]:
+        """Replaying and answering, against the plain recipe."""
+        file = self.dialogues or self.fixtures.history(30_000)
+        ours = cost_of(MEMLENS, "replay", file, "--no-audit", "--db", self.scratch / "answers.duckdb")
+        yield Pair("answers", ours.seconds, cost_of(*PLAIN, "answer", file).seconds, 0.7)
+
+    def checks(self) -> Iterator[Pair]:
+        file = self.claims or self.fixtures.claims()
+        yield Pair("checks", cost_of(MEMLENS, "check", file).seconds, cost_of(*PLAIN, "check", file).seconds, 1.5)
+
+    def build(self) -> Iterator[Pair]:
+        """Against embedding the same messages, with the models loaded."""
+        story = read(self.dialogues or self.fixtures.history(30_000))[0]
+        story = story.model_copy(update={"conversation": story.conversation.model_copy(update={"questions": ()})})
+        warm_up(Settings())
+        ours = _timed(partial(Workspace(self.scratch / "build.duckdb").replay, story))
+        texts = [message.text for message in story.conversation.messages]
+        yield Pair("build", ours, _timed(partial(Embedder(Settings().embedder).embed, texts)), 8)
+
+    def length(self) -> Iterator[Pair]:
+        """A million tokens, against 100,000."""
+        long, short = (
+            cost_of(
+                MEMLENS, "replay", self.fixtures.unasked(tokens), "--no-audit", "--db", self.scratch / f"{tokens}.db"
+            )
+            for tokens in (1_000_000, 100_000)
+        )
+        yield Pair("length", long.seconds, short.seconds, 12, long.peak_mb)
+
+    def step(self) -> Iterator[Pair]:
+        """From a key press to the paint, near the end of a million tokens, against an empty rerun."""
+        run = self.fixtures.crowded()
+        with chromium() as browser, browser.new_page(viewport=SCREEN) as page:
+            with dashboard(self.fixtures.long_runs.path) as server:
+                ours = paint.measure(page, f"{server.url}/?run={run.id}&step={run.steps - 2 * paint.PRESSES}", PLAYER)
+            yield Pair("step", ours["median_ms"] / 1000, paint.empty_rerun(page)["median_ms"] / 1000, 2)
+
+    def pages(self) -> Iterator[Pair]:
+        """A million tokens among 200 runs, against the demo."""
+        small = Workspace(self.scratch / "demo.duckdb")
+        demo.install(database_of(small))
+        long = self._paints(self.fixtures.long_runs, self.fixtures.crowded().id)
+        short = self._paints(small, demo.FAULTY.install(database_of(small)))
+        yield from (Pair(f"page {name or 'replay'}", long[name], short[name], 2) for name in PAGES)
+
+    def start(self) -> Iterator[Pair]:
+        """From the first start to the demo on screen, against an empty app's."""
+
+        def until_shown(app: AbstractContextManager[Server], selector: str) -> float:
+            with browser.new_page(viewport=SCREEN) as page:
+                began = time.monotonic()
+                with app as server:
+                    paint.first_paint(page, server.url, selector)
+                    return time.monotonic() - began
+
+        with chromium() as browser:
+            ours = [until_shown(dashboard(self.scratch / f"start{n}.duckdb"), PLAYER) for n in range(5)]
+            empty = [until_shown(paint.empty_app(), paint.EMPTY_TEXT) for _ in range(5)]
+        yield Pair("start", statistics.median(ours), statistics.median(empty), 2)
+
+    def spaces(self) -> Iterator[Pair]:
+        """Warm calls on a space of 10,000 units, against one of 100."""
+        large, small = (self._calls(size) for size in (10_000, 100))
+        yield from (Pair(verb, large[verb], small[verb], 2) for verb in large)
+
+    def _paints(self, workspace: Workspace, run: str) -> dict[str, float]:
+        with chromium() as browser, dashboard(workspace.path) as server, browser.new_page(viewport=SCREEN) as page:
+            page.request.post(f"{server.url}/signin", form={"name": "Ada"})
+            return {
+                name: statistics.median(
+                    paint.first_paint(page, f"{server.url}/{name}?run={run}", selector) for _ in range(5)
+                )
+                for name, selector in PAGES.items()
+            }
+
+    def _calls(self, units: int) -> dict[str, float]:
+        """Each of these messages holds a fact. The median leaves out the first call, which loads the space."""
+        space, story = self.fixtures.space(units, self.scratch), read(self.fixtures.history(10_000))[0]
+        telling = {id for answer in story.gold.answers for id in answer.evidence}
+        said = [message for message in story.conversation.messages if message.id in telling]
+        return {
+            "remember": statistics.median(_timed(partial(space.remember, m.text, m.speaker)) for m in said),
+            "recall": statistics.median(_timed(partial(space.recall, q.text)) for q in story.conversation.questions),
+        }
+
+
+def _timed(work: Callable[[], object]) -> float:
+    start = time.monotonic()
+    work()
+    return time.monotonic() - start
+
+
+NAMES = [name for name, member in vars(Bench).items() if callable(member) and not name.startswith("_")]
+
+
+@click.command(help=__doc__)
+@click.argument("folder", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
+@click.argument("pairs", nargs=-1, type=click.Choice(NAMES))
+@click.option("--dialogues", type=click.Path(exists=True, path_type=Path), help="With questions, in place of ours.")
+@click.option("--claims", type=click.Path(exists=True, path_type=Path), help='A file for "memlens check", likewise.')
+def main(folder: Path, pairs: tuple[str, ...], dialogues: Path | None, claims: Path | None) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    missed = False
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(Fixtures(folder), Path(scratch), dialogues, claims)
+        for pair in (pair for name in pairs or NAMES for pair in getattr(bench, name)()):
+            figures = vars(pair) | {"ratio": pair.seconds / pair.yardstick}
+            print(
+                json.dumps({k: round(v, 3) if isinstance(v, float) else v for k, v in figures.items() if v}), flush=True
+            )
+            missed |= figures["ratio"] > pair.limit
+    sys.exit(missed)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,26 @@
+"""The table on Runs."""
+
+from collections.abc import Mapping, Sequence
+
+import streamlit as st
+
+from memcore.model.run import Run, Tally
+from memcore.ui import session
+from memcore.ui.components import show
+from memcore.views.naming import run_labels
+
+RUNS_ON_A_PAGE = 8
+
+
+def draw(runs: Sequence[Run], tallies: Mapping[str, Tally]) -> None:
+    """A page at a time, so that the form for a new one stays within reach."""
+    shown: Sequence[Run] = runs[::-1]
+    search, table = st.container(), st.container()
+    if len(runs) > RUNS_ON_A_PAGE:
+        words, names = st.query_params.get("search", ""), run_labels(runs)
+        keep = session.bound("search", words, resets=["page"])
+        search.text_input("Search", placeholder="Search the runs", label_visibility="collapsed", width=380, **keep)
+        found = [run for run in shown if words.casefold() in f"{names[run.id]} {run.id}".casefold()]
+        shown = session.page_of(found, "run", "newest first", RUNS_ON_A_PAGE)
+    with table:
+        show("runs", runs=shown, tallies=tallies, can_change=session.can_change())

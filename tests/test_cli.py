@@ -5,7 +5,7 @@ import pytest
 
 from memcore import Workspace
 from scripts import reference
-from tests.helpers import MEMLENS, memlens, rows, spawn, write_lines
+from tests.helpers import MEMLENS, memlens, rows, spawn, talk, write_lines
 
 KAYAK = {
     "id": "c1",
@@ -124,3 +124,15 @@ def test_bench(tmp_path):
 
 def test_the_reference_page_is_up_to_date():
     assert reference.PAGE.read_text() == reference.page(), "run: python scripts/reference.py"
+
+
+def test_conversations_replayed_at_once_come_out_as_they_do_in_turn(tmp_path):
+    chats = [talk(f"Ola: I keep {pets}.", "Ola: I live in Hull.", id=pets).conversation for pets in ("bees", "goats")]
+    file = write_lines(tmp_path / "chats.jsonl", *(chat.model_dump(mode="json") for chat in chats))
+    exports = []
+    for jobs in (1, 2):
+        db = tmp_path / f"{jobs}.duckdb"
+        printed = rows(memlens("replay", file, "--no-audit", "--jobs", jobs, "--db", db))
+        assert [(run["conversation"], run["steps"]) for run in printed] == [("bees", 2), ("goats", 2)]
+        exports.append(rows(memlens("export", "units", "--db", db)))
+    assert exports[0] == exports[1]

@@ -113,3 +113,10 @@ def test_any_message_gives_spans_inside_it(text):
     spans = [draft.fact.sources[-1] for draft in extraction.drafts] + [dropped.span for dropped in extraction.dropped]
     assert bool(spans) == bool(text.strip())
     assert all(span.message == "m2" and 0 <= span.start < span.end <= len(text) for span in spans)
+
+
+def test_he_is_not_given_to_an_earlier_person_when_the_sentence_names_another():
+    assert facts("Ines: My aunt Esme visited.", "Ines: I heard from Anselm that he sells books.") == [
+        "Ines heard from Anselm that he sells books."
+    ]
+    assert facts("Ines: I'd better sell my canoe.") == ["Ines had better sell their canoe."]

@@ -89,3 +89,21 @@ def test_bm25_prefers_the_rarer_word():
     for terms in (["tea"], ["tea"], ["oolong"]):
         index.add(terms)
     assert index.search(["tea", "oolong"], 1, np.ones(3, dtype=bool))[0][0] == 2
+
+
+def test_a_question_about_someone_who_never_speaks():
+    said = (
+        "Ola: My aunt Esme visited. I live in Hull.",
+        "Ola: Esme is a chef.",
+        "Ola: I had a call with Kenji, my former flatmate.",
+        "Ola: Kenji lives in Fernbridge.",
+    )
+    run = Replayed(*said, ask=["What does Esme do for a living?", "Where does Ola's former flatmate live?"])
+    assert [answer.text for answer in run.answers] == ["chef", "Fernbridge"]
+
+
+def test_an_episode_that_is_named_is_not_mixed_up_with_its_likes():
+    meals = {"Blue Heron": "fish soup", "Green Anchor": "beef pie", "Red Kite": "lentil curry"}
+    said = [f"2024-03-1{n} Ola: I ate at the {place}. I ordered the {meals[place]}." for n, place in enumerate(meals)]
+    run = Replayed(*said, ask=[f"What did Ola order at the {place}?" for place in meals])
+    assert [answer.text.removeprefix("the ") for answer in run.answers] == list(meals.values())

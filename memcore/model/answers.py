@@ -22,7 +22,8 @@ class Search(Record):
 
     def is_about(self, fact: Fact) -> bool:
         """Whether the fact concerns someone who is asked about. Any does, if nobody is named."""
-        return not self.people or not set(self.people).isdisjoint(fact.people)
+        # Only some wordings show that a name is a person's. In the others it is filed as an entity.
+        return not self.people or not set(self.people).isdisjoint((*fact.people, *fact.entities))
 
 
 class Plan(Record):

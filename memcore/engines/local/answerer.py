@@ -10,7 +10,8 @@ from memcore.model.answers import Search
 from memcore.model.text import format_day, plural
 from memcore.model.units import Unit
 from memcore.pipeline import context as contexts
-from memcore.pipeline.protocols import Asked, Reply
+from memcore.pipeline.protocols import Asked, Found, Reply
+from memcore.pipeline.ranking import NEARBY_STEPS, steps_apart
 
 UNITS_READ = 5
 """A small model answers better from the best few units than from all of them."""
@@ -53,6 +54,7 @@ def _approach(asked: Asked) -> Reply | _Reading:
     own = [found for found in timely if search.is_about(found.unit.version.fact)]
     if reason := abstention.before_reading(asked, own, [found for found in timely if found not in own]):
         return Reply(None, reason)
+    own = _on_the_subject(own, search)
     best = own[0].unit
     if plan.intent == "date":
         return _date(best)
@@ -65,6 +67,14 @@ def _approach(asked: Asked) -> Reply | _Reading:
         # The reader tends to stop at one item, so each good unit is read alone too.
         passages += [[found.unit] for found in own[:LIST_UNITS] if found.score > own[0].score - LIST_MARGIN]
     return _Reading(question, passages)
+
+
+def _on_the_subject(found: list[Found], search: Search) -> list[Found]:
+    """A long history has many alike episodes. If the question names one in full, the others only mislead the reader."""
+    names = [name.casefold() for name in search.entities if " " in name]
+    naming = [each.unit for each in found if any(name in each.unit.text.casefold() for name in names)]
+    near = [each for each in found if any(steps_apart(each.unit, unit) <= NEARBY_STEPS for unit in naming)]
+    return near or found
 
 
 def _compose(reading: _Reading, outputs: Sequence[str]) -> Reply:

@@ -149,7 +149,7 @@ class _Reading:
 
     def _draft(self, said: str, sources: tuple[Span, ...], rewrites: Sequence[Rewrite] = ()) -> Draft:
         named = names.find(said)
-        has_own_person = (named.people or patterns.RELATIVE.search(said)) and not patterns.OPENS_WITH_HE.match(said)
+        has_own_person = referents.has_its_own_person(said, self._cast, self._present)
         cast = replace(self._cast, other=None) if has_own_person else self._cast
         text, pronoun_rewrites = pronouns.to_third_person(pronouns.as_statement(said), cast)
         text, date_rewrites, period = dates.resolve(text, self._message.day)

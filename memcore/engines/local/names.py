@@ -38,7 +38,12 @@ def find(sentence: str) -> Names:
 
 def aliases(fact: str) -> list[tuple[str, str]]:
     """Pairs of names for one person: ("Noor's sister", "Dalia")."""
-    return [(found["role"], found["name"]) for found in patterns.NAMED_RELATIVE.finditer(fact)]
+    pairs = [(found["role"], found["name"]) for found in patterns.NAMED_RELATIVE.finditer(fact)]
+    for found in patterns.RELATIVE_AFTER_NAME.finditer(fact):
+        owners = [f"{name}'s" for name in find(fact[: found.start()]).entities[:1]]
+        for owner in owners if found["owner"] == "their" else [found["owner"]]:
+            pairs.append((f"{owner} {found['kin']}", found["name"]))
+    return pairs
 
 
 def opens_with_name(sentence: str) -> bool:

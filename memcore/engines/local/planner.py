@@ -21,6 +21,7 @@ REASONS: dict[Intent, str] = {
 
 class LocalPlanner:
     def plan(self, question: str, people: Collection[str], today: date | None) -> Plan:
+        question = questions.FOR_A_LIVING.sub("for work", question)
         mentions = dates.find(question, today)
         undated = dates.without(question, today)
         named = names.find(undated).entities

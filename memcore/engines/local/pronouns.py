@@ -222,7 +222,8 @@ def _expanded(piece: str, following: str) -> str:
             return f"{piece[: -len(ending)]} {full}"
     forms = words.verb_forms(following)
     if word.endswith("'d") and word[0].isalpha():
-        return f"{piece[:-2]} {'had' if 'VBN' in forms and 'VB' not in forms else 'would'}"
+        is_had = ("VBN" in forms and "VB" not in forms) or following == "better"
+        return f"{piece[:-2]} {'had' if is_had else 'would'}"
     if word.endswith("'s") and (word[:-2] in SUBJECTS_OF_IS or following in ("been", "going", "a", "an", "the")):
         return f"{piece[:-2]} {'has' if following in vocabulary.PERFECTS else 'is'}"
     return piece

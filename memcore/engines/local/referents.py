@@ -12,6 +12,7 @@ from memcore.model.units import Rewrite
 
 MESSAGES_BACK = 3
 CLAUSES_BACK = 4
+NEAR_A_PERSON = frozenset({"with", "for", "about", "by"})
 
 
 def cast_for(message: Message, earlier: Sequence[Message]) -> Cast:
@@ -90,6 +91,19 @@ def _with_things(cast: Cast, said: str, present: Collection[str]) -> Cast:
     return replace(cast, thing=topic(list(filter(_can_be_it, things))), things=topic(list(filter(can_be_they, things))))
 
 
+def has_its_own_person(said: str, cast: Cast, present: Collection[str]) -> bool:
+    """Whether a "he" or a "she" in this clause may be someone whom it names, and not whoever was last talked of."""
+    if patterns.OPENS_WITH_HE.match(said):
+        return False
+    named, pronoun = names.find(said), patterns.HE_OR_SHE.search(said)
+    before = said[: pronoun.start()] if pronoun else ""
+    strangers = (name for name in named.entities if name in before and name != cast.other)
+    return bool(named.people or patterns.RELATIVE.search(said)) or any(
+        not clauses.is_called(name, present) and (_could_be_a_person(name, said) or f"from {name}" in said)
+        for name in strangers
+    )
+
+
 def leaning(said: str) -> set[str]:
     """The words of a clause that stand for something outside it."""
     nouns = [phrase for phrase in phrases.nouns(said) if phrase.determiner not in ("its", "their")]
@@ -148,4 +162,4 @@ def _could_be_a_person(name: str, said: str) -> bool:
     """ "visited Dalia" and "with Dalia" could; "at Ferrowave" and "the Alps" could not."""
     before = said.partition(name)[0]
     cue = "".join(words.split(before)[-1:])
-    return not before.endswith('"') and cue not in (vocabulary.PREPOSITIONS | vocabulary.DETERMINERS) - {"with"}
+    return not before.endswith('"') and cue not in (vocabulary.PREPOSITIONS | vocabulary.DETERMINERS) - NEAR_A_PERSON

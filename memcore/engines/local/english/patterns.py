@@ -111,6 +111,7 @@ PLAIN_PLACE = _any_case(r"""
           | bought | got | found | finished ) \s+ )?
 """)
 """What comes before an "it" that is surely a thing. In "I did it" or "give it a go", it is not."""
+HE_OR_SHE = re.compile(r"\b(?:s?he|him|his|her)\b")
 OPENS_WITH_HE = _any_case(r"(?: he | she | his | her ) \b")
 _RELATION = "|".join(sorted(RELATIONS))
 _KIN = "|".join(sorted(RELATIONS - MANY_OF))
@@ -119,6 +120,11 @@ NAMED_RELATIVE = re.compile(
     rf"(?P<role>\b[A-Z]\w+'s (?:{_KIN})),? (?:is (?:called|named) )?(?P<name>[A-Z]\w+(?: [A-Z]\w+)?)\b(?!'s)"
 )
 """In the third person: "Noor's sister Dalia", "Noor's dog is called Pickle"."""
+RELATIVE_AFTER_NAME = re.compile(
+    rf"(?P<name>\b[A-Z]\w+(?: [A-Z]\w+)?), (?:who is )?"
+    rf"(?P<owner>their|[A-Z]\w+'s) (?P<kin>(?:[a-z]+ )?(?:{_KIN}))\b(?!'s)"
+)
+"""The other way round: "Dalia, their younger sister"."""
 SHOWING = _any_case(r"""
     (?: here\ (?:is|are) | check\ out | (?:take\ a\ )? look\ at ) \s+ (?= (?:an?|the|my|our|one|some|another|this)\s )
 """)

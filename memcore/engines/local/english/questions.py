@@ -20,14 +20,14 @@ ASKS_LIST = re.compile(
 ASKS_CHAIN = re.compile(
     r"""
       ['’]s \s+ \w+ ['’]s \b
-    | \b the \s+ \w+ \s+ (?: that | which | where | who | whose ) \b
+    | \b the \s+ \w+ \s+ (?: that | which | where | whom? | whose ) \b
     | ['’]s \s+ (?: employer | company | workplace | school | hometown ) \b
     """,
     _FLAGS,
 )
 ASKS_TO_JUDGE = re.compile(
     r"""
-      ^\W* (?: is | are | was | were | do | does | did | has | have | will | can ) \b
+      ^\W* (?: am | is | are | was | were | do | does | did | has | have | will | can ) \b
     | \b (?: would | might | likely | how\ many ) \b
     """,
     _FLAGS,
@@ -66,6 +66,8 @@ SAID_AS = {
     "relationship": "married single divorced engaged partner husband wife boyfriend girlfriend breakup",
 }
 """Words of questions that people put otherwise when they speak of themselves."""
+FOR_A_LIVING = re.compile(r"\bfor\ a\ living\b", _FLAGS)
+"""It is about work, but would find where everyone lives."""
 ABOUT_THE_PAST = re.compile(
     r"\b (?: did | was | were | had | has | have | before | previous\w* | former\w* | used\ to | ever | \w+ed ) \b",
     _FLAGS,

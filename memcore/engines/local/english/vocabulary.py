@@ -50,8 +50,9 @@ EMPTY_WORDS = _words("""
 """Lemmas that fill friendly talk and, alone, say nothing worth remembering."""
 
 RELATIONS = _words("""
-    aunt baby boss boyfriend brother cat child children colleague cousin coworker dad daughter doctor dog
-    fam family father fiance fiancee flatmate friend girlfriend grandfather grandma grandmother grandpa husband kid
+    aunt baby boss boyfriend brother cat child children classmate colleague cousin coworker dad daughter doctor dog
+    fam family father fiance fiancee flatmate friend girlfriend godfather godmother granddaughter grandfather
+    grandma grandmother grandpa grandson husband kid stepfather stepmother
     landlord landlady manager mentor mom mother mum neighbor neighbour nephew niece parent partner pup puppy
     roommate sibling sister son teacher team uncle wife
 """)
@@ -136,7 +137,7 @@ NOT_FIRST_NAMES = _words("the user speaker person guest player team")
 ADDRESSING = {"you": "I", "your": "my", "yours": "mine", "my": "your", "i": "you", "me": "you"}
 """What someone else's words are to the one who hears them."""
 MANY_OF = GROUPS | _words(
-    "aunt child colleague cousin coworker friend kid neighbor neighbour parent sibling teacher uncle"
+    "aunt child classmate colleague cousin coworker friend kid neighbor neighbour parent sibling teacher uncle"
 )
 """Relations of which one has so many that "my friend" is not the friend who was named before."""
 BETWEEN_SPEAKERS = _words("both last talked spoke chatted")

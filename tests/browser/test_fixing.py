@@ -17,10 +17,10 @@ def test_the_tour_and_a_bookmark_of_ones_own(page):
     page.get_by_label("Bookmarks").click()
     page.get_by_label("Note").fill("<b>The piano</b>")
     page.keyboard.press("Enter")
-    expect(page.locator(".tray li")).to_have_count(10)
+    expect(page.locator(".tray li")).to_have_count(11)
     page.get_by_role("link", name="Take the tour").click()
-    for number in range(1, 10):
-        expect(page.locator(".place")).to_have_text(f"{number} of 10")
+    for number in range(1, 11):
+        expect(page.locator(".place")).to_have_text(f"{number} of 11")
         expect(page.get_by_role("alert").filter(has=page.locator(".error"))).to_have_count(0)
         page.keyboard.press("PageDown")
     expect(page.locator(".note")).to_have_text("<b>The piano</b>")

@@ -1,0 +1,63 @@
+"""Answer accuracy against the length of a generated history, by the local grader.
+
+python -m benchmarks.lengths FOLDER docs/lengths.png
+
+FOLDER is the one that benchmarks.speed keeps its runs in. The shortest histories have few questions, so several
+lives are pooled.
+"""
+
+import json
+import sys
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+
+import plotly.graph_objects as go
+
+from benchmarks.fixtures import Fixtures
+from memcore.audit import grading
+from memcore.audit.judge import Judge
+from memcore.workspace import open_trace
+from tests.browser.harness import chromium
+
+LIVES = {10_000: 5, 100_000: 1, 1_000_000: 1}
+ALL = "All"
+
+
+def accuracy(fixtures: Fixtures, tokens: int) -> dict[str, float]:
+    marks = defaultdict(list)
+    for seed in range(LIVES[tokens]):
+        trace = open_trace(fixtures.long_runs, fixtures.replayed(tokens, seed).id)
+        answers, golds = trace.answers(), trace.gold().answers
+        given = (answers[gold.question] for gold in golds)
+        attempts = [
+            grading.Attempt(answer.question, gold.answer, None if answer.abstained else answer.text)
+            for answer, gold in zip(given, golds, strict=True)
+        ]
+        for gold, grade in zip(golds, grading.grade(attempts, Judge()), strict=True):
+            for kind in (ALL, gold.category):
+                marks[kind].append(grade.verdict == "correct")
+    return {kind: round(fmean(some), 3) for kind, some in sorted(marks.items())}
+
+
+def plot(figures: dict[int, dict[str, float]], to: str) -> None:
+    layout = {"template": "plotly_white", "width": 760, "height": 340, "margin": {"l": 60, "r": 0, "t": 10, "b": 50}}
+    figure = go.Figure(layout=layout)
+    for kind in next(iter(figures.values())):
+        line = {"color": "black", "width": 4} if kind == ALL else {"width": 1.5}
+        figure.add_scatter(x=list(figures), y=[each[kind] for each in figures.values()], name=kind, line=line)
+    figure.update_xaxes(type="log", title="Tokens of history", tickvals=list(figures), tickformat=",")
+    figure.update_yaxes(title="Answers correct", tickformat=".0%", range=[0, 1])
+    with chromium() as browser, browser.new_page() as page:
+        page.set_content(figure.to_html(config={"staticPlot": True}))
+        page.locator(".js-plotly-plot").screenshot(path=to)
+
+
+def main(folder: str, picture: str) -> None:
+    figures = {tokens: accuracy(Fixtures(Path(folder)), tokens) for tokens in LIVES}
+    print(json.dumps(figures))
+    plot(figures, picture)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

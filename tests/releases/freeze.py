@@ -1,0 +1,126 @@
+"""Records this release's promises: a database with something in every table, an exported run, and the public surface.
+
+python -m tests.releases.freeze
+
+Run it once for each release, and never change what it wrote for an earlier one.
+"""
+
+import gzip
+import inspect
+import json
+import tempfile
+from datetime import datetime
+from pathlib import Path
+
+import memcore
+from memcore import Edit, Endpoint, Settings, Workspace, cli, demo
+from memcore.model.labels import Sampling
+from memcore.model.run import LLM_STAGES
+from memcore.review import queueing
+from memcore.serve.tools import Tools
+from memcore.spaces.space import Space
+from memcore.store import bundles, labels
+from memcore.store.rows import select
+from memcore.workspace import database_of, open_trace
+from tests.endpoint import endpoint
+from tests.helpers import label, talk, write_lines
+
+HERE = Path(__file__).parent
+
+
+def surface():
+    """Each public name, argument, command and option, as a line."""
+
+    def of_callable(name, value):
+        names = inspect.signature(value).parameters.values()
+        for position, each in enumerate(names):
+            yield f"{name}({each.name})"
+            if each.kind == each.POSITIONAL_OR_KEYWORD:
+                yield f"{name}({each.name} at {position})"
+
+    def of_class(value):
+        for name, member in vars(value).items():
+            if name == "__init__" and value in (Space, Tools):
+                continue
+            if not name.startswith("_") or name == "__init__":
+                yield f"{value.__name__}.{name}"
+                yield from of_callable(f"{value.__name__}.{name}", member) if inspect.isfunction(member) else ()
+
+    def of_command(path, command):
+        yield from (
+            f"{path} {flag}" for parameter in command.params for flag in parameter.opts + parameter.secondary_opts
+        )
+        for name, each in getattr(command, "commands", {}).items():
+            yield from of_command(f"{path} {name}", each)
+
+    lines = [*memcore.__all__, *of_callable("read", memcore.read), *of_command("memlens", cli.memlens)]
+    lines += [line for each in (Workspace, Space, Tools, memcore.Tracer) for line in of_class(each)]
+    lines += [line for each in (Settings, Edit, Endpoint) for line in of_callable(each.__name__, each)]
+    return sorted(set(lines))
+
+
+def contents(workspace):
+    """How many rows each table has, and what the public API says of each run."""
+    database = database_of(workspace)
+    tables = [row["table_name"] for row in select(database, "SELECT table_name FROM duckdb_tables() ORDER BY 1")]
+    runs = {
+        run.id: {
+            "conversation": run.conversation,
+            "steps": run.steps,
+            "parent": run.parent,
+            "units": [f"{unit.id} {unit.status}: {unit.text}" for unit in workspace.units(run.id)],
+            "answers": [answer.text for answer in workspace.answers(run.id).values()],
+            "findings": [finding.id for finding in workspace.findings(run.id)],
+            "scores": {f"{s.judge} {s.name}": s.value for s in workspace.scores(run.id) if not s.category},
+            "labels": [f"{each.author}: {each.verdict}" for each in workspace.labels(run.id)],
+        }
+        for run in workspace.runs()
+    }
+    return {"rows": {name: len(select(database, f"FROM {name}")) for name in tables}, "runs": runs}
+
+
+def fill(workspace):
+    """Returns the run to export."""
+    demo.install(database := database_of(workspace))
+    trace = open_trace(workspace, demo.FAULTY.install(database))
+    workspace.fork(trace.run.id, Edit(action="correct_unit", target="u1.1", text="Noor lives in Bath."))
+    queueing.create(trace, labels.items(database, trace.run.id, ["unit"]), Sampling(), name="All", author="Ada")
+    label(trace, "Ada", "unit:u1.1", "partial", correction="Noor lives in Bath.", note="🙂")
+
+    space = workspace.space("ola", Settings(consolidation=True, half_life=30))
+    for year, text in (
+        (2020, "I cooked a lentil soup."),
+        (2020, "I breed alpacas with Zed."),
+        (2024, "I teach Latin."),
+    ):
+        space.remember(text, "Ola", time=datetime(year, 5, 6))
+    space.pin(space.recall("Latin").units[0].unit)
+    space.restore(space.end_session().changes[0].unit)
+    space.erase_person("Zed")
+
+    said = {"type": "message", "user": "ola", "speaker": "Ola", "role": "user", "text": "I keep bees."}
+    events = [said, {"type": "add", "user": "ola", "id": "a", "text": "Ola keeps bees"}]
+    [other] = workspace.import_files(write_lines(workspace.path.with_name("acme.jsonl"), *events))
+    with database.transaction() as connection:
+        connection.execute("INSERT INTO received VALUES (?, 'e1')", [other.id])
+        connection.execute("INSERT INTO positions VALUES (?, 'u1.1', 0.5, 0.5)", [other.id])
+
+    with endpoint() as server:
+        paying = Workspace(workspace.path, endpoint=Endpoint(base_url=server.url, api_key="none"))
+        paying.replay(talk("Ola: I keep bees.", ask=["What does Ola keep?"]), Settings(llm=LLM_STAGES, model="m"))
+    return trace.run.id
+
+
+def main():
+    (folder := HERE / memcore.__version__).mkdir()
+    with tempfile.TemporaryDirectory() as scratch:
+        run = fill(workspace := Workspace(Path(scratch, "filled.duckdb")))
+        (folder / "run.memlens").write_bytes(bundles.write(open_trace(workspace, run)))
+        workspace.back_up(copy := Path(scratch, "compact.duckdb"))
+        (folder / "traces.gz").write_bytes(gzip.compress(copy.read_bytes(), mtime=0))
+        (folder / "contents.json").write_text(json.dumps(contents(workspace), indent=1) + "\n")
+    (folder / "surface.txt").write_text("\n".join(surface()) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -197,10 +197,13 @@ class Workspace:
         return beliefs.explain(open_trace(self, run), unit)
 
     def space(self, name: str = DEFAULT_SPACE, settings: Settings | None = None) -> "Space":
-        """A live memory. `settings` are used only if it is new. Without any, it consolidates between sessions."""
+        """A live memory. `settings` are used only if it is new. It consolidates unless they say not to."""
         from memcore.spaces.space import Space
 
-        return Space(self._database, name, settings or Settings(consolidation=True), self._way_to_model)
+        settings = settings or Settings()
+        if "consolidation" not in settings.model_fields_set:
+            settings = settings.model_copy(update={"consolidation": True})
+        return Space(self._database, name, settings, self._way_to_model)
 
     def labels(self, run: str | None = None) -> list[Label]:
         """Every record, oldest first, with those that were edited or withdrawn. A run's include what carries over."""

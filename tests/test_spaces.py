@@ -126,6 +126,7 @@ def test_erasing_a_space_leaves_the_others(workspace):
         (lambda space: space.remember("x" * 20_001, "Ola"), "20,000"),
         (lambda space: space.remember("I keep bees.", "Ola", time="soonish"), "not a time"),
         (lambda space: space.remember("I keep bees.", "Ola", role="boss"), "role must be"),
+        (lambda space: space.remember("I keep bees.", "Ola", time="2999-01-01"), "in the future"),
         (lambda space: space.recall("bees", budget=1), "budget must be"),
         (lambda space: space.forget("u9.9"), "no unit"),
         (lambda space: space.restore("u1.1"), "cannot be restored"),
@@ -144,3 +145,66 @@ def test_a_read_only_workspace_refuses(space, workspace):
     tell(space, "Ola: I teach Latin.")
     with pytest.raises(MemLensError, match="read-only"):
         Workspace(workspace.path, read_only=True).space().remember("I keep bees.", "Ola")
+
+
+@pytest.mark.parametrize(
+    ("said", "name"),
+    [
+        (["Ola: My colleague Tomasz Wilk joined Acme.", "Ola: Tomasz has gout."], "Tomasz Wilk"),
+        (["User: My name is Sam Ortiz.", "User: I have gout."], "Sam Ortiz"),
+        (["Ola: my friend mark has gout"], "mark"),
+        (["Ola: 我的朋友王伟住在北京。他有 gout。"], "王伟"),
+        (["Ola: My sister Priya is ill.", "Assistant: Is it the gout again?"], "Priya"),
+        (["Anna Jones: I have gout."], "Anna Jones"),
+    ],
+)
+def test_erasing_finds_a_person_however_they_are_called_and_spares_others(space, workspace, said, name):
+    tell(space, "Anna Smith: I keep bees.", *said)
+    space.erase_person(name)
+    trace = open_trace(workspace, space.run)
+    assert "gout" not in repr([trace.script(), trace.units()])
+    assert live(workspace, space.run) == ["Anna keeps bees."]
+
+
+def test_two_people_with_one_first_name_keep_their_own_homes(space):
+    tell(space, "Anna Smith: I live in Leeds.", "Anna Jones: I live in Hull.")
+    assert [space.ask("Where do I live?", speaker=f"Anna {who}").text for who in ("Smith", "Jones")] == [
+        "Leeds",
+        "Hull",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("said", "stored"),
+    [
+        ("User prefers tabs", "User prefers tabs."),
+        ("Never force-push.", 'User gave the instruction "Never force-push."'),
+        ("Can you remember that I'm allergic to peanuts?", "User is allergic to peanuts."),
+        ("I love 🍕", "User loves 🍕."),
+    ],
+)
+def test_what_agents_typically_pass_on_is_kept(space, said, stored):
+    assert [(change.action, change.text) for change in space.remember(said, "User").changes] == [("added", stored)]
+
+
+def test_a_pin_keeps_every_sentence_and_outlasts_forgetting(space, workspace):
+    changes = space.remember("Is the wifi code 4417? I work at Acme.", "Ola", pin=True).changes
+    assert [change.action for change in changes] == ["added", "added"]
+    space.forget(changes[0].unit)
+    assert workspace.why(space.run, space.restore(changes[0].unit)).pinned
+
+
+def test_the_later_instant_wins_whatever_the_local_dates(space, workspace):
+    space.remember("I live in Tokyo.", "Ola", time="2025-06-02T01:00+09:00")
+    space.remember("I live in Denver.", "Ola", time="2025-06-01T18:00-06:00")
+    space.remember("I live in York.", "Ola", time="2025-06-01T09:00-06:00")
+    assert live(workspace, space.run) == ["Ola lives in Denver."]
+
+
+def test_a_recall_renews_what_it_was_about_on_its_own_day(workspace):
+    space = workspace.space("old", Settings(half_life=30))
+    kept = ["Ola: I take insulin every day.", "Ola: Soy alérgica a los cacahuetes."]
+    tell(space, "Ola: I cooked a lentil soup.", "Ola: I repaired a cello.", *kept)
+    space.recall("What soup did I cook?", time=(later := MAY + timedelta(600)))
+    tell(space, "Ola: I teach Latin.", time=later)
+    assert [change.text for change in space.end_session().changes] == ["Ola repaired a cello."]

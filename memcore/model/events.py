@@ -148,6 +148,7 @@ class Restored(Record):
     version: str
     """The new version, whose parent is the one that was pruned."""
     reason: str
+    pinned: bool = False
 
 
 class Pinned(Record):
@@ -167,6 +168,8 @@ class Answered(Record):
     type: Literal["answered"] = "answered"
     abstained: bool
     cited: tuple[str, ...]
+    day: date | None = None
+    """In a space, where a recall may come long after the last message."""
 
 
 Event = Annotated[

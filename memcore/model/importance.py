@@ -62,11 +62,11 @@ class Importance:
                 case Combined():
                     standings[event.version] = self._together(event.parts)
                 case Restored():
-                    standings[event.version] = Standing().renewed(day)
+                    standings[event.version] = Standing(pinned=event.pinned).renewed(day)
                 case Pinned():
                     standings[event.version] = replace(self.standing(event.version), pinned=event.pinned)
                 case Answered():
-                    standings.update((id, self.standing(id).renewed(day)) for id in event.cited)
+                    standings.update((id, self.standing(id).renewed(event.day or day)) for id in event.cited)
                 case Consolidated():
                     self.last_consolidated = step
 

@@ -1,6 +1,6 @@
 """Facts, and the versions of units that hold them."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import Literal, NamedTuple
 
 from memcore.model.record import Record
@@ -51,6 +51,8 @@ class Fact(Record):
     sources: tuple[Span, ...]
     speaker: str
     said_on: date | None = None
+    said_at: datetime | None = None
+    """Orders two facts of one day, or from two time zones."""
     rewrites: tuple[Rewrite, ...] = ()
     people: tuple[str, ...] = ()
     entities: tuple[str, ...] = ()

@@ -86,12 +86,14 @@ class SymbolicIndex:
         self._size = 0
         self.people: dict[str, None] = {}
         """Everyone that a fact is about, in order of appearance."""
+        self.speakers: set[str] = set()
 
     def add(self, fact: Fact) -> None:
         symbols = (*fact.people, *fact.entities, *fact.places, fact.attribute)
         for symbol in {symbol.casefold() for symbol in symbols if symbol}:
             self._rows[symbol].append(self._size)
         self.people.update(dict.fromkeys(fact.people))
+        self.speakers.add(fact.speaker)
         self._size += 1
 
     def __contains__(self, symbol: str) -> bool:

@@ -16,6 +16,7 @@ from memcore.model.events import (
     Removed,
     Superseded,
 )
+from memcore.model.history import in_order
 from memcore.model.units import Fact, Version
 from memcore.pipeline import gate, scope
 from memcore.pipeline.making import StepMaker
@@ -132,5 +133,7 @@ def _position(item: Draft | Dropped) -> int:
 
 def _is_older(fact: Fact, stored: Fact) -> bool:
     """Whether `fact` was certainly true before `stored` was, though it arrives after."""
+    if fact.said_at and stored.said_at and not (fact.period or stored.period):
+        return in_order(fact.said_at) < in_order(stored.said_at)
     latest = min(fact.said_on or date.max, fact.period.end if fact.period else date.max)
     return stored.valid_from is not None and latest < stored.valid_from

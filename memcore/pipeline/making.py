@@ -28,7 +28,11 @@ class StepMaker:
 
     def restore(self, pruned: Unit) -> None:
         version = self.store(pruned.version.fact, pruned.version.unit, (pruned.id,))
-        self.record(Restored(version=version.id, reason="It was brought back, with its importance renewed."))
+        reason, pinned = (
+            "It was brought back, with its importance renewed.",
+            self.memory.importance.standing(pruned.id).pinned,
+        )
+        self.record(Restored(version=version.id, reason=reason, pinned=pinned))
 
     def record(self, *events: Event) -> None:
         self._events += events

@@ -15,7 +15,7 @@ ABSTENTION = "Not in memory"
 READ_CLOSELY = 20
 """The reranker is the slow part, so it reads only this many. The other leaders are ordered without it."""
 ANCHORS = 4
-BEST_MATCHES = 3
+BEST_MATCHES, BEST_MARGIN = 3, 1.5
 NEARBY = "What was said just before and after the best units may complete them."
 FOLLOW_UP_SEATS = 3
 """How many of a follow-up's finds go to the front, since the question itself would rank them low."""
@@ -39,7 +39,8 @@ def search(questions: Sequence[str], memory: Memory, engine: Engine, budget: int
 class _NoAnswerer:
     def answer(self, asked: Sequence[Asked]) -> list[Reply]:
         reason = "The context went to the caller. Its best matches count as used."
-        return [Reply(None, reason, [found.unit for found in each.context[:BEST_MATCHES]]) for each in asked]
+        best = ([f.unit for f in each.context if f.score > each.context[0].score - BEST_MARGIN] for each in asked)
+        return [Reply(None, reason, units[:BEST_MATCHES]) for units in best]
 
 
 class _Retrieval:

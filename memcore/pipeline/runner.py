@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from itertools import islice
@@ -120,7 +121,12 @@ def extract(
             extractions = [engine.extractor.extract(message, before(message)) for message in messages]
         texts = [draft.fact.text for extraction in extractions for draft in extraction.drafts]
         embedded = dict(zip(texts, map(pack, engine.embedder.embed(texts) if texts else ()), strict=True))
-    return {step: (extraction, embedded) for step, extraction in zip(window, extractions, strict=True)}
+    return {step: (_timed(each, window[step]), embedded) for step, each in zip(window, extractions, strict=True)}
+
+
+def _timed(extraction: Extraction, message: Message) -> Extraction:
+    drafts = [replace(each, fact=each.fact.model_copy(update={"said_at": message.at})) for each in extraction.drafts]
+    return replace(extraction, drafts=drafts)
 
 
 def _answer_alone(asking: Callable[[list[str]], list[Answer]], numbered: tuple[int, Question]) -> Step:
@@ -135,6 +141,8 @@ def _answer_alone(asking: Callable[[list[str]], list[Answer]], numbered: tuple[i
     return answered(number, question, answer, here.failures)
 
 
-def answered(number: int, question: Question, answer: Answer, failures: Sequence[Failed] = ()) -> Step:
-    event = Answered(abstained=answer.abstained, cited=answer.cited)
+def answered(
+    number: int, question: Question, answer: Answer, failures: Sequence[Failed] = (), day: date | None = None
+) -> Step:
+    event = Answered(abstained=answer.abstained, cited=answer.cited, day=day)
     return Step(number=number, question=question.id, events=(*failures, event), answer=answer)

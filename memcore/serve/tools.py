@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Annotated, Literal, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, ParamSpec, TypeVar
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -39,6 +39,7 @@ Result = TypeVar("Result")
 
 class Done(Record):
     done: str
+    unit: str | None = None
 
 
 class ListedRun(Record):
@@ -86,7 +87,7 @@ class Tools:
     ) -> Remembered:
         """Store what someone said. Returns the facts that were added, merged or updated, and what was dropped.
 
-        Small talk and an assistant's own claims are dropped, unless pinned.
+        Small talk, questions and an assistant's own claims are dropped. If one matters, send it again with pin.
         """
         return self._space(space).remember(text, speaker, time=time, role=role, pin=pin, key=key)
 
@@ -123,7 +124,7 @@ class Tools:
 
     def restore(self, unit: UnitId, space: InSpace = None) -> Done:
         """Bring back a fact that was pruned or forgotten."""
-        return Done(done=f"It is back, as {self._space(space).restore(unit)}.")
+        return Done(done="It is back, with a new id.", unit=self._space(space).restore(unit))
 
     def forget(
         self,
@@ -135,11 +136,13 @@ class Tools:
         """Remove a fact, or erase a person or a whole space. Erase only when the user has asked for that."""
         if sum(map(bool, (unit, person, everything))) != 1:
             raise InputError("Give exactly one of unit, person and everything.")
+        chosen = self._space(space)
         if unit:
-            self._space(space).forget(unit)
+            chosen.forget(unit)
             return Done(done=f"{unit} will not be recalled again.")
-        erased = self._space(space).erase_person(person) if person else self._space(space).erase()
-        return Done(done=f"Erased {plural(erased.units, 'unit')}, and words in {plural(erased.messages, 'message')}.")
+        erased = chosen.erase_person(person) if person else chosen.erase()
+        units, messages = plural(erased.units, "unit"), plural(erased.messages, "message")
+        return Done(done=f'Erased {units}, and words in {messages}, from the space "{chosen.name}".')
 
     def why(self, unit: UnitId, space: InSpace = None, run: OfRun = None) -> Belief:
         """Explain why a fact is believed: its versions, the decision behind each, and the words that it came from."""
@@ -179,11 +182,21 @@ class Tools:
         return own
 
 
+class _StrictServer(MCPServer):
+    """The SDK ignores an unknown argument, so a misspelt `space` would erase the default one."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema.get("properties", {})
+            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
+                takes = ", ".join(known) or "none"
+                raise ToolError(f"{name} has no argument {', '.join(unknown)}, so nothing was done. It takes: {takes}.")
+        return await super().call_tool(name, arguments, context)
+
+
 def server(workspace: Workspace, only: str | None = None) -> MCPServer:
-    tools, made = (
-        Tools(workspace, only),
-        MCPServer("MemLens", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING"),
-    )
+    tools = Tools(workspace, only)
+    made = _StrictServer("MemLens", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
     for name in (name for name in vars(Tools) if not name.startswith("_")):
         hints = ToolAnnotations(
             read_only_hint=name in ("why", "list_runs"), destructive_hint=name == "forget", open_world_hint=False

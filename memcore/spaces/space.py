@@ -1,15 +1,16 @@
 """A space's verbs. docs/python.md says which of this is public."""
 
 from contextlib import AbstractContextManager
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from typing import get_args
 
-from memcore.engines.local import planner
+from memcore.engines.local import planner, referents
 from memcore.model.answers import Answer
 from memcore.model.conversation import Message, Role
 from memcore.model.errors import InputError
 from memcore.model.events import Noted, Pinned, Removed
-from memcore.model.history import ERASED
+from memcore.model.history import ERASED, in_order
+from memcore.model.record import digest
 from memcore.model.run import BUDGET_RANGE, SPACE, Settings, Step
 from memcore.model.text import count_tokens, well_formed
 from memcore.model.units import Unit
@@ -25,6 +26,7 @@ from memcore.store.reading import Trace
 
 MAX_TEXT_CHARACTERS = 20_000
 MOST_SOURCES = 2
+CLOCKS_DIFFER = timedelta(days=2)
 Time = datetime | str | None
 
 
@@ -53,7 +55,7 @@ class Space:
     ) -> Remembered:
         """Stores what the text says, before it returns. A second call with the same `key` stores nothing more."""
         text, speaker = _checked(text, "text", MAX_TEXT_CHARACTERS), _checked(speaker, "speaker", MAX_NAME_CHARACTERS)
-        at, id = _moment(time), key and f"key-{_checked(key, 'key', MAX_NAME_CHARACTERS)}"
+        at, id = _moment(time), key and f"key-{digest(_checked(key, 'key', MAX_NAME_CHARACTERS))}"
         fields = {"speaker": speaker, "role": _role(role, speaker), "text": text, "at": at}
         with self._turn(creates=True) as turn:
             if id and (known := turn.trace.messages([id]).get(id)):
@@ -73,7 +75,7 @@ class Space:
     ) -> Recalled:
         """The units that bear on a query, within the token budget. "I" is `speaker`, or else the last to speak."""
         if not self.run:
-            _checked(query, "query", MAX_QUESTION_CHARACTERS)
+            _asking(query, budget, time, self._settings)
             return Recalled(context="", tokens=0, units=[])
         with self._turn() as turn:
             answer = _asked(turn, query, speaker, budget, time, with_answer=False)
@@ -95,7 +97,7 @@ class Space:
         """Returns what matters most: the pinned, then the lasting, then the rest by importance."""
         at = _moment(time)
         with self._turn(creates=True) as turn:
-            budget, memory = _budget(budget, turn), turn.memory
+            budget, memory = _budget(budget, turn.settings), turn.memory
             if recovered := turn.position.in_session:
                 steps.end_session(turn, "Nobody ended the session before the next began.")
             steps.be_in_session(turn, at)
@@ -153,6 +155,11 @@ class Space:
             gone = _unit(turn, unit)
             if gone.status != "pruned" or gone.text == ERASED or _unit(turn, gone.version.unit) != gone:
                 raise InputError(f"{gone.id} cannot be restored: it is not a pruned or forgotten unit's last version.")
+            attribute = gone.version.fact.attribute
+            for rival in (
+                each for each in turn.memory.live() if attribute and each.version.fact.attribute == attribute
+            ):
+                raise InputError(f'{rival.id} has taken its place: "{rival.text}" Forget that first.')
             with turn.logged() as step:
                 step.restore(gone)
             return step.versions[0].id
@@ -178,11 +185,15 @@ class Space:
 
     def erase(self) -> Erased:
         """The whole space, with its forks and its labels, for good."""
+        if not self.run and (forks := self._forks()):  # its own run was deleted
+            writing.erase_runs(self._database, forks)
+            return Erased(messages=0, units=0)
         with self._turn() as turn:
-            tally = reading.tally_runs(self._database)[turn.position.run]
+            with self._database.lease():
+                messages, units = reading.tally_runs(self._database)[turn.position.run].messages, turn.trace.briefs()
             writing.erase_runs(self._database, [turn.position.run, *self._forks()])
         turns.forget_all()
-        return Erased(messages=tally.messages, units=tally.live)
+        return Erased(messages=messages, units=len(units))
 
     def _turn(self, *, creates: bool = False) -> AbstractContextManager[Turn]:
         return turns.take(self._database, self.name, self._connect, self._settings if creates else None)
@@ -192,16 +203,16 @@ class Space:
         return [run.id for run in runs if run.fork and (run.format, run.conversation) == (SPACE, self.name)]
 
 
+def _asking(query: str, budget: int | None, time: Time, settings: Settings) -> tuple[str, int, date]:
+    return _checked(query, "query", MAX_QUESTION_CHARACTERS), _budget(budget, settings), _moment(time).date()
+
+
 def _asked(turn: Turn, query: str, speaker: str | None, budget: int | None, time: Time, *, with_answer: bool) -> Answer:
-    query, budget, today = (
-        _checked(query, "query", MAX_QUESTION_CHARACTERS),
-        _budget(budget, turn),
-        _moment(time).date(),
-    )
+    query, budget, today = _asking(query, budget, time, turn.settings)
     if not turn.recent:
         raise InputError("Nothing has been remembered in this space yet.")
     if asker := speaker or turn.last_speaker:
-        query = planner.asked_by(next(iter(asker.split()), asker), query)
+        query = planner.asked_by(referents.short_name(asker, {asker, *turn.memory.symbols.speakers}), query)
     return steps.ask(turn, query, budget, today, with_answer=with_answer)
 
 
@@ -230,10 +241,10 @@ def _checked(text: str, what: str, most: int) -> str:
     return text
 
 
-def _budget(budget: int | None, turn: Turn) -> int:
+def _budget(budget: int | None, settings: Settings) -> int:
     if budget is not None and not BUDGET_RANGE[0] <= budget <= BUDGET_RANGE[1]:
         raise InputError(f"The budget must be from {BUDGET_RANGE[0]} to {BUDGET_RANGE[1]:,} tokens.")
-    return budget or turn.settings.budget
+    return budget or settings.budget
 
 
 def _role(role: str | None, speaker: str) -> str:
@@ -243,9 +254,12 @@ def _role(role: str | None, speaker: str) -> str:
 
 
 def _moment(time: Time) -> datetime:
+    now = datetime.now().astimezone()
     try:
-        if isinstance(time, str):
-            return moments.parse(time, None) if time else _moment(None)
-        return time or datetime.now().astimezone()
+        at = (moments.parse(time, None) if isinstance(time, str) else time) if time else now
+        is_to_come = in_order(at) > in_order(now + CLOCKS_DIFFER)
     except (ValueError, OverflowError, OSError):
         raise InputError(f'"{time}" is not a time that can be read. Write it like 2025-03-14T09:30:00.') from None
+    if is_to_come:  # one wrong year would make all else fade
+        raise InputError(f"{at:%Y-%m-%d} is in the future: today is {now:%Y-%m-%d}. Give the time when it was said.")
+    return at

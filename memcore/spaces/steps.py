@@ -33,12 +33,17 @@ def say(turn: Turn, message: Message, pin: bool) -> Step:
 
 
 def _insisted(extraction: Extraction, message: Message) -> Extraction:
-    """Past the gate. If the rules found no fact in it, it is stored as it is."""
-    if extraction.drafts:
-        return replace(extraction, drafts=[replace(draft, by_hand=True) for draft in extraction.drafts])
-    whole = Span(message=message.id, start=0, end=len(message.text))
-    fact = facts.written(f"{message.speaker}: {message.text}", (whole,), message, message.speaker)
-    return Extraction([Draft(fact, information=1, by_hand=True)])
+    """Past the gate. Words in which the rules found no fact are stored as they are, unless they are a mere "Hi!"."""
+
+    def as_said(span: Span) -> Draft:
+        text = f"{message.speaker}: {message.text[span.start : span.end]}"
+        return Draft(facts.written(text, (span,), message, message.speaker), information=1, by_hand=True)
+
+    if not extraction.drafts:
+        return Extraction([as_said(Span(message=message.id, start=0, end=len(message.text)))])
+    kept = [each for each in extraction.dropped if " " in message.text[each.span.start : each.span.end]]
+    drafts = [*(replace(draft, by_hand=True) for draft in extraction.drafts), *(as_said(each.span) for each in kept)]
+    return replace(extraction, drafts=drafts, dropped=[each for each in extraction.dropped if each not in kept])
 
 
 def ask(turn: Turn, text: str, budget: int, today: date, *, with_answer: bool) -> Answer:
@@ -46,7 +51,7 @@ def ask(turn: Turn, text: str, budget: int, today: date, *, with_answer: bool) -
     with scope.at(turn.next_step) as here:
         search = retrieve.answer if with_answer else retrieve.search
         [answer] = search([text], turn.memory, turn.engine, budget, today)
-    step = runner.answered(turn.next_step, question, answer, here.failures)
+    step = runner.answered(turn.next_step, question, answer, here.failures, today)
     turn.memory.importance.observe(step.number, turn.recent[-1].day, step.events)
     turn.add(question, step)
     return answer

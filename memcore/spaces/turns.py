@@ -17,6 +17,7 @@ from memcore.engines.llm.client import Client
 from memcore.engines.local.words import terms
 from memcore.model.conversation import Message, Question
 from memcore.model.errors import DatabaseError, InputError
+from memcore.model.history import ERASED
 from memcore.model.run import Run, Settings, Step
 from memcore.pipeline.making import StepMaker
 from memcore.pipeline.memory import Memory
@@ -59,7 +60,7 @@ class Turn:
 
     @property
     def last_speaker(self) -> str | None:
-        people = [message.speaker for message in self.recent if message.role == "user"]
+        people = [message.speaker for message in self.recent if message.role == "user" and message.speaker != ERASED]
         return people[-1] if people else next(iter(self.memory.symbols.people), None)
 
     def move(self, **changes: object) -> None:

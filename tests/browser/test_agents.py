@@ -73,6 +73,7 @@ async def a_day_of_use(client, space):
     assert "speaker" in await refusal(client, "remember", text="I keep bees.")
     assert "2025-03-14T09:30:00" in await refusal(client, "remember", text="I keep bees.", speaker="Ola", time="soon")
     assert "exactly one" in await refusal(client, "forget")
+    assert "no argument space_name" in await refusal(client, "forget", everything=True, space_name="another")
     assert "only the space" in await refusal(client, "recall", query="bees", space="another")
     await call(client, "forget", everything=True)
     assert (await call(client, "recall", query="Where do I live?"))["units"] == []

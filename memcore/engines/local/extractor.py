@@ -94,9 +94,14 @@ class _Reading:
         if reply := replies.amend(clause, self._message.speaker, self._earlier):
             self._keep(self._draft(reply.statement, (reply.completes, self._span(clause))))
             return None
-        if whole.is_question or clause.is_question:
+        if request := patterns.REMEMBER_THAT.match(clause.text):
+            clause = clause.cut(request.end(), len(clause.text.rstrip("?")))
+        elif whole.is_question or clause.is_question:
             return "question"
-        said = pronouns.with_subject(pronouns.expand(TRAILING.sub("", clause.text)))
+        if self._cast.listener in (None, "the assistant") and patterns.STANDING_ORDER.match(clause.text):
+            self._keep_verbatim(f'{speaker} gave the instruction "{clause.text}"', clause)
+            return None
+        said = pronouns.with_subject(pronouns.expand(_without_ending(clause.text)))
         weighty = set(words.weighty_words(said)) - set(words.split(" ".join(self._listeners)))
         if (
             not weighty
@@ -172,7 +177,7 @@ class _Reading:
         )
         estimate = information.estimate(
             said,
-            about_someone=bool(referred) or said.startswith(tuple(entities)),
+            about_someone=bool(referred) or said.startswith(tuple(entities)) or self._is_a_note(said),
             dated=bool(period),
             named=bool(entities),
             answers=self._answers,
@@ -182,6 +187,12 @@ class _Reading:
             fact, estimate, definite=bool(period or setting or marked or self._corrects), corrects=self._corrects
         )
 
+    def _is_a_note(self, said: str) -> bool:
+        """An agent may write of its user in the third person."""
+        return (
+            said.removeprefix("The ").casefold().startswith((f"{self._cast.speaker.casefold()} ", "user ", "user's "))
+        )
+
     def _fact(self, text: str, sources: tuple[Span, ...], *others: str) -> Fact:
         message = self._message
         people = tuple(dict.fromkeys([message.speaker, *others]))
@@ -189,6 +200,11 @@ class _Reading:
 
     def _span(self, clause: Clause) -> Span:
         return Span(message=self._message.id, start=clause.start, end=clause.end)
+
+
+def _without_ending(text: str) -> str:
+    """An emoji stays if it is the object, as in "I love 🍕"."""
+    return text.rstrip(".! ") if patterns.EMOJI_AS_OBJECT.search(text) else TRAILING.sub("", text)
 
 
 def _sentence(text: str) -> str:

@@ -26,7 +26,9 @@ class LocalPlanner:
         undated = dates.without(question, today)
         named = names.find(undated).entities
         asked_about = {name: person for name in named if (person := clauses.is_called(name, people))}
-        asked_about |= {person: person for person in people if _mentions(question, person)}
+        in_full = {person.partition(" ")[0]: person for person in people if " " in person and person in question}
+        namesakes = {p for p in people if " " in p and p not in question and p.partition(" ")[0] in in_full}
+        asked_about |= {person: person for person in people if person not in namesakes and _mentions(question, person)}
         names_said = words.split(" ".join(asked_about))
         intent = _intent(question, dated=bool(mentions))
         search = Search(

@@ -22,6 +22,7 @@ class LocalSynthesizer:
 
     def decide(self, draft: Draft, neighbours: Sequence[Scored], step: int) -> Decision | None:
         pairs = [_Pair(draft, neighbour, step) for neighbour in neighbours if self.enabled]
+        pairs = [pair for pair in pairs if not _are_namesakes(pair.old.speaker, pair.new.speaker)]
         for rule in (_correction, _change, _ending, _repeat, _fragment):
             for pair in pairs:
                 if decision := rule(pair):
@@ -123,6 +124,12 @@ def _fragment(pair: _Pair) -> Decision | None:
     if count_tokens(text) > MAX_MERGED_TOKENS:
         return None
     return Decision("merge", pair.neighbour.unit, "Both are about the same thing, said moments apart.", text)
+
+
+def _are_namesakes(one: str, other: str) -> bool:
+    """Each may go by the same first name in their own facts."""
+    (first, _, rest), (other_first, _, other_rest) = one.partition(" "), other.partition(" ")
+    return first == other_first and bool(rest and other_rest) and rest != other_rest
 
 
 def _content(fact: Fact) -> set[str]:

@@ -125,6 +125,18 @@ RELATIVE_AFTER_NAME = re.compile(
     rf"(?P<owner>their|[A-Z]\w+'s) (?P<kin>(?:[a-z]+ )?(?:{_KIN}))\b(?!'s)"
 )
 """The other way round: "Dalia, their younger sister"."""
+REMEMBER_THAT = _any_case(r"""
+    (?: (?:can|could|will|would)\ you\ )? (?:please\ )? (?: remember | note | keep\ in\ mind )\ that
+    \ (?= I\b | my\b | we\b )
+""")
+STANDING_ORDER = _any_case(r"""
+    (?:please\ )? (?: from\ now\ on,?\ (?!I\b|we\b)
+    | (?: always | never )\ (?! \w+(?:ed|ing)\b | mind | been | had | a\b | the\b )
+    | (?: answer | reply | respond )\ (?:only\ )? in\ )
+""")
+EMOJI_AS_OBJECT = _any_case(
+    r"^I\ (?:really\ )? (?: love | like | hate | prefer | eat | drink | play )\ [\u2600-\U0001faff]"
+)
 SHOWING = _any_case(r"""
     (?: here\ (?:is|are) | check\ out | (?:take\ a\ )? look\ at ) \s+ (?= (?:an?|the|my|our|one|some|another|this)\s )
 """)
@@ -159,5 +171,8 @@ LASTING = _any_case(r"""
     | c(?:o)?eliac | chronic | disabilit\w+ | disabled | wheelchair | pacemaker | medications? | prescri\w+
     | blood\s+(?:type|group) | pregnant | deaf | (?:colou?r-?\s?)?blind | born | birthday | pronouns | died
     | passed\s+away | (?:is|are)\s+(?:called|named) | halal | kosher | (?:never|not)\s+(?:eats?|drinks?)
-    | cannot\s+(?:eat|drink|take) ) \b
+    | cannot\s+(?:eat|drink|take) | cancer | tumou?r | stroke | heart\s+(?:attack|failure) | condition | disease
+    | disorder | syndrome | transplant | insulin | inhaler | dialysis | \d+\s?mg | vegan | vegetarian
+    | \w{3,} (?: a?emia | itis | statin | farin | pril | olol | oxetine | traline | formin )
+    | gave\s+the\s+instruction ) \b
 """)

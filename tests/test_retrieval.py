@@ -107,3 +107,9 @@ def test_an_episode_that_is_named_is_not_mixed_up_with_its_likes():
     said = [f"2024-03-1{n} Ola: I ate at the {place}. I ordered the {meals[place]}." for n, place in enumerate(meals)]
     run = Replayed(*said, ask=[f"What did Ola order at the {place}?" for place in meals])
     assert [answer.text.removeprefix("the ") for answer in run.answers] == list(meals.values())
+
+
+def test_now_means_the_latest_even_if_synthesis_missed_the_change():
+    said = ("2022-01-10 Ola: My main hobby is astronomy.", "2024-05-01 Ola: My hobby these days is fishing.")
+    run = Replayed(*said, ask=["What is Ola's main hobby now?"], synthesis=False)
+    assert run.answers[0].text == "fishing"

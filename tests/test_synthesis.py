@@ -1,5 +1,7 @@
 from datetime import date
 
+import pytest
+
 from tests.helpers import Replayed
 
 
@@ -48,3 +50,14 @@ def test_one_more_of_a_kind_is_added():
 def test_endless_repeats_keep_a_bounded_number_of_sources():
     last = Replayed("Ola: " + "I own a kayak. " * 50).units[-1]
     assert (len(last.sources), last.sources[0].start, last.sources[-1].start) == (30, 0, 49 * 15)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ("Ola: Marta Gruber lives in Leeds.", "Ola: Marta Novak lives in Hull."),
+        ("Ola: Lucia Takeda lives in Penford.", "Ola: I meant to tell you this. Lucia Takeda is a midwife."),
+    ],
+)
+def test_neither_a_namesake_nor_an_afterthought_replaces_a_fact(said):
+    assert Replayed(*said).units[0].status == "live"

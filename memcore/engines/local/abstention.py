@@ -19,7 +19,7 @@ def before_reading(asked: Asked, own: Sequence[Found], others: Sequence[Found]) 
         )
     if questions.ASKS_TO_GUESS.search(asked.question):
         return None
-    if _belongs_to_another(own, others):
+    if _belongs_to_another(own, others) and not _is_hearsay_that_leads(asked, own, others):
         return "What matches the question best is about someone else."
     if _relevance(own) < WEAK and max(found.keywords for found in own) == 0:
         return "No unit is close enough to the question."
@@ -56,6 +56,12 @@ def _belongs_to_another(own: Sequence[Found], others: Sequence[Found]) -> bool:
         return False
     keyword_lead = max(found.keywords for found in others) - max(found.keywords for found in own)
     return 1.6 + 2.1 * keyword_lead + 0.15 * _relevance(others) - 0.4 * _relevance(own) > 0
+
+
+def _is_hearsay_that_leads(asked: Asked, own: Sequence[Found], others: Sequence[Found]) -> bool:
+    """The fit is for two speakers. Among many acquaintances, someone else always matches nearly as well."""
+    is_a_speaker = any(found.unit.version.fact.speaker in asked.plan.search.people for found in (*own, *others))
+    return not is_a_speaker and _relevance(own) > max(0, _relevance(others))
 
 
 def _relevance(context: Sequence[Found]) -> float:

@@ -1,7 +1,9 @@
 """Stage 3's answer: abstain, take a date from the index, or have a small model read the best units."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from memcore.engines.local import abstention, models, words
 from memcore.engines.local.english import questions
@@ -16,6 +18,8 @@ from memcore.pipeline.ranking import NEARBY_STEPS, steps_apart
 UNITS_READ = 5
 """A small model answers better from the best few units than from all of them."""
 MAX_ANSWER_TOKENS = 24
+NOW_MARGIN = 3.0
+"""In the reranker's logits."""
 LIST_UNITS = 4
 LIST_MARGIN = 2.5
 """How far below the best unit another may score, and still add to a list."""
@@ -62,6 +66,8 @@ def _approach(asked: Asked) -> Reply | _Reading:
         linked = [f.unit for f in timely if f.unit != best and leads.intersection(f.unit.version.fact.entities)]
         if linked:
             return _Reading(question, [[best, *linked[: UNITS_READ - 1]]], via=best)
+    if plan.intent == "lookup" and questions.ABOUT_NOW.search(question):
+        own = _latest(own)
     passages = [[found.unit for found in own[:UNITS_READ]]]
     if plan.intent == "list" and not questions.ASKS_TO_JUDGE.search(question):
         # The reader tends to stop at one item, so each good unit is read alone too.
@@ -75,6 +81,14 @@ def _on_the_subject(found: list[Found], search: Search) -> list[Found]:
     naming = [each.unit for each in found if any(name in each.unit.text.casefold() for name in names)]
     near = [each for each in found if any(steps_apart(each.unit, unit) <= NEARBY_STEPS for unit in naming)]
     return near or found
+
+
+def _latest(found: list[Found]) -> list[Found]:
+    """From the last day with a good match, since synthesis may not have seen that one fact replaces another."""
+    rated = {each.unit.id: each.relevance for each in found if each.relevance is not None}
+    best = [each for each in found if rated.get(each.unit.id, -math.inf) > max(rated.values(), default=0) - NOW_MARGIN]
+    last = max((each.unit.version.fact.said_on or date.min for each in best), default=date.min)
+    return [each for each in found if (each.unit.version.fact.said_on or date.min) == last] or found
 
 
 def _compose(reading: _Reading, outputs: Sequence[str]) -> Reply:

@@ -13,10 +13,12 @@ class Setting:
     value: frozenset[str]
     kind: str
     """The attribute's name with none of the speaker's words in it."""
+    surname: str = ""
 
     def differs_from(self, other: "Setting") -> bool:
-        """A fuller or shorter name for the same value does not."""
-        return not (self.value <= other.value or other.value <= self.value)
+        """A fuller or shorter name for the same value does not. Nor does the value of another with that first name."""
+        is_same_person = self.surname in other.surname or other.surname in self.surname
+        return is_same_person and not (self.value <= other.value or other.value <= self.value)
 
 
 def read(fact: str) -> Setting | None:
@@ -28,7 +30,9 @@ def read(fact: str) -> Setting | None:
                 continue
             value = parts.get("value") or ("likes" if parts.get("likes") else "dislikes")
             attribute = " ".join(filter(None, [f"{_subject(parts['who'])}:", name, *narrowed]))
-            return Setting(attribute, frozenset(words.terms(value)), name.removesuffix(" to") or "attribute")
+            kind = name.removesuffix(" to") or "attribute"
+            surname = "" if "'" in parts["who"] else parts["who"].partition(" ")[2]
+            return Setting(attribute, frozenset(words.terms(value)), kind, surname)
     return None
 
 

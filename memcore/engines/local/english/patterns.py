@@ -148,7 +148,8 @@ ALL_OF_US = _any_case(r"\b (?: all\ of \s+ )? (us) (?: \s+ all )? \b")
 SOME_PEOPLE = _any_case(r"\b (?: others | people | everyone | someone | anyone ) \b")
 
 CORRECTION = _any_case(r"""
-    \b (?: typo | I\ meant | make\ that | that\ should\ be | correction | my\ mistake | scratch\ that
+    \b (?: typo | I\ meant (?! \ to\ (?!say|write|type) )
+         | make\ that | that\ should\ be | correction | my\ mistake | scratch\ that
          | I\ misspoke | I\ was\ wrong | I\ got\ (?:that|it)\ wrong
          | (?:sorry|oops|wait|no) ,\s* (?: actually | it['’]s | not ) ) \b
     | ^ \W* (?: sorry | oops | actually ) \s* [,.!]

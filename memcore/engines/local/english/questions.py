@@ -75,7 +75,7 @@ ABOUT_THE_PAST = re.compile(
 ABOUT_TIME = re.compile(
     r"\b (?: when | how\ long | days? | weeks? | months? | years? | first | last | ago ) \b", _FLAGS
 )
-ABOUT_NOW = re.compile(r"\b (?: now | currently | current | these\ days | still ) \b", _FLAGS)
+ABOUT_NOW = re.compile(r"\b (?: now | currently | current | these\ days | at\ present | still ) \b", _FLAGS)
 
 FRAMING = frozenset(
     ["kind", "type", "sort", "list", "mention", "describe", "say", "accord", "recently", "specific", "likely"]

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from memcore.ui.server import MIDDLEWARE, ROUTES
-from memcore.ui.shell import main
+from memcore.ui.shell import lifespan, main
 
 # An st.App, not a plain script: beside a folder called pages/, a deep link would skip a plain script.
-app = st.App(main, routes=ROUTES, middleware=MIDDLEWARE)
+app = st.App(main, routes=ROUTES, middleware=MIDDLEWARE, lifespan=lifespan)

@@ -23,7 +23,7 @@ from memcore.pipeline import protocols, retrieve, scope
 from memcore.pipeline.memory import Memory, pack, unpack
 from memcore.pipeline.protocols import Engine, Vectors
 from memcore.pipeline.runner import Runner
-from memcore.store import reading, writing
+from memcore.store import catalogue, writing
 from memcore.store.reading import Trace
 
 SAVE_EVERY_SECONDS = 1.0
@@ -86,7 +86,7 @@ def _remaining_steps(trace: Trace, connect: Connect) -> Iterator[Step]:
 def _parents_vectors(trace: Trace) -> dict[str, bytes]:
     run = trace.run
     with trace.database.lease():
-        for parent in reading.list_runs(trace.database, only=run.parent) if run.parent else ():
+        for parent in catalogue.list_runs(trace.database, only=run.parent) if run.parent else ():
             if parent.settings.embedder == run.settings.embedder:
                 return Trace(trace.database, parent).vectors_by_text(since=run.steps)
     return {}

@@ -1,4 +1,7 @@
-"""One database of runs, and what can be done with it. The command line and the dashboard both go through this."""
+"""One database of runs, and what can be done with it. The command line and the dashboard both go through this.
+
+What only some calls need is imported inside them, so that the dashboard starts quickly.
+"""
 
 import copy
 import os
@@ -11,9 +14,7 @@ from platformdirs import user_data_path
 from memcore import readers
 from memcore.audit import scores
 from memcore.audit.scores import Score
-from memcore.comparing import comparison
 from memcore.engines.llm.meter import Meter
-from memcore.importing import storing, survey
 from memcore.model.answers import Answer
 from memcore.model.calls import Endpoint
 from memcore.model.conversation import Transcript
@@ -31,12 +32,14 @@ from memcore.readers.sources import Source
 from memcore.review import cases, gold
 from memcore.spaces import beliefs
 from memcore.spaces.beliefs import Belief
-from memcore.store import audits, calls, labels, reading, writing
+from memcore.store import audits, calls, catalogue, labels, writing
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 
 if TYPE_CHECKING:
     from memcore.engines.llm.client import Client
+    from memcore.importing.storing import Stored
+    from memcore.importing.survey import Contents
     from memcore.spaces.space import Space
 
 DEFAULT_SPACE = "default"
@@ -82,6 +85,8 @@ class Workspace:
 
     def import_files(self, *paths: str | os.PathLike[str]) -> list[Run]:
         """Adds another system's memories, verdicts on them, or labels. Returns the runs that they make or judge."""
+        from memcore.importing import survey
+
         contents = survey.of_files([Source.at(Path(path)) for path in paths], Context())
         return [open_trace(self, run).run for run in store_contents(self, contents.chosen(survey.Choices())).runs]
 
@@ -157,6 +162,8 @@ class Workspace:
 
     def compare(self, first: str, second: str, *, judge: str | None = None) -> dict[str, object]:
         """What differs from the first run to the second, as `memlens compare` prints it."""
+        from memcore.comparing import comparison
+
         return comparison.compare(open_trace(self, first), open_trace(self, second), judge).as_json()
 
     def findings(self, run: str) -> list[Finding]:
@@ -170,7 +177,7 @@ class Workspace:
 
     def runs(self) -> list[Run]:
         """Oldest first."""
-        return reading.list_runs(self._database)
+        return catalogue.list_runs(self._database)
 
     def units(self, run: str, *, step: int | None = None) -> list[Unit]:
         """Every version of every unit, as things stood after `step`, by default the last."""
@@ -269,14 +276,14 @@ def through(workspace: Workspace, endpoint: Endpoint) -> Workspace:
 
 def open_trace(workspace: Workspace, run: str) -> Trace:
     database = database_of(workspace)
-    return Trace(database, reading.find_run(database, run))
+    return Trace(database, catalogue.find_run(database, run))
 
 
 def open_runs(workspace: Workspace, transcripts: Iterable[Transcript], settings: Settings) -> list[Run]:
     """A run for each, with no steps if it is new."""
     with (database := database_of(workspace)).transaction():
         ids = [writing.open_run(database, transcript, settings) for transcript in transcripts]
-        runs = {run.id: run for run in reading.list_runs(database)}
+        runs = {run.id: run for run in catalogue.list_runs(database)}
     return [runs[id] for id in ids]
 
 
@@ -286,7 +293,9 @@ def start_fork(workspace: Workspace, run: str, edit: Edit | None, step: int | No
     return open_trace(workspace, forks.create(open_trace(workspace, run), edit, step, settings)).run
 
 
-def store_contents(workspace: Workspace, contents: survey.Contents) -> storing.Stored:
+def store_contents(workspace: Workspace, contents: "Contents") -> "Stored":
+    from memcore.importing import storing
+
     if contents.transcripts:
         raise InputError(f'"{contents.names[0]}" is a conversation with no memories. "memlens replay" takes those.')
     return storing.store(database_of(workspace), contents)

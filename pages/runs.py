@@ -3,13 +3,13 @@
 import streamlit as st
 
 from memcore import demo
-from memcore.store import reading
+from memcore.store import catalogue
 from memcore.ui import adding, generator_form, run_forms, run_list, session, space_views, work
 
 work.follow()
 with session.database().lease():
     runs = session.workspace().runs()
-    tallies = reading.tally_runs(session.database())
+    tallies = catalogue.tally_runs(session.database())
 
 for run in runs:
     if run.id == st.query_params.get("share"):

@@ -19,8 +19,8 @@ and one message, and stores nothing from that file. `scripts/reference.py` write
 def sections(command: click.Command, name: str, parent: click.Context | None = None) -> Iterator[str]:
     context = click.Context(command, parent, name, terminal_width=110, **command.context_settings)
     yield f"## `{context.command_path}`\n\n```text\n{command.get_help(context)}\n```\n"
-    for child_name, child in getattr(command, "commands", {}).items():
-        yield from sections(child, child_name, context)
+    for child in command.list_commands(context) if isinstance(command, click.Group) else ():
+        yield from sections(command.get_command(context, child), child, context)
 
 
 def page() -> str:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memcore.store import audits, reading
+from memcore.store import audits, catalogue
 from memcore.views import errors, findings, replay, units
 from memcore.views.answers import funnel, why_not
 from memcore.views.growth import growth_figure
@@ -58,7 +58,7 @@ def test_the_funnel_only_narrows(demo_trace):
 
 def test_growth_ends_at_the_runs_tally(demo_trace):
     said, kept = growth_figure(demo_trace, 5).data
-    tally = reading.tally_runs(demo_trace.database)[demo_trace.run.id]
+    tally = catalogue.tally_runs(demo_trace.database)[demo_trace.run.id]
     assert (said.y[-1], kept.y[-1]) == (tally.dialogue_tokens, tally.memory_tokens)
 
 

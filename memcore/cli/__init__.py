@@ -1,29 +1,42 @@
 """The `memlens` command. JSON goes to stdout; progress and errors go to stderr."""
 
 import logging
+from importlib import import_module
 from pathlib import Path
 
 import click
 
-from memcore.cli.audit import audit, judge
-from memcore.cli.bench import bench
-from memcore.cli.check import check, grade
-from memcore.cli.compare import compare, fork, sweep
 from memcore.cli.dashboard import serve
-from memcore.cli.export import export
-from memcore.cli.generate import generate
-from memcore.cli.importing import import_
-from memcore.cli.llm import prompts
-from memcore.cli.mcp import mcp
 from memcore.cli.options import database_option
-from memcore.cli.replay import replay, retry
-from memcore.cli.runs import backup, delete, runs
-from memcore.cli.sql import sql
 from memcore.model.errors import MemLensError
 from memcore.model.version import __version__
 
+COMMANDS = {
+    "audit": ("audit", "judge"),
+    "bench": ("bench",),
+    "check": ("check", "grade"),
+    "compare": ("compare", "fork", "sweep"),
+    "export": ("export",),
+    "generate": ("generate",),
+    "importing": ("import",),
+    "llm": ("prompts",),
+    "mcp": ("mcp",),
+    "replay": ("replay", "retry"),
+    "runs": ("runs", "backup", "delete"),
+    "sql": ("sql",),
+}
+"""By module. Only the one that is called is imported, which halves the time to start."""
+
 
 class _Commands(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return sorted(name for names in COMMANDS.values() for name in names)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        modules = (import_module(f"{__name__}.{module}") for module, names in COMMANDS.items() if name in names)
+        members = (member for module in modules for member in vars(module).values())
+        return next((each for each in members if isinstance(each, click.Command) and each.name == name), None)
+
     def invoke(self, context: click.Context) -> object:
         try:
             return super().invoke(context)
@@ -31,14 +44,7 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(
-    cls=_Commands,
-    invoke_without_command=True,
-    commands=[
-        *(replay, retry, import_, audit, judge, fork, compare, sweep, mcp),
-        *(runs, export, sql, check, grade, bench, generate, prompts, backup, delete),
-    ],
-)
+@click.group(cls=_Commands, invoke_without_command=True)
 @database_option
 @click.option("--port", type=click.IntRange(1, 65535), help="The dashboard's port.  [default: 8501, or the next free]")
 @click.option(

@@ -13,7 +13,7 @@ from memcore.model.errors import InputError
 from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.record import Record
 from memcore.model.text import count_tokens
-from memcore.store import reading
+from memcore.store import catalogue
 from memcore.store.reading import Trace
 
 
@@ -104,7 +104,7 @@ def compare(one: Trace, other: Trace, judge: str | None = None) -> Comparison:
 
 def _are_kin(one: Trace, other: Trace) -> bool:
     """Runs of one file, or forks of one run at any remove, have the same steps."""
-    parents = {run.id: run.parent for run in reading.list_runs(one.database)}
+    parents = {run.id: run.parent for run in catalogue.list_runs(one.database)}
 
     def root(id: str) -> str:
         return root(parent) if (parent := parents.get(id)) else id

@@ -10,7 +10,7 @@ from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.record import Record
 from memcore.model.run import Run, Settings
 from memcore.model.text import count_tokens
-from memcore.store import audits, reading
+from memcore.store import audits, catalogue
 from memcore.store.reading import Trace
 
 USUAL_VALUES: dict[str, tuple[float, ...]] = {"gate": (0, 0.35, 0.5, 0.65, 0.8), "budget": (50, 150, 300, 1000)}
@@ -46,8 +46,8 @@ def points(trace: Trace, setting: str) -> list[Point]:
     database, base = trace.database, trace.run
     with database.lease():
         first = 1 if setting == "gate" else min(trace.questions(), default=1)
-        runs = [run for run in reading.list_runs(database) if run.audited and _varies(run, base, setting, first)]
-        tallies = reading.tally_runs(database)
+        runs = [run for run in catalogue.list_runs(database) if run.audited and _varies(run, base, setting, first)]
+        tallies = catalogue.tally_runs(database)
         found = [_point(Trace(database, run), setting, tallies[run.id].memory_tokens) for run in runs]
     return sorted(found, key=lambda point: point.value)
 

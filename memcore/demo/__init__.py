@@ -14,7 +14,7 @@ from memcore.model.findings import Audit
 from memcore.model.run import PLANTED, Settings, Step
 from memcore.paths import APP_ROOT
 from memcore.readers import read_file
-from memcore.store import audits, bookmarks, reading, writing
+from memcore.store import audits, bookmarks, catalogue, writing
 from memcore.store.database import Database
 from memcore.views.links import link
 
@@ -77,5 +77,5 @@ def install(database: Database) -> None:
 def install_on_first_start(database: Database) -> None:
     """Only into an empty database, and only once, so that a deleted demo stays deleted."""
     with database.lease():
-        if writing.claim(database, "dashboard_opened") and not reading.list_runs(database):
+        if writing.claim(database, "dashboard_opened") and not catalogue.list_runs(database):
             install(database)

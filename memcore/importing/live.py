@@ -9,7 +9,7 @@ from memcore.model.history import History
 from memcore.model.run import Origin
 from memcore.readers.document import Node
 from memcore.readers.systems import events as event_format
-from memcore.store import imports, reading
+from memcore.store import catalogue, imports
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 
@@ -42,7 +42,7 @@ class Receiver:
 
     def _extend(self, history: History) -> tuple[str, Assembler]:
         id = imports.live_id(history.system, history.name)
-        run = next((run for run in reading.list_runs(self._database) if run.id == id), None)
+        run = next((run for run in catalogue.list_runs(self._database) if run.id == id), None)
         # It is taken out, and put back only if its steps are stored.
         assembler = self._assemblers.pop(id, None)
         if not run or not assembler or assembler.steps != run.steps:

@@ -12,7 +12,7 @@ from memcore.model.run import Origin, Step
 from memcore.model.snapshot import Snapshot
 from memcore.readers.systems import halumem_results
 from memcore.review import exchange
-from memcore.store import audits, bundles, imports, labels, reading
+from memcore.store import audits, bundles, catalogue, imports, labels
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 
@@ -66,5 +66,5 @@ def _build(history: History, skipped: tuple[str, ...]) -> tuple[Transcript, Orig
 
 
 def _snapshots(database: Database, first: list[str]) -> dict[str, Snapshot]:
-    runs = [run for run in reading.list_runs(database) if run.origin and run.origin.format == halumem_results.FORMAT]
+    runs = [run for run in catalogue.list_runs(database) if run.origin and run.origin.format == halumem_results.FORMAT]
     return {run.id: Trace(database, run).snapshot() for run in [run for run in runs if run.id in first] or runs}

@@ -13,7 +13,7 @@ from memcore.mapping import layout
 from memcore.mapping.layout import Points
 from memcore.pipeline.memory import unpack
 from memcore.replaying import with_vectors
-from memcore.store import positions, reading
+from memcore.store import catalogue, positions
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 
@@ -44,4 +44,4 @@ if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(10)
     database = Database(Path(sys.argv[1]))
-    refine(Trace(database, reading.find_run(database, sys.argv[2])))
+    refine(Trace(database, catalogue.find_run(database, sys.argv[2])))

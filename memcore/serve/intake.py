@@ -3,13 +3,13 @@
 import zlib
 from collections.abc import Callable
 from functools import cache
+from typing import TYPE_CHECKING
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from memcore.importing.live import Receiver
 from memcore.model.errors import InputError, MemLensError
 from memcore.readers.context import Context
 from memcore.readers.document import Node
@@ -20,13 +20,18 @@ from memcore.serve.api import refusal
 from memcore.serve.bodies import TooLarge, read_body
 from memcore.workspace import database_of
 
+if TYPE_CHECKING:
+    from memcore.importing.live import Receiver
+
 MAX_BYTES = 8 * 2**20
 MAX_EVENTS, MAX_USERS = 20_000, 500
 PROTOBUF = "application/x-protobuf"
 
 
 @cache
-def receiver() -> Receiver:
+def receiver() -> "Receiver":
+    from memcore.importing.live import Receiver
+
     return Receiver(database_of(served_workspace()))
 
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from memcore.model.bookmarks import Bookmark
 from memcore.serve.access import served_workspace
 from memcore.serve.api import route
-from memcore.store import bookmarks, reading
+from memcore.store import bookmarks, catalogue
 from memcore.workspace import database_of
 
 
@@ -34,7 +34,7 @@ def handle(body: Request, reviewer: str | None) -> object:
         elif body.action == "raise" and at:
             marks.insert(at - 1, marks.pop(at))
         if body.action != "list":
-            bookmarks.replace(database, reading.find_run(database, run or "").id, marks)
+            bookmarks.replace(database, catalogue.find_run(database, run or "").id, marks)
     return {"marks": [mark.model_dump() for mark in marks], "readOnly": database.read_only}
 
 

@@ -20,7 +20,7 @@ from memcore.readers.builder import MAX_NAME_CHARACTERS, MAX_QUESTION_CHARACTERS
 from memcore.spaces import erasure, previews, results, steps, turns
 from memcore.spaces.results import Consolidation, Erased, Recalled, Recollection, Remembered, SessionStart
 from memcore.spaces.turns import Connect, Turn
-from memcore.store import reading, spaces, writing
+from memcore.store import catalogue, spaces, writing
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 
@@ -169,7 +169,7 @@ class Space:
         name = _checked(name, "person's name", MAX_NAME_CHARACTERS)
         with self._turn() as turn:
             redaction = erasure.of_person(
-                Trace(self._database, reading.find_run(self._database, turn.position.run)), name
+                Trace(self._database, catalogue.find_run(self._database, turn.position.run)), name
             )
             if not (redaction.script or redaction.versions):
                 raise InputError(f'Nothing in the space "{self.name}" names "{name}". Check the spelling.')
@@ -190,7 +190,7 @@ class Space:
             return Erased(messages=0, units=0)
         with self._turn() as turn:
             with self._database.lease():
-                messages, units = reading.tally_runs(self._database)[turn.position.run].messages, turn.trace.briefs()
+                messages, units = catalogue.tally_runs(self._database)[turn.position.run].messages, turn.trace.briefs()
             writing.erase_runs(self._database, [turn.position.run, *self._forks()])
         turns.forget_all()
         return Erased(messages=messages, units=len(units))
@@ -199,7 +199,7 @@ class Space:
         return turns.take(self._database, self.name, self._connect, self._settings if creates else None)
 
     def _forks(self) -> list[str]:
-        runs = reading.list_runs(self._database)
+        runs = catalogue.list_runs(self._database)
         return [run.id for run in runs if run.fork and (run.format, run.conversation) == (SPACE, self.name)]
 
 

@@ -23,7 +23,7 @@ from memcore.pipeline.making import StepMaker
 from memcore.pipeline.memory import Memory
 from memcore.pipeline.protocols import Engine
 from memcore.pipeline.runner import EARLIER_MESSAGES
-from memcore.store import reading, spaces
+from memcore.store import catalogue, spaces
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 from memcore.store.spaces import Position
@@ -88,7 +88,7 @@ class Turn:
 
     def catch_up(self, position: Position) -> None:
         if (first := self.next_step) <= position.steps:
-            self.trace = trace = Trace(self.trace.database, reading.find_run(self.trace.database, position.run))
+            self.trace = trace = Trace(self.trace.database, catalogue.find_run(self.trace.database, position.run))
             for unit, embedding in trace.embedded_units(position.steps, first):
                 self.memory.add(unit.version, embedding)
             for ending in trace.endings(first):
@@ -115,7 +115,7 @@ def take(database: Database, name: str, connect: Connect, new: Settings | None) 
             # It is taken out, and put back only if all goes well, since a failure may leave it ahead of the file.
             turn = _kept.pop(key := (str(database.path), position.run, position.erasures), None)
             if not turn or turn.position.steps > position.steps:
-                run = reading.find_run(database, position.run)
+                run = catalogue.find_run(database, position.run)
                 turn = Turn(
                     Trace(database, run), engine_for(run.settings, connect(run)), Position(name=name, run=run.id)
                 )

@@ -14,7 +14,7 @@ from typing import Any
 import duckdb
 
 from memcore.model.errors import InputError
-from memcore.store import audits, bookmarks, calls, labels, queues, reading, schema, writing
+from memcore.store import audits, bookmarks, calls, catalogue, labels, queues, schema, writing
 from memcore.store.database import CONFIG, Database
 from memcore.store.reading import Trace
 
@@ -91,7 +91,7 @@ def add(database: Database, bundle: Bundle) -> int:
         run, given = theirs.run, labels.history(theirs.database, bundle.run)
         tables = _tables(theirs.database, run.id, ROWS_OF_A_RUN)
     with database.transaction() as connection:
-        known = reading.list_runs(database, only=run.id)
+        known = catalogue.list_runs(database, only=run.id)
         if known and known[0].steps != run.steps:
             raise InputError(
                 f"{bundle.file}: this run is here already with {known[0].steps:,} steps, and the file has "
@@ -120,7 +120,7 @@ def _unpacked(bundle: Bundle) -> Iterator[Trace]:
                     _insert(connection, name, table)
             database = Database(path)
             with database.lease():
-                [run] = reading.list_runs(database, only=bundle.run)
+                [run] = catalogue.list_runs(database, only=bundle.run)
                 trace = Trace(database, run)
                 whole = trace.snapshot()
                 if len(whole.script) != run.steps or len(list(whole.asked())) != len(whole.answers):

@@ -11,8 +11,8 @@ from memcore.model.run import Settings, Step, run_id
 from memcore.model.text import count_tokens
 from memcore.model.version import __version__
 from memcore.store import audits, labels
+from memcore.store.catalogue import UNRECOVERED
 from memcore.store.database import Database
-from memcore.store.reading import UNRECOVERED
 from memcore.store.rows import IN_LIST, Row, as_list, insert
 
 RUN_TABLES = ("events", "versions", "endings", "retrievals")

@@ -8,7 +8,7 @@ from memcore.audit.scores import Score
 from memcore.model.findings import LOCAL_JUDGE, Finding, Source
 from memcore.model.run import Run
 from memcore.paths import APP_ROOT
-from memcore.store import audits, reading
+from memcore.store import audits, catalogue
 from memcore.store.reading import Trace
 from memcore.ui import llm_form, session, work
 from memcore.ui.components import chart, show, show_link
@@ -135,7 +135,7 @@ def types(scores: Sequence[Score]) -> None:
 
 def nothing_found(run: Run) -> None:
     with session.database().lease():
-        runs, tallies = session.workspace().runs(), reading.tally_runs(session.database())
+        runs, tallies = session.workspace().runs(), catalogue.tally_runs(session.database())
     show(
         "no_findings",
         others=[other for other in runs if other != run and tallies[other.id].findings][-3:],

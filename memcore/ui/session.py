@@ -11,7 +11,7 @@ from memcore.model.errors import InputError
 from memcore.model.text import format_day, plural
 from memcore.serve.access import served_workspace
 from memcore.serve.gate import REVIEWER, reviewer_in
-from memcore.store import reading
+from memcore.store import catalogue
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 from memcore.ui.components import bookmarks, page_path, show_error
@@ -97,7 +97,7 @@ def number(name: str, lowest: int, highest: int, default: int) -> int:
 
 def pick_run(*, begun: bool = True) -> Trace:
     """Draws the choice of run. With none to show, says what to do, and ends the page."""
-    runs = {run.id: run for run in reversed(reading.list_runs(database())) if run.steps or not begun}
+    runs = {run.id: run for run in reversed(catalogue.list_runs(database())) if run.steps or not begun}
     wanted = st.query_params.get("run")
     if wanted and wanted not in runs:
         show_error(InputError("The run in this link was deleted, has no steps yet, or is in another database."))

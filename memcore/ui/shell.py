@@ -1,11 +1,14 @@
 """What surrounds every page: navigation, the demo on a first start, and errors as plain messages."""
 
-from pathlib import Path
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
 import streamlit as st
 
 from memcore import demo
 from memcore.model.errors import MemLensError
+from memcore.serve.access import served_workspace
 from memcore.store.database import Database
 from memcore.ui import session
 from memcore.ui.components import STATIC, page_path, show_error
@@ -25,6 +28,8 @@ PAGES = {
 
 
 def main() -> None:
+    if _preparation.is_alive():
+        _preparation.join()
     # Without an icon of its own, set first, Streamlit would fetch each page's from Google for the browser's tab.
     st.set_page_config(page_icon=STATIC / "icon.svg", layout="wide")
     pages = [
@@ -42,13 +47,22 @@ def main() -> None:
     st.logo(STATIC / "logo.svg")
     try:
         session.enter()
-        _prepare(str(session.database().path))
         page.run()
     except MemLensError as error:
         show_error(error)
 
 
-@st.cache_resource(show_spinner=False)
-def _prepare(path: str) -> None:
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    """The demo goes in while the browser is still loading."""
+    _preparation.start()
+    yield
+
+
+def _prepare() -> None:
     """Also for a read-only server, which would otherwise have nothing to show."""
-    demo.install_on_first_start(Database(Path(path)))
+    with suppress(MemLensError):  # the page will meet the same fault, and show it
+        demo.install_on_first_start(Database(served_workspace().path))
+
+
+_preparation = threading.Thread(target=_prepare, name="memlens-demo", daemon=True)

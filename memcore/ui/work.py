@@ -7,7 +7,7 @@ import streamlit as st
 
 from memcore.model.answers import Answer
 from memcore.model.run import Run
-from memcore.store import reading
+from memcore.store import catalogue
 from memcore.ui.components import show
 from memcore.ui.jobs import Jobs, ModelNews
 from memcore.ui.session import can_change, database, workspace
@@ -79,12 +79,12 @@ def _progress(active_at_first: int) -> None:
 def follow(run: Run | None = None) -> None:
     """Draws the page again when a live system adds to this run or, with none named, to any."""
     if run is None or run.is_live:
-        _watch(run.id if run else None, {run.id: run.steps} if run else reading.live_steps(database()))
+        _watch(run.id if run else None, {run.id: run.steps} if run else catalogue.live_steps(database()))
 
 
 @st.fragment(run_every=1.5)
 def _watch(run: str | None, seen: dict[str, int]) -> None:
-    now = reading.live_steps(database())
+    now = catalogue.live_steps(database())
     if now != seen if run is None else now.get(run) != seen[run]:
         st.rerun()
 

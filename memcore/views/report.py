@@ -2,7 +2,7 @@
 
 from memcore.audit import scores
 from memcore.review import cases
-from memcore.store import audits, reading
+from memcore.store import audits, catalogue
 from memcore.store.reading import Trace
 from memcore.views import findings as finding_views
 from memcore.views.errors import scorecards
@@ -15,7 +15,10 @@ def write(trace: Trace) -> str:
         judgements, findings = audits.judgements(database, run.id), audits.findings(database, run.id)
         riskiest = sorted(findings, key=lambda finding: -finding.risk)
         shown = finding_views.show_all(trace, riskiest, {unit.id: unit for unit in trace.units()})
-        tally, labels = reading.tally_runs(database)[run.id], {case.item.address: case for case in cases.of_run(trace)}
+        tally, labels = (
+            catalogue.tally_runs(database)[run.id],
+            {case.item.address: case for case in cases.of_run(trace)},
+        )
     sections = []
     for part in sorted({(judgement.source, judgement.judge) for judgement in judgements}):
         own = [each for each in shown if (each.finding.source, each.finding.judge) == part]

@@ -50,8 +50,8 @@ def surface():
         yield from (
             f"{path} {flag}" for parameter in command.params for flag in parameter.opts + parameter.secondary_opts
         )
-        for name, each in getattr(command, "commands", {}).items():
-            yield from of_command(f"{path} {name}", each)
+        for name in command.list_commands(None) if hasattr(command, "commands") else ():
+            yield from of_command(f"{path} {name}", command.get_command(None, name))
 
     lines = [*memcore.__all__, *of_callable("read", memcore.read), *of_command("memlens", cli.memlens)]
     lines += [line for each in (Workspace, Space, Tools, memcore.Tracer) for line in of_class(each)]

@@ -9,14 +9,19 @@ from memcore.audit.evidence import Corpus
 from memcore.audit.judge import Judge
 from memcore.audit.report import Report
 from memcore.audit.support import Support
-from memcore.engines.local import dates, words
+from memcore.engines.local import dates, models, words
 from memcore.model.conversation import Message
 from memcore.model.findings import LOCAL_JUDGE, Audit
 from memcore.model.snapshot import Snapshot
 
+LONG_RUN = 20_000
+"""Steps. From here on, the audit needs the gigabyte that the answering models would hold."""
+
 
 def audit(run: Snapshot, progress: Callable[[float], object] = lambda _: None) -> Audit:
     """`progress` is told roughly what share is done, every few seconds, and may raise to stop."""
+    if len(run.script) > LONG_RUN:
+        models.unload()
     done = 0.0
     judge = Judge(tick=lambda: progress(done))
     checks, against_gold = Report("check"), Report("gold")
@@ -29,8 +34,8 @@ def audit(run: Snapshot, progress: Callable[[float], object] = lambda _: None) -
     updating.check(run, dialogue, checks)
     answering.check(run, dialogue.people, checks)
     progress(done := 0.5)
-    gold.compare_memories(run, dialogue, checked, against_gold)
-    progress(done := 0.85)
+    for share in gold.compare_memories(run, dialogue, checked, against_gold):
+        progress(done := 0.5 + 0.35 * share)
     gold.compare_answers(run, dialogue, checks.findings, against_gold)
     return Audit(
         judge=LOCAL_JUDGE,

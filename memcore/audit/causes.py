@@ -126,7 +126,7 @@ class _Trail:
     def _fate(self, statement: Statement, part: frozenset[str]) -> Diagnosis:
         made = [
             u
-            for u in self._run.extracted()
+            for u in self._run.may_come_from(statement.spans[-1].message)
             if u.version.step <= self._step
             and (any(map(statement.spans[-1].overlap, u.sources)) or self._may_be_from(u, statement, part))
         ]

@@ -1,7 +1,7 @@
 """A run against its gold, by HaluMem's four judgements: integrity, accuracy, updates and answers."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,8 +35,11 @@ class Session:
     """The versions that were extracted from it."""
 
 
-def compare_memories(run: Snapshot, dialogue: Corpus, checked: Mapping[str, Support], report: Report) -> None:
-    for session in sessions(run):
+def compare_memories(
+    run: Snapshot, dialogue: Corpus, checked: Mapping[str, Support], report: Report
+) -> Iterator[float]:
+    """Yields the share that is done after each session, since this is most of a long audit."""
+    for done, session in enumerate(every := sessions(run), 1):
         points, judge = session.points, dialogue.judge
         texts = [point.text for point in points.values()]
         said = support.check(dialogue, texts, [session.last_step] * len(texts))
@@ -49,6 +52,7 @@ def compare_memories(run: Snapshot, dialogue: Corpus, checked: Mapping[str, Supp
             else:
                 judged.judge_integrity(in_memory)
         _judge_accuracy(session, checked, judge, report)
+        yield done / len(every)
 
 
 def compare_answers(run: Snapshot, dialogue: Corpus, faults: Sequence[Finding], report: Report) -> None:

@@ -49,3 +49,17 @@ class Snapshot:
     def extracted(self) -> list[Unit]:
         """The versions that came from the dialogue, and not from a merge."""
         return [unit for unit in self.units.values() if len(unit.version.parents) < 2]
+
+    def may_come_from(self, message: str) -> list[Unit]:
+        """The extracted versions that cite it. Where sources are only inferred, any may."""
+        return self.extracted() if self._citing is None else self._citing.get(message, [])
+
+    @cached_property
+    def _citing(self) -> dict[str, list[Unit]] | None:
+        citing: dict[str, list[Unit]] = {}
+        for unit in self.extracted():
+            if unit.version.fact.inferred:
+                return None
+            for message in {span.message for span in unit.sources}:
+                citing.setdefault(message, []).append(unit)
+        return citing

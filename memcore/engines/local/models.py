@@ -1,5 +1,6 @@
 """The pretrained models. torch takes seconds to import, so nothing here does that until it is called."""
 
+import gc
 import logging
 import os
 import threading
@@ -168,3 +169,10 @@ def use_threads(count: int) -> None:
 
     if torch.get_num_threads() != count:
         torch.set_num_threads(count)
+
+
+def unload() -> None:
+    """Each loads again when it is next called."""
+    with _ONE_AT_A_TIME:
+        _loaded.cache_clear()
+        gc.collect()

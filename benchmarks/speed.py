@@ -34,7 +34,7 @@ PAGES = {
     "runs": "table",
     "": PLAYER,
     "memory": ".scatterlayer",
-    "ask": "text=Ask a question to see",
+    "ask": "text=The exact context",
     "errors": "text=riskiest first",
     "annotate": "text=Start labelling",
     "compare": "text=against",

@@ -16,7 +16,7 @@ from memcore.views.maps import Map
 with session.database().lease():
     trace, step = session.pick_run_and_step()
     run, recorded = trace.run, trace.questions()
-    units, texts = trace.units_by_id(), {unit.id: f"{unit.text} ({unit.id})" for unit in trace.briefs()}
+    units, briefs = trace.units_by_id(), trace.briefs()
     answer = next(iter(trace.answers(step, step).values()), None)
     findings = audits.findings(trace.database, run.id)
     faults = finding_views.show_all(trace, [f for f in findings if f.question and f.step == step], units)
@@ -76,16 +76,7 @@ with candidates:
             show("candidates", key="candidates", answer=answer, **shared)
 with aside:
     st.markdown("**Why not this unit?**")
-    chosen = session.choice("unit", list(units))
-    st.selectbox(
-        "Why not this unit?",
-        texts,
-        index=None,
-        format_func=texts.__getitem__,
-        placeholder="Type some of its words",
-        label_visibility="collapsed",
-        **bound("unit", chosen),
-    )
+    chosen = session.pick_unit(briefs, "Why not this unit?")
     if chosen:
         fall = why_not(units[chosen], answer, step, run.settings.budget)
         show("why_not", key="why-not", unit=units[chosen], fall=fall, **shared)

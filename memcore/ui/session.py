@@ -9,16 +9,19 @@ import streamlit as st
 from memcore.model.calls import Endpoint
 from memcore.model.errors import InputError
 from memcore.model.text import format_day, plural
+from memcore.model.units import Brief
 from memcore.serve.access import served_workspace
 from memcore.serve.gate import REVIEWER, reviewer_in
 from memcore.store import catalogue
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 from memcore.ui.components import bookmarks, page_path, show_error
+from memcore.views import units as unit_views
 from memcore.views.naming import run_labels
 from memcore.workspace import Workspace, database_of, through
 
 PAGE_SIZE = 50
+MOST_OPTIONS = 1_000
 Item = TypeVar("Item")
 
 
@@ -134,6 +137,21 @@ def pick_run_and_step() -> tuple[Trace, int]:
         trace = pick_run()
     with step_column:
         return trace, _pick_step(trace)
+
+
+def pick_unit(units: Sequence[Brief], label: str) -> str | None:
+    """A selectbox is slow with thousands of options, so a search then narrows them first."""
+    texts = {unit.id: unit.text for unit in units}
+    chosen, offered = choice("unit", list(texts)), list(texts)
+    if len(units) > MOST_OPTIONS:
+        words = st.text_input("Words", placeholder=f"Search the {len(units):,} units", label_visibility="collapsed")
+        offered = list(dict.fromkeys(filter(None, [chosen, *unit_views.select(units, search=words)[:MOST_OPTIONS]])))
+    hint = "Type some of its words" if len(offered) == len(units) else "Then choose one"
+    keep = bound("unit", chosen)
+    st.selectbox(
+        label, offered, None, lambda id: f"{texts[id]} ({id})", placeholder=hint, label_visibility="collapsed", **keep
+    )
+    return chosen
 
 
 def page_of(items: Sequence[Item], noun: str, order: str, size: int = PAGE_SIZE) -> Sequence[Item]:

@@ -1,5 +1,6 @@
 """What surrounds every page: navigation, the demo on a first start, and errors as plain messages."""
 
+import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -55,6 +56,7 @@ def main() -> None:
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     """The demo goes in while the browser is still loading."""
+    gc.freeze()  # or each page of a long run would have the collector go through every module's objects
     _preparation.start()
     yield
 

@@ -13,6 +13,7 @@ from playwright.sync_api import Page
 from tests.browser.harness import Server, dashboard
 
 PRESSES = 200
+PATIENCE_SECONDS = 60
 PAUSE_MILLISECONDS = 100
 EMPTY_APP = """
 import streamlit as st
@@ -52,7 +53,11 @@ def first_paint(page: Page, url: str, selector: str) -> float:
     start = time.monotonic()
     page.goto(url)
     for wanted in (selector, FINISHED):
-        page.locator(wanted).first.evaluate("() => new Promise(requestAnimationFrame)")
+        while not page.locator(wanted).count():  # Playwright's own waiting looks only twice a second
+            if time.monotonic() - start > PATIENCE_SECONDS:
+                raise TimeoutError(f"{url} never showed {wanted}.")
+            time.sleep(0.03)
+    page.evaluate("() => new Promise(requestAnimationFrame)")
     return time.monotonic() - start
 
 

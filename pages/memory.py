@@ -19,9 +19,9 @@ HINTS = {
 with session.database().lease():
     trace, step = session.pick_run_and_step()
     units, findings = trace.units_by_id(step), audits.findings(trace.database, trace.run.id)
-    memory = MemoryView(trace, step, units, trace.briefs(step), by_version(findings, units, step))
+    memory = MemoryView(trace, step, units, by_version(findings, units, step))
 
-with st.container(horizontal=True, vertical_alignment="center"):
+with trace.database.lease(), st.container(horizontal=True, vertical_alignment="center"):
     mode = session.segments("as", MODES)
     if mode != "upkeep":
         memory.links(found := memory.filters())

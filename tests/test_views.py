@@ -33,7 +33,7 @@ def test_a_units_history_leads_back_to_the_words(demo_trace):
 
 
 def test_search_and_filters(demo_trace):
-    found = map(demo_trace.units_by_id().get, units.select(demo_trace.briefs(), search="KESTREL noor", person="Noor"))
+    found = map(demo_trace.units_by_id().get, units.select(demo_trace.briefs(person="Noor"), "KESTREL noor"))
     assert [unit.text for unit in found] == ["Noor works at Kestrel Maps."]
 
 

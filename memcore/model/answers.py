@@ -84,3 +84,8 @@ class Answer(Record):
     def is_only_a_search(self) -> bool:
         """Whether only what was found is recorded, and not what was answered."""
         return not self.text and not self.failed
+
+    @property
+    def read(self) -> set[str]:
+        """The versions that were in its context, or that it cites."""
+        return {*self.cited, *(each.version for each in self.candidates if each.fate == "in_context")}

@@ -159,7 +159,6 @@ class Brief(NamedTuple):
 
     id: str
     text: str
-    people: list[str]
     status: Status
     step: int
     until: int | None

@@ -18,6 +18,11 @@ def items(database: Database, run: str, kinds: Collection[str] = get_args(ItemKi
     return _items(database, run, f"kind {IN_LIST}", as_list(kinds))
 
 
+def count_items(database: Database, run: str, kinds: Collection[str]) -> int:
+    query = f"SELECT count(*) AS count FROM items WHERE run = ? AND kind {IN_LIST}"
+    return int(select(database, query, run, as_list(kinds))[0]["count"])
+
+
 def items_at(database: Database, run: str, addresses: Collection[str]) -> dict[str, Item]:
     return {item.address: item for item in _items(database, run, f"kind || ':' || ref {IN_LIST}", as_list(addresses))}
 

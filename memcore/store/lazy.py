@@ -1,21 +1,22 @@
 """A page shows a few of a long run's thousands of records, so only those are parsed."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeVar
 
-from memcore.store.rows import Row
+from memcore.model.record import Record
 
-Value = TypeVar("Value")
+Value = TypeVar("Value", bound=Record)
 
 
 class Parsed(Mapping[str, Value]):
-    def __init__(self, rows: Mapping[str, Row], parse: Callable[[Row], Value]) -> None:
-        self._rows, self._parse = rows, parse
+    def __init__(self, rows: Iterable[tuple[str, str]], kind: type[Value]) -> None:
+        """Each row is a key and its JSON."""
+        self._rows, self._kind = dict(rows), kind
         self._parsed: dict[str, Value] = {}
 
     def __getitem__(self, key: str) -> Value:
         if key not in self._parsed:
-            self._parsed[key] = self._parse(self._rows[key])
+            self._parsed[key] = self._kind.model_validate_json(self._rows[key])
         return self._parsed[key]
 
     def __contains__(self, key: object) -> bool:

@@ -13,10 +13,10 @@ from memcore.model.events import Event, Making
 from memcore.model.importance import EVENT_TYPES
 from memcore.model.run import Run
 from memcore.model.snapshot import Snapshot
-from memcore.model.units import Brief, Ending, Fact, Unit, Version
+from memcore.model.units import Brief, Ending, Fact, Unit
 from memcore.store.database import Database
 from memcore.store.lazy import Parsed
-from memcore.store.rows import IN_LIST, Row, as_list, select
+from memcore.store.rows import IN_LIST, Row, as_list, select, tuples
 
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 END = 2**31 - 1
@@ -149,25 +149,37 @@ class Trace:
 
     def units_by_id(self, step: int = END, first: int = 1) -> Mapping[str, Unit]:
         query = """
-            SELECT v.id, v.unit, v.number, v.step, v.parents, v.fact, if(e.version IS NULL, NULL, e) AS ending
+            SELECT v.id, concat(
+                '{"version":{"unit":', to_json(v.unit), ',"number":', v.number, ',"step":', v.step,
+                ',"parents":', to_json(v.parents), ',"fact":', v.fact,
+                '},"ending":', if(e.version IS NULL, 'null', to_json(e)), '}'
+            )
             FROM versions v
             LEFT JOIN (SELECT * EXCLUDE (run) FROM endings WHERE run = $1 AND step <= $2) e ON e.version = v.id
             WHERE v.run = $1 AND v.step BETWEEN $3 AND $2 ORDER BY v.step, v.position
         """
-        return Parsed({row["id"]: row for row in select(self.database, query, self.run.id, step, first)}, _unit)
+        return Parsed(tuples(self.database, query, self.run.id, step, first), Unit)
 
-    def briefs(self, step: int = END) -> list[Brief]:
-        """Oldest first."""
+    def briefs(self, step: int = END, person: str | None = None) -> list[Brief]:
+        """Oldest first. With `person`, only those about them."""
         query = """
             WITH ended AS (FROM endings WHERE run = $1 AND step <= $2)
-            SELECT id, fact ->> 'text', fact ->> '$.people[*]', coalesce(own.status, 'live'), v.step, own.step,
+            SELECT id, fact ->> 'text', coalesce(own.status, 'live'), v.step, own.step,
                    parent.status
             FROM versions v
             LEFT JOIN ended own ON own.version = v.id LEFT JOIN ended parent ON parent.version = v.parents[1]
-            WHERE v.run = $1 AND v.step <= $2 ORDER BY v.step, v.position
+            WHERE v.run = $1 AND v.step <= $2 AND ($3 IS NULL OR list_contains(fact ->> '$.people[*]', $3))
+            ORDER BY v.step, v.position
         """
-        with self.database.lease() as connection:
-            return list(map(Brief._make, connection.execute(query, [self.run.id, step]).fetchall()))
+        return list(map(Brief._make, tuples(self.database, query, self.run.id, step, person)))
+
+    def people(self) -> list[str]:
+        """Everyone whom a version is about, in the order of their appearance."""
+        query = """
+            SELECT name FROM (SELECT step, unnest(fact ->> '$.people[*]') AS name FROM versions WHERE run = ?)
+            GROUP BY name ORDER BY min(step), name
+        """
+        return [name for (name,) in tuples(self.database, query, self.run.id)]
 
     def embedded_units(self, step: int, first: int = 1) -> list[tuple[Unit, bytes]]:
         query = "SELECT embedding FROM versions WHERE run = ? AND step BETWEEN ? AND ? ORDER BY step, position"
@@ -194,19 +206,19 @@ class Trace:
     def answers(self, first: int = 1, last: int = END) -> Mapping[str, Answer]:
         """By question id, in the order of asking."""
         query = "SELECT question, body FROM retrievals WHERE run = ? AND step BETWEEN ? AND ? ORDER BY step"
-        return Parsed({row["question"]: row for row in select(self.database, query, self.run.id, first, last)}, _answer)
+        return Parsed(tuples(self.database, query, self.run.id, first, last), Answer)
 
     def answers_that_read(self, versions: Collection[str], since: int) -> dict[int, Answer]:
         """By step: those that cite any of `versions`, or had one in their context."""
         query = """
             SELECT step, body FROM retrievals
-            WHERE run = $1 AND step >= $2 AND (
-                list_has_any(body ->> '$.cited[*]', $3) OR step IN (
-                    SELECT step FROM candidates WHERE run = $1 AND fate = 'in_context' AND list_contains($3, version)
-                )
-            ) ORDER BY step
+            WHERE run = ? AND step >= ? AND list_bool_or([contains(body, to_json(id)) FOR id IN ?::VARCHAR[]])
+            ORDER BY step
         """
-        return {row["step"]: _answer(row) for row in select(self.database, query, self.run.id, since, list(versions))}
+        found = (
+            (row["step"], _answer(row)) for row in select(self.database, query, self.run.id, since, list(versions))
+        )
+        return {step: answer for step, answer in found if not answer.read.isdisjoint(versions)}
 
     def answers_to(self, questions: Collection[str]) -> dict[str, Answer]:
         query = f"SELECT question, body FROM retrievals WHERE run = ? AND question {IN_LIST}"
@@ -247,9 +259,3 @@ def _question(row: Row) -> Question:
 
 def _answer(row: Row) -> Answer:
     return Answer.model_validate_json(row["body"])
-
-
-def _unit(row: Row) -> Unit:
-    fields = {name: row[name] for name in ("unit", "number", "step", "parents")}
-    version = Version(**fields, fact=Fact.model_validate_json(row["fact"]))
-    return Unit(version=version, ending=Ending(**row["ending"]) if row["ending"] else None)

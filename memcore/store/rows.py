@@ -32,3 +32,9 @@ def insert(connection: DuckDBPyConnection, table: str, rows: Iterable[Row]) -> N
         connection.register("batch", pyarrow.Table.from_pylist(batch))
         connection.execute(f"INSERT INTO {table} BY NAME SELECT * FROM batch")
         connection.unregister("batch")
+
+
+def tuples(database: Database, query: str, *values: object) -> list[Any]:
+    """For thousands of rows, where dictionaries would be most of the cost."""
+    with database.lease() as connection:
+        return connection.execute(query, values).fetchall()

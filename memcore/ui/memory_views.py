@@ -9,7 +9,7 @@ import streamlit as st
 
 from memcore.model.findings import Finding
 from memcore.model.importance import Importance
-from memcore.model.units import Brief, Unit
+from memcore.model.units import Unit
 from memcore.store.reading import Trace
 from memcore.ui import map_view, session, space_views
 from memcore.ui.components import chart, show, show_link
@@ -30,12 +30,11 @@ class MemoryView:
     trace: Trace
     step: int
     units: Mapping[str, Unit]
-    briefs: Sequence[Brief]
     flags: Mapping[str, Sequence[Finding]]
 
     def filters(self) -> list[str]:
         """Draws them, and returns the ids of what passes."""
-        search, people = st.query_params.get("search", ""), unit_views.people(self.briefs)
+        search, people = st.query_params.get("search", ""), self.trace.people()
         status, person = session.choice("status", list(STATUSES), default="live"), session.choice("person", people)
         st.text_input(
             "Search", placeholder="Search", label_visibility="collapsed", **bound("search", search, resets=["page"])
@@ -49,10 +48,10 @@ class MemoryView:
         picked = picking.decode(st.query_params["picked"], self.units) if "picked" in st.query_params else self.units
         among = [
             unit
-            for unit in self.briefs
+            for unit in self.trace.briefs(self.step, person)
             if unit.id in picked and (status in ("all", unit.status) or (status == "flagged" and unit.id in self.flags))
         ]
-        return unit_views.select(among, search=search, person=person)
+        return unit_views.select(among, search)
 
     def links(self, found: Sequence[str]) -> None:
         view = st.query_params.to_dict()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from memcore.model.labels import MAX_REVIEWERS, Item, Order, Queue, Sampling
+from memcore.model.labels import MAX_REVIEWERS, Order, Queue, Sampling
 from memcore.model.text import plural
 from memcore.review import queueing
 from memcore.store import queues
@@ -13,7 +13,6 @@ from memcore.store.reading import Trace
 from memcore.ui import session
 from memcore.ui.components import show
 from memcore.views import selection
-from memcore.views import units as unit_views
 from memcore.views.selection import Filter
 
 ORDERS: dict[Order, str] = {"risk": "Riskiest first", "uncertainty": "Least certain first", "random": "Random sample"}
@@ -59,29 +58,32 @@ def _remove(trace: Trace, queue: Queue) -> None:
 def form(trace: Trace, author: str) -> None:
     st.subheader("New queue", anchor=False)
     what, how = st.columns(2, gap="large")
-    with what:
-        chosen, items = _choose_items(trace)
+    with what, trace.database.lease():
+        chosen, count = _choose_items(trace)
     with how:
         sampling = _choose_sampling(trace)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        start = st.button("Start labelling", type="primary", icon=":material/play_arrow:", disabled=not items)
-        st.text(
-            f"{chosen.describe()}: {min(len(items), sampling.size or len(items)):,} of {plural(len(items), 'item')}"
-        )
+        start = st.button("Start labelling", type="primary", icon=":material/play_arrow:", disabled=not count)
+        st.text(f"{chosen.describe()}: {min(count, sampling.size or count):,} of {plural(count, 'item')}")
     if start:
         queue = queueing.create(
-            trace, items, sampling, name=chosen.describe(), author=author, by_findings=chosen.uses_findings
+            trace,
+            chosen.apply(trace),
+            sampling,
+            name=chosen.describe(),
+            author=author,
+            by_findings=chosen.uses_findings,
         )
         st.query_params.from_dict({"run": trace.run.id, "queue": queue.id, "view": "label"})
         st.rerun()
 
 
-def _choose_items(trace: Trace) -> tuple[Filter, list[Item]]:
+def _choose_items(trace: Trace) -> tuple[Filter, int]:
     given = Filter.from_address(st.query_params.to_dict())
     kinds = st.pills(
         "Items", selection.KINDS, selection_mode="multi", default=given.kinds, format_func=selection.KINDS.__getitem__
     )
-    people, sources = unit_views.people(trace.briefs()), list(selection.SOURCES)
+    people, sources = trace.people(), list(selection.SOURCES)
     with st.container(horizontal=True):
         search = st.text_input("With the words", given.search)
         person = st.selectbox("About", people, _position(given.person, people), placeholder="Anyone")
@@ -90,7 +92,7 @@ def _choose_items(trace: Trace) -> tuple[Filter, list[Item]]:
         )
     chosen = replace(given, items=",".join(kinds), search=search, person=person or "", source=source or "")
     chosen = chosen if source else replace(chosen, stage="", kind="", cause="")
-    return chosen, chosen.apply(trace) if kinds else []
+    return chosen, chosen.count(trace) if kinds else 0
 
 
 def _choose_sampling(trace: Trace) -> Sampling:

@@ -145,7 +145,7 @@ def pick_unit(units: Sequence[Brief], label: str) -> str | None:
     chosen, offered = choice("unit", list(texts)), list(texts)
     if len(units) > MOST_OPTIONS:
         words = st.text_input("Words", placeholder=f"Search the {len(units):,} units", label_visibility="collapsed")
-        offered = list(dict.fromkeys(filter(None, [chosen, *unit_views.select(units, search=words)[:MOST_OPTIONS]])))
+        offered = list(dict.fromkeys(filter(None, [chosen, *unit_views.select(units, words)[:MOST_OPTIONS]])))
     hint = "Type some of its words" if len(offered) == len(units) else "Then choose one"
     keep = bound("unit", chosen)
     st.selectbox(

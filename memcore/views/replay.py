@@ -5,7 +5,6 @@ from typing import Any
 
 from memcore.model.conversation import Message, Question
 from memcore.model.events import Added, Dropped, Event, Extracted, Merged, Superseded
-from memcore.model.findings import Finding
 from memcore.model.text import format_day
 from memcore.model.units import Brief, Unit
 from memcore.store import audits, calls
@@ -80,24 +79,14 @@ def window(trace: Trace, around: int) -> dict[str, Any]:
         "marks": timeline,
         "jumps": timeline | {"finding": sorted({finding.step for finding in findings})},
         "badges": {kind: render("flag", finding=f) for kind, f in {f.kind: f for f in findings}.items()},
-        "units": [_listed(unit, flags.get(unit.id, [])) for unit in briefs],
+        "flags": {id: {finding.kind: finding.step for finding in reversed(own)} for id, own in flags.items()},
+        "units": [(unit.id, unit.text, unit.step, unit.until, _origin(unit)) for unit in briefs],
     }
 
 
 def _origin(unit: Brief) -> str:
     """The outcome that made this version."""
     return {"merged": "merged", "superseded": "updated"}.get(unit.parent_status or "", "added")
-
-
-def _listed(unit: Brief, flags: Sequence[Finding]) -> dict[str, object]:
-    return {
-        "id": unit.id,
-        "text": unit.text,
-        "from": unit.step,
-        "until": unit.until,
-        "outcome": _origin(unit),
-        "flags": [{"from": f.step, "kind": f.kind} for f in {f.kind: f for f in flags}.values()],
-    }
 
 
 def _with_scores(events: Sequence[Event]) -> Iterator[tuple[Event, Extracted | None]]:

@@ -68,10 +68,19 @@ class Filter:
         ]
         return " · ".join(filter(None, [kinds, *parts]))
 
+    @property
+    def _is_plain(self) -> bool:
+        return self == Filter(items=self.items)
+
+    def count(self, trace: Trace) -> int:
+        return (
+            labels.count_items(trace.database, trace.run.id, self.kinds) if self._is_plain else len(self.apply(trace))
+        )
+
     def apply(self, trace: Trace) -> list[Item]:
         with trace.database.lease():
             items = labels.items(trace.database, trace.run.id, self.kinds)
-            if self == Filter(items=self.items):
+            if self._is_plain:
                 return items
             step = min(int(self.step), trace.run.steps) if self.step.isdecimal() else trace.run.steps
             run, findings = trace.snapshot(step), audits.findings(trace.database, trace.run.id)

@@ -1,6 +1,6 @@
 """Finding units, and tracing one back to the words that it came from."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from memcore.model.conversation import Message
@@ -30,18 +30,10 @@ class Chapter:
     quotes: list[Quote]
 
 
-def select(units: Sequence[Brief], *, search: str = "", person: str | None = None) -> list[str]:
+def select(units: Sequence[Brief], search: str) -> list[str]:
     """Their ids, newest first. Every word of `search` must occur, in any case."""
     wanted = search.casefold().split()
-    return [
-        unit.id
-        for unit in reversed(units)
-        if person in (None, *unit.people) and all(word in unit.text.casefold() for word in wanted)
-    ]
-
-
-def people(units: Iterable[Brief]) -> list[str]:
-    return list(dict.fromkeys(person for unit in units for person in unit.people))
+    return [unit.id for unit in reversed(units) if all(word in unit.text.casefold() for word in wanted)]
 
 
 def versions_of(unit: Unit, units: Mapping[str, Unit]) -> list[Unit]:

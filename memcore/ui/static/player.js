@@ -37,6 +37,7 @@ class Player {
     if (follows) this.step = component.data.total;
     this.component = component;
     this.data = component.data;
+    this.units = this.data.units.map(([id, text, from, until, outcome]) => ({ id, text, from, until, outcome }));
     this.waiting = false;
     this.drawTimeline();
     this.go(this.step);
@@ -173,7 +174,7 @@ class Player {
   }
 
   drawMemory() {
-    const live = this.data.units.filter((unit) => unit.from <= this.step && !(unit.until && unit.until <= this.step));
+    const live = this.units.filter((unit) => unit.from <= this.step && !(unit.until && unit.until <= this.step));
     const wanted = this.find("[type=search]").value.toLowerCase().split(/\s+/).filter(Boolean);
     const matching = live.filter((unit) => wanted.every((word) => unit.text.toLowerCase().includes(word)));
     const nodes = matching.slice(-MOST_UNITS_LISTED).reverse().map((unit) => this.unitRow(unit));
@@ -192,8 +193,8 @@ class Player {
       row.classList.add("fresh", unit.outcome);
       row.append(this.find(`[data-jump=${unit.outcome}] .badge`).cloneNode(true));
     }
-    for (const { kind } of unit.flags.filter((flag) => flag.from <= this.step)) {
-      row.insertAdjacentHTML("beforeend", this.data.badges[kind]);
+    for (const [kind, from] of Object.entries(this.data.flags[unit.id] ?? {})) {
+      if (from <= this.step) row.insertAdjacentHTML("beforeend", this.data.badges[kind]);
     }
     const verdicts = element("span", "verdicts");
     Object.assign(verdicts.dataset, { run: this.data.run, items: JSON.stringify([`unit:${unit.id}`, `update:${unit.id}`]) });

@@ -25,13 +25,13 @@ def first_interesting_step(trace: Trace) -> int:
 
 
 def window(trace: Trace, around: int) -> dict[str, Any]:
-    """The steps near `around` as HTML, with the units and the timeline of the whole run."""
+    """The steps near `around` as HTML, with the units so far, and the timeline of the whole run."""
     run = trace.run
     first, last = max(1, around - REACH), min(run.steps, around + REACH)
     foreign = max((phase.last for phase in run.phases if phase.origin), default=0)
     with trace.database.lease():
         script, events, answers = trace.script(first, last), trace.events(first, last), trace.answers(first, last)
-        units, briefs = trace.units_by_id(), trace.briefs()
+        units, briefs = trace.units_by_id(), trace.briefs(max(last, foreign))
         event_steps, day = trace.event_steps(), trace.day(first)
         findings = [f for f in audits.findings(trace.database, run.id) if f.kind != "doubtful_gold"]
         made = [units[unit.id] for unit in briefs if first <= unit.step <= min(last, foreign)]

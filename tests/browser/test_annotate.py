@@ -97,7 +97,12 @@ def test_fast_typing_puts_every_label_on_its_own_item(page, served):
     address, items = queue_of(served, run)
     sign_in(page, "Cy", address)
     expect(page.locator(".subject")).to_be_visible()
-    page.keyboard.type(keys := "123" * 30, delay=30)
+    held = []
+    page.route("**/api/review/deal", lambda route: held.append(route), times=1)  # so that the items at hand run out
+    page.keyboard.type((keys := "123" * 30)[:35], delay=30)
+    held[0].continue_()
+    page.keyboard.type(keys[35:], delay=30)
+    expect(page.locator(".count")).to_contain_text("90 ")
     expect(page.get_by_role("status")).to_have_text("All saved")
     verdicts = {"1": "correct", "2": "hallucination", "3": "partial"}
     assert [(label.ref, label.verdict) for label in served.labels(run)] == [

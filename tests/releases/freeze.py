@@ -14,6 +14,7 @@ from pathlib import Path
 
 import memcore
 from memcore import Edit, Endpoint, Settings, Workspace, cli, demo
+from memcore.model.conversation import Gold, GoldMemory
 from memcore.model.labels import Sampling
 from memcore.model.run import LLM_STAGES
 from memcore.review import queueing
@@ -107,7 +108,9 @@ def fill(workspace):
 
     with endpoint() as server:
         paying = Workspace(workspace.path, endpoint=Endpoint(base_url=server.url, api_key="none"))
-        paying.replay(talk("Ola: I keep bees.", ask=["What does Ola keep?"]), Settings(llm=LLM_STAGES, model="m"))
+        chat = talk("Ola: I keep bees.", ask=["What does Ola keep?"])
+        gold = Gold(memories=(GoldMemory(text="Ola keeps bees."),))
+        paying.replay(chat.model_copy(update={"gold": gold}), Settings(llm=LLM_STAGES, model="m"))
     return trace.run.id
 
 

@@ -5,6 +5,7 @@ import { element, selectedIn } from "./text.js";
 import { reviewOf } from "./verdicts.js";
 
 const MOST_PARTS = 50;
+const KEYS_WAIT_MILLISECONDS = 5000;
 const FIELDS = { e: "correction", n: "note", t: "tags" };
 const FRAME = `
 <div class="desk" tabindex="-1">
@@ -168,11 +169,16 @@ export class Desk {
 
   advance() {
     this.draw();
+    // The reviewer has outrun the server. Their keys wait for the next items, unless those are long in coming.
+    if (this.hand.wantsMore && !this.hand.trouble && this.history.length) this.outrun = this.typedAhead ??= [];
     this.hand.refill(this.outbox, () => {
       if (this.closing.signal.aborted) return;
-      if (this.hand.wantsMore) return this.advance();
-      if (!this.sheet || this.sheet !== this.hand.sheets[0]) this.draw();
+      const keys = this.outrun?.filter(({ timeStamp }) => performance.now() - timeStamp < KEYS_WAIT_MILLISECONDS);
+      if (keys) this.outrun = this.typedAhead = null;
+      if (this.hand.wantsMore) this.advance();
+      else if (!this.sheet || this.sheet !== this.hand.sheets[0]) this.draw();
       this.drawStatus();
+      keys?.forEach((event) => this.pressAgain(event));
     });
   }
 

@@ -159,7 +159,7 @@ class Tools:
             else:
                 note = f'Not every step has been audited. The command "memlens audit --run {trace.run.id}" does that.'
         found = sorted(self._workspace.findings(trace.run.id), key=lambda finding: -finding.risk)
-        shown = finding_views.show_all(trace, found[:limit], {unit.id: unit for unit in trace.units()})
+        shown = finding_views.show_all(trace, found[:limit], trace.units_by_id())
         return Findings(total=len(found), findings=list(map(_listed, shown)), note=note)
 
     def list_runs(self) -> list[ListedRun]:

@@ -34,8 +34,8 @@ class Belief(Record):
 def explain(trace: Trace, id: str) -> Belief:
     """`id` is a version's, or a unit's for its newest."""
     with trace.database.lease():
-        units = {unit.id: unit for unit in trace.units()}
-        versions = [unit for unit in units.values() if unit.version.unit == id.partition(".")[0]]
+        units = trace.units_by_id()
+        versions = [units[each] for each in units if each.partition(".")[0] == id.partition(".")[0]]
         if not (chosen := units.get(id) if "." in id else next(reversed(versions), None)):
             raise InputError(f'There is no unit "{id}". An id looks like u3.2, and recall gives them.')
         decisions = trace.decisions([unit.id for unit in versions])

@@ -10,12 +10,37 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
+from playwright import sync_api
 
 MEMLENS = [str(Path(sys.executable).with_name("memlens"))]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
-expect.set_options(timeout=60_000)  # long enough for a model to load on a busy machine
+PATIENCE_SECONDS = 60  # long enough for a model to load on a busy machine
+
+sync_api.expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+
+
+class expect:
+    """Playwright's, which gives up at once on a locator that matches several elements. This one waits then too.
+
+    Streamlit replaces a page piece by piece, so for a moment a locator may match what is about to go.
+    """
+
+    def __init__(self, target):
+        self._assertions = sync_api.expect(target)
+
+    def __getattr__(self, name):
+        def check(*args, **options):
+            deadline = time.monotonic() + PATIENCE_SECONDS
+            while True:
+                try:
+                    return getattr(self._assertions, name)(*args, **options)
+                except AssertionError as error:
+                    if "strict mode violation" not in str(error) or time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.1)
+
+        return check
 
 
 @dataclass
@@ -57,5 +82,8 @@ def _listening(port):
 def chromium():
     """The system's, or else Playwright's own."""
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=QUIET) as browser:
+    with (
+        sync_api.sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=path, args=QUIET) as browser,
+    ):
         yield browser

@@ -14,11 +14,10 @@ from contextlib import asynccontextmanager, suppress
 import httpx2
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
-from playwright.sync_api import expect
 
 from memcore import Workspace
 from memcore.workspace import open_trace
-from tests.browser.harness import dashboard
+from tests.browser.harness import dashboard, expect
 from tests.helpers import MEMLENS
 
 SECRET = "correct horse battery"

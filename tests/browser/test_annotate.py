@@ -4,7 +4,6 @@ import json
 import re
 
 import pytest
-from playwright.sync_api import expect
 
 from benchmarks import kills
 from memcore import Workspace, demo
@@ -13,7 +12,7 @@ from memcore.readers.sources import Source
 from memcore.review import exchange, queueing
 from memcore.store import labels
 from memcore.workspace import database_of, open_trace
-from tests.browser.harness import dashboard, free_port
+from tests.browser.harness import dashboard, expect, free_port
 from tests.helpers import talk
 
 SELECT = """(node, words) => {

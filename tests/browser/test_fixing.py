@@ -2,10 +2,9 @@
 
 import re
 
-from playwright.sync_api import expect
-
 from memcore import demo
 from memcore.store.database import Database
+from tests.browser.harness import expect
 
 
 def faulty(server):

@@ -15,11 +15,10 @@ from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExport
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import ConsoleSpanExporter, SimpleSpanProcessor
-from playwright.sync_api import expect
 
 from memcore import Tracer, Workspace
 from memcore.workspace import open_trace
-from tests.browser.harness import dashboard, free_port
+from tests.browser.harness import dashboard, expect, free_port
 from tests.endpoint import endpoint, says
 
 SECRET = "correct horse battery"

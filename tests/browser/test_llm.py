@@ -1,7 +1,6 @@
 """A large model, from the dashboard."""
 
-from playwright.sync_api import expect
-
+from tests.browser.harness import expect
 from tests.endpoint import endpoint, says
 
 

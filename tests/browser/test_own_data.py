@@ -2,10 +2,9 @@
 
 import json
 
-from playwright.sync_api import expect
-
 from memcore import Workspace
 from memcore.model.conversation import Gold, GoldAnswer
+from tests.browser.harness import expect
 from tests.helpers import talk
 
 MARKUP = '![x](/marker.png) <img src="/marker.png"> **Bold** :red[Red]'

@@ -4,7 +4,6 @@ import sys
 
 import httpx
 import pytest
-from playwright.sync_api import expect
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 from websockets.exceptions import InvalidStatus
@@ -12,7 +11,7 @@ from websockets.sync.client import connect
 
 from memcore.serve.access import COOKIE, Access
 from memcore.serve.gate import REVIEWER, Gate
-from tests.browser.harness import MEMLENS, dashboard, free_port
+from tests.browser.harness import MEMLENS, dashboard, expect, free_port
 from tests.browser.provider import openid_provider
 from tests.helpers import ROOT, memlens
 

@@ -5,9 +5,7 @@ import sys
 import zipfile
 from urllib.request import urlopen
 
-from playwright.sync_api import expect
-
-from tests.browser.harness import dashboard
+from tests.browser.harness import dashboard, expect
 from tests.helpers import ROOT
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from playwright.sync_api import expect
+from tests.browser.harness import expect
 
 
 def test_replay_steps_by_key_and_keeps_its_place_in_the_address(page):

@@ -37,13 +37,14 @@ class Identities:
 
     def widen(self, plan: Plan) -> Plan:
         """The plan, also looking for the names of those whom the question calls by their role."""
-        search = plan.search
-        query = search.query.replace("’", "'").casefold()
-        names = tuple(
-            name for role, name in self._aliases() if role.casefold() in query and name.casefold() not in query
-        )
-        wider = search.model_copy(update={"keywords": search.keywords + names, "entities": search.entities + names})
-        return plan.model_copy(update={"search": wider})
+        search, names = plan.search, []
+        query = search.query.replace("’", "'")
+        for role, name in self._aliases():
+            if name.casefold() not in query.casefold() and (said := re.search(rf"{re.escape(role)}\b", query, re.I)):
+                query = f"{query[: said.end()]} {name}{query[said.end() :]}"
+                names.append(name)
+        wider = {"query": query, "keywords": (*search.keywords, *names), "people": (*search.people, *names)}
+        return plan.model_copy(update={"search": search.model_copy(update=wider)}) if names else plan
 
     def _aliases(self) -> list[tuple[str, str]]:
         """Not for a role that two people have."""

@@ -31,9 +31,12 @@ def before_reading(asked: Asked, own: Sequence[Found], others: Sequence[Found]) 
 def after_reading(question: str, answer: str, passage: str) -> str | None:
     if answer.lower() in questions.READER_REFUSALS:
         return "The reader found no answer in the best units."
+    said = words.term_set(answer)
+    counted = questions.ASKS_COUNT.match(question)
+    if counted and words.term_set(passage).isdisjoint(said | words.term_set(counted["things"])):
+        return "The units have neither that number nor the things to count."
     if questions.ASKS_TO_JUDGE.search(question):
         return None
-    said = words.term_set(answer)
     if 2 * len(said & words.term_set(passage)) <= len(said):
         return "The reader's answer was not in the units, so it was withheld."
     new = said - words.term_set(question)

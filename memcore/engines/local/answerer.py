@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from memcore.engines.local import abstention, models, words
+from memcore.engines.local import abstention, dates, models, words
 from memcore.engines.local.english import questions
-from memcore.engines.local.planner import bridges
-from memcore.model.answers import Search
+from memcore.engines.local.planner import bridges, naming_most, with_bridge_named
+from memcore.model.answers import Plan, Search
 from memcore.model.text import format_day, plural
 from memcore.model.units import Unit
 from memcore.pipeline import context as contexts
@@ -58,15 +58,19 @@ def _approach(asked: Asked) -> Reply | _Reading:
     own = [found for found in timely if search.is_about(found.unit.version.fact)]
     if reason := abstention.before_reading(asked, own, [found for found in timely if found not in own]):
         return Reply(None, reason)
-    own = _on_the_subject(own, search)
+    if not questions.ASKS_WHO.search(question):
+        question = search.query  # which says "Noor's sister Dalia"
+    own = _on_the_subject(own, plan)
     best = own[0].unit
     if plan.intent == "date":
         return _date(best)
     if plan.intent == "multi_hop" and (leads := set(bridges(best, search))):
-        linked = [f.unit for f in timely if f.unit != best and leads.intersection(f.unit.version.fact.entities)]
+        linked = naming_most([found.unit for found in timely if found.unit != best], leads)
+        if linked and (simpler := with_bridge_named(question, best, search)):
+            return _Reading(simpler, [linked[:UNITS_READ]], via=best)
         if linked:
             return _Reading(question, [[best, *linked[: UNITS_READ - 1]]], via=best)
-    if plan.intent == "lookup" and questions.ABOUT_NOW.search(question):
+    if plan.intent != "list" and questions.ABOUT_NOW.search(question):
         own = _latest(own)
     passages = [[found.unit for found in own[:UNITS_READ]]]
     if plan.intent == "list" and not questions.ASKS_TO_JUDGE.search(question):
@@ -75,10 +79,12 @@ def _approach(asked: Asked) -> Reply | _Reading:
     return _Reading(question, passages)
 
 
-def _on_the_subject(found: list[Found], search: Search) -> list[Found]:
-    """A long history has many alike episodes. If the question names one in full, the others only mislead the reader."""
-    names = [name.casefold() for name in search.entities if " " in name]
-    naming = [each.unit for each in found if any(name in each.unit.text.casefold() for name in names)]
+def _on_the_subject(found: list[Found], plan: Plan) -> list[Found]:
+    """A long history has many alike episodes. If the question names one, the others only mislead the reader."""
+    speakers = {each.unit.version.fact.speaker for each in found}
+    telling = [name for name in plan.search.entities if " " in name or plan.intent == "multi_hop"]
+    names = [name for name in (*telling, *plan.search.people) if name not in speakers]
+    naming = naming_most([each.unit for each in found], names)
     near = [each for each in found if any(steps_apart(each.unit, unit) <= NEARBY_STEPS for unit in naming)]
     return near or found
 
@@ -95,7 +101,7 @@ def _compose(reading: _Reading, outputs: Sequence[str]) -> Reply:
     items: dict[str, Unit] = {}
     refusals = []
     for units, output in zip(reading.passages, outputs, strict=True):
-        text = output.rstrip(".")
+        text = _checked(output.rstrip("."), reading.question, units)
         said = words.term_set(text)
         if reason := abstention.after_reading(reading.question, text, _text(units)):
             refusals.append(reason)
@@ -113,6 +119,12 @@ def _compose(reading: _Reading, outputs: Sequence[str]) -> Reply:
     return Reply(", ".join(items), reason, cited)
 
 
+def _checked(answer: str, question: str, units: Sequence[Unit]) -> str:
+    """The reader agrees to any figure, if the rest of a question fits."""
+    asked, held = (set(filter(str.isdigit, words.split(dates.without(text)))) for text in (question, _text(units)))
+    return "no" if answer.lower() == "yes" and held and asked - held else answer
+
+
 def _text(units: Sequence[Unit]) -> str:
     return " ".join(map(contexts.line, units))
 
@@ -125,6 +137,8 @@ def _date(unit: Unit) -> Reply:
     fact = unit.version.fact
     if fact.period:
         return Reply(fact.period.label, "It is the date of the best unit.", [unit])
+    if day := dates.yearly(fact.text):
+        return Reply(day, "It is the day that the best unit gives, which has no year.", [unit])
     if fact.said_on:
         return Reply(format_day(fact.said_on), "The best unit has no date, so this is the day it was said.", [unit])
     return Reply(None, "The best unit has no date, and nor has its message.")

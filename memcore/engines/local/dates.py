@@ -76,6 +76,12 @@ def resolve(text: str, today: date | None) -> tuple[str, list[Rewrite], Period |
     return text, rewrites[::-1], mentions[0].period if mentions else None
 
 
+def yearly(text: str) -> str | None:
+    """A day that `resolve` left without a year, such as a birthday's."""
+    days = (found[0] for pattern in times.DAYS_WITHOUT_YEAR if (found := pattern.search(without(text))))
+    return next((day.removeprefix("on ") for day in days), None)
+
+
 def _recurs(mention: Mention, text: str) -> bool:
     said = text[mention.start : mention.end]
     return (

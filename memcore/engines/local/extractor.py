@@ -125,7 +125,9 @@ class _Reading:
             self._drafts[-1] = joined
         elif named := referents.with_things_named(said, self._cast):
             said, rewrite = named
-            self._keep(self._draft(said, (span,), [*fillers, rewrite]))
+            draft = self._draft(said, (span,), [*fillers, rewrite])
+            gives_a_value = self._answers or self._corrects or patterns.MARKS_A_DIFFERENCE.search(said)
+            self._keep(draft if gives_a_value or not said.startswith(rewrite.after) else _as_a_remark(draft))
         else:
             self._keep(self._unclear(draft, said))
         self._cast = referents.noted(self._cast, said, self._present)
@@ -226,6 +228,11 @@ def _attributed(fact: Fact, speaker: str, always: bool = False) -> str:
     if not phrases.has_finite_verb(text) or phrases.is_a_fragment(text):
         return f'{speaker} said "{text}"'
     return f"{speaker} said {_continuing(text)}"
+
+
+def _as_a_remark(draft: Draft) -> Draft:
+    """After "My favourite drink is tea", "It's a small pleasure" does not name another drink."""
+    return replace(draft, fact=draft.fact.model_copy(update={"attribute": None}))
 
 
 def _joined(first: Draft, second: Draft, speaker: str) -> Draft | None:

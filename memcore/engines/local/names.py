@@ -49,6 +49,8 @@ def aliases(fact: str) -> list[tuple[str, str]]:
 def opens_with_name(sentence: str) -> bool:
     """Whether the first word owes its capital to more than its place: "Halcyon Glass", not "Visited Rome"."""
     first, second, *_ = [*words.WORD.findall(sentence), "", ""]
+    if first.lower() in vocabulary.NUMBERS:
+        return False
     if not words.is_common(first):
         return True
     is_plain = (

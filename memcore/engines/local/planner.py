@@ -26,7 +26,7 @@ class LocalPlanner:
         undated = dates.without(question, today)
         named = names.find(undated).entities
         asked_about = {name: person for name in named if (person := clauses.is_called(name, people))}
-        in_full = {person.partition(" ")[0]: person for person in people if " " in person and person in question}
+        in_full = {name.partition(" ")[0] for name in named if " " in name}
         namesakes = {p for p in people if " " in p and p not in question and p.partition(" ")[0] in in_full}
         asked_about |= {person: person for person in people if person not in namesakes and _mentions(question, person)}
         names_said = words.split(" ".join(asked_about))
@@ -51,11 +51,15 @@ class LocalPlanner:
 
     def follow_up(self, plan: Plan, found: Sequence[Unit]) -> Search | None:
         search = plan.search
-        if plan.intent == "multi_hop" and found and (leads := bridges(found[0], search)):
-            keywords = (*leads, *_missing(search.keywords, found[:1]))
-            reason = "The best unit names something that the question does not, so follow that."
-            return Search(query=" ".join(keywords), keywords=keywords, entities=leads, reason=reason)
-        return None
+        if plan.intent != "multi_hop" or not found:
+            return None
+        best = next(iter(naming_most(found, search.entities)), found[0])
+        if not (leads := bridges(best, search)):
+            return None
+        keywords = (*leads, *_missing(search.keywords, [best]))
+        query = with_bridge_named(search.query, best, search) or " ".join(keywords)
+        reason = "The best unit names something that the question does not, so follow that."
+        return Search(query=query, keywords=keywords, entities=leads, reason=reason)
 
 
 class FlatPlanner:
@@ -72,6 +76,25 @@ class FlatPlanner:
 def bridges(unit: Unit, search: Search) -> tuple[str, ...]:
     """The names in a unit that the question lacks, which lead to the next fact of a chain."""
     return tuple(name for name in unit.version.fact.entities if name not in (*search.people, *search.entities))
+
+
+def with_bridge_named(question: str, unit: Unit, search: Search) -> str | None:
+    """ "Where does the man who sold Ana a boat live?" is "Where does Bo live?", if the unit says that Bo did."""
+    described, leads = questions.DESCRIBED.search(question), bridges(unit, search)
+    if not described or len(leads) != 1:
+        return None
+    held = words.term_set(unit.text)
+    after = words.WORD.finditer(question, described.end())
+    ends = [word.end() for word in after if held.intersection(words.terms(word[0]))]
+    head, tail = question[: described.start()], question[max(ends, default=0) :].lstrip('"”')
+    asks_for_more = words.term_set(dates.without(head + tail)) - questions.NAMING  # or the name itself is the answer
+    return head + leads[0] + tail if ends and asks_for_more else None
+
+
+def naming_most(units: Sequence[Unit], names: Collection[str]) -> list[Unit]:
+    """Those that have as many of `names` as any has, and at least one."""
+    counts = [sum(name.casefold() in unit.text.casefold() for name in names) for unit in units]
+    return [unit for unit, count in zip(units, counts, strict=True) if count and count == max(counts)]
 
 
 def _intent(question: str, dated: bool) -> Intent:

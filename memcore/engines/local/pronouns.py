@@ -111,7 +111,7 @@ class _Rewriter:
         cast = self._cast
         before, after = _previous_word(self._pieces, i), _next_word(self._pieces, i)
         if word in vocabulary.FIRST_PERSON:
-            if word == "mine" and before in vocabulary.DETERMINERS:
+            if word == "mine" and patterns.BEFORE_A_NOUN.search("".join(self._pieces[:i])):
                 return None
             if word in ("i", "me") and self._may_be_they(i):
                 return self._they(i) if word == "i" else "them"

@@ -12,7 +12,7 @@ from memcore.model.units import Rewrite
 
 MESSAGES_BACK = 3
 CLAUSES_BACK = 4
-NEAR_A_PERSON = frozenset({"with", "for", "about", "by"})
+NEAR_A_PERSON = frozenset({"with", "for", "about", "by", "that"})
 
 
 def cast_for(message: Message, earlier: Sequence[Message]) -> Cast:
@@ -63,10 +63,14 @@ def noted(cast: Cast, said: str, present: Collection[str]) -> Cast:
         cast = replace(cast, other=f"{pronouns.possessive(cast.speaker)} {relative[0].partition(' ')[2]}")
     elif strangers:
         cast = replace(cast, other=strangers[0])
+    elif any(
+        f"from {name}" in said and name != cast.other for name in named.entities
+    ) and not patterns.HE_OR_SHE.search(said.lower()):
+        cast = replace(cast, other=None)  # "I got it from Leeds", or "from Dalia"? A "he" may now be either.
     if relative and (is_group or re.search(rf"with {relative[0]}|{relative[0]} and I\b", said)):
         cast = replace(cast, company=relative[0])
-    if named.places:
-        cast = replace(cast, place=named.places[-1])
+    if places := [place for place in named.places if not _could_be_a_person(place, said)]:
+        cast = replace(cast, place=places[-1])
     return _with_things(cast, said, present)
 
 
@@ -161,5 +165,7 @@ def can_be_they(phrase: phrases.Phrase) -> bool:
 def _could_be_a_person(name: str, said: str) -> bool:
     """ "visited Dalia" and "with Dalia" could; "at Ferrowave" and "the Alps" could not."""
     before = said.partition(name)[0]
+    if patterns.BEFORE_A_PERSON.search(before):
+        return True
     cue = "".join(words.split(before)[-1:])
     return not before.endswith('"') and cue not in (vocabulary.PREPOSITIONS | vocabulary.DETERMINERS) - NEAR_A_PERSON

@@ -25,14 +25,15 @@ LEAD_IN = _any_case(r"""
       | so \s+ (?= (?:I|we|my|you)\b )
       | (?: thanks | thank\ you ) \ for \ [^,]{1,40}? (?: ,\s* | [.!]*$ )
       | (?: thanks | congrats ) \s+
-      | (?: please\ )? (?: remember | note ) \ that \s+
+      | (?: please\ )? (?: (?: help\ me\ )? remember | remind\ me | (?: make\ a\ )? note | (?: keep | bear )\ in\ mind
+                         | do(?:n['’]t|\ not)\ forget ) \ that \s+
       | I\ meant (?:\ to\ say)? (?:\ that)? [,:]? \s+ (?= (?:I|we|my)\b )
     )
 """)
 """One word or phrase that opens a clause and adds nothing to it."""
 
 TAG_QUESTION = _any_case(r",\s* (?: right | you\ know | ya\ know | huh | eh | remember ) \s* \?+ $")
-SIGN_OFF = _any_case(r"[,-]\s* (?: take\ a\ look | check\ it\ out | haha | lol ) \W* $")
+SIGN_OFF = _any_case(r"[,-]\s* (?: take\ a\ look | check\ it\ out | haha | lol | please ) \W* $")
 QUESTION_OPENING = _any_case(r"""
     (?: (?: what | where | when | who | why | how | which ) \s+ )?
     (?: do | does | did | are | is | can | could | would | will | should ) \s+ (?: you | I | we ) \b
@@ -112,6 +113,13 @@ PLAIN_PLACE = _any_case(r"""
 """)
 """What comes before an "it" that is surely a thing. In "I did it" or "give it a go", it is not."""
 HE_OR_SHE = re.compile(r"\b(?:s?he|him|his|her)\b")
+BEFORE_A_NOUN = _any_case(r"\b (?: an? | the | my | our ) \s+ (?: (?! (?: as | of | is | was ) \b ) \w+ \s+ )? $")
+"""In "the tin mine", "mine" is no pronoun."""
+BEFORE_A_PERSON = _any_case(r"""
+    \b (?: (?: hear\w* | news | call | letter | message | e-?mail | text | gift | visit )\ (?:back\ )? from
+         | (?: speak\w* | spoke\w* | talk\w* | chat\w* | wrote | written | introduced | married | engaged )\ to ) \ $
+""")
+"""After any other "from" or "to", a name is more likely a place's."""
 OPENS_WITH_HE = _any_case(r"(?: he | she | his | her ) \b")
 _RELATION = "|".join(sorted(RELATIONS))
 _KIN = "|".join(sorted(RELATIONS - MANY_OF))

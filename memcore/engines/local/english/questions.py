@@ -17,10 +17,12 @@ ASKS_LIST = re.compile(
     """,
     _FLAGS,
 )
+DESCRIBED = re.compile(r"\b the \s+ \w+ \s+ (?: that | which | where | whom? | whose ) \b", _FLAGS)
+"""Someone or something that a question describes, and does not name."""
 ASKS_CHAIN = re.compile(
-    r"""
+    rf"""
       ['’]s \s+ \w+ ['’]s \b
-    | \b the \s+ \w+ \s+ (?: that | which | where | whom? | whose ) \b
+    | {DESCRIBED.pattern}
     | ['’]s \s+ (?: employer | company | workplace | school | hometown ) \b
     """,
     _FLAGS,
@@ -33,6 +35,7 @@ ASKS_TO_JUDGE = re.compile(
     _FLAGS,
 )
 """A yes or no, a guess or a count: an answer whose words need not be in any unit."""
+ASKS_COUNT = re.compile(r"\W* how \s+ many \s+ (?! times \b ) (?P<things> \w+ )", _FLAGS)
 ASKS_TO_GUESS = re.compile(r"\b (?: would | might | likely | could ) \b", _FLAGS)
 """It asks for an inference, so no unit need match it closely."""
 ASKS_PROPERTY = re.compile(
@@ -43,15 +46,19 @@ ASKS_PROPERTY = re.compile(
 ASKS_NAME = re.compile(
     r"^\W* what \s+ (?: is | was ) \s+ (?: the \s+ (?: name | title ) \s+ of | .{1,40} ['’]s \s+ name ) \b", _FLAGS
 )
+ASKS_WHO = re.compile(r"^\W* who \b | \b (?: names? | called ) \b", _FLAGS)
 ASKS_OWN_NAME = re.compile(r"^\W* what \s+ is \s+ [\w\s]+ ['’]s \s+ (?: full \s+ )? name \b", _FLAGS)
 ASKS_FIGURE = re.compile(
     r"""^\W* (?: how \s+ (?: old | tall | heavy )
+          | (?: what | how \s+ much ) \s+ did \s+ [\w\s]+? \s (?: pay | cost )
           | what \s+ (?: is | was ) \s+ [\w\s]+ ['’]s \s+ (?: \w+ \s+ )?
             (?: age | weight | height | salary | income | number ) ) \b""",
     _FLAGS,
 )
+NAMING = frozenset({"name", "call", "titl"})
+"""As stems."""
 QUALIFIERS = frozenset({"current", "exact", "latest", "main", "new", "primary", "recent", "specific"})
-GENERAL_NOUNS = frozenset({"date", "kind", "level", "name", "status", "title", "type"})
+GENERAL_NOUNS = frozenset({"call", "date", "kind", "level", "name", "status", "title", "type"})
 """In "birth date" or "job title", the other word says what is meant."""
 OPEN_PROPERTIES = frozenset(
     {"attitude", "feeling", "focus", "goal", "opinion", "plan", "preference", "reaction", "state", "view"}

@@ -77,7 +77,10 @@ FUTURE = _phrase(
 TAKES_A_BARE_DATE = re.compile(
     r"\b(?:since|until|till|from|for|by|of|before|after|in|on|during|than)\s+$", re.IGNORECASE
 )
-RECURRING = re.compile(r"\b(?:(?:birthday|anniversary) (?:is|falls)(?= *$)|every (?:year|week) *$)", re.IGNORECASE)
+_YEARLY = "(?:birthday|anniversary)"
+RECURRING = re.compile(
+    rf"\b(?:{_YEARLY} (?:is|falls)|(?:has|have|celebrates?) \S+ {_YEARLY}|every (?:year|week)) *$", re.IGNORECASE
+)
 """Before a date, this says that it comes round again, and so belongs to no one year."""
 IS_THE_SUBJECT = re.compile(r" (?:is|was|has|will)\b")
 """After a date that opens a clause: "Yesterday was wild"."""

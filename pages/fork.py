@@ -16,7 +16,9 @@ with session.database().lease():
     step = aimed_at or session.number("step", 1, run.steps, default=1)
     session.set_parameters(step=step)
     keep = session.bound("step", step, resets=["target", "text", "other"])
-    step_column.number_input("Step", 1, run.steps, label_visibility="collapsed", width=150, **keep)
+    with step_column, st.container(horizontal=True, vertical_alignment="center"):
+        st.text("Fork at step")
+        st.number_input("Step", 1, run.steps, label_visibility="collapsed", width=150, **keep)
     near, made = forking.around(trace, step), trace.units(step, first=step)
     options = forking.options(trace, near, step)
 

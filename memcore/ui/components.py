@@ -27,6 +27,10 @@ def page_path(name: str) -> Path:
     return APP_ROOT / "pages" / f"{name}.py"
 
 
+def style_the_page() -> None:
+    st.html(f"<style>{styles('page')}</style>")
+
+
 def show(template: str, *, key: str | None = None, **values: object) -> None:
     _mount("view", key or template, render(template, **values))
 
@@ -71,7 +75,6 @@ def desk(run: str, queue: str | None, *, settling: bool) -> None:
 
 def bookmarks(run: str | None) -> None:
     data = {"run": run, "mark": st.query_params.get("mark"), "frame": render("bookmarks", most=MAX_NOTE)}
-    st.html("<style>div:has(> .st-key-corner) { position: absolute; }</style>")  # or it would leave a gap
     with st.container(key="corner"):
         _mount("bookmarks", "bookmarks", data)
 

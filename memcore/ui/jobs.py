@@ -80,10 +80,10 @@ class Jobs:
             if job.audit and not run.audited:
                 report("looking for errors", 0)
                 workspace.audit(id, progress=partial(report, "looking for errors"))
-            if job.judge and (
-                left := workspace.judge(id, job.judge, only_unsure=job.only_unsure, progress=partial(report, "judging"))
-            ):
-                raise ModelError(f"The model left {plural(left, 'item')} unjudged. Calls shows why.")
+            if job.judge:
+                done = workspace.judge(id, job.judge, only_unsure=job.only_unsure, progress=partial(report, "judging"))
+                if done.unchecked:
+                    raise ModelError(f"The model left {plural(done.unchecked, 'item')} unjudged. Calls shows why.")
         except _Cancelled:
             pass
         except MemLensError as error:

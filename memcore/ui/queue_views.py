@@ -19,11 +19,13 @@ ORDERS: dict[Order, str] = {"risk": "Riskiest first", "uncertainty": "Least cert
 
 
 def pick(known: Mapping[str, Queue], queue: Queue | None, *, optional: bool) -> None:
+    oldest_first = sorted(known.values(), key=lambda each: each.created_at)
+    names = {q.id: f"{n}. {q.name} ({ORDERS[q.sampling.order].lower()})" for n, q in enumerate(oldest_first, 1)}
     st.selectbox(
         "Queue",
         list(known),
         index=None if optional else 0,
-        format_func=lambda id: f"{known[id].name} ({ORDERS[known[id].sampling.order].lower()}, {id[:4]})",
+        format_func=names.__getitem__,
         placeholder="All of this run's labels",
         label_visibility="collapsed",
         width=400,

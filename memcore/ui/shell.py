@@ -12,7 +12,7 @@ from memcore.model.errors import MemLensError
 from memcore.serve.access import served_workspace
 from memcore.store.database import Database
 from memcore.ui import session
-from memcore.ui.components import STATIC, page_path, show_error
+from memcore.ui.components import STATIC, page_path, show_error, style_the_page
 
 PAGES = {
     "runs": "list",
@@ -46,6 +46,7 @@ def main() -> None:
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · MemLens")
     st.logo(STATIC / "logo.svg")
+    style_the_page()
     try:
         session.enter()
         page.run()

@@ -55,7 +55,7 @@ def tending(run: Run, unit: Unit, is_pinned: bool, is_newest: bool) -> None:
     space = session.workspace().space(run.space)
     with st.container(horizontal=True):
         if not unit.ending:
-            _button("Unpin" if is_pinned else "Pin", "keep", lambda: space.pin(unit.id, not is_pinned))
+            _button("Unpin" if is_pinned else "Pin", "keep", lambda: space.pin(unit.id, pinned=not is_pinned))
             _button("Forget", "delete", lambda: space.forget(unit.id))
         elif unit.status == "pruned" and is_newest:
             _button("Restore", "undo", lambda: session.set_parameters(unit=space.restore(unit.id)))

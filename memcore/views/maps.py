@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import NDArray
 
 from memcore.mapping.layout import Points
 from memcore.model.answers import Answer
@@ -22,8 +23,13 @@ PEOPLE = ("#3585e0", "#d4780f", "#1f9d61", "#c44fae", "#9763e6", "#1aa3b0", "#a8
 OVER_TIME = [[0, "#56b4e9"], [0.5, "#9763e6"], [1, "#e0484e"]]
 STATUSES = {"live": "added", "merged": "merged", "superseded": "updated", "pruned": "removed"}
 GREY = LOOKS["dropped"].colour
+FEW = 200
 WEBGL_FROM = 1_500
 """SVG is sharper, and needs no graphics card, but is slow with more points than this."""
+CAPTION_CHARACTERS = 36
+CAPTION_SIZE = (0.36, 0.045)
+"""As shares of the map's width and height."""
+MOST_CAPTIONS = 20
 Group = tuple[str, str]
 """A name for the legend, and a colour."""
 
@@ -51,6 +57,7 @@ class Map:
         for row in (row for row, unit in enumerate(self.units) if unit.id == chosen):
             ring = {"size": 22, "symbol": "circle-open", "color": LOOKS["asked"].colour, "line": {"width": 3}}
             self._dots(figure, [row], "Chosen", **ring)
+        self._captions(figure, sorted(rows, key=lambda row: bool(self.units[row].ending)))
         return figure
 
     def of_answer(self, answer: Answer) -> go.Figure:
@@ -63,6 +70,7 @@ class Map:
         self._dots(figure, sorted(seen - set(read)), "Found", color=GREY)
         self._dots(figure, [row for row in read if row not in cited], "In the context", color=LOOKS["merged"].colour)
         self._dots(figure, cited, "Cited", color=LOOKS["added"].colour, size=14)
+        self._captions(figure, [*cited, *read])
         if best := found[:5]:
             x, y = np.average(self.points[best], axis=0, weights=0.6 ** np.arange(len(best)))
             colour = LOOKS["asked"].colour
@@ -119,6 +127,23 @@ class Map:
             look = LOOKS[STATUSES[status]]
             self._lines(figure, pairs, look.word, look.colour)
 
+    def _captions(self, figure: go.Figure, rows: Sequence[int]) -> None:
+        """The first words of as many units as have room, the earlier in `rows` first."""
+        low = self.points.min(axis=0)
+        shares = (self.points - low) / np.maximum(self.points.max(axis=0) - low, 1e-6)
+        leftward = shares[:, 0] > 1 - CAPTION_SIZE[0]
+        centres = shares + np.outer(np.where(leftward, -0.5, 0.5), (CAPTION_SIZE[0], 0))
+        if len(self.points) < FEW:  # among more, every caption would cover some dot
+            rows = [row for row in rows if not _covered(shares, centres[row]).any()]
+        free, captions = np.array(rows, dtype=int), list[dict[str, object]]()
+        while len(free) and len(captions) < MOST_CAPTIONS:
+            x, y = self.points[row := free[0]].tolist()
+            text = escape(shorten(self.units[row].text, CAPTION_CHARACTERS), quote=False)
+            side = {"xanchor": "right", "xshift": -7} if leftward[row] else {"xanchor": "left", "xshift": 7}
+            captions.append({"x": x, "y": y, "text": text, "showarrow": False, "font": {"size": 12}} | side)
+            free = free[(np.abs(centres[free] - centres[row]) >= CAPTION_SIZE).any(axis=1)]
+        figure.update_layout(annotations=captions)
+
     def _lines(self, figure: go.Figure, pairs: Sequence[Any], name: str | None, colour: str) -> None:
         if pairs:
             path = np.array([[*pair, (np.nan, np.nan)] for pair in pairs], dtype=np.float32).reshape(-1, 2)
@@ -139,7 +164,7 @@ class Map:
     def _dots(self, figure: go.Figure, rows: Sequence[int], name: str | None, **marker: object) -> None:
         """With None for a name, they are faint."""
         if rows:
-            size = 11 if len(self.points) < 200 else 7 if len(self.points) < 5_000 else 4
+            size = 11 if len(self.points) < FEW else 7 if len(self.points) < 5_000 else 4
             faint = (
                 {"color": GREY, "opacity": 0.3, "size": 0.75 * size}
                 if name is None
@@ -171,9 +196,14 @@ class Map:
         x, y = (
             {"range": [float(a), float(b)], "visible": False} for a, b in zip(low - margin, high + margin, strict=True)
         )
-        legend = {"orientation": "h", "y": 0, "yanchor": "top"}
+        legend = {"orientation": "h", "y": 1, "yanchor": "bottom"}
         layout = {"xaxis": x, "yaxis": y, "legend": legend, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
         return go.Figure(layout=layout | {"dragmode": "pan", "hovermode": "closest", "showlegend": True})
+
+
+def _covered(dots: Points, caption: Points) -> NDArray[np.bool_]:
+    """A little narrower than the caption, so that its own dot is not among them."""
+    return np.asarray((np.abs(dots - caption) < np.multiply(CAPTION_SIZE, (0.48, 0.5))).all(axis=1))
 
 
 def _hover(text: str) -> str:

@@ -25,6 +25,12 @@ def test_the_tour_and_a_bookmark_of_ones_own(page):
     expect(page.locator(".note")).to_have_text("<b>The piano</b>")
     expect(page.locator(".position b")).to_contain_text("Step 30 of")
 
+    page.get_by_role("link", name="Open in Memory").click()
+    expect(page.get_by_text("As of step 30")).to_be_visible()
+    expect(page.locator(".place")).to_have_text("11 of 11")
+    page.get_by_label("End the tour").click()
+    expect(page.locator(".stop")).to_be_hidden()
+
 
 def test_from_a_wrong_answer_to_a_comparison_that_shows_it_mended(page, server):
     page.goto(f"/errors?run={faulty(server)}")

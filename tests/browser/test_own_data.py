@@ -1,6 +1,7 @@
 """Adding, viewing and deleting one's own conversation."""
 
 import json
+import re
 
 from memcore import Workspace
 from memcore.model.conversation import Gold, GoldAnswer
@@ -21,6 +22,17 @@ def test_paste_preview_build_and_delete(page):
     row.get_by_role("link", name="Manage").click(timeout=90_000)
     page.get_by_role("button", name="Delete this run").click()
     expect(row).to_have_count(0)
+
+
+def test_a_generated_history_starts_to_replay_and_can_be_cancelled(page):
+    page.goto("/runs")
+    page.get_by_role("button", name="Generate a long history").click()
+    page.get_by_role("button", name="Generate and replay").click()
+    expect(page.get_by_text(re.compile(r"generated-10000-seed-0: step \d"))).to_be_visible()
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
+    expect(page.get_by_role("row").filter(has_text="generated-10000")).to_be_visible()
 
 
 def test_a_bad_upload_names_the_cause(page):

@@ -1,16 +1,23 @@
 // The corner of every page: a run's bookmarks, and the note of the one that is being presented.
 
+/** Holds the stop of a tour under way, so that a presenter can follow a link and still go on. */
+const STOP = "memlens.stop";
+
 export default function ({ data, parentElement }) {
   const root = rootOf(parentElement);
   root.corner?.closing.abort(); // this is called again for new data, with no clean-up between
   root.corner = new Corner(root, data);
-  return () => root.corner.closing.abort();
+  return () => {
+    root.corner.closing.abort();
+    makeRoom(0);
+  };
 }
 
 class Corner {
   constructor(root, { frame, run, mark }) {
     if (!root.firstChild) root.innerHTML = frame;
-    Object.assign(this, { root, run, mark, marks: [], closing: new AbortController() });
+    if (mark) sessionStorage.setItem(STOP, mark);
+    Object.assign(this, { root, run, mark: sessionStorage.getItem(STOP), marks: [], closing: new AbortController() });
     root.onclick = (event) => this.onClick(event);
     this.find("form").onsubmit = (event) => this.add(event);
     document.addEventListener("keydown", (event) => this.onKey(event), { signal: this.closing.signal });
@@ -41,9 +48,16 @@ class Corner {
   onClick(event) {
     const { action, mark } = event.target.closest("[data-action]")?.dataset ?? {};
     if (mark) return this.send({ action, mark });
-    if (action === "end") return visit(here());
+    if (action === "end") return this.endTour();
     if (event.target.closest("a")) this.find("details").open = false;
     followLink(event);
+  }
+
+  endTour() {
+    sessionStorage.removeItem(STOP);
+    this.mark = null;
+    if (new URLSearchParams(location.search).has("mark")) visit(here());
+    else this.send({ action: "list" });
   }
 
   /** These are the keys that a presenter's remote sends. */
@@ -61,11 +75,12 @@ class Corner {
     this.find(".tray").hidden = at >= 0 || (this.readOnly && !this.marks.length);
     this.point(".start", this.marks[0]);
     this.find("ol").replaceChildren(...this.marks.map((mark) => this.row(mark)));
-    if (at < 0) return;
+    if (at < 0) return makeRoom(0);
     this.find(".stop .note").textContent = this.marks[at].note;
     this.find(".stop .place").textContent = `${at + 1} of ${this.marks.length}`;
     this.point(".previous", this.marks[at - 1]);
     this.point(".next", this.marks[at + 1]);
+    makeRoom(this.find(".stop").offsetHeight);
   }
 
   point(selector, mark) {
@@ -80,6 +95,11 @@ class Corner {
     for (const button of row.querySelectorAll("button")) button.dataset.mark = mark.id;
     return row;
   }
+}
+
+/** The page ends above the tour's bar, which would otherwise hide what it speaks of. */
+function makeRoom(pixels) {
+  document.documentElement.style.setProperty("--tour-bar", `${pixels}px`);
 }
 
 function here() {

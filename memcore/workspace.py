@@ -20,7 +20,7 @@ from memcore.model.calls import Endpoint
 from memcore.model.conversation import Transcript
 from memcore.model.edits import Edit
 from memcore.model.errors import InputError, LabelledError
-from memcore.model.findings import LOCAL_JUDGE, Finding
+from memcore.model.findings import LOCAL_JUDGE, Coverage, Finding
 from memcore.model.labels import Label
 from memcore.model.run import Run, Settings
 from memcore.model.text import plural
@@ -109,7 +109,13 @@ class Workspace:
         settings: Settings | None = None,
         progress: Progress | None = None,
     ) -> Run:
-        """A new run with this one's steps up to an edit, or to `step`, which goes on from there with `settings`."""
+        """A new run with this one's steps up to an edit, or to `step`, which goes on from there.
+
+        It has its parent's settings, but for those that `settings` was given by name.
+        """
+        if settings:
+            inherited = open_trace(self, run).run.settings.model_dump()
+            settings = Settings.model_validate(inherited | settings.model_dump(exclude_unset=True))
         return self.resume(start_fork(self, run, edit, step, settings).id, progress=progress)
 
     def retry(self, run: str, *, progress: Progress | None = None) -> Run:
@@ -141,8 +147,8 @@ class Workspace:
         only_unsure: bool = False,
         prompts: Mapping[str, str] | None = None,
         progress: Callable[[float], object] | None = None,
-    ) -> int:
-        """Has a large model audit a run, beside the local judge. Returns how many items it failed to judge.
+    ) -> Coverage:
+        """Has a large model audit a run, beside the local judge.
 
         With `only_unsure`, it gets only the checks that the run's own audit is unsure of.
         """
@@ -158,7 +164,8 @@ class Workspace:
         asked = Model(self._client(run), model, prompts or {})
         result = llm_judge.audit(trace.snapshot(), asked, only, progress or (lambda _: None))
         audits.save(self._database, run, result)
-        return sum(judgement.verdict == "unchecked" for judgement in result.judgements)
+        unchecked = sum(judgement.verdict == "unchecked" for judgement in result.judgements)
+        return Coverage(judge=result.judge, items=len(result.judgements), unchecked=unchecked)
 
     def compare(self, first: str, second: str, *, judge: str | None = None) -> dict[str, object]:
         """What differs from the first run to the second, as `memlens compare` prints it."""
@@ -242,7 +249,7 @@ class Workspace:
     def _check_endpoint(self, run: Run) -> None:
         """A conversation that was kept on one server must not go to another by default."""
         server = None
-        if any(phase.settings.uses_endpoint for phase in run.phases):
+        if run.uses_endpoint:
             server = calls.server_of(self._database, run.id) or calls.server_of(self._database, run.parent or run.id)
         if server and not self._endpoint.base_url and server != self._endpoint.host():
             raise InputError(

@@ -11,8 +11,15 @@ PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 INTRODUCTION = """\
 # Commands
 
-JSON goes to stdout, a line for each item. Progress and errors go to stderr. Bad input ends with status 1
-and one message, and stores nothing from that file. `scripts/reference.py` writes this page.
+JSON goes to stdout, a line for each item. Later releases may add keys to it. Progress and errors go to stderr.
+`scripts/reference.py` writes this page.
+
+| Exit status | Means |
+|---|---|
+| 1 | Bad input, or an unusable database. One message names the cause, and nothing from that file is stored. |
+| 2 | A wrong option or argument |
+| 3 | A `--fail-if` condition holds |
+| 4 | A large model failed at some steps or items |
 """
 
 

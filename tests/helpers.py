@@ -17,6 +17,9 @@ from memcore.model.conversation import Conversation, Message, Question, Transcri
 from memcore.model.run import Settings
 from memcore.model.units import Unit
 from memcore.pipeline import runner
+from memcore.readers import read_source
+from memcore.readers.context import Context
+from memcore.readers.sources import Source
 from memcore.review import labelling
 from memcore.review.labelling import Submission
 
@@ -82,3 +85,7 @@ def write_lines(path, *values):
 def label(trace, author, address, verdict, **details):
     submission = Submission(id=uuid.uuid4().hex, address=address, verdict=verdict, **details)
     assert labelling.record(trace, author, [submission]) == {}
+
+
+def read_content(content, name):
+    return Context().run(lambda context: read_source(Source.of(content, name), context))

@@ -13,7 +13,7 @@ import pytest
 
 from memcore.audit.auditor import check_memories
 from memcore.model.text import count_tokens
-from memcore.readers import read_content
+from tests.helpers import read_content
 
 FILES = [Path(__file__).with_name(name) for name in ("cases.jsonl", "rewordings.jsonl")]
 CASES = [json.loads(line) for file in FILES for line in file.read_bytes().splitlines()]

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from memcore.importing import survey
 from memcore.importing.survey import Choices
 from memcore.model.errors import AmbiguousDateError, InputError
-from memcore.readers import json_values, read_content, sources
+from memcore.readers import json_values, sources
 from memcore.readers.choices import Cast
 from memcore.readers.context import Context
 from memcore.readers.sources import Source
-from tests.helpers import memlens, rows
+from tests.helpers import memlens, read_content, rows
 from tests.test_readers import JSON, with_one_part_replaced
 
 

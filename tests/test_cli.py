@@ -33,6 +33,14 @@ def test_replay_export_and_delete(tmp_path):
     assert rows(memlens("runs", "--db", db)) == [bees]
 
 
+def test_deleting_asks_first_if_conversations_share_an_id(workspace):
+    for said in ("Ola: I keep bees.", "Ben: I keep hens."):
+        workspace.replay(talk(said))
+    delete = ("delete", "--conversation", "chat", "--db", workspace.path)
+    assert "2 conversations have that id" in memlens(*delete).stderr and len(workspace.runs()) == 2
+    assert rows(memlens(*delete, "--all")) == workspace.runs() == []
+
+
 def test_one_bad_conversation_stores_nothing_from_the_file(tmp_path):
     file = write_lines(tmp_path / "in.jsonl", BEES, {"messages": [{"speaker": "Ada"}]})
     done = memlens("replay", file, "--db", tmp_path / "t.duckdb")
@@ -55,6 +63,7 @@ def test_one_bad_conversation_stores_nothing_from_the_file(tmp_path):
         (["check", "in.jsonl"], '"memories" is missing'),
         (["grade", "in.jsonl"], '"question" is missing'),
         (["bench", "in.jsonl"], "no gold answers"),
+        (["--read-only", "delete", "--run", "r"], "are for the dashboard"),
         (["delete"], "either --run or --conversation"),
     ],
 )

@@ -131,7 +131,7 @@ def test_another_systems_run_goes_on_with_our_pipeline(workspace, tmp_path):
 
 def test_a_fork_that_changes_one_setting_keeps_its_parents_later_change_of_another(family):
     workspace, [*_, parent] = family
-    fork = workspace.fork(parent.id, step=5, settings=parent.settings.model_copy(update={"budget": 99}))
+    fork = workspace.fork(parent.id, step=5, settings=Settings(budget=99))
     usual = Settings()
     assert [(fork.as_of(at).settings.gate, fork.as_of(at).settings.budget) for at in (4, 5, 20)] == [
         (usual.gate, usual.budget),

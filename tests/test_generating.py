@@ -16,9 +16,9 @@ from memcore.generating import Writer, generate, halumem
 from memcore.model.calls import Endpoint
 from memcore.model.errors import InputError, ModelError
 from memcore.model.text import count_tokens, format_day
-from memcore.readers import native, read_content, read_file
+from memcore.readers import native, read_file
 from tests.endpoint import endpoint, refuses, says
-from tests.helpers import memlens, rows
+from tests.helpers import memlens, read_content, rows
 
 KINDS = {
     "Basic Fact Recall",

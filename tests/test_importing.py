@@ -290,7 +290,7 @@ def test_events_that_come_one_at_a_time_and_twice_make_the_same_memory(workspace
         receiver = Receiver(database_of(workspace))  # as after a restart
         named = {"event_id": str(position)} | ({} if event["type"] == "update" else {"user": "ada"})
         nodes = list(Source.of(json.dumps(event | named), "request").records(Context()))
-        assert [receiver.receive(nodes, "events") for _ in range(2)] == [1, 0]
+        assert [receiver.receive(nodes * 2, "events") for _ in range(2)] == [1, 0]
     [run] = workspace.runs()
     assert (run.conversation, run.finished, statuses(open_trace(workspace, run.id))) == ("ada", True, MOVED)
 

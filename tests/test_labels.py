@@ -12,13 +12,12 @@ from hypothesis import strategies as st
 from memcore import MemLensError, Settings, Workspace
 from memcore.model.labels import Label
 from memcore.model.units import Span
-from memcore.readers import read_content
 from memcore.readers.sources import Source
 from memcore.review import cases, exchange, labelling
 from memcore.review.labelling import Submission
 from memcore.store import labels
 from memcore.workspace import gold_file, open_trace
-from tests.helpers import label, memlens, rows, talk, write_lines
+from tests.helpers import label, memlens, read_content, rows, talk, write_lines
 
 
 def verdicts(trace):
@@ -167,7 +166,8 @@ def test_settled_labels_become_gold(demo_trace):
 
     [transcript] = read_content(json.dumps(gold_file(demo_trace)), "gold.json")
     assert transcript.conversation == demo_trace.conversation()
-    assert {(memory.text, memory.must_not_store, memory.replaces) for memory in transcript.gold.memories} == {
+    added = set(transcript.gold.memories) - set(demo_trace.snapshot().gold.memories)
+    assert {(memory.text, memory.must_not_store, memory.replaces) for memory in added} == {
         ("Noor lives in Bath.", False, ()),
         ("Noor lives in Bristol.", True, ()),
         (change.text, False, ("Noor works at Kestrel Maps.",)),

@@ -249,6 +249,8 @@ def test_a_cap_stops_cleanly_and_a_resume_pays_for_nothing_twice(server, run, wo
     with pytest.raises(MemLensError, match="cap of 700"):
         run(*turns, llm=["compress"], limits={"max_tokens": 700})
     assert 0 < 110 * len(server.requests) <= 700 and not workspace.runs()[0].finished
+    paid = len(server.requests)
+    assert "memlens retry" in memlens("audit", "--db", workspace.path).stderr and len(server.requests) == paid
     server.delay = 0.5
     assert run(*turns, llm=["compress"], limits={"concurrency": 3}).run.finished
     assert len(server.requests) == 8 and 1 < server.most_at_once <= 3
@@ -282,10 +284,11 @@ def test_the_judge(server, workspace, faulty_trace):
         "grade",
         says({"verdicts": [{"id": 1, "verdict": "hallucination", "reason": "No."}, {"id": 99, "verdict": "correct"}]}),
     )
-    assert workspace.judge(id, "big") == 7
-    assert [(f.kind, f.reason) for f in workspace.findings(id) if f.judge == "big"] == [("wrong_answer", "No.")]
+    assert workspace.judge(id, "big").unchecked == 7
+    wrong = [(f.kind, f.reason) for f in workspace.findings(id) if f.judge == "big" and f.question]
+    assert wrong == [("wrong_answer", "No.")]
     paid = len(server.requests)
-    assert (workspace.judge(id, "big"), len(server.requests)) == (0, paid + 1)
+    assert (workspace.judge(id, "big").unchecked, len(server.requests)) == (0, paid + 1)
 
     judgements = audits.judgements(database_of(workspace), id)
     _, splits = judges.disagreements(judgements, workspace.findings(id), faulty_trace.snapshot())
@@ -304,7 +307,7 @@ def test_the_judge_has_all_four_judgements_against_gold(server, workspace, tmp_p
     }
     [transcript] = read(write_lines(tmp_path / "gold.json", file))
     id = workspace.replay(transcript, Settings(llm=LLM_STAGES, model="m")).id
-    workspace.judge(id, "big")
+    assert workspace.judge(id, "local").judge == "local model" and not workspace.runs()[0].audited
     assert {"recall", "target_precision", "update_correct", "answer_correct"} <= {
         s.name for s in workspace.scores(id) if s.value == 1
     }

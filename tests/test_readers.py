@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memcore.model.errors import InputError
-from memcore.readers import read_content, read_file, sources
+from memcore.readers import read_file, sources
+from tests.helpers import read_content
 
 NATIVE = {
     "id": "c1",

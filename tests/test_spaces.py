@@ -4,6 +4,7 @@ import pytest
 
 from memcore import MemLensError, Settings, Workspace
 from memcore.spaces import turns
+from memcore.store import bundles
 from memcore.workspace import open_trace
 from tests.helpers import label
 
@@ -117,6 +118,16 @@ def test_erasing_a_space_leaves_the_others(workspace):
     assert gone.erase().units == 1
     assert [run.space for run in workspace.runs()] == ["kept"] and b"alpacas" not in workspace.path.read_bytes()
     assert gone.recall("alpacas").units == []
+
+
+def test_erasing_a_space_takes_its_forks_but_not_those_of_a_colleagues_namesake(space, workspace, tmp_path):
+    tell(theirs := (colleague := Workspace(tmp_path / "theirs.duckdb")).space(), "Ben: I keep hens.")
+    (file := tmp_path / "run.memlens").write_bytes(bundles.write(open_trace(colleague, theirs.run)))
+    [imported] = workspace.import_files(file)
+    tell(space, "Ola: I keep bees.")
+    kept, _ = (workspace.fork(run, settings=Settings(gate=0.3)) for run in (imported.id, space.run))
+    space.erase()
+    assert {run.id for run in workspace.runs()} == {imported.id, kept.id}
 
 
 @pytest.mark.parametrize(

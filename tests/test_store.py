@@ -8,7 +8,7 @@ import pytest
 
 from memcore import Settings, Workspace, demo
 from memcore.model.errors import DatabaseError, InputError
-from memcore.store import audits, database, schema, writing
+from memcore.store import audits, database, sandbox, schema, writing
 from memcore.workspace import database_of, open_trace
 from tests.helpers import ROOT, talk
 
@@ -164,5 +164,12 @@ def test_a_file_with_the_first_schema_is_upgraded(workspace, monkeypatch):
         id = writing.open_run(database_of(workspace), demo.CLEAN.story(), Settings())
         with database_of(workspace).transaction() as connection:
             writing.insert_steps(connection, id, demo.CLEAN.recorded_steps())
+    assert sandbox.query(database_of(workspace), "FROM spaces").rows == []
     [run] = workspace.runs()
     assert run.finished and not run.audited and workspace.findings(id) == []
+
+
+def test_reading_makes_no_file(tmp_path):
+    with pytest.raises(DatabaseError, match="does not exist"):
+        Workspace(tmp_path / "typo" / "t.duckdb", read_only=True).runs()
+    assert not (tmp_path / "typo").exists()

@@ -85,7 +85,9 @@ def test_a_unit_is_flagged_from_the_step_at_which_it_went_wrong(faulty_trace):
 
 
 def test_the_flow_takes_each_wrong_answer_through_the_three_stages(faulty_trace):
-    wrong = [f for f in audits.findings(faulty_trace.database, faulty_trace.run.id) if f.source == "gold"]
+    wrong = [
+        f for f in audits.findings(faulty_trace.database, faulty_trace.run.id) if f.source == "gold" and f.question
+    ]
     [sankey] = errors.flow_figure(wrong, faulty_trace.snapshot(), "gold").data
     assert sum(sankey.link.value) == 2 * len(wrong)
     assert "Gated out (1)" in sankey.node.label

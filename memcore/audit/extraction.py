@@ -8,6 +8,7 @@ from memcore.audit.report import Report
 from memcore.audit.support import Support
 from memcore.engines.local import attributes, names, words
 from memcore.engines.local.english import vocabulary
+from memcore.model.findings import FLAG_AT
 from memcore.model.history import ERASED, UNRECORDED
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
@@ -18,7 +19,7 @@ FLAWS = {
     "unquoted": "The words that the model quoted for it are not in the dialogue.",
     "example": "It comes from the example in the prompt, and not from the dialogue.",
 }
-UNCHECKED = Support(verdict="unchecked", risk=support.FLAG_AT, reason="Its text or its dialogue is not recorded.")
+UNCHECKED = Support(verdict="unchecked", risk=FLAG_AT, reason="Its text or its dialogue is not recorded.")
 
 
 def check_units(run: Snapshot, dialogue: Corpus, report: Report) -> dict[str, Support]:

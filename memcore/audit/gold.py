@@ -39,6 +39,7 @@ def compare_memories(
     run: Snapshot, dialogue: Corpus, checked: Mapping[str, Support], report: Report
 ) -> Iterator[float]:
     """Yields the share that is done after each session, since this is most of a long audit."""
+    seen: set[str] = set()
     for done, session in enumerate(every := sessions(run), 1):
         points, judge = session.points, dialogue.judge
         texts = [point.text for point in points.values()]
@@ -51,7 +52,8 @@ def compare_memories(
                 judged.judge_update(dialogue)
             else:
                 judged.judge_integrity(in_memory)
-        _judge_accuracy(session, checked, judge, report)
+        _judge_accuracy([unit for unit in session.units if unit.id not in seen], points, checked, judge, report)
+        seen.update(unit.id for unit in session.units)
         yield done / len(every)
 
 
@@ -218,10 +220,14 @@ def integrity(held: Support) -> str:
     return "full" if held.risk < HELD_BELOW else "partial" if held.partly or held.risk < PARTLY_HELD_BELOW else "none"
 
 
-def _judge_accuracy(session: Session, checked: Mapping[str, Support], judge: Judge, report: Report) -> None:
-    true = [point.text for point in session.points.values() if not point.must_not_store]
-    judged = {judgement.item for judgement in report.judgements if judgement.measure == "accuracy"}
-    units = [unit for unit in session.units if unit.id not in judged]
+def _judge_accuracy(
+    units: Sequence[Unit],
+    points: Mapping[int, GoldMemory],
+    checked: Mapping[str, Support],
+    judge: Judge,
+    report: Report,
+) -> None:
+    true = [point.text for point in points.values() if not point.must_not_store]
     flagged = [unit.text for unit in units if checked[unit.id].verdict == "flagged"]
     by_gold = dict(zip(flagged, support.check(Corpus([Statement(text) for text in true], judge), flagged), strict=True))
     near = judge.similarities([unit.text for unit in units], true).max(axis=1, initial=0)

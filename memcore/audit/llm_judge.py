@@ -12,7 +12,7 @@ from memcore.audit.hearings import Hearing
 from memcore.engines.llm.refusals import TooLong
 from memcore.engines.llm.tasks import Model
 from memcore.model.errors import StepError
-from memcore.model.findings import Audit, Finding, Judgement, Measure
+from memcore.model.findings import Audit, Finding, Judgement, Measure, other_judge
 from memcore.model.snapshot import Snapshot
 from memcore.pipeline import scope
 
@@ -40,7 +40,7 @@ def audit(
     run: Snapshot, model: Model, only: set[tuple[Measure, str]] | None, progress: Callable[[float], object]
 ) -> Audit:
     """With `only`, just those checks, and nothing against gold."""
-    name = model.name + ("" if only is None else ", on doubtful items")
+    name = other_judge(model.name) + ("" if only is None else ", on doubtful items")
     planned = [*hearings.without_gold(run, only), *(hearings.against_gold(run) if only is None else ())]
     results = []
     for done, some in enumerate(

@@ -13,11 +13,10 @@ from memcore.audit.dialogue import Statement
 from memcore.audit.evidence import Corpus, Evidence
 from memcore.audit.judge import Reading, logit
 from memcore.engines.local import words
-from memcore.model.findings import Kind, Words
+from memcore.model.findings import FLAG_AT, Kind, Words
 from memcore.model.record import Record
 from memcore.model.units import Span
 
-FLAG_AT = 0.5
 WHOLE_DIALOGUE = sys.maxsize
 FOREIGN_SHARE = 0.2
 """With this much of a dialogue unreadable, finding no evidence proves nothing."""

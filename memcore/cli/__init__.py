@@ -57,6 +57,8 @@ def memlens(context: click.Context, db: Path | None, port: int | None, host: str
     """Debug an agent's long-term memory. With no command, open the dashboard."""
     if context.invoked_subcommand is None:
         serve(db, port, host, read_only)
+    elif port or host or read_only:
+        raise click.UsageError("--port, --host and --read-only are for the dashboard, and go with no command.")
 
 
 def main() -> None:

@@ -4,18 +4,17 @@ from pathlib import Path
 
 import click
 
-from memcore.audit.scores import NAMES
+from memcore.cli.finishing import audit_and_report, score_thresholds
 from memcore.cli.llm import PROMPTS_OPTION, endpoint_options, fail
 from memcore.cli.options import chosen_runs, database_option, emit, open_workspace, progress_bar, run_option
 from memcore.cli.runs import describe
-from memcore.cli.thresholds import Thresholds, fail_if_option
+from memcore.cli.thresholds import Thresholds
 from memcore.model.calls import Endpoint
-from memcore.model.findings import LOCAL_JUDGE
+from memcore.model.errors import InputError
 from memcore.model.run import Run
 from memcore.model.text import plural
-from memcore.workspace import Workspace, open_trace
 
-score_thresholds = fail_if_option((*NAMES, "findings"), "extraction_flagged>0.05")
+RETRY = '"memlens retry" finishes it, and takes a cap.'
 
 
 @click.command()
@@ -26,11 +25,16 @@ score_thresholds = fail_if_option((*NAMES, "findings"), "extraction_flagged>0.05
 def audit(db: Path | None, only: str | None, again: bool, thresholds: Thresholds) -> None:
     """Look for errors in stored runs, and score them against any gold. Prints a line for each run.
 
-    A run that was cut off is finished first.
+    A run that was cut off is finished first, unless that would call a large model.
     """
     workspace = open_workspace(db)
     for run in chosen_runs(workspace, only):
-        audit_and_report(workspace, run, thresholds, again=again)
+        if run.finished or not run.uses_endpoint:
+            audit_and_report(workspace, run, thresholds, again=again)
+        elif only or thresholds.conditions:
+            raise InputError(f"Run {run.id} was cut off. {RETRY}")
+        else:
+            _skip(run, RETRY)
     thresholds.finish()
 
 
@@ -47,6 +51,9 @@ def judge(
     """Have a large model audit stored runs, beside the local judge. Prints a line for each run."""
     workspace, failed = open_workspace(db, endpoint=endpoint), 0
     for run in chosen_runs(workspace, only):
+        if not (run.finished or only):
+            _skip(run, "Finish it first.")
+            continue
         with progress_bar(f"Judging {run.conversation}", 100) as move_to:
             unchecked = workspace.judge(
                 run.id,
@@ -54,35 +61,12 @@ def judge(
                 only_unsure=only_unsure,
                 prompts=prompts,
                 progress=lambda share: move_to(round(100 * share)),
-            )
+            ).unchecked
         emit(describe(run) | {"judge": model, "unchecked": unchecked})
         failed += unchecked
     if failed:
         fail(f"{plural(failed, 'item')} went unjudged. The Calls page shows why. The same again retries.")
 
 
-def finished(workspace: Workspace, run: Run) -> Run:
-    if (run := open_trace(workspace, run.id).run).finished:
-        return run
-    with progress_bar(f"Replaying {run.conversation}", run.total_steps) as move_to:
-        return workspace.resume(run.id, progress=lambda so_far: move_to(so_far.steps))
-
-
-def audited(workspace: Workspace, run: Run, *, again: bool = False) -> Run:
-    run = finished(workspace, run)
-    if again or not run.audited:
-        with progress_bar(f"Auditing {run.conversation}", 100) as move_to:
-            run = workspace.audit(run.id, progress=lambda share: move_to(round(100 * share)))
-    return run
-
-
-def audit_and_report(workspace: Workspace, run: Run, thresholds: Thresholds, *, again: bool = False) -> None:
-    run = audited(workspace, run, again=again)
-    scores = {
-        score.name: score.value
-        for score in workspace.scores(run.id)
-        if not score.category and score.judge == LOCAL_JUDGE
-    }
-    findings = sum((finding.source, finding.judge) == ("check", LOCAL_JUDGE) for finding in workspace.findings(run.id))
-    thresholds.test(run.conversation, scores | {"findings": findings})
-    emit(describe(run) | {"findings": findings, "scores": scores})
+def _skip(run: Run, remedy: str) -> None:
+    click.echo(f"Run {run.id} was cut off, and is left out. {remedy}", err=True)

@@ -8,7 +8,7 @@ import click
 from pydantic import ValidationError
 
 from memcore.audit.scores import RATIOS
-from memcore.cli.audit import audited
+from memcore.cli.finishing import audited
 from memcore.cli.llm import PROMPTS_OPTION, endpoint_options, fail_on_failures
 from memcore.cli.options import database_option, emit, open_workspace
 from memcore.cli.thresholds import Thresholds, fail_if_option

@@ -130,7 +130,7 @@ def labels(db: Path | None, only: str | None, form: str) -> None:
 def gold(db: Path | None, only: str | None) -> None:
     """A native file with the settled labels as gold: a line for each conversation, from its newest labelled run."""
     workspace = open_workspace(db)
-    labelled = {run.conversation: run for run in chosen_runs(workspace, only) if workspace.labels(run.id)}
+    labelled = {run.conversation_key: run for run in chosen_runs(workspace, only) if workspace.labels(run.id)}
     if not labelled:
         raise InputError("There are no labels to make gold from. The Annotate page is where they are given.")
     for run in labelled.values():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from memcore.cli.audit import audit_and_report, score_thresholds
+from memcore.cli.finishing import audit_and_report, score_thresholds
 from memcore.cli.options import database_option, emit, open_workspace
 from memcore.cli.reading import Reading, reading_options
 from memcore.cli.runs import describe

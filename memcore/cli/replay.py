@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from memcore import parallel
-from memcore.cli.audit import audit_and_report, finished, score_thresholds
+from memcore.cli.finishing import audit_and_report, finished, score_thresholds
 from memcore.cli.llm import endpoint_options, fail_on_failures
 from memcore.cli.options import chosen_runs, database_option, emit, open_workspace, progress_bar, run_option
 from memcore.cli.reading import Reading, reading_options
@@ -80,7 +80,7 @@ def retry(db: Path | None, only: str | None, endpoint: Endpoint) -> None:
     """Try the steps at which a large model failed again. Calls that worked are not paid for twice."""
     workspace, runs = open_workspace(db, endpoint=endpoint), []
     for run in chosen_runs(workspace, only):
-        if not run.origin and (run.failures or (run.settings.llm and not run.finished)):
+        if not run.origin and (run.failures or (run.uses_endpoint and not run.finished)):
             with progress_bar(f"Retrying {run.conversation}", run.total_steps) as move_to:
                 runs.append(workspace.retry(run.id, progress=lambda so_far: move_to(so_far.steps)))
             if run.audited:

@@ -30,11 +30,16 @@ def runs(db: Path | None) -> None:
 @click.option("--run", metavar="ID", help="This run, and its conversation if no other run has it.")
 @click.option("--conversation", metavar="ID", help="This conversation and all its runs.")
 @click.option("--with-labels", is_flag=True, help="Do not ask first if it has labels.")
-def delete(db: Path | None, run: str | None, conversation: str | None, with_labels: bool) -> None:
+@click.option("--all", "all_of_them", is_flag=True, help="Do not ask first if several conversations have that id.")
+def delete(db: Path | None, run: str | None, conversation: str | None, with_labels: bool, all_of_them: bool) -> None:
     """Erase a run or a conversation from the file, for good."""
     if bool(run) == bool(conversation):
         raise click.UsageError("Give either --run or --conversation.")
     workspace = open_workspace(db)
+    namesakes = {r.conversation_key: r for r in workspace.runs() if r.conversation == conversation and not r.fork}
+    if len(namesakes) > 1 and not all_of_them:
+        listed = ", ".join(f"run {r.id} ({'a live space' if r.space else r.system})" for r in namesakes.values())
+        click.confirm(f"{len(namesakes)} conversations have that id: {listed}. Delete them all?", abort=True, err=True)
     erase = partial(workspace.delete_run, run) if run else partial(workspace.delete_conversation, conversation or "")
     try:
         erase(with_labels=with_labels)

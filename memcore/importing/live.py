@@ -1,7 +1,7 @@
 """Events from a running system, added to a run for each of its users."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from memcore.importing.assembly import Assembler
@@ -27,7 +27,7 @@ class Receiver:
         """Stores them, all or none, and says how many were new: a sender that got no reply will send again."""
         with self._lock:
             with self._database.transaction():
-                new = self._unseen(events)
+                new = list(self._unseen(events))
                 histories = event_format.histories(new, format, partial(imports.owner, self._database))
                 grown = dict(map(self._extend, histories))
                 ids = [id for event in new if (id := event.optional_text("event_id"))]
@@ -35,10 +35,14 @@ class Receiver:
             self._assemblers = dict(list((self._assemblers | grown).items())[-MOST_KEPT:])
         return len(new)
 
-    def _unseen(self, events: Sequence[Node]) -> list[Node]:
+    def _unseen(self, events: Sequence[Node]) -> Iterator[Node]:
         ids = [event.optional_text("event_id") for event in events]
-        seen = imports.received(self._database, list(filter(None, ids)))
-        return [event for event, id in zip(events, ids, strict=True) if id not in seen]
+        seen = set(imports.received(self._database, list(filter(None, ids))))
+        for event, id in zip(events, ids, strict=True):
+            if id not in seen:
+                yield event
+            if id:
+                seen.add(id)
 
     def _extend(self, history: History) -> tuple[str, Assembler]:
         id = imports.live_id(history.system, history.name)

@@ -9,6 +9,7 @@ from types import ModuleType
 from memcore import readers
 from memcore.model.conversation import Message, Transcript
 from memcore.model.errors import InputError
+from memcore.model.findings import other_judge
 from memcore.model.history import History
 from memcore.model.labels import Label
 from memcore.readers import choices, systems
@@ -65,7 +66,7 @@ class Contents:
         histories = [
             _recast(h, wanted) for h in (self.histories if transcripts else [self.histories[i] for i in picked])
         ]
-        verdicts = [replace(each, judge=wanted.judge or each.judge) for each in self.verdicts]
+        verdicts = [replace(each, judge=other_judge(wanted.judge or each.judge)) for each in self.verdicts]
         skipped = self.skipped
         if histories and transcripts:
             if asked := sum(len(each.conversation.questions) for each in transcripts):

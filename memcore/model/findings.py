@@ -7,7 +7,10 @@ from memcore.model.answers import Answer
 from memcore.model.record import Record, digest
 from memcore.model.units import Span, Unit
 
-LOCAL_JUDGE = "local (nli-deberta-v3-xsmall)"
+FLAG_AT = 0.5
+"""The risk from which the checker makes a finding."""
+LOCAL_JUDGE = "local"
+"""It names no model, so that stored audits stay its own when a release changes one."""
 
 Stage = Literal["extraction", "updating", "answering"]
 Source = Literal["check", "gold"]
@@ -109,6 +112,19 @@ class Judgement(Record):
     in_gold: bool = False
     """Whether a stored memory is about what the gold memories are about."""
     doubtful_gold: bool = False
+
+
+def other_judge(name: str) -> str:
+    """People call their own servers' models "local" too. Such a judge must not replace our audit."""
+    return f"{name} model" if name == LOCAL_JUDGE else name
+
+
+class Coverage(Record):
+    """How much of a run a judge got through."""
+
+    judge: str
+    items: int
+    unchecked: int
 
 
 class Audit(Record):

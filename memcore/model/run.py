@@ -117,6 +117,8 @@ class Phase(Record):
 
 class Fork(Record):
     parent: str
+    root: str
+    """Its first ancestor, which is no fork."""
     step: int
     """The first that it does not share with its parent."""
     summary: str
@@ -166,6 +168,10 @@ class Run(Record):
         """With the settings and the system that made that step."""
         phase = next((phase for phase in self.phases if step <= phase.last), self.phases[-1])
         return self.model_copy(update={"settings": phase.settings, "origin": phase.origin})
+
+    @property
+    def uses_endpoint(self) -> bool:
+        return any(phase.settings.uses_endpoint for phase in self.phases)
 
     @property
     def system(self) -> str:

@@ -38,10 +38,6 @@ def read_file(path: Path) -> list[Transcript]:
     return Context().run(lambda context: read_source(Source.at(path), context))
 
 
-def read_content(content: bytes | str, name: str) -> list[Transcript]:
-    return Context().run(lambda context: read_source(Source.of(content, name), context))
-
-
 def read_source(source: Source, context: Context) -> list[Transcript]:
     """Every conversation in it, or an InputError if any of them is faulty."""
     transcripts: dict[str, Transcript] = {}

@@ -8,7 +8,6 @@ from memcore.model.labels import Item
 from memcore.store import audits
 from memcore.store.reading import Trace
 
-FLAGGED_FROM = 0.5
 KIND_OF_MEASURE = {"support": "unit", "upkeep": "update", "grounding": "answer"}
 
 

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from memcore.model.errors import InputError
+from memcore.model.findings import FLAG_AT
 from memcore.model.labels import Item, Queue, Sampling
-from memcore.review.checker import FLAGGED_FROM, Checker
+from memcore.review.checker import Checker
 from memcore.store import queues
 from memcore.store.reading import Trace
 
@@ -44,7 +45,7 @@ def draw(items: Sequence[Item], sampling: Sampling, checker: Checker) -> list[It
     """The checker is least sure of what it could not check."""
 
     def doubt(item: Item) -> float:
-        return 0 if (risk := checker.risk(item)) is None else abs(risk - FLAGGED_FROM)
+        return 0 if (risk := checker.risk(item)) is None else abs(risk - FLAG_AT)
 
     match sampling.order:
         case "random":

@@ -119,7 +119,7 @@ class Tools:
 
     def pin(self, unit: UnitId, pinned: bool = True, space: InSpace = None) -> Done:
         """Keep a fact from ever being pruned, or release it."""
-        self._space(space).pin(unit, pinned)
+        self._space(space).pin(unit, pinned=pinned)
         return Done(done=f"{unit} is {'pinned' if pinned else 'no longer pinned'}.")
 
     def restore(self, unit: UnitId, space: InSpace = None) -> Done:

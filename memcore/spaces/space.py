@@ -135,7 +135,7 @@ class Space:
                 consolidation.run(step, turn.settings)
             return _outcome(turn, before, turn.steps[-1])
 
-    def pin(self, unit: str, pinned: bool = True) -> None:
+    def pin(self, unit: str, *, pinned: bool = True) -> None:
         """A pinned unit does not fade, and is never pruned. It can still be replaced by a later fact."""
         with self._turn() as turn:
             version = _live(turn, unit).id
@@ -199,8 +199,12 @@ class Space:
         return turns.take(self._database, self.name, self._connect, self._settings if creates else None)
 
     def _forks(self) -> list[str]:
-        runs = catalogue.list_runs(self._database)
-        return [run.id for run in runs if run.fork and (run.format, run.conversation) == (SPACE, self.name)]
+        """Also those of an earlier run of this space, since deleted. Not those of an imported space of this name."""
+        runs = [
+            run for run in catalogue.list_runs(self._database) if (run.format, run.conversation) == (SPACE, self.name)
+        ]
+        imported = {run.id for run in runs if not (run.fork or run.space)}
+        return [run.id for run in runs if run.fork and run.fork.root not in imported]
 
 
 def _asking(query: str, budget: int | None, time: Time, settings: Settings) -> tuple[str, int, date]:

@@ -34,6 +34,8 @@ def list_runs(database: Database, only: str | None = None) -> list[Run]:
 
 
 def find_run(database: Database, id: str) -> Run:
+    if not isinstance(id, str):
+        raise TypeError(f"A run is named by its id, as in run.id, and not by a {type(id).__name__}.")
     if found := list_runs(database, only=id):
         return found[0]
     raise InputError(f'There is no run "{id}" in {database.path}. "memlens runs" lists them.')

@@ -99,6 +99,7 @@ class Database:
         """For a throwaway copy. It has the freed blocks too, and only MemLens's own programs wait for it."""
         with self._turn():
             with self._connect() as connection:
+                migrate(connection, self.path)
                 connection.execute("CHECKPOINT")
             shutil.copyfile(self.path, to)  # not while connected: closing any handle on it drops DuckDB's lock
 
@@ -118,6 +119,8 @@ class Database:
         try:
             if self.path.is_dir():
                 raise DatabaseError(f"{self.path} is a folder. Name a file in it, such as traces.duckdb.")
+            if self.read_only and not self.path.exists():
+                raise DatabaseError(f"{self.path} does not exist.")
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._lock.acquire(timeout=PATIENCE_SECONDS, poll_interval=0.005)
         except Timeout:

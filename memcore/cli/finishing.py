@@ -1,0 +1,38 @@
+"""Taking a run to its end and through its audit, with progress bars. Several commands do."""
+
+from memcore.audit.scores import NAMES
+from memcore.cli.options import emit, progress_bar
+from memcore.cli.runs import describe
+from memcore.cli.thresholds import Thresholds, fail_if_option
+from memcore.model.findings import LOCAL_JUDGE
+from memcore.model.run import Run
+from memcore.workspace import Workspace, open_trace
+
+score_thresholds = fail_if_option((*NAMES, "findings"), "extraction_flagged>0.05")
+
+
+def finished(workspace: Workspace, run: Run) -> Run:
+    if (run := open_trace(workspace, run.id).run).finished:
+        return run
+    with progress_bar(f"Replaying {run.conversation}", run.total_steps) as move_to:
+        return workspace.resume(run.id, progress=lambda so_far: move_to(so_far.steps))
+
+
+def audited(workspace: Workspace, run: Run, *, again: bool = False) -> Run:
+    run = finished(workspace, run)
+    if again or not run.audited:
+        with progress_bar(f"Auditing {run.conversation}", 100) as move_to:
+            run = workspace.audit(run.id, progress=lambda share: move_to(round(100 * share)))
+    return run
+
+
+def audit_and_report(workspace: Workspace, run: Run, thresholds: Thresholds, *, again: bool = False) -> None:
+    run = audited(workspace, run, again=again)
+    scores = {
+        score.name: score.value
+        for score in workspace.scores(run.id)
+        if not score.category and score.judge == LOCAL_JUDGE
+    }
+    findings = sum((finding.source, finding.judge) == ("check", LOCAL_JUDGE) for finding in workspace.findings(run.id))
+    thresholds.test(run.conversation, scores | {"findings": findings})
+    emit(describe(run) | {"findings": findings, "scores": scores})

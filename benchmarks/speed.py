@@ -29,6 +29,7 @@ from tests.browser.harness import Server, chromium, dashboard
 
 PLAIN = (sys.executable, "-m", "benchmarks.plain")
 SCREEN = {"width": 1440, "height": 900}
+PAINTS = 7
 PLAYER = ".turns:has(.current)"
 PAGES = {
     "runs": "table",
@@ -102,9 +103,18 @@ class Bench:
         """A million tokens among 200 runs, against the demo."""
         small = Workspace(self.scratch / "demo.duckdb")
         demo.install(database_of(small))
-        long = self._paints(self.fixtures.long_runs, self.fixtures.crowded().id)
-        short = self._paints(small, demo.FAULTY.install(database_of(small)))
-        yield from (Pair(f"page {name or 'replay'}", long[name], short[name], 2) for name in PAGES)
+        runs = self.fixtures.crowded().id, demo.FAULTY.install(database_of(small))
+        with (
+            chromium() as browser,
+            browser.new_page(viewport=SCREEN) as page,
+            dashboard(self.fixtures.long_runs.path) as long,
+            dashboard(small.path) as short,
+        ):
+            page.request.post(f"{long.url}/signin", form={"name": "Ada"})  # a cookie holds for every port
+            for name, selector in PAGES.items():
+                urls = [f"{server.url}/{name}?run={run}" for server, run in zip((long, short), runs, strict=True)]
+                in_turn = [[paint.first_paint(page, url, selector) for url in urls] for _ in range(PAINTS)]
+                yield Pair(f"page {name or 'replay'}", *map(statistics.median, zip(*in_turn, strict=True)), limit=2)
 
     def start(self) -> Iterator[Pair]:
         """From the first start to the demo on screen, against an empty app's."""
@@ -125,16 +135,6 @@ class Bench:
         """Warm calls on a space of 10,000 units, against one of 100."""
         large, small = (self._calls(size) for size in (10_000, 100))
         yield from (Pair(verb, large[verb], small[verb], 2) for verb in large)
-
-    def _paints(self, workspace: Workspace, run: str) -> dict[str, float]:
-        with chromium() as browser, dashboard(workspace.path) as server, browser.new_page(viewport=SCREEN) as page:
-            page.request.post(f"{server.url}/signin", form={"name": "Ada"})
-            return {
-                name: statistics.median(
-                    paint.first_paint(page, f"{server.url}/{name}?run={run}", selector) for _ in range(5)
-                )
-                for name, selector in PAGES.items()
-            }
 
     def _calls(self, units: int) -> dict[str, float]:
         """Each of these messages holds a fact. The median leaves out the first call, which loads the space."""

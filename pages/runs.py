@@ -31,7 +31,7 @@ else:
             st.rerun()
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.subheader("Add a conversation, or another system's memories", anchor=False)
+    st.subheader("Add a conversation, or another system's memories", anchor="add")
     space_views.opener()
     generator_form.form()
 adding.form()

@@ -1,6 +1,6 @@
 """The form on Runs that takes files: a preview, the choices that it calls for, and then the work."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -53,13 +53,15 @@ def form() -> None:
         with controls:
             is_ready = bool(wanted.picks) or len(contents.names) <= MOST_AT_ONCE
             whole = partial(_whole, sources, context, wanted)
-            settings = _settings(whole) if chosen.is_for_replay else Settings()
-            audit = bool(chosen.names) and st.checkbox("Look for errors afterwards", value=not chosen.verdicts)
+            action = st.container(horizontal=True, vertical_alignment="center", gap="medium")  # above the settings
+            settings = settings_form.fields(Settings()) if chosen.is_for_replay else Settings()
+        with action:
             words = "Build memory" if chosen.is_for_replay else "Import"
-            if (
-                st.button(words, type="primary", icon=":material/play_arrow:", disabled=not (is_ready and settings))
-                and settings
-            ):
+            go = st.button(words, type="primary", icon=":material/play_arrow:", disabled=not (is_ready and settings))
+            audit = bool(chosen.names) and st.checkbox("Look for errors afterwards", value=not chosen.verdicts)
+            if settings and settings.llm:
+                _estimate(whole(), settings)
+            if go and settings:
                 with st.spinner("Storing…"):
                     _start(whole(), settings, audit)
     except InputError as error:
@@ -178,11 +180,8 @@ def _start(contents: Contents, settings: Settings, audit: bool) -> None:
     st.rerun()
 
 
-def _settings(whole: Callable[[], Contents]) -> Settings | None:
-    settings = settings_form.fields(Settings())
-    if settings and settings.llm:
-        from memcore.engines.llm.estimate import tokens
+def _estimate(contents: Contents, settings: Settings) -> None:
+    from memcore.engines.llm.estimate import tokens
 
-        expected = tokens((each.conversation for each in whole().transcripts), settings)
-        st.text(f"It will take roughly {expected:,} tokens.")
-    return settings
+    expected = tokens((each.conversation for each in contents.transcripts), settings)
+    st.text(f"It will take roughly {expected:,} tokens.")

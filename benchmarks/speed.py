@@ -34,9 +34,11 @@ PLAYER = ".turns:has(.current)"
 PAGES = {
     "runs": "table",
     "": PLAYER,
+    "?step=999999": PLAYER,
     "memory": ".scatterlayer",
     "ask": "text=The exact context",
     "errors": "text=riskiest first",
+    "errors?view=flow": ".sankey",
     "annotate": "text=Start labelling",
     "compare": "text=against",
     "calls": "text=no large model",
@@ -112,9 +114,10 @@ class Bench:
         ):
             page.request.post(f"{long.url}/signin", form={"name": "Ada"})  # a cookie holds for every port
             for name, selector in PAGES.items():
-                urls = [f"{server.url}/{name}?run={run}" for server, run in zip((long, short), runs, strict=True)]
+                address = f"{name}&" if "?" in name else f"{name}?"
+                urls = [f"{server.url}/{address}run={run}" for server, run in zip((long, short), runs, strict=True)]
                 in_turn = [[paint.first_paint(page, url, selector) for url in urls] for _ in range(PAINTS)]
-                yield Pair(f"page {name or 'replay'}", *map(statistics.median, zip(*in_turn, strict=True)), limit=2)
+                yield Pair(f"page /{name}", *map(statistics.median, zip(*in_turn, strict=True)), limit=2)
 
     def start(self) -> Iterator[Pair]:
         """From the first start to the demo on screen, against an empty app's."""

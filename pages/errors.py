@@ -38,7 +38,7 @@ with bar:
     )
 
 if view == "judges":
-    error_views.judges(trace, findings)
+    error_views.judges(trace, findings, has_several=len({judgement.judge for judgement in judgements}) > 1)
     st.stop()
 if view == "trust":
     error_views.trust()

@@ -12,7 +12,7 @@ from memcore.views.growth import growth_figure
 MODES = {"list": "List", "map": "Map", "upkeep": "Upkeep"}
 HINTS = {
     "list": "Choose a unit to see its history, and the words that it came from.",
-    "map": "Click a unit to see its history, or take the lasso, above the map, and draw around several.",
+    "map": "Click a unit to see its history, or take the lasso, beside the map, and draw around several.",
     "upkeep": "Consolidation merges what is alike, and prunes what has faded from lack of use.",
 }
 

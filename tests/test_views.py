@@ -88,6 +88,6 @@ def test_the_flow_takes_each_wrong_answer_through_the_three_stages(faulty_trace)
     wrong = [
         f for f in audits.findings(faulty_trace.database, faulty_trace.run.id) if f.source == "gold" and f.question
     ]
-    [sankey] = errors.flow_figure(wrong, faulty_trace.snapshot(), "gold").data
+    [sankey] = errors.flow_figure(wrong, faulty_trace, "gold").data
     assert sum(sankey.link.value) == 2 * len(wrong)
     assert "Gated out (1)" in sankey.node.label

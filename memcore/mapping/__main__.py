@@ -17,14 +17,20 @@ from memcore.store import catalogue, positions
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 
+FEWEST_DISTINCT = 16
+
 
 def refine(trace: Trace) -> None:
     from umap import UMAP
 
     stored = with_vectors(trace, trace.run.steps)
     vectors, shown = np.array([unpack(vector) for _, vector in stored]), layout.of_run(trace).points[: len(stored)]
-    with warnings.catch_warnings(action="ignore"):
-        points = UMAP(metric="cosine", min_dist=0.3, init="pca", random_state=0).fit_transform(vectors)
+    # UMAP would cut a group of identical vectors loose, and scatter it.
+    distinct, rows = np.unique(vectors, axis=0, return_inverse=True)
+    points = shown
+    if len(distinct) > FEWEST_DISTINCT:
+        with warnings.catch_warnings(action="ignore"):
+            points = UMAP(metric="cosine", min_dist=0.3, init="pca", random_state=0).fit_transform(distinct)[rows]
     positions.replace(trace, [unit.id for unit, _ in stored], _turned(points, shown).tolist())
 
 

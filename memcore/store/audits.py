@@ -7,7 +7,7 @@ from memcore.model.errors import DatabaseError
 from memcore.model.findings import Audit, Finding, Judgement
 from memcore.model.version import __version__
 from memcore.store.database import Database
-from memcore.store.rows import IN_LIST, as_list, insert, select
+from memcore.store.rows import IN_LIST, as_list, insert, select, tuples
 
 TABLES = ("audits", "judgements", "findings")
 
@@ -38,6 +38,15 @@ def judgements(database: Database, run: str, items: Collection[str] | None = Non
     only, values = ("true", []) if items is None else (f"item {IN_LIST}", [as_list(items)])
     query = f"SELECT * EXCLUDE (run) FROM judgements WHERE run = ? AND {only} ORDER BY step, rowid"
     return [Judgement(**row) for row in select(database, query, run, *values)]
+
+
+def verdicts(database: Database, run: str, judge: str) -> list[tuple[str, int, str]]:
+    """The measure, step and verdict of each item that was judged, but for claims that must not be stored."""
+    query = """
+        SELECT measure, step, verdict FROM judgements
+        WHERE run = ? AND judge = ? AND verdict <> 'unchecked' AND NOT must_not_store ORDER BY step, rowid
+    """
+    return tuples(database, query, run, judge)
 
 
 def tallies(database: Database, run: str) -> dict[Judgement, int]:

@@ -220,6 +220,15 @@ class Trace:
         )
         return {step: answer for step, answer in found if not answer.read.isdisjoint(versions)}
 
+    def last_cited(self) -> dict[str, int]:
+        """For each version that an answer cites, the last such step."""
+        query = """
+            SELECT version, max(step) FROM (
+                SELECT step, unnest(body ->> '$.cited[*]') AS version FROM events WHERE run = ? AND type = 'answered'
+            ) GROUP BY version
+        """
+        return dict(tuples(self.database, query, self.run.id))
+
     def answers_to(self, questions: Collection[str]) -> dict[str, Answer]:
         query = f"SELECT question, body FROM retrievals WHERE run = ? AND question {IN_LIST}"
         rows = select(self.database, query, self.run.id, as_list(questions))

@@ -15,7 +15,7 @@ from memcore.ui.components import chart, show, show_link
 from memcore.ui.session import bound
 from memcore.views import errors
 from memcore.views import findings as finding_views
-from memcore.views.judges import disagreements
+from memcore.views.judges import Split, disagreements
 from memcore.views.legend import CAUSES, KINDS
 
 
@@ -96,23 +96,25 @@ def _filters(findings: Sequence[Finding]) -> dict[str, str]:
 
 def charts(trace: Trace, findings: Sequence[Finding], source: Source, judge: str) -> None:
     with trace.database.lease():
-        run, judgements = trace.snapshot(), audits.judgements(trace.database, trace.run.id)
+        figure = errors.flow_figure(findings, trace, source)
+        verdicts = audits.verdicts(trace.database, trace.run.id, judge)
     flow, rates = st.columns([3, 2], gap="large")
     with flow:
         st.markdown("**Where each wrong answer was lost**" if source == "gold" else "**Where each error went**")
-        if figure := errors.flow_figure(findings, run, source):
+        if figure:
             chart(figure)
         else:
             st.caption("No wrong answer has been traced to its cause.")
     with rates:
         st.markdown("**Error rates so far, as memory grows**")
-        chart(errors.rates_figure([j for j in judgements if j.judge == judge], source))
+        chart(errors.rates_figure(verdicts, source))
 
 
-def judges(trace: Trace, findings: Sequence[Finding]) -> None:
-    run = trace.run
-    with trace.database.lease():
-        whole, judgements = trace.snapshot(), audits.judgements(trace.database, run.id)
+def judges(trace: Trace, findings: Sequence[Finding], *, has_several: bool) -> None:
+    run, shared, splits = trace.run, 0, list[Split]()
+    if has_several:
+        with trace.database.lease():
+            shared, splits = disagreements(audits.judgements(trace.database, run.id), findings, trace.snapshot())
     if run.audited:  # otherwise the page shows them already
         work.show_jobs()
     if session.can_change():
@@ -122,7 +124,6 @@ def judges(trace: Trace, findings: Sequence[Finding]) -> None:
             if st.button("Judge", type="primary", icon=":material/gavel:", disabled=not model):
                 work.jobs().start(session.workspace(), run, audit=only_unsure, judge=model, only_unsure=only_unsure)
                 st.rerun()
-    shared, splits = disagreements(judgements, findings, whole)
     body = st.container()
     shown = session.page_of(splits, "disagreement", "in the order of the steps") if splits else []
     with body:

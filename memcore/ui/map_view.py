@@ -37,7 +37,7 @@ def draw(
             session.set_parameters(unit=ids[0])
         st.session_state["map_choices"] += 1
 
-    drawn = figure(Map(units, placed.points)).update_layout(height=height, uirevision=trace.run.id)
+    drawn = figure(Map(units, placed.points)).update_layout(height=height)
     st.plotly_chart(
         drawn,
         key=key,

@@ -15,6 +15,8 @@ from memcore.workspace import DEFAULT_SPACE
 
 HINT = "Tell it something about yourself, or ask it a question"
 
+MOST_STEPS_AT_ONCE = 2_000
+
 
 def opener() -> None:
     with st.popover("Talk to a live memory", icon=":material/forum:"), st.form("space", border=False):
@@ -68,7 +70,12 @@ def upkeep(trace: Trace, step: int) -> None:
     if run.origin:
         st.info("Consolidation is for MemLens's own runs. Fork this one first.")
         return
-    preview = previews.consolidation_at(trace, step)
+    if step > MOST_STEPS_AT_ONCE and st.session_state.get("previewed") != (run.id, step):
+        st.text("On a run this long, the preview takes a while.")
+        st.button("Preview consolidation", on_click=st.session_state.update, args=[{"previewed": (run.id, step)}])
+        return
+    with st.spinner("Weighing each unit…"):
+        preview = previews.consolidation_at(trace, step)
     with st.container(height=500):
         show("upkeep", run=run, step=step, preview=preview)
     if not (preview.changes and session.can_change()):

@@ -10,8 +10,9 @@ import plotly.graph_objects as go
 
 from memcore.audit import lineage
 from memcore.audit.scores import Score
-from memcore.model.findings import Finding, Judgement, Kind, Source, Stage
-from memcore.model.snapshot import Snapshot
+from memcore.model.findings import Finding, Kind, Source, Stage
+from memcore.model.units import Unit
+from memcore.store.reading import Trace
 from memcore.views.legend import CAUSES, KINDS, LOOKS
 
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -60,13 +61,13 @@ def by_category(scores: Sequence[Score]) -> list[dict[str, dict[str, Score]]]:
     return [table for table in tables.values() if table]
 
 
-def flow_figure(findings: Sequence[Finding], run: Snapshot, source: Source) -> go.Figure | None:
+def flow_figure(findings: Sequence[Finding], trace: Trace, source: Source) -> go.Figure | None:
     """For the checks, each finding's way to the answers. For gold, each wrong answer's way from its cause."""
     if source == "gold":
         paths = [_path_of_answer(finding) for finding in findings if finding.cause]
     else:
-        last_cited = {version: step for step, _, answer in run.asked() for version in answer.cited}
-        paths = [_path_of_fault(finding, run, last_cited) for finding in findings if finding.kind != "tainted_answer"]
+        units, last_cited = trace.units_by_id(), trace.last_cited()
+        paths = [_path_of_fault(finding, units, last_cited) for finding in findings if finding.kind != "tainted_answer"]
     if not paths:
         return None
     links = Counter(link for path in paths for link in pairwise(enumerate(path)))
@@ -98,18 +99,18 @@ def flow_figure(findings: Sequence[Finding], run: Snapshot, source: Source) -> g
     return figure.update_layout(height=440, margin={"l": 4, "r": 4, "t": 30, "b": 12})
 
 
-def _path_of_fault(finding: Finding, run: Snapshot, last_cited: Mapping[str, int]) -> list[Node]:
+def _path_of_fault(finding: Finding, units: Mapping[str, Unit], last_cited: Mapping[str, int]) -> list[Node]:
     own = _node(finding.kind)
     if finding.stage == "answering":
         return [EXTRACTED_WELL, KEPT_WELL, own]
     if finding.version is None:
         return [own, ("Not in memory", "dropped"), ("In no answer", "dropped")]
-    carriers = lineage.carriers(run.units, finding.version)
+    carriers = lineage.carriers(units, finding.version)
     is_cited = any(last_cited.get(unit.id, 0) >= finding.step for unit in carriers)
     end = ("Cited by an answer", "hallucinated") if is_cited else ("In no answer", "dropped")
     if finding.stage == "updating":
         return [EXTRACTED_WELL, own, end]
-    is_live = run.units[finding.version].status == "live"
+    is_live = units[finding.version].status == "live"
     return [
         own,
         ("Merged onward", "merged") if carriers[1:] else ("Still live" if is_live else "Replaced", "updated"),
@@ -132,13 +133,13 @@ def _node(kind: Kind) -> Node:
     return KINDS[kind].label.capitalize(), KINDS[kind].outcome
 
 
-def rates_figure(judgements: Sequence[Judgement], source: Source) -> go.Figure:
-    """At each step, the share of the items so far that went wrong."""
+def rates_figure(verdicts: Sequence[tuple[str, int, str]], source: Source) -> go.Figure:
+    """At each step, the share of the items so far that went wrong. A verdict comes with its measure and its step."""
     figure = go.Figure()
     for (name, (measure, bad)), outcome in zip(RATES[source].items(), ("added", "updated", "asked"), strict=True):
-        items = [j for j in judgements if j.measure == measure and j.verdict != "unchecked" and not j.must_not_store]
-        wrong = accumulate(int(judgement.verdict in bad) for judgement in items)
-        shares = {j.step: count / seen for seen, (j, count) in enumerate(zip(items, wrong, strict=True), 1)}
+        items = [(step, verdict) for of, step, verdict in verdicts if of == measure]
+        wrong = accumulate(int(verdict in bad) for _, verdict in items)
+        shares = {step: count / seen for seen, ((step, _), count) in enumerate(zip(items, wrong, strict=True), 1)}
         if points := list(shares.items())[:: -(len(shares) // MOST_POINTS + 1)]:
             steps, values = zip(*reversed(points), strict=True)
             line = {"color": LOOKS[outcome].colour, "width": 2}

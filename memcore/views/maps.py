@@ -29,7 +29,8 @@ WEBGL_FROM = 1_500
 CAPTION_CHARACTERS = 36
 CAPTION_SIZE = (0.36, 0.045)
 """As shares of the map's width and height."""
-MOST_CAPTIONS = 20
+MOST_CAPTIONS = 14
+OVER_DOTS: dict[str, object] = {"bgcolor": "rgba(60, 65, 80, 0.85)", "font": {"size": 11, "color": "white"}}
 Group = tuple[str, str]
 """A name for the legend, and a colour."""
 
@@ -46,7 +47,7 @@ class Map:
     ) -> go.Figure:
         """Those that are not `wanted` are faint."""
         figure = self._frame()
-        self._links(figure)
+        self._links(figure, chosen)
         rows = [row for row, unit in enumerate(self.units) if unit.id in wanted]
         self._dots(figure, [row for row, unit in enumerate(self.units) if unit.id not in wanted], None)
         if colouring == "time":
@@ -117,10 +118,13 @@ class Map:
         bar = {"tickvals": [v.step for v in ends], "ticktext": words, "thickness": 10, "len": 0.5}
         self._dots(figure, rows, "", color=[v.step for v in versions], colorscale=OVER_TIME, colorbar=bar)
 
-    def _links(self, figure: go.Figure) -> None:
+    def _links(self, figure: go.Figure, chosen: str | None) -> None:
+        """On a crowded map they would hide the dots, so only the chosen version's are drawn."""
         row_of = {unit.id: row for row, unit in enumerate(self.units)}
         for status in ("merged", "superseded"):
             ends = (unit.ending for unit in self.units if unit.ending and unit.status == status)
+            if len(self.points) >= WEBGL_FROM:
+                ends = (end for end in ends if chosen in (end.version, end.successor))
             pairs = [
                 self.points[[row_of[end.version], row_of[end.successor]]] for end in ends if end.successor in row_of
             ]
@@ -135,12 +139,13 @@ class Map:
         centres = shares + np.outer(np.where(leftward, -0.5, 0.5), (CAPTION_SIZE[0], 0))
         if len(self.points) < FEW:  # among more, every caption would cover some dot
             rows = [row for row in rows if not _covered(shares, centres[row]).any()]
+        look = {"font": {"size": 12}} if len(self.points) < FEW else OVER_DOTS
         free, captions = np.array(rows, dtype=int), list[dict[str, object]]()
         while len(free) and len(captions) < MOST_CAPTIONS:
             x, y = self.points[row := free[0]].tolist()
             text = escape(shorten(self.units[row].text, CAPTION_CHARACTERS), quote=False)
             side = {"xanchor": "right", "xshift": -7} if leftward[row] else {"xanchor": "left", "xshift": 7}
-            captions.append({"x": x, "y": y, "text": text, "showarrow": False, "font": {"size": 12}} | side)
+            captions.append({"x": x, "y": y, "text": text, "showarrow": False} | look | side)
             free = free[(np.abs(centres[free] - centres[row]) >= CAPTION_SIZE).any(axis=1)]
         figure.update_layout(annotations=captions)
 
@@ -196,9 +201,12 @@ class Map:
         x, y = (
             {"range": [float(a), float(b)], "visible": False} for a, b in zip(low - margin, high + margin, strict=True)
         )
-        legend = {"orientation": "h", "y": 1, "yanchor": "bottom"}
-        layout = {"xaxis": x, "yaxis": y, "legend": legend, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
-        return go.Figure(layout=layout | {"dragmode": "pan", "hovermode": "closest", "showlegend": True})
+        legend = {"orientation": "h", "y": 1, "yanchor": "bottom", "itemsizing": "constant"}
+        layout = {"xaxis": x, "yaxis": y, "legend": legend, "margin": {"l": 0, "r": 30, "t": 0, "b": 0}}
+        return go.Figure(
+            layout=layout
+            | {"modebar": {"orientation": "v"}, "dragmode": "pan", "hovermode": "closest", "showlegend": True}
+        )
 
 
 def _covered(dots: Points, caption: Points) -> NDArray[np.bool_]:

@@ -102,6 +102,8 @@ class _Reading:
             self._keep_verbatim(f'{speaker} gave the instruction "{clause.text}"', clause)
             return None
         said = pronouns.with_subject(pronouns.expand(_without_ending(clause.text)))
+        if (own := patterns.I_AM.fullmatch(said)) and clauses.is_called(own["name"].split()[0], [speaker]):
+            said = f"My name is {own['name']}"
         weighty = set(words.weighty_words(said)) - set(words.split(" ".join(self._listeners)))
         if (
             not weighty

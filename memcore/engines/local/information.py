@@ -20,13 +20,15 @@ def estimate(said: str, *, about_someone: bool, dated: bool, named: bool, answer
     weighty = len(set(words.weighty_words(said)))
     if not weighty:
         return 0.0
-    spoken = words.split(said)
+    spoken, is_a_command = words.split(said), words.is_command(said)
+    if is_a_command and spoken[1] == "me" and not (dated or named):  # "Tell me a joke" tells nothing of me
+        del spoken[1]
     information = PER_WORD * min(weighty, MOST_WORDS) + DATED * dated + NAMED * named + ANSWERS * answers
     if about_someone or not vocabulary.FIRST_PERSON.isdisjoint(spoken):
         information += ABOUT_SOMEONE
     elif not vocabulary.FIRST_PERSON_PLURAL.isdisjoint(spoken):
         tells_of_them = spoken[0] in vocabulary.FIRST_PERSON_PLURAL and vocabulary.MODALS.isdisjoint(spoken[:2])
         information += ABOUT_SOMEONE if dated or tells_of_them else ABOUT_SOMEONE / 4
-    if not vocabulary.SECOND_PERSON.isdisjoint(spoken) or words.is_command(said):
+    if not vocabulary.SECOND_PERSON.isdisjoint(spoken) or is_a_command:
         information *= TO_THE_LISTENER
     return min(information, 1.0)

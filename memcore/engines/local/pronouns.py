@@ -224,7 +224,9 @@ def _expanded(piece: str, following: str) -> str:
     if word.endswith("'d") and word[0].isalpha():
         is_had = ("VBN" in forms and "VB" not in forms) or following == "better"
         return f"{piece[:-2]} {'had' if is_had else 'would'}"
-    if word.endswith("'s") and (word[:-2] in SUBJECTS_OF_IS or following in ("been", "going", "a", "an", "the")):
+    if word.endswith("'s") and (
+        word[:-2] in SUBJECTS_OF_IS or following in ("been", "going", "a", "an", "the", "my", "our")
+    ):
         return f"{piece[:-2]} {'has' if following in vocabulary.PERFECTS else 'is'}"
     return piece
 

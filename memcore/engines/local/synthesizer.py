@@ -98,8 +98,9 @@ def _repeat(pair: _Pair) -> Decision | None:
     one, two = pair.old, pair.new
     if not pair.is_close(ALIKE) or _mood(one) != _mood(two):
         return None
-    # The same deed told on two days may have happened twice.
-    if not _is_state(one) and (one.period or one.said_on) != (two.period or two.said_on):
+    # The same deed told on two days may have happened twice. How often a thing was asked of an assistant is no matter.
+    is_a_deed = not _is_state(one) and not patterns.REQUEST.match(one.text)
+    if is_a_deed and (one.period or one.said_on) != (two.period or two.said_on):
         return None
     old, new = _content(one), _content(two)
     if new <= old:

@@ -126,7 +126,8 @@ def is_command(text: str) -> bool:
     said = [word for word in split(text) if not is_adverb(word) and word != "please"]
     if len(said) < 2 or "VB" not in verb_forms(said[0]) or "VBD" in verb_forms(said[0]) or said[0] in vocabulary.MODALS:
         return False
-    return said[1] in vocabulary.AFTER_A_COMMAND or (said[0] == "keep" and said[1].endswith("ing"))
+    has_an_object = said[1] in vocabulary.AFTER_A_COMMAND or said[1].isdigit() or f'{said[0]} "' in text.lower()
+    return has_an_object or (said[0] == "keep" and said[1].endswith("ing"))
 
 
 def is_present(sentence: str) -> bool:

@@ -22,7 +22,8 @@ LEAD_IN = _any_case(r"""
           | correction | typo | my\ mistake | scratch\ that | wait | on\ (?:a\ different|another|that)\ note
           | in\ other\ news | speaking\ of\ which | in\ fact | first\ of\ all )
         \s*[,!:–—-]\s*
-      | so \s+ (?= (?:I|we|my|you)\b )
+      | (?: so | actually ) \s+ (?= (?:I|we|my|you)\b )
+      | (?: I['’]m\ )? not\ sure\ if\ I\ (?: mentioned | said | told\ you ) (?: \ it | \ this )? ,?\ but \s+
       | (?: thanks | thank\ you ) \ for \ [^,]{1,40}? (?: ,\s* | [.!]*$ )
       | (?: thanks | congrats ) \s+
       | (?: please\ )? (?: (?: help\ me\ )? remember | remind\ me | (?: make\ a\ )? note | (?: keep | bear )\ in\ mind
@@ -140,11 +141,13 @@ REMEMBER_THAT = _any_case(r"""
 STANDING_ORDER = _any_case(r"""
     (?:please\ )? (?: from\ now\ on,?\ (?!I\b|we\b)
     | (?: always | never )\ (?! \w+(?:ed|ing)\b | mind | been | had | a\b | the\b )
-    | (?: answer | reply | respond )\ (?:only\ )? in\ )
+    | (?: answer | reply | respond )\ (?:only\ )? in\  | call\ me\ (?-i: [A-Z] ) | make\ sure\ (?: you | to ) \b
+    | keep\ (?: your\ | the\ )? (?: answers | replies | responses ) \b )
 """)
 EMOJI_AS_OBJECT = _any_case(
     r"^I\ (?:really\ )? (?: love | like | hate | prefer | eat | drink | play )\ [\u2600-\U0001faff]"
 )
+I_AM = re.compile(r"I am (?P<name>[A-Z]\w+(?: [A-Z]\w+)?)")
 SHOWING = _any_case(r"""
     (?: here\ (?:is|are) | check\ out | (?:take\ a\ )? look\ at ) \s+ (?= (?:an?|the|my|our|one|some|another|this)\s )
 """)
@@ -171,6 +174,7 @@ UNREAL = _any_case(r"""
          | wish(?:es)? | considering | thinking\ (?:of|about) | dreams? ) \b
 """)
 """Marks a wish, a plan or a doubt."""
+REQUEST = re.compile(r".{1,60}? told the assistant to ")
 ONE_MORE = _any_case(r"\b (?: also | too | as\ well | another | second | on\ the\ side ) \b")
 MARKS_A_DIFFERENCE = _any_case(r"""
     \d | \b (?: not | no | never | cannot | now | instead | also | stopped | quit | anymore | changed | switched ) \b

@@ -7,7 +7,9 @@ import duckdb
 import pytest
 
 from memcore import Settings, Workspace, demo
+from memcore.audit import lineage
 from memcore.model.errors import DatabaseError, InputError
+from memcore.model.importance import Importance
 from memcore.store import audits, database, sandbox, schema, writing
 from memcore.workspace import database_of, open_trace
 from tests.helpers import ROOT, talk
@@ -25,6 +27,14 @@ def test_a_trace_reads_back_as_it_was_written(demo_trace):
     assert demo_trace.events() == {step.number: list(step.events) for step in steps}
     assert demo_trace.answers() == {step.question: step.answer for step in steps if step.answer}
     assert [unit.version for unit in demo_trace.units()] == [version for step in steps for version in step.versions]
+
+
+def test_a_units_own_events_give_it_the_same_importance(demo_trace):
+    units, whole = demo_trace.units_by_id(), Importance(demo_trace.weighty_events())
+    for id in units:
+        own = demo_trace.weighty_events(versions=lineage.merged_into(units, [id]))
+        assert Importance(own).standing(id) == whole.standing(id)
+    assert len(own) < len(demo_trace.weighty_events())
 
 
 def test_a_time_keeps_its_zone(workspace):

@@ -1,5 +1,6 @@
 """Everything that is asked of one run's trace."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -102,15 +103,19 @@ class Trace:
             events[row["step"]].append(EVENT.validate_json(row["body"]))
         return dict(events)
 
-    def weighty_events(self, first: int = 1, last: int = END) -> list[tuple[int, date | None, list[Event]]]:
-        """Those that bear on importance, by step, with the conversation's day."""
+    def weighty_events(
+        self, first: int = 1, last: int = END, versions: Collection[str] = ()
+    ) -> list[tuple[int, date | None, list[Event]]]:
+        """Those that bear on importance, by step, with the conversation's day. With `versions`, only those on them."""
+        named = "|".join(f'"{re.escape(id)}"' for id in versions)
         query = f"""
             SELECT e.step, any_value(said_at)::DATE AS day, list(body ORDER BY position) AS bodies
-            FROM (FROM events WHERE run = ? AND step BETWEEN ? AND ? AND type {IN_LIST}) e
+            FROM (FROM events WHERE run = ? AND step BETWEEN ? AND ? AND type {IN_LIST} AND regexp_matches(body, ?)) e
             ASOF JOIN (SELECT step, said_at FROM messages WHERE conversation = ?) m ON e.step >= m.step
             GROUP BY e.step ORDER BY e.step
         """
-        rows = select(self.database, query, self.run.id, first, last, as_list(EVENT_TYPES), self.run.conversation_key)
+        run = self.run
+        rows = select(self.database, query, run.id, first, last, as_list(EVENT_TYPES), named, run.conversation_key)
         return [(row["step"], row["day"], list(map(EVENT.validate_json, row["bodies"]))) for row in rows]
 
     def decisions(self, versions: Collection[str]) -> dict[str, Making]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from memcore.audit import lineage
 from memcore.model.findings import Finding
 from memcore.model.importance import Importance
 from memcore.model.units import Unit
@@ -83,7 +84,8 @@ class MemoryView:
             chapters = unit_views.history(trace, unit, self.units)
             faults = finding_views.show_all(trace, self.flags.get(unit.id, []), self.units)
             reach = finding_views.reach(trace, trace.units_by_id(), unit.id) if faults else None
-            standing = Importance(trace.weighty_events(last=self.step)).standing(unit.id)
+            events = trace.weighty_events(last=self.step, versions=lineage.merged_into(self.units, [unit.id]))
+            standing = Importance(events).standing(unit.id)
             today = trace.day(unit.ending.step if unit.ending else self.step)
         if session.can_change() and (self.step == run.steps or not run.space):
             is_newest = unit == unit_views.versions_of(unit, self.units)[-1]

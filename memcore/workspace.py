@@ -233,14 +233,14 @@ class Workspace:
 
         If it has labels, that takes `with_labels`. Those that no other run shares are then erased too.
         """
-        self._erase([open_trace(self, run).run.id], with_labels)
+        delete_runs(self, [open_trace(self, run).run.id], with_labels=with_labels)
 
     def delete_conversation(self, conversation: str, *, with_labels: bool = False) -> None:
         """Erases every conversation with this id, and all its runs."""
         runs = [run.id for run in self.runs() if run.conversation == conversation]
         if not runs:
             raise InputError(f'There is no conversation "{conversation}" in {self.path}.')
-        self._erase(runs, with_labels)
+        delete_runs(self, runs, with_labels=with_labels)
 
     def _way_to_model(self, run: Run) -> Callable[[], "Client"]:
         self._check_endpoint(run)
@@ -263,11 +263,6 @@ class Workspace:
             raise InputError("This MemLens is read-only, so it calls no large model.")
         return Client(self._endpoint, calls.Ledger(self._database, run), self._meter)
 
-    def _erase(self, runs: list[str], with_labels: bool) -> None:
-        if not with_labels and (count := labels.count(self._database, runs)):
-            raise LabelledError(f"It has {plural(count, 'label')}. Those that no other run shares would be erased too.")
-        writing.erase_runs(self._database, runs)
-
 
 def database_of(workspace: Workspace) -> Database:
     """For MemLens's own fronts, which need more of the store than the public API promises to keep."""
@@ -279,6 +274,12 @@ def through(workspace: Workspace, endpoint: Endpoint) -> Workspace:
     other = copy.copy(workspace)
     other._endpoint, other._meter = endpoint, Meter(endpoint.max_tokens)
     return other
+
+
+def delete_runs(workspace: Workspace, runs: list[str], *, with_labels: bool) -> None:
+    if not with_labels and (count := labels.count(database_of(workspace), runs)):
+        raise LabelledError(f"It has {plural(count, 'label')}. Those that no other run shares would be erased too.")
+    writing.erase_runs(database_of(workspace), runs)
 
 
 def open_trace(workspace: Workspace, run: str) -> Trace:

@@ -61,7 +61,8 @@ if not question:
     st.stop()
 
 asked = recorded[step].id if answer else None
-answer = answer or work.ask(run.id, question, step)
+run = run.as_of(step) if answer else run
+answer = answer or work.ask(run, question, step)
 shared = {"run": run, "units": units, "step": step, "flags": finding_views.by_version(findings, units, step)}
 show("answer", key="answer", question=asked, answer=answer, funnel=funnel(answer), **shared)
 if faults:

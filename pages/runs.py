@@ -3,6 +3,7 @@
 import streamlit as st
 
 from memcore import demo
+from memcore.model.run import family
 from memcore.store import catalogue
 from memcore.ui import adding, generator_form, run_forms, run_list, session, space_views, work
 
@@ -38,4 +39,4 @@ adding.form()
 
 for run in runs:
     if run.id == st.query_params.get("manage") and "share" not in st.query_params:
-        run_forms.manage(run, [other for other in runs if other.conversation == run.conversation])
+        run_forms.manage(run, family(run, runs))

@@ -4,6 +4,8 @@ from hypothesis import strategies as st
 
 from memcore import Edit, MemLensError, Settings, Workspace, demo
 from memcore.forking import fixes
+from memcore.model import run as runs
+from memcore.model.conversation import Transcript
 from memcore.review import cases
 from memcore.views import desk
 from memcore.workspace import open_trace
@@ -138,6 +140,16 @@ def test_a_fork_that_changes_one_setting_keeps_its_parents_later_change_of_anoth
         (usual.gate, 99),
         (0.7, 99),
     ]
+
+
+def test_a_conversations_runs_include_edited_forks_and_no_namesake(workspace):
+    run = workspace.replay(UNASKED)
+    again = workspace.replay(UNASKED, Settings(gate=0.5))
+    fork = workspace.fork(again.id, Edit(action="remove_message", target=UNASKED.conversation.messages[-1].id))
+    shorter = UNASKED.conversation.model_copy(update={"messages": UNASKED.conversation.messages[:2]})
+    namesake = workspace.replay(Transcript(conversation=shorter, format=UNASKED.format))
+    assert namesake.conversation == run.conversation
+    assert {each.id for each in runs.family(run, workspace.runs())} == {run.id, again.id, fork.id}
 
 
 def test_removing_a_unit_that_was_said_twice_removes_it(workspace):

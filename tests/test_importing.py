@@ -257,6 +257,7 @@ def test_events(imported):
     assert statuses(trace) == MOVED
     [search] = trace.answers().values()
     assert (search.is_only_a_search, search.plan, search.context) == (True, None, "Lives in Hull\nSomething else")
+    assert list(trace.last_used()) == [trace.units()[0].id]
 
 
 @pytest.mark.parametrize(

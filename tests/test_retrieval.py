@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memcore import demo
-from memcore.engines.local.planner import LocalPlanner
+from memcore.engines.local.planner import LocalPlanner, naming_most
 from memcore.model.text import count_tokens
 from memcore.model.units import Unit
 from memcore.pipeline import context
@@ -50,6 +50,16 @@ def test_an_answer_cites_its_unit(question, text, cited):
 def test_it_abstains_on_the_wrong_person_and_on_what_was_never_said(question):
     [answer] = Replayed(*STORY, ask=[question]).answers
     assert answer.abstained and not answer.cited
+
+
+def test_a_bound_is_not_taken_for_a_wrong_figure():
+    run = Replayed("Ola: I have 12 hives.", ask=["Does Ola have more than 10 hives?", "Does Ola have 10 hives?"])
+    assert [answer.text for answer in run.answers] == ["yes", "no"]
+
+
+def test_a_name_is_not_found_inside_another():
+    ann, joanna = Replayed("Ola: Ann breeds alpacas.", "Ola: Joanna teaches Latin in Annecy.").units
+    assert naming_most([ann, joanna], ["Ann"]) == [ann]
 
 
 def test_an_empty_memory_abstains():

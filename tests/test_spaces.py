@@ -5,6 +5,7 @@ import pytest
 from memcore import MemLensError, Settings, Workspace
 from memcore.spaces import turns
 from memcore.store import bundles
+from memcore.views.answers import why_not
 from memcore.workspace import open_trace
 from tests.helpers import label
 
@@ -107,6 +108,8 @@ def test_erasing_a_person_leaves_no_word_of_them_in_the_file(space, workspace):
     assert [secret for secret in secrets if secret.lower() in rows.lower()] == []
     assert live(workspace, space.run) == [bees.text, latin.text]
     assert [each.verdict for each in workspace.labels(space.run)] == ["correct"]
+    [answer] = workspace.answers(space.run).values()
+    assert why_not(workspace.units(space.run)[0], answer, step=9, budget=550).reason == "This answer was erased."
     assert "erased" not in space.recall("Who breeds alpacas, and when did that change?").context
     assert workspace.audit(space.run).audited and workspace.findings(space.run) == []
 

@@ -87,7 +87,7 @@ def test_a_unit_is_flagged_from_the_step_at_which_it_went_wrong(faulty_trace):
 def test_the_flow_shows_which_faults_reached_an_answer(faulty_trace):
     found = [f for f in audits.findings(faulty_trace.database, faulty_trace.run.id) if f.source == "check"]
     [sankey] = errors.flow_figure(found, faulty_trace, "check").data
-    assert any(label.startswith("Cited by an answer") for label in sankey.node.label)
+    assert any(label.startswith("Used by an answer") for label in sankey.node.label)
 
 
 def test_the_flow_takes_each_wrong_answer_through_the_three_stages(faulty_trace):

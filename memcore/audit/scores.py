@@ -23,6 +23,8 @@ class Score(Record):
     value_of_judged: float | None
     items: int
     judged: int
+    flagged: int = 0
+    """How many of the items the checks flagged."""
     doubtful_gold: int = 0
     """How many of the items have gold that the dialogue does not seem to support."""
 
@@ -113,6 +115,7 @@ def _score(ratio: Ratio, items: Counts, category: str | None) -> Score:
         value_of_judged=mean(judged) if judged else None,
         items=sum(items.values()),
         judged=sum(judged.values()),
+        flagged=sum(count for j, count in items.items() if j.verdict == "flagged"),
         doubtful_gold=sum(count for j, count in items.items() if j.doubtful_gold),
     )
 

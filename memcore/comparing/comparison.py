@@ -1,5 +1,6 @@
 """All that differs between two runs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -13,7 +14,7 @@ from memcore.model.errors import InputError
 from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.record import Record
 from memcore.model.text import count_tokens
-from memcore.store import catalogue
+from memcore.model.units import Unit
 from memcore.store.reading import Trace
 
 
@@ -81,7 +82,7 @@ class Comparison:
 def compare(one: Trace, other: Trace, judge: str | None = None) -> Comparison:
     """Under `judge`, or else the local one, or else any that has seen both."""
     first, second = Side.of(one), Side.of(other)
-    lined_up = _align(first, second, _are_kin(one, other))
+    lined_up = _align(first, second)
     judges = sorted(first.judges & second.judges, key=lambda name: (name != LOCAL_JUDGE, name))
     if judge and judge not in judges:
         raise InputError(
@@ -91,7 +92,7 @@ def compare(one: Trace, other: Trace, judge: str | None = None) -> Comparison:
     live = [memories.live_in(side.whole, shared) for side, shared in zip((first, second), lined_up.shared, strict=True)]
     return Comparison(
         sides=(first, second),
-        sizes=(_size(first, lined_up, 0), _size(second, lined_up, 1)),
+        sizes=(_size(first, live[0], lined_up, 0), _size(second, live[1], lined_up, 1)),
         questions=len(lined_up.questions),
         divergence=memories.first_divergence(first.whole, second.whole, lined_up),
         units=memories.differences(*live),
@@ -102,28 +103,17 @@ def compare(one: Trace, other: Trace, judge: str | None = None) -> Comparison:
     )
 
 
-def _are_kin(one: Trace, other: Trace) -> bool:
-    """Runs of one file, or forks of one run at any remove, have the same steps."""
-    parents = {run.id: run.parent for run in catalogue.list_runs(one.database)}
-
-    def root(id: str) -> str:
-        return root(parent) if (parent := parents.get(id)) else id
-
-    return one.run.conversation_key == other.run.conversation_key or root(one.run.id) == root(other.run.id)
-
-
-def _align(first: Side, second: Side, are_kin: bool) -> Alignment:
+def _align(first: Side, second: Side) -> Alignment:
     one, two = first.run, second.run
-    lined_up = (alignment.step_for_step if are_kin else alignment.by_content)(first.whole, second.whole)
+    lined_up = (alignment.step_for_step if one.is_kin_to(two) else alignment.by_content)(first.whole, second.whole)
     if not lined_up.messages:
         raise InputError(f'"{one.conversation}" and "{two.conversation}" have no dialogue in common.')
     return lined_up
 
 
-def _size(side: Side, lined_up: Alignment, which: int) -> Size:
+def _size(side: Side, live: Sequence[Unit], lined_up: Alignment, which: int) -> Size:
     whole, shared = side.whole, lined_up.shared[which]
     said = [step for step, message in whole.messages.items() if message.role != "log"]
-    live = memories.live_in(whole, shared)
     contexts = [whole.answers[whole.script[pair[which]].id].context for pair in lined_up.questions.items()]
     return Size(
         messages=len(said),

@@ -41,7 +41,7 @@ def create(trace: Trace, edit: Edit | None = None, step: int | None = None, sett
             said.append(f"MemLens's pipeline takes over from {origin.system}")
         fork = Fork(
             parent=parent.id,
-            root=parent.fork.root if parent.fork else parent.id,
+            root=parent.root,
             step=start,
             summary="; ".join(filter(None, said)) or "No change",
             edit=edit,

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from memcore.model.history import ERASED
 from memcore.model.record import Record
 from memcore.model.units import Fact, Period
 
@@ -65,7 +66,7 @@ class Answer(Record):
     context: str
     """Exactly the text that the answerer was given."""
     plan: Plan | None
-    """None for another system's search, of which only the results are known."""
+    """None for another system's search, of which only the results are known, and for an answer that was erased."""
     follow_ups: tuple[Search, ...]
     """The rounds after the plan's own."""
     candidates: tuple[Candidate, ...]
@@ -79,6 +80,10 @@ class Answer(Record):
         return cls.model_validate(
             nothing | {"question": question, "abstained": False, "reason": reason, "failed": True}
         )
+
+    @property
+    def is_erased(self) -> bool:
+        return self.context == ERASED
 
     @property
     def is_only_a_search(self) -> bool:

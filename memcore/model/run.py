@@ -1,5 +1,6 @@
 """A run: one conversation under one set of settings, step by step."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Literal, Self, get_args
 
@@ -160,6 +161,14 @@ class Run(Record):
         return self.fork.parent if self.fork else None
 
     @property
+    def root(self) -> str:
+        return self.fork.root if self.fork else self.id
+
+    def is_kin_to(self, other: "Run") -> bool:
+        """Runs of one file, and forks of one run at any remove. A conversation's id proves nothing: many are "chat"."""
+        return self.conversation_key == other.conversation_key or self.root == other.root
+
+    @property
     def phases(self) -> tuple[Phase, ...]:
         own = Phase(last=self.total_steps, settings=self.settings, origin=self.origin)
         return (*(self.fork.earlier if self.fork else ()), own)
@@ -180,6 +189,12 @@ class Run(Record):
     @property
     def finished(self) -> bool:
         return self.steps == self.total_steps
+
+
+def family(run: Run, runs: Sequence[Run]) -> list[Run]:
+    """The runs of its conversation, with their forks, whose dialogue may have been edited."""
+    kin = [other for other in runs if other.is_kin_to(run)]
+    return [other for other in runs if any(map(other.is_kin_to, kin))]
 
 
 class Tally(Record):

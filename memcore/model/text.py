@@ -1,7 +1,7 @@
 """How MemLens counts text and writes dates."""
 
 import re
-from datetime import date
+from datetime import date, datetime
 
 # Not strftime's %B, which follows the locale and would make a run depend on the machine.
 MONTHS = (
@@ -21,6 +21,10 @@ def count_tokens(text: str) -> int:
 
 def format_day(day: date) -> str:
     return f"{day.day} {format_month(day)}"
+
+
+def format_moment(at: datetime) -> str:
+    return f"{format_day(at)}, {at:%H:%M}"
 
 
 def format_month(day: date) -> str:

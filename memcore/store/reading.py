@@ -225,14 +225,17 @@ class Trace:
         )
         return {step: answer for step, answer in found if not answer.read.isdisjoint(versions)}
 
-    def last_cited(self) -> dict[str, int]:
-        """For each version that an answer cites, the last such step."""
+    def last_used(self) -> dict[str, int]:
+        """For each version that an answer cites, the last such step. Other systems cite nothing, but retrieve."""
         query = """
             SELECT version, max(step) FROM (
-                SELECT step, unnest(body ->> '$.cited[*]') AS version FROM events WHERE run = ? AND type = 'answered'
+                SELECT step, unnest(body ->> '$.cited[*]') AS version FROM events WHERE run = $1 AND type = 'answered'
+                UNION ALL
+                SELECT step, unnest(body ->> '$.candidates[*].version') FROM retrievals WHERE run = $1 AND step <= $2
             ) GROUP BY version
         """
-        return dict(tuples(self.database, query, self.run.id))
+        foreign = max((phase.last for phase in self.run.phases if phase.origin), default=0)
+        return dict(tuples(self.database, query, self.run.id, foreign))
 
     def answers_to(self, questions: Collection[str]) -> dict[str, Answer]:
         query = f"SELECT question, body FROM retrievals WHERE run = ? AND question {IN_LIST}"

@@ -18,11 +18,12 @@ ONLY = {"all": "All", "both": "Worded differently", "first": "Only before", "sec
 
 
 def pick_base(run: Run) -> Run | None:
-    """By default its parent, or else the newest other run of its conversation."""
+    """By default its parent, or else the newest other run of its conversation, or of one with that id."""
     runs = session.workspace().runs()[::-1]
     others, labels = {other.id: other for other in runs if other.id != run.id}, run_labels(runs)
     session.warn_if_unknown("base", others, "The run to compare with is gone, so another is shown.")
-    kin = [id for id, other in others.items() if other.conversation == run.conversation]
+    kin = [id for id, other in others.items() if other.is_kin_to(run)]
+    kin += [id for id, other in others.items() if other.conversation == run.conversation]
     chosen = session.choice("base", list(others), default=run.parent if run.parent in others else next(iter(kin), None))
     st.text("against")
     keep = session.bound("base", chosen, resets=["judge", "page"])

@@ -35,7 +35,7 @@ def show(template: str, *, key: str | None = None, **values: object) -> None:
     _mount("view", key or template, render(template, **values))
 
 
-def show_link(words: str, page: str, **parameters: object) -> None:
+def show_link(words: str, page: str, /, **parameters: object) -> None:
     with st.container(width=9 * len(words)):
         show("link", key=f"link-{words}", words=words, address=link(page, **parameters))
 

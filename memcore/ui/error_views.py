@@ -50,7 +50,8 @@ def browser(trace: Trace, findings: Sequence[Finding]) -> None:
                 view=st.query_params.to_dict(),
             )
         if found and session.can_change():
-            show_link("Annotate these →", "annotate", run=trace.run.id, view="queues", source=found[0].source, **wanted)
+            whose = {"source": found[0].source, "judge": found[0].judge}
+            show_link("Annotate these →", "annotate", run=trace.run.id, view="queues", **whose, **wanted)
     if chosen:
         with detail, trace.database.lease():
             reach = finding_views.reach(trace, run.units, chosen.version, chosen.step) if chosen.version else None

@@ -3,7 +3,6 @@
 import logging
 import queue
 import threading
-import time
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -92,23 +91,3 @@ class Jobs:
             log.exception("The replay of run %s failed.", job.run.id)
             job.error = MemLensError("The replay failed on a fault in MemLens. The terminal has the details.")
         job.done = True
-
-
-class ModelNews(logging.Handler):
-    """The latest word from the engine about a download or a load."""
-
-    FRESH_SECONDS = 15
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._latest: logging.LogRecord | None = None
-        engines = logging.getLogger("memcore.engines")
-        engines.setLevel(logging.INFO)
-        engines.addHandler(self)
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._latest = record
-
-    def latest(self) -> str:
-        record = self._latest
-        return record.getMessage() if record and time.time() - record.created < self.FRESH_SECONDS else ""

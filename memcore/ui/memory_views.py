@@ -19,10 +19,10 @@ from memcore.views import findings as finding_views
 from memcore.views import picking
 from memcore.views import units as unit_views
 from memcore.views.fading import importance_figure
+from memcore.views.legend import STATUS_WORDS
 from memcore.views.maps import COLOURINGS, Map
 
-STATUSES = {status: status.capitalize() for status in ("live", "flagged", "superseded", "merged", "pruned", "all")}
-STATUSES["pruned"] = "Removed"  # or deleted, or forgotten
+STATUSES = {"live": STATUS_WORDS["live"], "flagged": "Flagged", **STATUS_WORDS, "all": "All"}
 HEIGHT = 540
 
 

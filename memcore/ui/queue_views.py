@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from memcore.model.labels import MAX_REVIEWERS, Order, Queue, Sampling
+from memcore.model.labels import MAX_REVIEWERS, Queue, Sampling
 from memcore.model.text import plural
 from memcore.review import queueing
 from memcore.store import queues
@@ -13,9 +13,8 @@ from memcore.store.reading import Trace
 from memcore.ui import session
 from memcore.ui.components import show
 from memcore.views import selection
+from memcore.views.legend import ORDERS
 from memcore.views.selection import Filter
-
-ORDERS: dict[Order, str] = {"risk": "Riskiest first", "uncertainty": "Least certain first", "random": "Random sample"}
 
 
 def pick(known: Mapping[str, Queue], queue: Queue | None, *, optional: bool) -> None:
@@ -93,7 +92,7 @@ def _choose_items(trace: Trace) -> tuple[Filter, int]:
             "Only those", sources, _position(given.source, sources), selection.SOURCES.__getitem__, placeholder="All"
         )
     chosen = replace(given, items=",".join(kinds), search=search, person=person or "", source=source or "")
-    chosen = chosen if source else replace(chosen, stage="", kind="", cause="")
+    chosen = chosen if source == given.source else replace(chosen, judge="", stage="", kind="", cause="")
     return chosen, chosen.count(trace) if kinds else 0
 
 

@@ -16,6 +16,7 @@ from memcore.ui.components import show, show_error, show_link
 from memcore.ui.session import database, set_parameters, workspace
 from memcore.ui.work import jobs
 from memcore.views import report
+from memcore.workspace import delete_runs
 
 
 def _close() -> None:
@@ -87,10 +88,8 @@ def _actions(run: Run, siblings: list[Run]) -> bool:
         every = len(siblings) > 1 and st.button(
             f"Delete the conversation and its {len(siblings)} runs", disabled=locked
         )
-    for doomed in siblings if every else [run] if one else []:
-        jobs().cancel(doomed.id)
-    if every:
-        workspace().delete_conversation(run.conversation, with_labels=agreed)
-    elif one:
-        workspace().delete_run(run.id, with_labels=agreed)
-    return one or every
+    if doomed := [each.id for each in siblings] if every else [run.id] if one else []:
+        for id in doomed:
+            jobs().cancel(id)
+        delete_runs(workspace(), doomed, with_labels=agreed)
+    return bool(doomed)

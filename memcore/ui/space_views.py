@@ -1,4 +1,4 @@
-"""Talking to a live space, and tending its units."""
+"""Talking to a live space, and tending units: pinning, forgetting and consolidating."""
 
 from collections.abc import Callable
 

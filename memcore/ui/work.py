@@ -9,7 +9,8 @@ from memcore.model.answers import Answer
 from memcore.model.run import Run
 from memcore.store import catalogue
 from memcore.ui.components import show
-from memcore.ui.jobs import Jobs, ModelNews
+from memcore.ui.jobs import Jobs
+from memcore.ui.model_news import ModelNews
 from memcore.ui.session import can_change, database, workspace
 from memcore.workspace import Workspace
 
@@ -89,15 +90,15 @@ def _watch(run: str | None, seen: dict[str, int]) -> None:
         st.rerun()
 
 
-def ask(run: str, question: str, step: int) -> Answer:
+def ask(run: Run, question: str, step: int) -> Answer:
     """Answers on another thread, so that this one can report a download. The session keeps its last answer."""
-    asked = (run, question, step)
-    last: tuple[tuple[str, str, int], Future[Answer]] | None = st.session_state.get("asked")
+    asked = (run.id, run.steps, question, step)  # to erase from a live run adds a step
+    last: tuple[object, Future[Answer]] | None = st.session_state.get("asked")
     if last is None or last[0] != asked or (last[1].done() and last[1].exception()):
         if last:
             last[1].cancel()
         _news()
-        last = st.session_state["asked"] = asked, _asker.submit(workspace().ask, run, question, step=step)
+        last = st.session_state["asked"] = asked, _asker.submit(workspace().ask, run.id, question, step=step)
     future, note = last[1], st.empty()
     with st.spinner("Searching memory…"):
         while not wait([future], timeout=0.3).done:

@@ -42,6 +42,8 @@ def why_not(unit: Unit, answer: Answer, step: int, budget: int) -> Fall:
     """The first point at which `unit` fell out of an answer given at `step`. `unit` may be from a later step."""
     if unit.version.step > step:
         return Fall("Not yet in memory", f"It was stored at step {unit.version.step}, after this question.")
+    if answer.is_erased or answer.failed:
+        return Fall("Not known", "This answer was erased." if answer.is_erased else "A call failed.")
     if answer.plan is None:
         return _by_another_system(unit, answer, step)
     if candidate := next((c for c in answer.candidates if c.version == unit.id), None):

@@ -9,7 +9,7 @@ from typing import Any
 from memcore.forking import fixes
 from memcore.model.conversation import Message
 from memcore.model.labels import FAULTS, VERDICTS, Item, ItemKind
-from memcore.model.text import format_day
+from memcore.model.text import format_moment
 from memcore.model.units import Span
 from memcore.review import cases
 from memcore.review.cases import Case
@@ -138,6 +138,6 @@ class _Evidence:
 
 def _message(message: Message, spans: Sequence[Span]) -> dict[str, object]:
     return message.model_dump(include={"id", "speaker", "role", "text"}) | {
-        "when": f"{format_day(message.at)}, {message.at:%H:%M}" if message.at else "",
+        "when": format_moment(message.at) if message.at else "",
         "sources": [(span.start, span.end) for span in spans if span.message == message.id],
     }

@@ -66,8 +66,8 @@ def flow_figure(findings: Sequence[Finding], trace: Trace, source: Source) -> go
     if source == "gold":
         paths = [_path_of_answer(finding) for finding in findings if finding.cause]
     else:
-        units, last_cited = trace.units_by_id(), trace.last_cited()
-        paths = [_path_of_fault(finding, units, last_cited) for finding in findings if finding.kind != "tainted_answer"]
+        units, last_used = trace.units_by_id(), trace.last_used()
+        paths = [_path_of_fault(finding, units, last_used) for finding in findings if finding.kind != "tainted_answer"]
     if not paths:
         return None
     links = Counter(link for path in paths for link in pairwise(enumerate(path)))
@@ -99,15 +99,15 @@ def flow_figure(findings: Sequence[Finding], trace: Trace, source: Source) -> go
     return figure.update_layout(height=440, margin={"l": 4, "r": 4, "t": 30, "b": 12})
 
 
-def _path_of_fault(finding: Finding, units: Mapping[str, Unit], last_cited: Mapping[str, int]) -> list[Node]:
+def _path_of_fault(finding: Finding, units: Mapping[str, Unit], last_used: Mapping[str, int]) -> list[Node]:
     own = _node(finding.kind)
     if finding.stage == "answering":
         return [EXTRACTED_WELL, KEPT_WELL, own]
     if finding.version is None:
         return [own, ("Not in memory", "dropped"), ("In no answer", "dropped")]
     carriers = lineage.carriers(units, finding.version)
-    is_cited = any(last_cited.get(unit.id, 0) >= finding.step for unit in carriers)
-    end = ("Cited by an answer", "hallucinated") if is_cited else ("In no answer", "dropped")
+    is_used = any(last_used.get(unit.id, 0) >= finding.step for unit in carriers)
+    end = ("Used by an answer", "hallucinated") if is_used else ("In no answer", "dropped")
     if finding.stage == "updating":
         return [EXTRACTED_WELL, own, end]
     is_live = units[finding.version].status == "live"

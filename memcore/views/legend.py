@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memcore.model.events import Combined, Event, Merged, Pruned, Removed, Restored, Superseded
 from memcore.model.findings import Cause, Kind, Stage
-from memcore.model.labels import ItemKind, Verdict
+from memcore.model.labels import ItemKind, Order, Verdict
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,9 @@ LOOKS = {
     "omitted": Look("Omitted", "visibility_off", "#c44fae"),
     "doubtful": Look("Doubtful", "warning", "#a88a14"),
 }
+
+STATUS_WORDS = {"live": "Live", "superseded": "Superseded", "merged": "Merged", "pruned": "Removed"}
+"""The status "pruned" is also that of what was deleted or forgotten."""
 
 OUTCOME_OF_EVENT = {
     "added": "added",
@@ -120,6 +123,9 @@ ITEMS: dict[ItemKind, ItemLook] = {
     "message": ItemLook("message", "Did memory leave something out? Select the words."),
     "gold": ItemLook("gold answer", "Is this gold answer right?", "Asked"),
 }
+
+
+ORDERS: dict[Order, str] = {"risk": "Riskiest first", "uncertainty": "Least certain first", "random": "Random sample"}
 
 
 class ScoreLook(NamedTuple):

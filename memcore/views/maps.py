@@ -16,7 +16,7 @@ from memcore.model.answers import Answer
 from memcore.model.findings import Finding
 from memcore.model.text import format_day, shorten
 from memcore.model.units import Unit
-from memcore.views.legend import KINDS, LOOKS
+from memcore.views.legend import KINDS, LOOKS, STATUS_WORDS
 
 COLOURINGS = {"person": "Person", "time": "Time", "status": "Status", "finding": "Finding"}
 PEOPLE = ("#3585e0", "#d4780f", "#1f9d61", "#c44fae", "#9763e6", "#1aa3b0", "#a88a14")
@@ -99,7 +99,7 @@ class Map:
 
         def group(unit: Unit) -> Group:
             if colouring == "status":
-                return unit.status.capitalize(), LOOKS[STATUSES[unit.status]].colour
+                return STATUS_WORDS[unit.status], LOOKS[STATUSES[unit.status]].colour
             if colouring == "person":
                 name = about[unit.id]
                 return (escape(shorten(name, 24), quote=False), colours[name]) if name in colours else ("Others", GREY)

@@ -1,22 +1,17 @@
 """Renders the templates. Everything put into one is escaped, which is what keeps users' text as text."""
 
-from datetime import datetime
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from memcore.model.events import DROP_REASONS
 from memcore.model.findings import LOCAL_JUDGE
-from memcore.model.text import count_tokens, format_day, plural
+from memcore.model.text import count_tokens, format_day, format_moment, plural
 from memcore.review import checker
 from memcore.views import legend, segments
 from memcore.views.links import link
 
 STYLES = Path(__file__).parent / "styles"
-
-
-def _moment(at: datetime) -> str:
-    return f"{format_day(at)}, {at:%H:%M}"
 
 
 _environment = Environment(
@@ -27,7 +22,7 @@ _environment = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_environment.filters.update(day=format_day, moment=_moment, plural=plural, tokens=count_tokens)
+_environment.filters.update(day=format_day, moment=format_moment, plural=plural, tokens=count_tokens)
 _environment.globals.update(
     LOCAL_JUDGE=LOCAL_JUDGE,
     DROP_REASONS=DROP_REASONS,

@@ -14,7 +14,7 @@ def write(trace: Trace) -> str:
     with database.lease():
         judgements, findings = audits.judgements(database, run.id), audits.findings(database, run.id)
         riskiest = sorted(findings, key=lambda finding: -finding.risk)
-        shown = finding_views.show_all(trace, riskiest, {unit.id: unit for unit in trace.units()})
+        shown = finding_views.show_all(trace, riskiest, trace.units_by_id())
         tally, labels = (
             catalogue.tally_runs(database)[run.id],
             {case.item.address: case for case in cases.of_run(trace)},

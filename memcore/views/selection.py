@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import get_args
 
-from memcore.model.findings import Finding
+from memcore.model.findings import LOCAL_JUDGE, Finding
 from memcore.model.labels import Item, ItemKind
 from memcore.model.snapshot import Snapshot
 from memcore.review import checker
@@ -35,7 +35,8 @@ class Filter:
     picked: str = ""
     """Versions from a lasso on the map."""
     source: str = ""
-    """With this, only what has a finding from that source, which the next three narrow further."""
+    """With this, only what has a finding from that source, which the next four narrow further."""
+    judge: str = ""
     stage: str = ""
     kind: str = ""
     cause: str = ""
@@ -62,6 +63,7 @@ class Filter:
             self.person and f"about {self.person}",
             self.search and f"with “{self.search}”",
             SOURCES.get(self.source),
+            f"says {self.judge}" if self.judge not in ("", LOCAL_JUDGE) else "",
             self.stage and f"in {self.stage}",
             *(look.label for kind, look in legend.KINDS.items() if kind == self.kind),
             *(look.label.lower() for cause, look in legend.CAUSES.items() if cause == self.cause),
@@ -94,7 +96,7 @@ class Filter:
         return [item for item in items if self._has_the_words(item) and self._fits(item, run, item.ref in flagged)]
 
     def _with_findings(self, items: Sequence[Item], run: Snapshot, findings: Sequence[Finding]) -> list[Item]:
-        wanted = {name: getattr(self, name) or None for name in ("source", "stage", "kind", "cause")}
+        wanted = {name: getattr(self, name) or None for name in ("source", "judge", "stage", "kind", "cause")}
         known = {item.address for item in items}
         chosen = {
             next((address for address in checker.addresses(finding) if address in known), None)

@@ -42,6 +42,23 @@ def test_from_a_wrong_answer_to_a_comparison_that_shows_it_mended(page, server):
     expect(page.locator(".card.mended")).to_contain_text("Sunderland", timeout=120_000)
     expect(page.locator(".count-broken b")).to_have_text("0")
 
+    page.get_by_role("link", name="Replay", exact=True).first.click()
+    expect(page.locator(".turn.current")).to_be_visible()
+    page.keyboard.press("End")
+    forked_at = page.locator(".banner").get_by_role("link", name=re.compile("^step"))
+    forked_at.click()
+    expect(page.locator(".position b")).to_contain_text(f"{forked_at.inner_text().capitalize()} of")
+
+
+def test_a_later_page_of_each_list_opens(page, server):
+    page.goto(f"/errors?run={faulty(server)}&page=2")
+    expect(page.get_by_role("link", name="Annotate these")).to_be_visible()
+    page.locator("a.row").last.click()
+    expect(page).to_have_url(re.compile("finding="))
+    page.goto(f"/memory?run={faulty(server)}&page=2&status=all")
+    page.locator("a.row").last.click()
+    expect(page).to_have_url(re.compile("unit="))
+
 
 def test_a_click_on_the_map_opens_a_unit_and_a_lasso_filters(page, server):
     page.goto(f"/memory?run={faulty(server)}&as=map&search=marathon")

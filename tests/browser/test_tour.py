@@ -78,7 +78,7 @@ def test_the_charts_and_the_checkers_own_error_rates(page):
     page.get_by_role("link", name="with planted faults").click()
     expect(page.get_by_text("riskiest first")).to_be_visible()
     page.get_by_text("Flow and rates").click()
-    expect(page.get_by_text("Cited by an answer")).to_be_visible()
+    expect(page.get_by_text("Used by an answer")).to_be_visible()
     page.get_by_role("link", name="measured error rates").click()
     expect(page.get_by_role("heading", name="Blind spots")).to_be_visible()
 

@@ -121,8 +121,11 @@ def _compose(reading: _Reading, outputs: Sequence[str]) -> Reply:
 
 def _checked(answer: str, question: str, units: Sequence[Unit]) -> str:
     """The reader agrees to any figure, if the rest of a question fits."""
-    asked, held = (set(filter(str.isdigit, words.split(dates.without(text)))) for text in (question, _text(units)))
-    return "no" if answer.lower() == "yes" and held and asked - held else answer
+    if answer.lower() != "yes" or questions.ASKS_ROUGHLY.search(question):
+        return answer
+    asked = set(filter(str.isdigit, words.split(dates.without(question))))
+    held = set(filter(str.isdigit, words.terms(dates.without(_text(units)))))
+    return "no" if held and asked - held else answer
 
 
 def _text(units: Sequence[Unit]) -> str:

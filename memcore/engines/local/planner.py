@@ -93,8 +93,11 @@ def with_bridge_named(question: str, unit: Unit, search: Search) -> str | None:
 
 def naming_most(units: Sequence[Unit], names: Collection[str]) -> list[Unit]:
     """Those that have as many of `names` as any has, and at least one."""
-    counts = [sum(name.casefold() in unit.text.casefold() for name in names) for unit in units]
-    return [unit for unit, count in zip(units, counts, strict=True) if count and count == max(counts)]
+    # Chinese has no spaces, so only letters that would make another Latin word count as touching a name.
+    patterns = [re.compile(rf"(?<![a-z]){re.escape(name)}s?(?![a-z])", re.IGNORECASE) for name in names]
+    counts = [sum(bool(pattern.search(unit.text)) for pattern in patterns) for unit in units]
+    most = max(counts, default=0)
+    return [unit for unit, count in zip(units, counts, strict=True) if count and count == most]
 
 
 def _intent(question: str, dated: bool) -> Intent:

@@ -36,7 +36,7 @@ def possessive(name: str) -> str:
 def expand(text: str) -> str:
     """Contractions written out: "I've" becomes "I have"."""
     pieces = PIECE.findall(text)
-    return "".join(_expanded(piece, _next_word(pieces, i)) for i, piece in enumerate(pieces))
+    return "".join(_expanded(pieces, i) for i in range(len(pieces)))
 
 
 def with_subject(text: str) -> str:
@@ -213,7 +213,8 @@ class _Rewriter:
                 pieces[i] = words.third_person(pieces[i])
 
 
-def _expanded(piece: str, following: str) -> str:
+def _expanded(pieces: list[str], i: int) -> str:
+    piece, following = pieces[i], _next_word(pieces, i)
     word = piece.lower().replace("’", "'")
     if word in vocabulary.CONTRACTIONS and not piece.isupper():
         return vocabulary.CONTRACTIONS[word]
@@ -224,11 +225,15 @@ def _expanded(piece: str, following: str) -> str:
     if word.endswith("'d") and word[0].isalpha():
         is_had = ("VBN" in forms and "VB" not in forms) or following == "better"
         return f"{piece[:-2]} {'had' if is_had else 'would'}"
-    if word.endswith("'s") and (
-        word[:-2] in SUBJECTS_OF_IS or following in ("been", "going", "a", "an", "the", "my", "our")
-    ):
+    if word.endswith("'s") and (word[:-2] in SUBJECTS_OF_IS or _is_a_subject(pieces, i, following)):
         return f"{piece[:-2]} {'has' if following in vocabulary.PERFECTS else 'is'}"
     return piece
+
+
+def _is_a_subject(pieces: list[str], i: int, following: str) -> bool:
+    """As in "Maria's my aunt", and not in "I ate at Maria's my whole life"."""
+    is_a_place = _previous_word(pieces, i) in vocabulary.PREPOSITIONS
+    return following in ("been", "going") or (following in ("a", "an", "the", "my", "our") and not is_a_place)
 
 
 def _next_word(pieces: list[str], i: int) -> str:

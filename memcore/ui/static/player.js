@@ -30,6 +30,7 @@ class Player {
     this.find(".timeline input").oninput = (event) => this.go(event.target.valueAsNumber);
     this.find("[type=search]").oninput = () => this.drawMemory();
     document.addEventListener("keydown", (event) => this.onKey(event), { signal: this.closing.signal });
+    addEventListener("popstate", () => this.readAddress(), { signal: this.closing.signal });
   }
 
   receive(component) {
@@ -127,6 +128,12 @@ class Player {
 
   address(page, more = {}) {
     return `./${page}?${new URLSearchParams({ run: this.data.run, step: this.step, ...more })}`;
+  }
+
+  /** For a link from elsewhere on this page, or the browser's Back. */
+  readAddress() {
+    const { run, step } = Object.fromEntries(new URLSearchParams(location.search));
+    if (location.pathname === this.path && run === this.data.run && Number(step)) this.go(Number(step));
   }
 
   writeAddress() {

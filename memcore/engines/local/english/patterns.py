@@ -2,7 +2,7 @@
 
 import re
 
-from memcore.engines.local.english.vocabulary import MANY_OF, RELATIONS
+from memcore.engines.local.english.vocabulary import MANY_OF, RELATIONS, WEEKDAYS
 
 
 def _any_case(pattern: str) -> re.Pattern[str]:
@@ -138,10 +138,11 @@ REMEMBER_THAT = _any_case(r"""
     (?: (?:can|could|will|would)\ you\ )? (?:please\ )? (?: remember | note | keep\ in\ mind )\ that
     \ (?= I\b | my\b | we\b )
 """)
-STANDING_ORDER = _any_case(r"""
+STANDING_ORDER = _any_case(rf"""
     (?:please\ )? (?: from\ now\ on,?\ (?!I\b|we\b)
     | (?: always | never )\ (?! \w+(?:ed|ing)\b | mind | been | had | a\b | the\b )
-    | (?: answer | reply | respond )\ (?:only\ )? in\  | call\ me\ (?-i: [A-Z] ) | make\ sure\ (?: you | to ) \b
+    | (?: answer | reply | respond )\ (?:only\ )? in\  | make\ sure\ (?: you | to ) \b
+    | call\ me\ (?! (?: {"|".join(WEEKDAYS)} | asap | tomorrow | tonight ) \b ) (?-i: [A-Z] )
     | keep\ (?: your\ | the\ )? (?: answers | replies | responses ) \b )
 """)
 EMOJI_AS_OBJECT = _any_case(

@@ -36,6 +36,11 @@ ASKS_TO_JUDGE = re.compile(
 )
 """A yes or no, a guess or a count: an answer whose words need not be in any unit."""
 ASKS_COUNT = re.compile(r"\W* how \s+ many \s+ (?! times \b ) (?P<things> \w+ )", _FLAGS)
+ASKS_ROUGHLY = re.compile(
+    r"""\b (?: over | under | above | below | about | around | nearly | almost | than | least | most | within | between
+    | before | after | up\ to ) \W+ \d""",
+    _FLAGS,
+)
 ASKS_TO_GUESS = re.compile(r"\b (?: would | might | likely | could ) \b", _FLAGS)
 """It asks for an inference, so no unit need match it closely."""
 ASKS_PROPERTY = re.compile(

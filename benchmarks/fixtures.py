@@ -1,7 +1,6 @@
 """The histories and databases that the benchmarks run on. They are kept in a folder, and made only once."""
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -17,6 +16,12 @@ from memcore.store import spaces, writing
 from memcore.workspace import database_of, open_runs, open_trace
 
 MEMLENS = Path(sys.executable).with_name("memlens")
+WEIGH = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+"""A process inherits its parent's peak memory, so a small one stands between this one and the command."""
 
 
 @dataclass(frozen=True)
@@ -27,11 +32,10 @@ class Cost:
 
 def cost_of(*command: object) -> Cost:
     start = time.monotonic()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    done = subprocess.run([sys.executable, "-c", WEIGH, *map(str, command)], stdout=subprocess.PIPE)
+    if done.returncode:
         raise SystemExit(f"This failed: {command}")
-    return Cost(time.monotonic() - start, round(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6))
+    return Cost(time.monotonic() - start, round(int(done.stdout) * (1 if sys.platform == "darwin" else 1024) / 1e6))
 
 
 @dataclass(frozen=True)

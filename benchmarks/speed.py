@@ -36,6 +36,7 @@ PAGES = {
     "": PLAYER,
     "?step=999999": PLAYER,
     "memory": ".scatterlayer",
+    "memory?as=map": ".js-plotly-plot .annotation",
     "ask": "text=The exact context",
     "errors": "text=riskiest first",
     "errors?view=flow": ".sankey",

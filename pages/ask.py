@@ -71,7 +71,7 @@ if faults:
 candidates, aside = st.columns([2, 1], gap="medium")
 with candidates:
     if session.segments("as", {"table": "Candidates, with rank and score", "map": "On the map"}) == "map":
-        map_view.draw(trace, trace.units(step), partial(Map.of_answer, answer=answer), height=400, with_lasso=False)
+        map_view.draw(trace, step, partial(Map.of_answer, answer=answer), height=400, with_lasso=False)
     else:
         with st.container(height=400, border=False):
             show("candidates", key="candidates", answer=answer, **shared)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from memcore import Settings
 from memcore.mapping import layout, refining
+from memcore.store import positions
 from memcore.views import picking
 from memcore.views.maps import COLOURINGS, Map
 from memcore.workspace import open_trace
@@ -14,7 +15,7 @@ from tests.helpers import talk, write_lines
 
 
 def drawn(trace, step, colouring="person"):
-    units = trace.units(step)
+    units = positions.dots(trace, step)
     return Map(units, layout.of_run(trace).points).of_memory(colouring, {}, {unit.id for unit in units}, None)
 
 

@@ -1,9 +1,35 @@
 """A run's refined map, and what a map is made from. Versions are in the order of `Trace.units`."""
 
 from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
 
+from memcore.model.units import Status
 from memcore.store.reading import Trace
-from memcore.store.rows import insert, select
+from memcore.store.rows import insert, select, tuples
+
+
+class Dot(NamedTuple):
+    """All that a map shows of a version. To parse whole ones would take seconds on a long run."""
+
+    id: str
+    text: str
+    step: int
+    said_on: date | None
+    person: str
+    """The last that it names, or empty."""
+    status: Status
+    successor: str | None
+
+
+def dots(trace: Trace, step: int) -> list[Dot]:
+    query = """
+        SELECT id, field[1], v.step, field[2]::DATE, coalesce(field[3], ''), coalesce(status, 'live'), successor
+        FROM (SELECT *, fact ->> ['$.text', '$.said_on', '$.people[#-1]'] AS field FROM versions WHERE run = $1) v
+        LEFT JOIN (FROM endings WHERE run = $1 AND step <= $2) e ON e.version = v.id
+        WHERE v.step <= $2 ORDER BY v.step, v.position
+    """
+    return list(map(Dot._make, tuples(trace.database, query, trace.run.id, step)))
 
 
 def of_run(trace: Trace) -> tuple[list[tuple[float, float]], int]:
@@ -26,7 +52,7 @@ def replace(trace: Trace, versions: Sequence[str], points: Sequence[Sequence[flo
     """Unless some of these versions have gone in the meantime."""
     run = trace.run.id
     with trace.database.transaction() as connection:
-        if [unit.id for unit in trace.units()][: len(versions)] == list(versions):
+        if list(trace.units_by_id())[: len(versions)] == list(versions):
             connection.execute("DELETE FROM positions WHERE run = ?", [run])
             rows = ({"run": run, "version": id, "x": x, "y": y} for id, (x, y) in zip(versions, points, strict=True))
             insert(connection, "positions", rows)

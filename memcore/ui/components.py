@@ -52,13 +52,15 @@ def player(trace: Trace, start: int) -> None:
     """It steps inside the browser, and asks for another window of steps as it nears the edge of this one."""
     # A new key starts it afresh: at a bookmark's step, or at what was just said in the chat.
     key = f"player-{trace.run.id}-{st.query_params.get('mark')}-{st.session_state.get('said')}"
-    wanted = st.session_state.get(key, {}).get("around") or start
-    window = replay.window(trace, max(1, min(int(wanted), trace.run.steps)))
+    asked = st.session_state.get(key, {})
+    around = max(1, min(int(asked.get("around") or start), trace.run.steps))
+    window = replay.window(trace, around, searching=bool(asked.get("searching")))
     _mount(
         "player",
         key,
         window | {"start": start, "live": bool(trace.run.space), "frame": render("player")},
         on_around_change=lambda: None,
+        on_searching_change=lambda: None,
     )
 
 

@@ -1,13 +1,13 @@
 """Drawing the map, and acting on a click or a lasso."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 from plotly.graph_objects import Figure
 
 from memcore.mapping import layout, refining
-from memcore.model.units import Unit
+from memcore.store import positions
 from memcore.store.reading import Trace
 from memcore.ui import session
 from memcore.views import picking
@@ -17,11 +17,9 @@ TOOLS = {"displayModeBar": True, "displaylogo": False, "scrollZoom": True}
 BUTTONS = ["pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d"]
 
 
-def draw(
-    trace: Trace, units: Sequence[Unit], figure: Callable[[Map], Figure], *, height: int, with_lasso: bool = True
-) -> None:
+def draw(trace: Trace, step: int, figure: Callable[[Map], Figure], *, height: int, with_lasso: bool = True) -> None:
     """A click puts `unit` into the address, and a lasso `picked`."""
-    if not units:
+    if not (units := positions.dots(trace, step)):
         st.info("Nothing is in memory at this step.")
         return
     placed = layout.of_run(trace)

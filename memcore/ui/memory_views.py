@@ -76,7 +76,7 @@ class MemoryView:
     def map(self, found: Sequence[str]) -> None:
         colouring, chosen = session.segments("colour", COLOURINGS), st.query_params.get("unit")
         figure = partial(Map.of_memory, colouring=colouring, flags=self.flags, wanted=set(found), chosen=chosen)
-        map_view.draw(self.trace, list(self.units.values()), figure, height=HEIGHT - 40)
+        map_view.draw(self.trace, self.step, figure, height=HEIGHT - 40)
 
     def history(self, unit: Unit) -> None:
         trace, run = self.trace, self.trace.run

@@ -1,6 +1,6 @@
 """The map of a memory. Plotly takes text for markup, so every word of the user's is escaped."""
 
-import textwrap
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from memcore.mapping.layout import Points
 from memcore.model.answers import Answer
 from memcore.model.findings import Finding
 from memcore.model.text import format_day, shorten
-from memcore.model.units import Unit
+from memcore.store.positions import Dot
 from memcore.views.legend import KINDS, LOOKS, STATUS_WORDS
 
 COLOURINGS = {"person": "Person", "time": "Time", "status": "Status", "finding": "Finding"}
@@ -31,13 +31,15 @@ CAPTION_SIZE = (0.36, 0.045)
 """As shares of the map's width and height."""
 MOST_CAPTIONS = 14
 OVER_DOTS: dict[str, object] = {"bgcolor": "rgba(60, 65, 80, 0.85)", "font": {"size": 11, "color": "white"}}
+HOVER_LINE = re.compile(r".{1,70}(?: |$)|.{70}")
+"""Many times faster than textwrap."""
 Group = tuple[str, str]
 """A name for the legend, and a colour."""
 
 
 @dataclass(frozen=True)
 class Map:
-    units: Sequence[Unit]
+    units: Sequence[Dot]
     """As of the step, oldest first. A point carries its position here."""
     points: Points
     """Of the whole run, so that the frame is the same at every step."""
@@ -58,7 +60,7 @@ class Map:
         for row in (row for row, unit in enumerate(self.units) if unit.id == chosen):
             ring = {"size": 22, "symbol": "circle-open", "color": LOOKS["asked"].colour, "line": {"width": 3}}
             self._dots(figure, [row], "Chosen", **ring)
-        self._captions(figure, sorted(rows, key=lambda row: bool(self.units[row].ending)))
+        self._captions(figure, sorted(rows, key=lambda row: self.units[row].status != "live"))
         return figure
 
     def of_answer(self, answer: Answer) -> go.Figure:
@@ -67,7 +69,8 @@ class Map:
         found = [row_of[c.version] for c in answer.candidates if c.version in row_of]
         read = [row_of[c.version] for c in answer.candidates if c.version in row_of and c.fate == "in_context"]
         cited, seen = [row_of[id] for id in answer.cited], set(found)
-        self._dots(figure, [row for row, unit in enumerate(self.units) if row not in seen and not unit.ending], None)
+        unseen = [row for row, unit in enumerate(self.units) if row not in seen and unit.status == "live"]
+        self._dots(figure, unseen, None)
         self._dots(figure, sorted(seen - set(read)), "Found", color=GREY)
         self._dots(figure, [row for row in read if row not in cited], "In the context", color=LOOKS["merged"].colour)
         self._dots(figure, cited, "Cited", color=LOOKS["added"].colour, size=14)
@@ -93,16 +96,16 @@ class Map:
     def _groups(
         self, colouring: str, flags: Mapping[str, Sequence[Finding]], rows: Sequence[int]
     ) -> dict[Group, list[int]]:
-        about = {unit.id: next(iter(unit.version.fact.people[-1:]), "") for unit in self.units}
-        commonest = {name for name, _ in Counter(filter(None, about.values())).most_common(len(PEOPLE))}
-        colours = dict(zip((name for name in dict.fromkeys(about.values()) if name in commonest), PEOPLE, strict=False))
+        people = Counter(unit.person for unit in self.units if unit.person)
+        commonest = dict(people.most_common(len(PEOPLE)))
+        named = zip((name for name in people if name in commonest), PEOPLE, strict=False)
+        by_person = {name: (escape(shorten(name, 24), quote=False), colour) for name, colour in named}
 
-        def group(unit: Unit) -> Group:
+        def group(unit: Dot) -> Group:
             if colouring == "status":
                 return STATUS_WORDS[unit.status], LOOKS[STATUSES[unit.status]].colour
             if colouring == "person":
-                name = about[unit.id]
-                return (escape(shorten(name, 24), quote=False), colours[name]) if name in colours else ("Others", GREY)
+                return by_person.get(unit.person, ("Others", GREY))
             looks = (LOOKS[KINDS[finding.kind].outcome] for finding in flags.get(unit.id, ()))
             return next(((look.word, look.colour) for look in looks), ("No finding", GREY))
 
@@ -112,9 +115,9 @@ class Map:
         return groups
 
     def _by_time(self, figure: go.Figure, rows: Sequence[int]) -> None:
-        versions = [self.units[row].version for row in rows]
+        versions = [self.units[row] for row in rows]
         ends = [*versions[:1], *versions[-1:]]
-        words = [format_day(v.fact.said_on) if v.fact.said_on else f"Step {v.step}" for v in ends]
+        words = [format_day(v.said_on) if v.said_on else f"Step {v.step}" for v in ends]
         bar = {"tickvals": [v.step for v in ends], "ticktext": words, "thickness": 10, "len": 0.5}
         self._dots(figure, rows, "", color=[v.step for v in versions], colorscale=OVER_TIME, colorbar=bar)
 
@@ -122,12 +125,10 @@ class Map:
         """On a crowded map they would hide the dots, so only the chosen version's are drawn."""
         row_of = {unit.id: row for row, unit in enumerate(self.units)}
         for status in ("merged", "superseded"):
-            ends = (unit.ending for unit in self.units if unit.ending and unit.status == status)
+            ends = (unit for unit in self.units if unit.status == status)
             if len(self.points) >= WEBGL_FROM:
-                ends = (end for end in ends if chosen in (end.version, end.successor))
-            pairs = [
-                self.points[[row_of[end.version], row_of[end.successor]]] for end in ends if end.successor in row_of
-            ]
+                ends = (end for end in ends if chosen in (end.id, end.successor))
+            pairs = [self.points[[row_of[end.id], row_of[end.successor]]] for end in ends if end.successor in row_of]
             look = LOOKS[STATUSES[status]]
             self._lines(figure, pairs, look.word, look.colour)
 
@@ -215,5 +216,5 @@ def _covered(dots: Points, caption: Points) -> NDArray[np.bool_]:
 
 
 def _hover(text: str) -> str:
-    lines = [text] if len(text) <= 70 else textwrap.wrap(shorten(text, 200), 70)
+    lines = [text] if len(text) <= 70 else HOVER_LINE.findall(shorten(text, 200))
     return "<br>".join(escape(line, quote=False) for line in lines)

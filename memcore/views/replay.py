@@ -18,13 +18,15 @@ from memcore.views.segments import highlight
 
 REACH = 60
 """How many steps are sent on each side of the one that is wanted."""
+UNITS_AT_HAND = 300
+"""Of the units that are live all through those steps, only the newest are sent until someone searches."""
 
 
 def first_interesting_step(trace: Trace) -> int:
     return trace.event_steps().get("added", [1])[0]
 
 
-def window(trace: Trace, around: int) -> dict[str, Any]:
+def window(trace: Trace, around: int, *, searching: bool = False) -> dict[str, Any]:
     """The steps near `around` as HTML, with the units so far, and the timeline of the whole run."""
     run = trace.run
     first, last = max(1, around - REACH), min(run.steps, around + REACH)
@@ -71,6 +73,9 @@ def window(trace: Trace, around: int) -> dict[str, Any]:
         marked.setdefault(KINDS[finding.kind].outcome, []).append(finding.step)
     timeline = {outcome: sorted(set(at)) for outcome, at in marked.items()}
     flags = finding_views.by_version(findings, units, run.steps)
+    listed = [unit for unit in briefs if unit.step <= last and not (unit.until and unit.until <= first)]
+    steady = [unit.id for unit in listed if unit.step < first and not (unit.until and unit.until <= last)]
+    unsent = set() if searching else set(steady[:-UNITS_AT_HAND])
     return {
         "run": run.id,
         "total": run.steps,
@@ -80,7 +85,8 @@ def window(trace: Trace, around: int) -> dict[str, Any]:
         "jumps": timeline | {"finding": sorted({finding.step for finding in findings})},
         "badges": {kind: render("flag", finding=f) for kind, f in {f.kind: f for f in findings}.items()},
         "flags": {id: {finding.kind: finding.step for finding in reversed(own)} for id, own in flags.items()},
-        "units": [(unit.id, unit.text, unit.step, unit.until, _origin(unit)) for unit in briefs],
+        "units": [(u.id, u.text, u.step, u.until, _origin(u)) for u in listed if u.id not in unsent],
+        "unsent": len(unsent),
     }
 
 

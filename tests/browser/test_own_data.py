@@ -6,7 +6,7 @@ import re
 from memcore import Workspace
 from memcore.model.conversation import Gold, GoldAnswer
 from tests.browser.harness import expect
-from tests.helpers import talk
+from tests.helpers import talk, write_lines
 
 MARKUP = '![x](/marker.png) <img src="/marker.png"> **Bold** :red[Red]'
 
@@ -75,3 +75,14 @@ def test_markup_stays_text_on_every_page(page, server):
         expect(page.get_by_text('<img src="/marker.png">').first).to_be_visible()
         expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
         expect(page.locator("img[src*=marker]")).to_have_count(0)
+
+
+def test_replay_counts_and_finds_old_units_of_a_large_memory(page, server, tmp_path):
+    facts = [{"type": "add", "text": f"Owns painting number {n}."} for n in range(400)]
+    said = [{"type": "message", "speaker": "Ola", "text": f"Remark {n}."} for n in range(70)]
+    [run] = Workspace(server.db).import_files(write_lines(tmp_path / "paintings.jsonl", *facts, *said))
+    page.goto(f"/?run={run.id}&step={run.steps}")
+    expect(page.locator(".size")).to_have_text("Memory now: 400 units")
+    page.get_by_role("searchbox").fill("number 0.")
+    expect(page.locator(".memory").get_by_text("Owns painting number 0.")).to_be_visible()
+    expect(page.locator(".size")).to_have_text("Memory now: 400 units")

@@ -28,7 +28,7 @@ class Player {
     this.closing = new AbortController();
     root.onclick = (event) => this.onClick(event);
     this.find(".timeline input").oninput = (event) => this.go(event.target.valueAsNumber);
-    this.find("[type=search]").oninput = () => this.drawMemory();
+    this.find("[type=search]").oninput = () => this.search();
     document.addEventListener("keydown", (event) => this.onKey(event), { signal: this.closing.signal });
     addEventListener("popstate", () => this.readAddress(), { signal: this.closing.signal });
   }
@@ -36,12 +36,14 @@ class Player {
   receive(component) {
     const follows = this.step === this.data?.total; // a live run grows
     if (follows) this.step = component.data.total;
+    const awaited = this.data?.unsent && !component.data.unsent;
     this.component = component;
     this.data = component.data;
     this.units = this.data.units.map(([id, text, from, until, outcome]) => ({ id, text, from, until, outcome }));
     this.waiting = false;
     this.drawTimeline();
     this.go(this.step);
+    if (awaited) this.drawMemory();
     load("verdicts").then(({ watch }) => watch(this.root));
   }
 
@@ -126,6 +128,11 @@ class Player {
     event.preventDefault();
   }
 
+  search() {
+    if (this.data.unsent && !this.searching) this.component.setStateValue("searching", (this.searching = true));
+    this.drawMemory();
+  }
+
   address(page, more = {}) {
     return `./${page}?${new URLSearchParams({ run: this.data.run, step: this.step, ...more })}`;
   }
@@ -185,12 +192,14 @@ class Player {
     const wanted = this.find("[type=search]").value.toLowerCase().split(/\s+/).filter(Boolean);
     const matching = live.filter((unit) => wanted.every((word) => unit.text.toLowerCase().includes(word)));
     const nodes = matching.slice(-MOST_UNITS_LISTED).reverse().map((unit) => this.unitRow(unit));
-    const unlisted = matching.length - nodes.length;
-    if (unlisted) nodes.push(element("p", "quiet", `${unlisted.toLocaleString("en")} older. Search to find them.`));
+    const { unsent } = this.data;
+    const [size, unlisted] = [live.length + unsent, matching.length - nodes.length + unsent];
+    if (unsent && wanted.length) nodes.push(element("p", "quiet", "Searching the older units…"));
+    else if (unlisted) nodes.push(element("p", "quiet", `${unlisted.toLocaleString("en")} older. Search to find them.`));
     if (!nodes.length) nodes.push(element("p", "quiet", live.length ? "No unit matches." : "Nothing is stored yet."));
     this.find(".memory").replaceChildren(...nodes);
     this.find(".memory").scrollTop = 0;
-    this.find(".size").textContent = `Memory now: ${live.length.toLocaleString("en")} unit${live.length === 1 ? "" : "s"}`;
+    this.find(".size").textContent = `Memory now: ${size.toLocaleString("en")} unit${size === 1 ? "" : "s"}`;
   }
 
   unitRow(unit) {

@@ -36,7 +36,6 @@ PAGES = {
     "": PLAYER,
     "?step=999999": PLAYER,
     "memory": ".scatterlayer",
-    "memory?as=map": ".js-plotly-plot .annotation",
     "ask": "text=The exact context",
     "errors": "text=riskiest first",
     "errors?view=flow": ".sankey",
@@ -45,6 +44,7 @@ PAGES = {
     "calls": "text=no large model",
     "sql": "table",
     "fork": "text=Run the fork",
+    "memory?as=map": ".js-plotly-plot .annotation",  # last, as it starts UMAP in the background
 }
 """With what shows that each has been drawn."""
 

@@ -122,7 +122,8 @@ def judges(trace: Trace, findings: Sequence[Finding], *, has_several: bool) -> N
         with st.expander("Have a large model judge this run"):
             model = llm_form.model()
             only_unsure = st.toggle("Only what the local checker is unsure of")
-            if st.button("Judge", type="primary", icon=":material/gavel:", disabled=not model):
+            is_ready = bool(model) and not work.is_busy_with(run)
+            if st.button("Judge", type="primary", icon=":material/gavel:", disabled=not is_ready):
                 work.jobs().start(session.workspace(), run, audit=only_unsure, judge=model, only_unsure=only_unsure)
                 st.rerun()
     body = st.container()

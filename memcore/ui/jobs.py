@@ -39,6 +39,7 @@ class Jobs:
     """One replay at a time, since each uses every core."""
 
     def __init__(self) -> None:
+        self.ended = 0
         self._jobs: dict[str, Job] = {}
         self._waiting: queue.SimpleQueue[Job] = queue.SimpleQueue()
         threading.Thread(target=self._work, name="memlens-replays", daemon=True).start()
@@ -90,4 +91,5 @@ class Jobs:
         except Exception:  # a bug must not end the one worker, nor leave a bar that never moves
             log.exception("The replay of run %s failed.", job.run.id)
             job.error = MemLensError("The replay failed on a fault in MemLens. The terminal has the details.")
+        self.ended += 1
         job.done = True

@@ -11,7 +11,7 @@ from memcore import demo
 from memcore.model.errors import MemLensError
 from memcore.serve.access import served_workspace
 from memcore.store.database import Database
-from memcore.ui import session
+from memcore.ui import session, work
 from memcore.ui.components import STATIC, page_path, show_error, style_the_page
 
 PAGES = {
@@ -49,6 +49,7 @@ def main() -> None:
     style_the_page()
     try:
         session.enter()
+        work.begin_page()
         page.run()
     except MemLensError as error:
         show_error(error)

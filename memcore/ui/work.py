@@ -39,11 +39,18 @@ def is_busy_with(*runs: Run) -> bool:
     return any(job.run.id == run.id for job in jobs().active() for run in runs)
 
 
+def begin_page() -> None:
+    st.session_state["jobs_ended"] = jobs().ended
+
+
 def show_jobs() -> None:
+    active = len(jobs().active())
+    if jobs().ended != st.session_state["jobs_ended"]:
+        st.rerun()  # one has ended since the page read its data
     for job in jobs().failed():
         show("error", key=f"failed-{job.run.id}", message=f"{job.run.conversation}: {job.error}")
         st.button("Dismiss", key=f"dismiss-{job.run.id}", on_click=jobs().cancel, args=[job.run.id])
-    if active := len(jobs().active()):
+    if active:
         _progress(active)
 
 

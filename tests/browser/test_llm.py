@@ -33,7 +33,9 @@ def test_from_the_connection_test_to_a_failure_its_call_a_retry_and_a_judge(page
         page.get_by_text("Judges", exact=True).click()
         page.get_by_text("Have a large model judge this run").click()
         model.fault = lambda *_: says({"verdicts": [{"id": 1, "verdict": "fabricated", "reason": "I doubt it."}]})
-        page.get_by_role("button", name="Judge", exact=False).last.click()
+        judge = page.get_by_role("button", name="Judge", exact=True)
+        expect(judge).to_be_enabled()
+        judge.press("Enter")  # a click can miss it while its section is still sliding open
         expect(page.get_by_text("I doubt it.")).to_be_visible()
     assert model.keys == {"Bearer sk-not-a-real-key"}
     assert b"sk-not-a-real-key" not in server.db.read_bytes()

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.browser.harness import chromium, dashboard
+from tests.browser.harness import PATIENCE_SECONDS, chromium, dashboard
 
 
 @pytest.fixture(scope="session")
@@ -20,6 +20,7 @@ def page(browser, server):
     """Every test also checks that no script failed, and that the page asked for nothing from another host."""
     faults = []
     with browser.new_context(base_url=server.url, viewport={"width": 1440, "height": 900}) as context:
+        context.set_default_timeout(PATIENCE_SECONDS * 1000)
         page = context.new_page()
         local = (server.url, "blob:", "data:")
         page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))

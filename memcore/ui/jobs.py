@@ -81,6 +81,7 @@ class Jobs:
                 report("looking for errors", 0)
                 workspace.audit(id, progress=partial(report, "looking for errors"))
             if job.judge:
+                report("judging", 0)
                 done = workspace.judge(id, job.judge, only_unsure=job.only_unsure, progress=partial(report, "judging"))
                 if done.unchecked:
                     raise ModelError(f"The model left {plural(done.unchecked, 'item')} unjudged. Calls shows why.")
@@ -91,5 +92,5 @@ class Jobs:
         except Exception:  # a bug must not end the one worker, nor leave a bar that never moves
             log.exception("The replay of run %s failed.", job.run.id)
             job.error = MemLensError("The replay failed on a fault in MemLens. The terminal has the details.")
-        self.ended += 1
+        self.ended += 1  # before `done`, so that whoever finds the job gone also finds it counted
         job.done = True

@@ -14,7 +14,7 @@ from memcore.store.reading import Trace
 from memcore.ui import llm_form
 from memcore.ui.components import show, show_error, show_link
 from memcore.ui.session import database, set_parameters, workspace
-from memcore.ui.work import jobs
+from memcore.ui.work import is_busy_with, jobs
 from memcore.views import report
 from memcore.workspace import delete_runs
 
@@ -72,7 +72,9 @@ def _actions(run: Run, siblings: list[Run]) -> bool:
         return True
     if run.failures and not run.origin:
         show_link("See why the calls failed →", "calls", run=run.id, only="failed")
-        if st.button("Retry the steps that failed", type="primary", icon=":material/replay:"):
+        if st.button(
+            "Retry the steps that failed", type="primary", icon=":material/replay:", disabled=is_busy_with(run)
+        ):
             jobs().start(workspace(), run, retry=True)
             return True
     st.caption("Deleting erases the text from the database file. It cannot be undone.")

@@ -40,13 +40,14 @@ def is_busy_with(*runs: Run) -> bool:
 
 
 def begin_page() -> None:
+    """Before a page reads anything, so that `show_jobs` can tell whether what it read is out of date."""
     st.session_state["jobs_ended"] = jobs().ended
 
 
 def show_jobs() -> None:
     active = len(jobs().active())
     if jobs().ended != st.session_state["jobs_ended"]:
-        st.rerun()  # one has ended since the page read its data
+        st.rerun()
     for job in jobs().failed():
         show("error", key=f"failed-{job.run.id}", message=f"{job.run.conversation}: {job.error}")
         st.button("Dismiss", key=f"dismiss-{job.run.id}", on_click=jobs().cancel, args=[job.run.id])

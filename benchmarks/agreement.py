@@ -10,10 +10,10 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from memcore.audit import gold, support
-from memcore.audit.dialogue import Statement
-from memcore.audit.evidence import Corpus
-from memcore.audit.judge import Judge
+from memcore.analysis.audit import gold, support
+from memcore.analysis.audit.dialogue import Statement
+from memcore.analysis.audit.evidence import Corpus
+from memcore.analysis.audit.judge import Judge
 
 VERDICTS = {0: "none", 1: "partial", 2: "full"}
 

@@ -12,10 +12,10 @@ from collections.abc import Iterator
 
 from benchmarks.planting import Planter
 from memcore import Workspace
-from memcore.audit import causes, grading
-from memcore.audit.dialogue import statements
-from memcore.audit.evidence import Corpus
-from memcore.audit.judge import Judge
+from memcore.analysis.audit import causes, grading
+from memcore.analysis.audit.dialogue import statements
+from memcore.analysis.audit.evidence import Corpus
+from memcore.analysis.audit.judge import Judge
 from memcore.engines.local import words
 from memcore.model.answers import Answer
 from memcore.model.conversation import GoldAnswer

@@ -9,8 +9,8 @@ import json
 import sys
 
 from memcore import Settings, Workspace, read
-from memcore.audit import grading
-from memcore.audit.judge import Judge
+from memcore.analysis.audit import grading
+from memcore.analysis.audit.judge import Judge
 from memcore.model.conversation import Transcript
 from memcore.model.run import Run
 from memcore.model.text import count_tokens

@@ -15,8 +15,8 @@ from statistics import fmean
 import plotly.graph_objects as go
 
 from benchmarks.fixtures import Fixtures
-from memcore.audit import grading
-from memcore.audit.judge import Judge
+from memcore.analysis.audit import grading
+from memcore.analysis.audit.judge import Judge
 from memcore.workspace import open_trace
 from tests.browser.harness import chromium
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 import memcore
-from memcore.audit.judge import ENTAILMENT
-from memcore.engines.local.models import Embedder, Entailment, Reader, Reranker
+from memcore.analysis.audit.judge import ENTAILMENT
+from memcore.inference.models import Embedder, Entailment, Reader, Reranker
 
 MODELS = memcore.Settings()
 embed = Embedder(MODELS.embedder).embed

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 
-from memcore.audit import grading
+from memcore.analysis.audit import grading
 from memcore.engines.local import dates, words
 from memcore.model.answers import Answer, Fate
 from memcore.model.conversation import GoldAnswer, Message

@@ -23,7 +23,7 @@ from benchmarks import paint
 from benchmarks.fixtures import MEMLENS, Fixtures, cost_of
 from memcore import Settings, Workspace, demo, read
 from memcore.engines.local import warm_up
-from memcore.engines.local.models import Embedder
+from memcore.inference.models import Embedder
 from memcore.workspace import database_of
 from tests.browser.harness import Server, chromium, dashboard
 

@@ -85,7 +85,7 @@ def _end_with_parent() -> None:
 
 
 def _finish(db: Path, run: Run, workers: int, audit: bool) -> None:
-    from memcore.engines.local.models import use_threads
+    from memcore.inference.models import use_threads
 
     def share_cores(_: object = None) -> None:
         """The last runs take over the cores of those that are done."""

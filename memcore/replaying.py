@@ -13,8 +13,8 @@ import numpy as np
 
 from memcore.engines.choice import engine_for
 from memcore.engines.llm.client import Client
-from memcore.engines.local.models import Embedder
 from memcore.engines.planted import planted_in
+from memcore.inference.models import Embedder
 from memcore.model.answers import Answer
 from memcore.model.importance import Importance
 from memcore.model.run import PLANTED, SPACE, Run, Settings, Step

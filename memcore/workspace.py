@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 from platformdirs import user_data_path
 
 from memcore import readers
-from memcore.audit import scores
-from memcore.audit.scores import Score
+from memcore.analysis.audit import scores
+from memcore.analysis.audit.scores import Score
 from memcore.engines.llm.meter import Meter
 from memcore.model.answers import Answer
 from memcore.model.calls import Endpoint
@@ -130,7 +130,7 @@ class Workspace:
 
         `progress` is told roughly what share is done. An exception that it raises stops the audit, storing nothing.
         """
-        from memcore.audit import auditor
+        from memcore.analysis.audit import auditor
 
         if not open_trace(self, run).run.finished:
             raise InputError(f"Run {run} was cut off. Resume it before the audit.")
@@ -152,7 +152,7 @@ class Workspace:
 
         With `only_unsure`, it gets only the checks that the run's own audit is unsure of.
         """
-        from memcore.audit import llm_judge
+        from memcore.analysis.audit import llm_judge
         from memcore.engines.llm.tasks import Model
 
         trace, only = open_trace(self, run), None

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from memcore.audit import scores
+from memcore.analysis.audit import scores
 from memcore.model.findings import Source
 from memcore.store import audits
 from memcore.ui import error_views, session, work

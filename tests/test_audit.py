@@ -6,8 +6,8 @@ import pytest
 
 from benchmarks.causes import trials
 from memcore import MemLensError, Settings, demo
-from memcore.audit import causes
-from memcore.audit.auditor import audit
+from memcore.analysis.audit import causes
+from memcore.analysis.audit.auditor import audit
 from memcore.model.conversation import Gold, GoldMemory
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from memcore.audit.auditor import check_memories
+from memcore.analysis.audit.auditor import check_memories
 from memcore.model.text import count_tokens
 from tests.helpers import read_content
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memcore.audit import claims
-from memcore.audit.auditor import check_memories
+from memcore.analysis.audit import claims
+from memcore.analysis.audit.auditor import check_memories
 from tests.helpers import talk
 
 DIALOGUE = talk(

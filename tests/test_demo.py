@@ -1,7 +1,7 @@
 import pytest
 
 from memcore import demo
-from memcore.audit.auditor import audit
+from memcore.analysis.audit.auditor import audit
 from memcore.model.snapshot import Snapshot
 from memcore.workspace import database_of
 

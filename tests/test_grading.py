@@ -1,8 +1,8 @@
 import pytest
 
-from memcore.audit import scores
-from memcore.audit.grading import Attempt, grade
-from memcore.audit.judge import Judge
+from memcore.analysis.audit import scores
+from memcore.analysis.audit.grading import Attempt, grade
+from memcore.analysis.audit.judge import Judge
 from memcore.model.findings import Judgement
 
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from memcore import Settings
-from memcore.engines.local import hub, models
+from memcore.inference import hub, models
 from memcore.model.errors import ModelError
 from tests.helpers import rows, spawn, write_lines
 

@@ -7,7 +7,7 @@ import duckdb
 import pytest
 
 from memcore import Settings, Workspace, demo
-from memcore.audit import lineage
+from memcore.analysis.audit import lineage
 from memcore.model.errors import DatabaseError, InputError
 from memcore.model.importance import Importance
 from memcore.store import audits, database, sandbox, schema, writing

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 
-from memcore.audit import grading
-from memcore.audit.judge import Judge
+from memcore.analysis.audit import grading
+from memcore.analysis.audit.judge import Judge
 from memcore.engines.choice import engine_for
 from memcore.engines.local import warm_up, words
 from memcore.model.answers import Answer

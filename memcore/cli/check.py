@@ -23,7 +23,7 @@ def check(file: Path, thresholds: Thresholds) -> None:
     Each line of FILE is a conversation with a list of texts under "memories". Prints a line for each memory.
     --fail-if tests the share that has a verdict.
     """
-    from memcore.audit.auditor import check_memories
+    from memcore.analysis.audit.auditor import check_memories
 
     verdicts: Counter[str] = Counter()
     for conversation, memories in read_claims(file):
@@ -47,8 +47,8 @@ def grade(file: Path, thresholds: Thresholds) -> None:
     Each line of FILE has a "question", its "gold" and an "answer"; either of the last two may be null. Prints
     a line for each. --fail-if tests the share that has a verdict.
     """
-    from memcore.audit import grading
-    from memcore.audit.judge import Judge
+    from memcore.analysis.audit import grading
+    from memcore.analysis.audit.judge import Judge
 
     grades = grading.grade([grading.Attempt(*row) for row in read_attempts(file)], Judge())
     for each in grades:

@@ -7,7 +7,7 @@ from typing import get_args
 import click
 from pydantic import ValidationError
 
-from memcore.audit.scores import RATIOS
+from memcore.analysis.audit.scores import RATIOS
 from memcore.cli.finishing import audited
 from memcore.cli.llm import PROMPTS_OPTION, endpoint_options, fail_on_failures
 from memcore.cli.options import database_option, emit, open_workspace

@@ -1,6 +1,6 @@
 """Taking a run to its end and through its audit, with progress bars. Several commands do."""
 
-from memcore.audit.scores import NAMES
+from memcore.analysis.audit.scores import NAMES
 from memcore.cli.options import emit, progress_bar
 from memcore.cli.runs import describe
 from memcore.cli.thresholds import Thresholds, fail_if_option

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from memcore.audit.scores import RATIOS, Ratio
+from memcore.analysis.audit.scores import RATIOS, Ratio
 from memcore.comparing.alignment import Alignment
 from memcore.comparing.side import Side
 from memcore.model.findings import Judgement, Source, Stage

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import ValidationError
 
-from memcore.audit import scores
+from memcore.analysis.audit import scores
 from memcore.model.errors import InputError
 from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.record import Record

@@ -1,6 +1,6 @@
 """Records both runs of the demo, with the real pipeline and the real audit."""
 
-from memcore.audit.auditor import audit
+from memcore.analysis.audit.auditor import audit
 from memcore.demo import CLEAN, FAULTY
 from memcore.model.snapshot import Snapshot
 

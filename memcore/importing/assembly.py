@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from memcore.audit import grading
+from memcore.analysis.audit import grading
 from memcore.engines.local import names
 from memcore.importing.alignment import Aligner
 from memcore.model.answers import Answer, Candidate, Hit

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from memcore.audit.verdicts import judged
+from memcore.analysis.audit.verdicts import judged
 from memcore.model.errors import InputError
 from memcore.model.findings import Audit, Finding, Judgement
 from memcore.model.snapshot import Snapshot

@@ -1,6 +1,6 @@
 """Why a unit is believed, in any run. It needs no model."""
 
-from memcore.audit import lineage
+from memcore.analysis.audit import lineage
 from memcore.model.errors import InputError
 from memcore.model.importance import Importance
 from memcore.model.record import Record

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from memcore.audit.scores import Score
+from memcore.analysis.audit.scores import Score
 from memcore.model.findings import LOCAL_JUDGE, Finding, Source
 from memcore.model.run import Run
 from memcore.paths import APP_ROOT

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from memcore.audit import lineage
+from memcore.analysis.audit import lineage
 from memcore.model.findings import Finding
 from memcore.model.importance import Importance
 from memcore.model.units import Unit

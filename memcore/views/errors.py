@@ -8,8 +8,8 @@ from typing import get_args
 
 import plotly.graph_objects as go
 
-from memcore.audit import lineage
-from memcore.audit.scores import Score
+from memcore.analysis.audit import lineage
+from memcore.analysis.audit.scores import Score
 from memcore.model.findings import Finding, Kind, Source, Stage
 from memcore.model.units import Unit
 from memcore.store.reading import Trace

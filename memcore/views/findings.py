@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from memcore.audit import lineage
+from memcore.analysis.audit import lineage
 from memcore.model.answers import Answer
 from memcore.model.conversation import Message
 from memcore.model.findings import Finding

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memcore.audit.verdicts import FAULTS
+from memcore.analysis.audit.verdicts import FAULTS
 from memcore.model.findings import Finding, Judgement, Measure
 from memcore.model.snapshot import Snapshot
 

@@ -1,6 +1,6 @@
 """A run's audit as one HTML file that asks for nothing else."""
 
-from memcore.audit import scores
+from memcore.analysis.audit import scores
 from memcore.review import cases
 from memcore.store import audits, catalogue
 from memcore.store.reading import Trace

@@ -1,12 +1,12 @@
 """The engine that needs no key: rules for English, and small models on the CPU."""
 
-from memcore.engines.local import models
 from memcore.engines.local.answerer import LocalAnswerer
 from memcore.engines.local.consolidator import LocalConsolidator
 from memcore.engines.local.extractor import LocalExtractor
 from memcore.engines.local.planner import FlatPlanner, LocalPlanner
 from memcore.engines.local.synthesizer import LocalSynthesizer
 from memcore.engines.local.words import terms
+from memcore.inference import models
 from memcore.model.run import Settings
 from memcore.pipeline.protocols import Engine
 

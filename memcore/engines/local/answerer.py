@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from memcore.engines.local import abstention, dates, models, words
+from memcore.engines.local import abstention, dates, words
 from memcore.engines.local.english import questions
 from memcore.engines.local.planner import bridges, naming_most, with_bridge_named
+from memcore.inference import models
 from memcore.model.answers import Plan, Search
 from memcore.model.text import format_day, plural
 from memcore.model.units import Unit

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Sequence
 
-from memcore.audit import answering, claims, extraction, gold, rivals, support, updating
-from memcore.audit.claims import Claim
-from memcore.audit.dialogue import Statement, statements
-from memcore.audit.evidence import Corpus
-from memcore.audit.judge import Judge
-from memcore.audit.report import Report
-from memcore.audit.support import Support
-from memcore.engines.local import dates, models, words
+from memcore.analysis.audit import answering, claims, extraction, gold, rivals, support, updating
+from memcore.analysis.audit.claims import Claim
+from memcore.analysis.audit.dialogue import Statement, statements
+from memcore.analysis.audit.evidence import Corpus
+from memcore.analysis.audit.judge import Judge
+from memcore.analysis.audit.report import Report
+from memcore.analysis.audit.support import Support
+from memcore.engines.local import dates, words
+from memcore.inference import models
 from memcore.model.conversation import Message
 from memcore.model.findings import LOCAL_JUDGE, Audit
 from memcore.model.snapshot import Snapshot

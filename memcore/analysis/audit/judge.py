@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from memcore.engines.local import models
+from memcore.inference import models
 from memcore.pipeline.protocols import Vectors
 
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"

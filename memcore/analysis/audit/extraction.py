@@ -1,11 +1,11 @@
 """Stage 1 without gold: memories that the dialogue does not support, and facts that no memory holds."""
 
-from memcore.audit import support
-from memcore.audit.dialogue import Statement
-from memcore.audit.evidence import Corpus
-from memcore.audit.judge import nearest
-from memcore.audit.report import Report
-from memcore.audit.support import Support
+from memcore.analysis.audit import support
+from memcore.analysis.audit.dialogue import Statement
+from memcore.analysis.audit.evidence import Corpus
+from memcore.analysis.audit.judge import nearest
+from memcore.analysis.audit.report import Report
+from memcore.analysis.audit.support import Support
 from memcore.engines.local import attributes, names, words
 from memcore.engines.local.english import vocabulary
 from memcore.model.findings import FLAG_AT

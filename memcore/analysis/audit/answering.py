@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from memcore.audit import causes, claims, lineage
-from memcore.audit.report import Report
+from memcore.analysis.audit import causes, claims, lineage
+from memcore.analysis.audit.report import Report
 from memcore.engines.local import words
 from memcore.engines.local.english import questions
 from memcore.model.answers import Answer

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from memcore.audit import claims, grading, lineage, rivals
-from memcore.audit.dialogue import Statement
-from memcore.audit.evidence import Corpus
+from memcore.analysis.audit import claims, grading, lineage, rivals
+from memcore.analysis.audit.dialogue import Statement
+from memcore.analysis.audit.evidence import Corpus
 from memcore.engines.local import dates, words
 from memcore.model.answers import Answer
 from memcore.model.conversation import GoldAnswer

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from memcore.audit.judge import Judge
+from memcore.analysis.audit.judge import Judge
 from memcore.engines.local import attributes, words
 from memcore.engines.local.english import claims as english
 from memcore.engines.local.english import patterns

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from memcore.audit import causes, grading, rivals, support
-from memcore.audit.dialogue import Statement
-from memcore.audit.evidence import Corpus
-from memcore.audit.grading import Attempt
-from memcore.audit.judge import Judge
-from memcore.audit.report import Report
-from memcore.audit.support import Support
+from memcore.analysis.audit import causes, grading, rivals, support
+from memcore.analysis.audit.dialogue import Statement
+from memcore.analysis.audit.evidence import Corpus
+from memcore.analysis.audit.grading import Attempt
+from memcore.analysis.audit.judge import Judge
+from memcore.analysis.audit.report import Report
+from memcore.analysis.audit.support import Support
 from memcore.engines.local import words
 from memcore.engines.local.english import questions
 from memcore.model.conversation import GoldMemory

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
-from memcore.audit.judge import Judge, Reading, logit
+from memcore.analysis.audit.judge import Judge, Reading, logit
 from memcore.engines.local import dates, names, words
 from memcore.engines.local.english import claims as english
 from memcore.engines.local.english import questions

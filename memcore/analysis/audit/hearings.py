@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from memcore.audit import gold
+from memcore.analysis.audit import gold
 from memcore.engines.local import words
 from memcore.model.findings import Measure
 from memcore.model.history import ERASED, UNRECORDED

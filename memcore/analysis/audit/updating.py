@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from memcore.audit import rivals
-from memcore.audit.dialogue import Statement
-from memcore.audit.evidence import Corpus, Scores
-from memcore.audit.judge import Judge, nearest
-from memcore.audit.report import Report
+from memcore.analysis.audit import rivals
+from memcore.analysis.audit.dialogue import Statement
+from memcore.analysis.audit.evidence import Corpus, Scores
+from memcore.analysis.audit.judge import Judge, nearest
+from memcore.analysis.audit.report import Report
 from memcore.engines.local import attributes, dates, words
 from memcore.engines.local.english import patterns
 from memcore.model.history import ERASED, UNRECORDED

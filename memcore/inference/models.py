@@ -11,10 +11,10 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from memcore.engines.local.hub import locate
+from memcore.inference.hub import locate
 from memcore.model.errors import ModelError
-from memcore.pipeline.protocols import Vectors
 
 # OpenMP's idle threads spin for long by default, which slows two MemLens processes on one machine fivefold.
 os.environ.setdefault("GOMP_SPINCOUNT", "10000")
@@ -32,7 +32,7 @@ _ONE_AT_A_TIME = threading.RLock()
 class Embedder:
     name: str
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         with _using(_load_embedder, self.name) as model:
             vectors = model.encode(list(texts), normalize_embeddings=True, batch_size=16, show_progress_bar=False)
         return np.asarray(vectors, dtype=np.float32)

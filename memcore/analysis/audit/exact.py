@@ -1,7 +1,7 @@
 """Checks that need no model, for what entailment models are worst at. Each returns the offending words."""
 
-from memcore.audit.claims import Claim
-from memcore.audit.evidence import Evidence
+from memcore.analysis.audit.claims import Claim
+from memcore.analysis.audit.evidence import Evidence
 from memcore.engines.local import dates, words
 from memcore.engines.local.english import claims as english
 from memcore.engines.local.english import vocabulary

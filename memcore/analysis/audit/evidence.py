@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from memcore.audit.claims import Claim
-from memcore.audit.dialogue import Statement
-from memcore.audit.judge import Judge
+from memcore.analysis.audit.claims import Claim
+from memcore.analysis.audit.dialogue import Statement
+from memcore.analysis.audit.judge import Judge
 
 BY_WORDS = 3
 """How many statements are picked for the claim's words. The nearest in meaning joins them."""

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from memcore.audit import claims, exact
-from memcore.audit.claims import Claim
-from memcore.audit.dialogue import Statement
-from memcore.audit.evidence import Corpus, Evidence
-from memcore.audit.judge import Reading, logit
+from memcore.analysis.audit import claims, exact
+from memcore.analysis.audit.claims import Claim
+from memcore.analysis.audit.dialogue import Statement
+from memcore.analysis.audit.evidence import Corpus, Evidence
+from memcore.analysis.audit.judge import Reading, logit
 from memcore.engines.local import words
 from memcore.model.findings import FLAG_AT, Kind, Words
 from memcore.model.record import Record

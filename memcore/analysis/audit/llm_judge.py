@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, create_model
 
-from memcore.audit import hearings, verdicts
-from memcore.audit.hearings import Hearing
+from memcore.analysis.audit import hearings, verdicts
+from memcore.analysis.audit.hearings import Hearing
 from memcore.engines.llm.refusals import TooLong
 from memcore.engines.llm.tasks import Model
 from memcore.model.errors import StepError

@@ -1,0 +1,1 @@
+"""The small models: finding, loading, running and training them."""

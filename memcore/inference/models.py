@@ -33,7 +33,7 @@ class Embedder:
     name: str
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        with _using(_load_embedder, self.name) as model:
+        with using(_load_embedder, self.name) as model:
             vectors = model.encode(list(texts), normalize_embeddings=True, batch_size=16, show_progress_bar=False)
         return np.asarray(vectors, dtype=np.float32)
 
@@ -45,7 +45,7 @@ class Reranker:
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         if not texts:
             return []
-        with _using(_load_classifier, self.name) as (tokenizer, model):
+        with using(load_classifier, self.name) as (tokenizer, model):
             return [logits[0] for logits in _classify(tokenizer, model, [(query, text) for text in texts])]
 
 
@@ -57,7 +57,7 @@ class Entailment:
         """For each premise and claim, the probability of "entailment", "neutral" and "contradiction"."""
         if not pairs:
             return []
-        with _using(_load_classifier, self.name) as (tokenizer, model):
+        with using(load_classifier, self.name) as (tokenizer, model):
             odds = np.exp(_classify(tokenizer, model, pairs))
             labels = [label.lower() for _, label in sorted(model.config.id2label.items())]
         return [dict(zip(labels, (row / row.sum()).tolist(), strict=True)) for row in odds]
@@ -71,7 +71,7 @@ class Reader:
         """Writing a word costs nearly the same for a batch as for one prompt."""
         written: dict[str, str] = {}
         for batch in _batches(sorted(prompts, key=len)):
-            with _using(_load_reader, self.name) as (tokenizer, model):
+            with using(_load_reader, self.name) as (tokenizer, model):
                 inputs = tokenizer(
                     batch, padding=True, truncation=True, max_length=MAX_INPUT_TOKENS, return_tensors="pt"
                 )
@@ -103,7 +103,7 @@ def _classify(tokenizer: Any, model: Any, pairs: Sequence[tuple[str, str]]) -> l
 
 
 @contextmanager
-def _using(load: Callable[[str], Any], name: str) -> Iterator[Any]:
+def using(load: Callable[[str], Any], name: str) -> Iterator[Any]:
     with _ONE_AT_A_TIME:
         model = _loaded(load, name)
         import torch
@@ -112,7 +112,7 @@ def _using(load: Callable[[str], Any], name: str) -> Iterator[Any]:
             yield model
 
 
-@lru_cache(maxsize=6)
+@lru_cache(maxsize=8)
 def _loaded(load: Callable[[str], Any], name: str) -> Any:
     folder = locate(name)
     log.info("Loading the model %s.", name)
@@ -134,7 +134,7 @@ def _load_embedder(folder: str) -> Any:
     return SentenceTransformer(folder, device=_device())
 
 
-def _load_classifier(folder: str) -> Any:
+def load_classifier(folder: str) -> Any:
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
     model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=_fastest_float())

@@ -1,0 +1,73 @@
+"""Training an adapter, afresh or on from its weights."""
+
+import random
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from memcore.inference import hub, models
+from memcore.inference.adapters import Adapter, Network, Pair
+
+BATCH = 16
+BATCHES_SORTED_TOGETHER = 30
+WARM_UP = 0.05
+STEPS_BETWEEN_CHECKPOINTS = 25
+
+
+class Example(NamedTuple):
+    pair: Pair
+    labels: Collection[str]
+    """Any of these is right. A reviewer may say that a memory is false without saying how."""
+
+
+def train(
+    adapter: Adapter,
+    examples: Sequence[Example],
+    *,
+    learning_rate: float,
+    epochs: int = 1,
+    checkpoint: Path | None = None,
+    progress: Callable[[float, float], object] = lambda share, loss: None,
+) -> Adapter:
+    """The same arguments give the same steps, so a run that was cut off goes on from its `checkpoint`."""
+    import torch
+
+    torch.manual_seed(0)
+    network = Network(*models.load_classifier(hub.locate(adapter.base)))
+    network.use(adapter)
+    tokens = network.tokenize([example.pair for example in examples])
+    is_wrong = torch.tensor([[label not in example.labels for label in adapter.labels] for example in examples])
+    shuffler = random.Random(0)
+    batches = [batch for _ in range(epochs) for batch in _shuffled([len(each) for each in tokens], shuffler)]
+    parameters = network.trainable()
+    optimizer = torch.optim.AdamW(parameters, lr=learning_rate)
+    first = 0
+    if checkpoint and checkpoint.exists():
+        first, values, state = torch.load(checkpoint)
+        torch.nn.utils.vector_to_parameters(values, parameters)
+        optimizer.load_state_dict(state)
+    for step, rows in enumerate(batches[first:], first + 1):
+        share = step / (len(batches) + 1)
+        optimizer.param_groups[0]["lr"] = learning_rate * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
+        logits = network.logits([tokens[row] for row in rows])
+        right = logits.masked_fill(is_wrong[rows].to(logits.device), -torch.inf)
+        loss = (logits.logsumexp(-1) - right.logsumexp(-1)).mean()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(parameters, 1)
+        optimizer.step()
+        optimizer.zero_grad()
+        if checkpoint and step % STEPS_BETWEEN_CHECKPOINTS == 0:
+            values = torch.nn.utils.parameters_to_vector(parameters).detach()
+            torch.save((step, values, optimizer.state_dict()), partial := checkpoint.with_suffix(".partial"))
+            partial.replace(checkpoint)
+        progress(step / len(batches), loss.item())
+    return replace(adapter, weights=network.weights())
+
+
+def _shuffled(lengths: Sequence[int], shuffler: random.Random) -> list[list[int]]:
+    """Batches of rows of like length, in a random order."""
+    rows, size = shuffler.sample(range(len(lengths)), len(lengths)), BATCH * BATCHES_SORTED_TOGETHER
+    groups = (sorted(rows[start : start + size], key=lengths.__getitem__) for start in range(0, len(rows), size))
+    batches = [group[start : start + BATCH] for group in groups for start in range(0, len(group), BATCH)]
+    return shuffler.sample(batches, len(batches))

@@ -1,8 +1,9 @@
-"""How candidates are ordered: first by what the indexes say, and then with the reranker and their company."""
+"""How candidates are ordered: first by what the indexes say, and then with the reranker and their neighbours."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from memcore.model.answers import Hit, Index, Plan
 from memcore.model.units import Unit
@@ -36,35 +37,62 @@ class Entry:
         return self.meaning + 0.25 * self.keywords + 0.15 * self.timely
 
 
+class Signals(NamedTuple):
+    """What speaks for a candidate. An answer is often in the sentence next to the one that matches."""
+
+    relevance: float
+    meaning: float
+    keywords: float
+    same_message: float
+    nearby_message: float
+    has_entities: float
+    timely: float
+    is_about_them: float
+    gives_a_date: float
+
+
+# From benchmarks.fit_retrieval.
+WEIGHTS = Signals(
+    relevance=2.8,
+    meaning=2.8,
+    keywords=2.0,
+    same_message=3.3,
+    nearby_message=1.7,
+    has_entities=1.6,
+    timely=2.6,
+    is_about_them=1.3,
+    gives_a_date=4.3,
+)
+
+
 def rerank(entries: Sequence[Entry], plan: Plan) -> list[Entry]:
-    """Best first. An answer is often in the sentence next to the one that matches, so company counts too.
-
-    The weights are rounded from a logistic fit; docs/figures.md says to what.
-    """
-    best = max((entry.relevance for entry in entries if entry.relevance is not None), default=0)
-    pull = {e.unit.id: math.exp((e.relevance - best) / RELEVANCE_SPREAD) for e in entries if e.relevance is not None}
-
-    def score(entry: Entry) -> float:
-        fact = entry.unit.version.fact
-        company = [
-            (steps_apart(entry.unit, e.unit), pull[e.unit.id]) for e in entries if e is not entry and e.unit.id in pull
-        ]
-        return (
-            4.0 * pull.get(entry.unit.id, 0)
-            + 4.5 * entry.meaning
-            + 1.2 * entry.keywords
-            + 2.2 * max((strength for apart, strength in company if apart == 0), default=0)
-            + 1.0 * max((strength for apart, strength in company if 0 < apart <= NEARBY_STEPS), default=0)
-            + 1.0 * bool(fact.entities)
-            + 0.5 * entry.timely
-            + 0.5 * plan.search.is_about(fact)
-            + 1.5 * (plan.intent == "date" and fact.period is not None)
-        )
-
-    ranked = sorted(((score(entry), entry) for entry in entries), key=lambda pair: -pair[0])
+    """Best first."""
+    scores = (sum(map(math.prod, zip(WEIGHTS, each, strict=True))) for each in signals(entries, plan))
+    ranked = sorted(zip(scores, entries, strict=True), key=lambda pair: -pair[0])
     for rank, (total, entry) in enumerate(ranked, 1):
         entry.reranked = Hit(rank=rank, score=round(total, 2))
     return [entry for _, entry in ranked]
+
+
+def signals(entries: Sequence[Entry], plan: Plan) -> Iterator[Signals]:
+    best = max((entry.relevance for entry in entries if entry.relevance is not None), default=0)
+    pull = {e.unit.id: math.exp((e.relevance - best) / RELEVANCE_SPREAD) for e in entries if e.relevance is not None}
+    for entry in entries:
+        fact = entry.unit.version.fact
+        others = [
+            (steps_apart(entry.unit, e.unit), pull[e.unit.id]) for e in entries if e is not entry and e.unit.id in pull
+        ]
+        yield Signals(
+            relevance=pull.get(entry.unit.id, 0),
+            meaning=entry.meaning,
+            keywords=entry.keywords,
+            same_message=max((strength for apart, strength in others if apart == 0), default=0),
+            nearby_message=max((strength for apart, strength in others if 0 < apart <= NEARBY_STEPS), default=0),
+            has_entities=bool(fact.entities),
+            timely=entry.timely,
+            is_about_them=plan.search.is_about(fact),
+            gives_a_date=plan.intent == "date" and fact.period is not None,
+        )
 
 
 def steps_apart(one: Unit, other: Unit) -> float:

@@ -1,6 +1,8 @@
 """Reasons not to answer. A small reader always finds some answer, so these are decided around it."""
 
+import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from memcore.engines.local import names, words
 from memcore.engines.local.english import questions
@@ -9,6 +11,19 @@ from memcore.pipeline.protocols import Asked, Found
 UNREAD = -8.0
 """The relevance of a unit that the reranker did not think worth reading."""
 WEAK = -4.0
+
+
+class Signals(NamedTuple):
+    """What suggests that a question asks about the wrong person. It does if their weighted sum is above 0."""
+
+    bias: float
+    others_keyword_lead: float
+    others_relevance: float
+    own_relevance: float
+
+
+# From benchmarks.fit_retrieval.
+WEIGHTS = Signals(bias=2.14, others_keyword_lead=1.6, others_relevance=0.12, own_relevance=-0.57)
 
 
 def before_reading(asked: Asked, own: Sequence[Found], others: Sequence[Found]) -> str | None:
@@ -53,12 +68,13 @@ def after_reading(question: str, answer: str, passage: str) -> str | None:
     return None
 
 
-def _belongs_to_another(own: Sequence[Found], others: Sequence[Found]) -> bool:
-    """Rounded from a logistic fit, like the ranking."""
-    if not others:
-        return False
+def signals(own: Sequence[Found], others: Sequence[Found]) -> Signals:
     keyword_lead = max(found.keywords for found in others) - max(found.keywords for found in own)
-    return 1.6 + 2.1 * keyword_lead + 0.15 * _relevance(others) - 0.4 * _relevance(own) > 0
+    return Signals(1, keyword_lead, _relevance(others), _relevance(own))
+
+
+def _belongs_to_another(own: Sequence[Found], others: Sequence[Found]) -> bool:
+    return bool(others) and sum(map(math.prod, zip(WEIGHTS, signals(own, others), strict=True))) > 0
 
 
 def _is_hearsay_that_leads(asked: Asked, own: Sequence[Found], others: Sequence[Found]) -> bool:

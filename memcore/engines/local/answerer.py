@@ -53,11 +53,17 @@ class LocalAnswerer:
         ]
 
 
+def own_and_others(asked: Asked) -> tuple[list[Found], list[Found]]:
+    """What held at the time that is asked about: of the person who is asked about, and of others."""
+    timely = [found for found in asked.context if _held_then(found.unit, asked.plan.search)]
+    own = [found for found in timely if asked.plan.search.is_about(found.unit.version.fact)]
+    return own, [found for found in timely if found not in own]
+
+
 def _approach(asked: Asked) -> Reply | _Reading:
     question, plan, search = asked.question, asked.plan, asked.plan.search
-    timely = [found for found in asked.context if _held_then(found.unit, search)]
-    own = [found for found in timely if search.is_about(found.unit.version.fact)]
-    if reason := abstention.before_reading(asked, own, [found for found in timely if found not in own]):
+    own, others = own_and_others(asked)
+    if reason := abstention.before_reading(asked, own, others):
         return Reply(None, reason)
     if not questions.ASKS_WHO.search(question):
         question = search.query  # which says "Noor's sister Dalia"
@@ -66,7 +72,8 @@ def _approach(asked: Asked) -> Reply | _Reading:
     if plan.intent == "date":
         return _date(best)
     if plan.intent == "multi_hop" and (leads := set(bridges(best, search))):
-        linked = naming_most([found.unit for found in timely if found.unit != best], leads)
+        timely = [found.unit for found in asked.context if _held_then(found.unit, search)]
+        linked = naming_most([unit for unit in timely if unit != best], leads)
         if linked and (simpler := with_bridge_named(question, best, search)):
             return _Reading(simpler, [linked[:UNITS_READ]], via=best)
         if linked:

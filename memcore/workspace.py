@@ -125,18 +125,20 @@ class Workspace:
             writing.rewind_to_failure(self._database, run)
         return self.resume(run, progress=progress)
 
-    def audit(self, run: str, *, progress: Callable[[float], object] | None = None) -> Run:
-        """Looks for errors, and compares with any gold. It replaces the run's earlier audit.
+    def audit(self, run: str, *, judge: str = LOCAL_JUDGE, progress: Callable[[float], object] | None = None) -> Run:
+        """Looks for errors, and compares with any gold. It replaces that judge's earlier audit of the run.
 
         `progress` is told roughly what share is done. An exception that it raises stops the audit, storing nothing.
         """
         from memcore.analysis.audit import auditor
+        from memcore.services import judges
 
         if not open_trace(self, run).run.finished:
             raise InputError(f"Run {run} was cut off. Resume it before the audit.")
         with self._database.lease():
             whole = open_trace(self, run).snapshot()
-        audits.save(self._database, run, auditor.audit(whole, progress or (lambda _: None)))
+        weights = judges.weights_of(self._database, judge)
+        audits.save(self._database, run, auditor.audit(whole, progress or (lambda _: None), weights))
         return open_trace(self, run).run
 
     def judge(

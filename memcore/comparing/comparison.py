@@ -79,11 +79,16 @@ class Comparison:
         }
 
 
-def compare(one: Trace, other: Trace, judge: str | None = None) -> Comparison:
-    """Under `judge`, or else the local one, or else any that has seen both."""
+def compare(one: Trace, other: Trace, judge: str | None = None, *, may_audit: bool = True) -> Comparison:
+    """Under `judge`, or else the local one, or else any that has seen both. Two versions of a judge are two judges."""
     first, second = Side.of(one), Side.of(other)
     lined_up = _align(first, second)
-    judges = sorted(first.judges & second.judges, key=lambda name: (name != LOCAL_JUDGE, name))
+    if may_audit and judge in (None, LOCAL_JUDGE) and LOCAL_JUDGE in _mixed(first, second):
+        first, second = first.audited_afresh(), second.audited_afresh()
+    shared_judges = (first.versions.keys() & second.versions.keys()) - _mixed(first, second)
+    judges = sorted(shared_judges, key=lambda name: (name != LOCAL_JUDGE, name))
+    if judge in _mixed(first, second):
+        raise InputError(f'Two versions of "{judge}" judged these runs. Have it judge the older one again.')
     if judge and judge not in judges:
         raise InputError(
             f'"{judge}" has not judged both runs. {"These have: " + ", ".join(judges) if judges else "Nobody has"}.'
@@ -101,6 +106,10 @@ def compare(one: Trace, other: Trace, judge: str | None = None) -> Comparison:
         judges=judges,
         scores=list(scores.paired(first, second, lined_up, judge)) if judge else [],
     )
+
+
+def _mixed(first: Side, second: Side) -> set[str]:
+    return {name for name, version in first.versions.items() if second.versions.get(name, version) != version}
 
 
 def _align(first: Side, second: Side) -> Alignment:

@@ -1,7 +1,8 @@
 """One of the two runs, read once."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from memcore.model.findings import Judgement
 from memcore.model.run import Run
@@ -9,12 +10,16 @@ from memcore.model.snapshot import Snapshot
 from memcore.store import audits, calls
 from memcore.store.reading import Trace
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Side:
     run: Run
     whole: Snapshot
     judgements: Sequence[Judgement]
+    versions: Mapping[str, str]
+    """Of each judge that has judged it."""
     model_tokens: int
     """Of its calls to a large model, cached or not."""
 
@@ -23,8 +28,21 @@ class Side:
         with trace.database.lease():
             made = calls.of_run(trace.database, trace.run.id)
             tokens = sum(call.prompt_tokens + call.reply_tokens for call in made)
-            return cls(trace.run, trace.snapshot(), audits.judgements(trace.database, trace.run.id), tokens)
+            judgements = audits.judgements(trace.database, trace.run.id)
+            versions, judges = audits.versions(trace.database, trace.run.id), {each.judge for each in judgements}
+            return cls(trace.run, trace.snapshot(), judgements, {name: versions[name] for name in judges}, tokens)
 
-    @property
-    def judges(self) -> set[str]:
-        return {judgement.judge for judgement in self.judgements}
+    def audited_afresh(self) -> "Side":
+        """By today's local judge, if an older one made its audit. Nothing is stored."""
+        if not self.run.has_an_old_audit:
+            return self
+        from memcore.analysis.audit import auditor
+
+        log.info(
+            'Run %s was audited by an older judge. Judging it afresh; "memlens audit --again" stores that.', self.run.id
+        )
+        fresh = auditor.audit(self.whole)
+        others = [judgement for judgement in self.judgements if judgement.judge != fresh.judge]
+        return replace(
+            self, judgements=[*others, *fresh.judgements], versions={**self.versions, fresh.judge: fresh.version}
+        )

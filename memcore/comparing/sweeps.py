@@ -46,7 +46,11 @@ def points(trace: Trace, setting: str) -> list[Point]:
     database, base = trace.database, trace.run
     with database.lease():
         first = 1 if setting == "gate" else min(trace.questions(), default=1)
-        runs = [run for run in catalogue.list_runs(database) if run.audited and _varies(run, base, setting, first)]
+        runs = [
+            run
+            for run in catalogue.list_runs(database)
+            if run.has_a_current_audit and _varies(run, base, setting, first)
+        ]
         tallies = catalogue.tally_runs(database)
         found = [_point(Trace(database, run), setting, tallies[run.id].memory_tokens) for run in runs]
     return sorted(found, key=lambda point: point.value)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from memcore.forking import facts
 from memcore.importing.assembly import Assembler
+from memcore.language import secrets
 from memcore.model import history
 from memcore.model.conversation import Message
 from memcore.model.edits import ON_A_MESSAGE, WITH_TEXT, Consolidate, Decide, Edit, Insert, Override, Reword, Tend
@@ -136,4 +137,4 @@ def _unit(id: str, trace: Trace, run: Snapshot) -> Unit:
 
 
 def _quote(text: str) -> str:
-    return f"“{shorten(text, 90)}”"
+    return f"“{shorten(secrets.mask(text), 90)}”"

@@ -4,11 +4,9 @@ from collections.abc import Mapping
 
 from memcore.model.edits import Edit
 from memcore.model.findings import Finding
+from memcore.model.kinds import KINDS
 from memcore.model.labels import Item, Label
 from memcore.model.units import Unit
-
-MISSTATED = ("contradicted", "wrong_person", "wrong_date", "wrong_number", "wish_as_fact")
-GROUNDLESS = ("fabricated", "assistant_only", "duplicate")
 
 
 def for_finding(finding: Finding, units: Mapping[str, Unit], evidence: str) -> Edit | None:
@@ -17,9 +15,10 @@ def for_finding(finding: Finding, units: Mapping[str, Unit], evidence: str) -> E
     related = next((units[id] for id in finding.related if id in units), None)
     if fault in ("omitted", "gated_out"):
         return Edit(action="keep", target=finding.evidence[0].message, text=evidence) if evidence else None
-    if fault in GROUNDLESS and version:
+    repair = None if finding.cause else KINDS[finding.kind].repair
+    if repair == "remove_unit" and version:
         return Edit(action="remove_unit", target=version)
-    if fault in (*MISSTATED, "distorted") and (target := version or (related and related.id)):
+    if (repair == "correct_unit" or fault == "distorted") and (target := version or (related and related.id)):
         has_no_answer = finding.source == "gold" and finding.question and finding.gold is None
         return Edit(action="remove_unit" if has_no_answer else "correct_unit", target=target)
     if fault in ("bad_merge", "lost_in_merge") and (target := version or (related and related.id)):

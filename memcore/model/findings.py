@@ -1,9 +1,11 @@
 """What an audit makes: a judgement of each item that it looked at, and a finding for each fault."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from memcore.model.answers import Answer
+from memcore.model.kinds import KINDS, SEVERITIES, Kind, Severity
 from memcore.model.record import Record, digest
 from memcore.model.units import Span, Unit
 
@@ -11,34 +13,15 @@ FLAG_AT = 0.5
 """The risk from which the checker makes a finding."""
 LOCAL_JUDGE = "local"
 """It names no model, so that stored audits stay its own when a release changes one."""
+LOCAL_JUDGE_VERSION = "2"
+"""Raised whenever its weights or its rules change. Verdicts of two versions are never compared."""
+TUNED_JUDGE = "tuned-"
+"""With a number, the name of a judge that was tuned on a team's labels."""
 
 Stage = Literal["extraction", "updating", "answering"]
 Source = Literal["check", "gold"]
 """Whether it needed only the dialogue, or came from comparing with gold. The two are never added up."""
 
-Kind = Literal[
-    "fabricated",
-    "contradicted",
-    "wrong_person",
-    "wrong_date",
-    "wrong_number",
-    "assistant_only",
-    "wish_as_fact",
-    "omitted",
-    "stale",
-    "conflict",
-    "wrongly_retired",
-    "bad_merge",
-    "duplicate",
-    "unsupported_answer",
-    "tainted_answer",
-    "needless_abstention",
-    "wrong_update",
-    "missed_update",
-    "wrong_answer",
-    "missing_answer",
-    "doubtful_gold",
-]
 Cause = Literal[
     "never_said",
     "gated_out",
@@ -84,6 +67,24 @@ class Finding(Record):
         return units[self.version].text if self.version else self.gold or ""
 
     @property
+    def severity(self) -> Severity:
+        return KINDS[self.kind].severity
+
+    @property
+    def is_note(self) -> bool:
+        return self.severity == "note"
+
+    @property
+    def misleads(self) -> bool:
+        """Whether an answer that rests on its memory is in doubt."""
+        return self.severity in ("false", "outdated") or self.kind == "injected"
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        """For sorting: the gravest first, and of those the riskiest."""
+        return SEVERITIES.index(self.severity), -self.risk
+
+    @property
     def id(self) -> str:
         """The same in a later audit that finds the same thing."""
         return digest(self.model_dump_json(exclude={"risk", "reason", "words", "cause"}))
@@ -114,9 +115,14 @@ class Judgement(Record):
     doubtful_gold: bool = False
 
 
+def is_our_judge(name: str) -> bool:
+    """The local one, or one that was tuned from it. Only these give risks and quote evidence."""
+    return name == LOCAL_JUDGE or bool(re.fullmatch(rf"{TUNED_JUDGE}\d+", name))
+
+
 def other_judge(name: str) -> str:
     """People call their own servers' models "local" too. Such a judge must not replace our audit."""
-    return f"{name} model" if name == LOCAL_JUDGE else name
+    return f"{name} model" if is_our_judge(name) else name
 
 
 class Coverage(Record):
@@ -131,6 +137,8 @@ class Audit(Record):
     """A run's first `steps` steps, judged."""
 
     judge: str
+    version: str = "1"
+    """The judge's."""
     steps: int
     judgements: tuple[Judgement, ...]
     findings: tuple[Finding, ...]

@@ -5,7 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
-from memcore.model.findings import Kind, Words
+from memcore.model.findings import Words
+from memcore.model.kinds import KINDS, Kind
 from memcore.model.record import Record
 from memcore.model.units import Span
 
@@ -22,18 +23,7 @@ VERDICTS: dict[ItemKind, tuple[Verdict, ...]] = {
 }
 """The first three are HaluMem's. Any label may also be "unsure", or withdraw its author's last."""
 FAULTS: dict[ItemKind, dict[Kind, Verdict]] = {
-    "unit": {
-        "fabricated": "hallucination",
-        "contradicted": "hallucination",
-        "wrong_person": "hallucination",
-        "wrong_date": "hallucination",
-        "wrong_number": "hallucination",
-        "assistant_only": "hallucination",
-        "wish_as_fact": "hallucination",
-        "stale": "partial",
-        "conflict": "partial",
-        "duplicate": "other",
-    },
+    "unit": {kind: about.verdict for kind, about in KINDS.items() if about.verdict},
     "update": {
         "bad_merge": "hallucination",
         "conflict": "hallucination",

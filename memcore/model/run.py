@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from memcore.model.answers import Answer
 from memcore.model.edits import Edit, Override
 from memcore.model.events import Event, endings
+from memcore.model.findings import LOCAL_JUDGE_VERSION
 from memcore.model.record import Record, digest
 from memcore.model.units import Ending, Version
 from memcore.model.version import __version__
@@ -143,6 +144,8 @@ class Run(Record):
     total_steps: int
     audited: bool
     """Whether MemLens's own audit covers every stored step."""
+    judge_version: str | None = None
+    """That of the local judge which made that audit."""
     failures: int = 0
     """How many steps have a failure that was not made good."""
     seconds: float = 0
@@ -151,6 +154,14 @@ class Run(Record):
     fork: Fork | None = None
     space: str | None = None
     """The name of the live space that it is."""
+
+    @property
+    def has_a_current_audit(self) -> bool:
+        return self.audited and self.judge_version == LOCAL_JUDGE_VERSION
+
+    @property
+    def has_an_old_audit(self) -> bool:
+        return self.audited and not self.has_a_current_audit
 
     @property
     def is_live(self) -> bool:
@@ -207,7 +218,7 @@ class Tally(Record):
     updated: int
     dropped: int
     findings: int
-    """Of the checks that need no gold."""
+    """Of the checks that need no gold, junk aside."""
     dialogue_tokens: int
     memory_tokens: int
     first_day: date | None

@@ -1,5 +1,6 @@
 """A whole run in memory, but for its events."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -49,6 +50,21 @@ class Snapshot:
     def extracted(self) -> list[Unit]:
         """The versions that came from the dialogue, and not from a merge."""
         return [unit for unit in self.units.values() if len(unit.version.parents) < 2]
+
+    def overlooked_before(self, unit: Unit) -> int:
+        """The step before which the system read words and still kept this version.
+
+        A system may read several messages before it writes, so what came after its last earlier write does not count.
+        """
+        if not unit.ending:
+            return len(self.script) + 1
+        return self._writes[bisect_left(self._writes, unit.ending.step) - 1] + 1
+
+    @cached_property
+    def _writes(self) -> list[int]:
+        """The steps at which memory changed, after a 0."""
+        units = self.units.values()
+        return sorted({0, *(unit.version.step for unit in units), *(unit.ending.step for unit in units if unit.ending)})
 
     def may_come_from(self, message: str) -> list[Unit]:
         """The extracted versions that cite it. Where sources are only inferred, any may."""

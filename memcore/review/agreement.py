@@ -102,7 +102,7 @@ def estimates(queue: Queue, cases: Sequence[Case], checker: Checker) -> list[Est
     found = []
     for kind, verdicts in settled.items():
         outcomes = Counter(
-            (bool(checker.findings(case.item)), verdict != "correct")
+            (any(not finding.is_note for finding in checker.findings(case.item)), verdict != "correct")
             for case, verdict in verdicts
             if checker.risk(case.item) is not None and not queue.by_findings
         )

@@ -47,4 +47,5 @@ class Checker:
 
     def risk(self, item: Item) -> float | None:
         """None if it was not checked."""
-        return max((finding.risk for finding in self.findings(item)), default=self._risks.get(item.address))
+        risks = (finding.risk for finding in self.findings(item) if not finding.is_note)
+        return max(risks, default=self._risks.get(item.address))

@@ -13,7 +13,7 @@ TABLES = ("audits", "judgements", "findings")
 
 
 def save(database: Database, run: str, audit: Audit) -> None:
-    header = {"judge": audit.judge, "steps": audit.steps, "release": __version__}
+    header = {"judge": audit.judge, "version": audit.version, "steps": audit.steps, "release": __version__}
     tables = {
         "audits": [header | {"created_at": datetime.now(UTC).replace(tzinfo=None)}],
         "judgements": [judgement.model_dump() for judgement in audit.judgements],
@@ -27,10 +27,24 @@ def save(database: Database, run: str, audit: Audit) -> None:
             insert(connection, table, (row | {"run": run} for row in rows))
 
 
+def versions(database: Database, run: str) -> dict[str, str]:
+    """For each judge that has audited the run, the version that did."""
+    return dict(tuples(database, "SELECT judge, version FROM audits WHERE run = ?", run))
+
+
 def findings(database: Database, run: str) -> list[Finding]:
     """In the order of their steps."""
     query = "SELECT * EXCLUDE (run, id) FROM findings WHERE run = ? ORDER BY step, rowid"
     return [Finding(**row) for row in select(database, query, run)]
+
+
+def memories_with_secrets(database: Database, run: str) -> list[str]:
+    query = """
+        SELECT DISTINCT versions.fact ->> 'text' FROM findings
+        JOIN versions ON versions.run = findings.run AND versions.id = findings.version
+        WHERE findings.run = ? AND findings.kind = 'secret'
+    """
+    return [text for (text,) in tuples(database, query, run)]
 
 
 def judgements(database: Database, run: str, items: Collection[str] | None = None) -> list[Judgement]:

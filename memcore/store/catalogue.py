@@ -18,6 +18,7 @@ def list_runs(database: Database, only: str | None = None) -> list[Run]:
         SELECT r.* EXCLUDE (conversation, release), c.id AS conversation, c.key AS conversation_key, format,
                (SELECT any_value(name) FROM spaces s WHERE s.run = r.id) AS space,
                EXISTS (FROM audits a WHERE a.run = r.id AND a.steps = r.steps AND judge = $1) AS audited,
+               (SELECT any_value(version) FROM audits a WHERE a.run = r.id AND judge = $1) AS judge_version,
                (SELECT count(DISTINCT step) FROM events e WHERE e.run = r.id AND {UNRECOVERED}) AS failures
         FROM runs r JOIN conversations c ON c.key = r.conversation
         WHERE $2 IS NULL OR r.id = $2
@@ -61,7 +62,8 @@ def tally_runs(database: Database) -> dict[str, Tally]:
                    count_if(type = 'superseded') AS updated, count_if(type = 'dropped') AS dropped
             FROM events GROUP BY run
         ), found AS (
-            SELECT run, count(*) AS findings FROM findings WHERE source = 'check' AND judge = ? GROUP BY run
+            SELECT run, count(*) AS findings FROM findings
+            WHERE source = 'check' AND judge = ? AND kind <> 'junk' GROUP BY run
         )
         SELECT run, first_day, last_day, coalesce(COLUMNS(* EXCLUDE (run, first_day, last_day)), 0)
         FROM (SELECT id AS run FROM runs)

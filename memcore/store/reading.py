@@ -50,6 +50,11 @@ class Trace:
         rows = self._of_conversation("messages", f"step::VARCHAR {IN_LIST}", as_list(wanted))
         return {row["step"]: _message(row) for row in rows}
 
+    def last_write_before(self, step: int) -> int:
+        """The step at which another system last changed its memory, or 0."""
+        query = "SELECT coalesce(max(step), 0) AS step FROM events WHERE run = ? AND step < ? AND type <> 'answered'"
+        return int(select(self.database, query, self.run.id, step)[0]["step"])
+
     def facts(self, versions: Collection[str]) -> dict[str, Fact]:
         query = f"SELECT id, fact FROM versions WHERE run = ? AND id {IN_LIST}"
         rows = select(self.database, query, self.run.id, as_list(versions))

@@ -2,24 +2,25 @@
 
 from collections.abc import Sequence
 
-from memcore.analysis.audit import causes, claims, lineage
+from memcore.analysis.audit import causes, claims, lineage, memories
+from memcore.analysis.audit.evidence import Corpus
 from memcore.analysis.audit.report import Report
 from memcore.engines.local import words
 from memcore.engines.local.english import questions
 from memcore.model.answers import Answer
-from memcore.model.findings import Finding
+from memcore.model.findings import FLAG_AT, Finding
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Span, Unit
 
 MIN_KEYWORDS = 2
-HARMLESS = ("duplicate", "wrongly_retired")
+LINES_READ = 3
 
 
-def check(run: Snapshot, people: Sequence[str], report: Report) -> None:
-    faults = [f for f in report.findings if f.version and f.kind not in HARMLESS]
+def check(run: Snapshot, dialogue: Corpus, report: Report) -> None:
+    faults = [finding for finding in report.findings if finding.version and finding.misleads]
     for step, question, answer in run.asked():
         before, readable = len(report.findings), words.is_english(question.text) and bool(answer.text)
-        about = _Question(run, step, question.id, answer, claims.named_in(question.text, people), people, report)
+        about = _Question(run, step, question.id, answer, dialogue, report)
         if readable and answer.abstained:
             about.check_abstention(faults)
         elif readable:
@@ -30,18 +31,10 @@ def check(run: Snapshot, people: Sequence[str], report: Report) -> None:
 
 
 class _Question:
-    def __init__(
-        self,
-        run: Snapshot,
-        step: int,
-        id: str,
-        answer: Answer,
-        named: Sequence[str],
-        people: Sequence[str],
-        report: Report,
-    ) -> None:
+    def __init__(self, run: Snapshot, step: int, id: str, answer: Answer, dialogue: Corpus, report: Report) -> None:
         self._run, self._step, self._id, self._answer = run, step, id, answer
-        self._named, self._people, self._report = named, people, report
+        self._people, self._judge, self._report = dialogue.people, dialogue.judge, report
+        self._named = claims.named_in(answer.question, dialogue.people)
 
     def check_ground(self) -> None:
         answer = self._answer
@@ -59,11 +52,16 @@ class _Question:
             reason, offending = "The context says this only of someone else.", ((0, len(answer.text)),)
         else:
             return
+        claim = f"{answer.question} {answer.text}"
+        lines = sorted(answer.context.splitlines(), key=lambda line: -len(words.term_set(line) & words.term_set(claim)))
+        [risk] = memories.not_held([(" ".join(lines[:LINES_READ]), claim)], self._judge)
+        if risk < FLAG_AT:
+            return
         self._report.find(
             "answering",
             "unsupported_answer",
             self._step,
-            0.8,
+            risk,
             reason,
             question=self._id,
             words=offending,
@@ -101,12 +99,13 @@ class _Question:
             return
         flagged = {fault.version for fault in faults}
         for unit in reversed(self._run.live_at(self._step)):
-            if wanted < words.term_set(unit.text) - names and unit.id not in flagged and self._fits(unit):
+            has_it_all = wanted < words.term_set(unit.text) - names and unit.id not in flagged and self._fits(unit)
+            if has_it_all and (risk := self._judge.answers_question(question, unit.text)) >= FLAG_AT:
                 self._report.find(
                     "answering",
                     "needless_abstention",
                     self._step,
-                    0.7,
+                    risk,
                     "A live memory has all that the question asks about.",
                     question=self._id,
                     related=(unit.id,),

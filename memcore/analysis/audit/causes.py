@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from memcore.analysis.audit import claims, grading, lineage, rivals
+from memcore.analysis.audit import claims, grading, lineage, memories
 from memcore.analysis.audit.dialogue import Statement
 from memcore.analysis.audit.evidence import Corpus
 from memcore.engines.local import dates, words
 from memcore.model.answers import Answer
 from memcore.model.conversation import GoldAnswer
-from memcore.model.findings import Cause, Finding, Kind
+from memcore.model.findings import Cause, Finding
+from memcore.model.kinds import Kind
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Period, Span, Unit
 
@@ -38,9 +39,7 @@ def diagnose(
 ) -> Diagnosis:
     """For an answer that is known to be wrong or missing. `faults` are what the checks found."""
     grounds = lineage.merged_into(run.units, answer.cited)
-    rests_on = [
-        f for f in faults if f.version in grounds and f.step <= step and f.kind != "duplicate" and not f.question
-    ]
+    rests_on = [f for f in faults if f.version in grounds and f.step <= step and not f.is_note and not f.question]
     if gold.answer is None or grading.is_unknown(gold.answer):
         if not rests_on:
             return Diagnosis("misread", related=answer.cited)
@@ -160,7 +159,7 @@ class _Trail:
                 return Diagnosis("lost_in_merge", statement.spans, (last.id,))
         cause, plan = retrieval_fate(last, self._answer), self._answer.plan
         if (ending := last.ending) and not last.is_live_at(self._step) and ending.successor:
-            rightly = rivals.clashes([(last.text, self._run.units[ending.successor].text)], self._dialogue.judge)[0]
+            rightly = memories.clash(last.text, self._run.units[ending.successor].text, self._dialogue.judge)
             cause = cause if rightly and last.is_history and (not plan or plan.history) else "wrongly_superseded"
         elif last.status == "pruned" and not last.is_live_at(self._step):
             cause = "pruned"
@@ -185,9 +184,9 @@ class _Trail:
             if old.version.step < units[id].version.step
         ]
         return (
-            any(fault.kind in ("stale", "conflict") for fault in rests_on)
+            any(fault.severity == "outdated" for fault in rests_on)
             or any(self._differ_only_in_the_answer(*pair) for pair in pairs)
-            or any(rivals.clashes(pairs, self._dialogue.judge))
+            or any(memories.clash(*pair, self._dialogue.judge) for pair in pairs)
         )
 
     def _differ_only_in_the_answer(self, old: str, new: str) -> bool:

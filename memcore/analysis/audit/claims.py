@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
 
 from memcore.engines.local import clauses, dates, referents, words
 from memcore.engines.local.clauses import Clause
 from memcore.engines.local.english import claims as english
+from memcore.engines.local.english import vocabulary
+from memcore.language import identify
 from memcore.model.findings import Words
 
 MIN_WORDS = 3
@@ -22,19 +25,24 @@ class Claim:
     people: tuple[str, ...]
     """Everyone who speaks in the dialogue."""
     subject: str | None
-    """Whom an opening "he" or "she" stands for."""
+    """Whom an opening "he" or "she" stands for, or a subject that was left out."""
+
+    @cached_property
+    def whole(self) -> str:
+        """With a name for "the user", for "he", and for a subject that was left out."""
+        return self._with_names(self.clause.text)
 
     @cached_property
     def text(self) -> str:
-        """With names for "the user" and "he", and without dates, which are compared exactly instead."""
+        """The same without its dates, which are compared exactly instead."""
         text = self.clause.text
         for mention in reversed(self.dates):
             text = english.BEFORE_A_DATE.sub("", text[: mention.start]) + text[mention.end :]
-        if len(self.people) == 1:
-            text = english.THE_USER.sub(lambda _: self.people[0], text)
-        if self.subject and (pronoun := english.OPENING_PRONOUN.match(text)):
-            text = self.subject + text[pronoun.end() :]
-        return text.strip(" ,")
+        return self._with_names(text.strip(" ,"))
+
+    @cached_property
+    def is_english(self) -> bool:
+        return identify.is_english(self.clause.text)
 
     @property
     def searched(self) -> str:
@@ -60,16 +68,36 @@ class Claim:
             if term not in free
         }
 
+    def parts(self) -> list["Claim"]:
+        """Stretches that may each hold a fact, for finding which of them is at fault."""
+        edges = [0, *(edge for found in english.PART_BREAK.finditer(self.clause.text) for edge in found.span()), None]
+        cuts = [self.clause.cut(start or 0, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        if any(len(words.split(cut.text)) < 2 for cut in cuts):
+            return [self]
+        return [Claim(cut, self.people, next(iter(self.named), self.subject)) for cut in cuts]
+
     def placed(self, stretches: Words) -> Words:
         """Stretches of the claim as stretches of the memory. With none, all of the claim."""
         offset = self.clause.start
         return tuple((offset + start, offset + end) for start, end in stretches) or ((offset, self.clause.end),)
 
+    def _with_names(self, text: str) -> str:
+        user = self.people[0] if len(self.people) == 1 else None
+        if user:
+            text = english.THE_USER.sub(lambda _: user, text)
+        if not (subject := self.subject or user):
+            return text
+        if pronoun := english.OPENING_PRONOUN.match(text):
+            return subject + text[pronoun.end() :]
+        if named_in(text.partition(" ")[0], self.people) or (link := _link_to_a_subject(text)) is None:
+            return text
+        return f"{subject}{link} {text[0].lower()}{text[1:]}"
+
 
 def split(memory: str, people: Sequence[str]) -> list[Claim]:
     claims: list[Claim] = []
     subject = None
-    for sentence in clauses.sentences(memory):
+    for sentence in (each for each in clauses.sentences(memory) if not english.ANNOTATION.fullmatch(each.text)):
         if topic := english.QUOTED_TOPIC.match(sentence.text):
             sentence = sentence.cut(topic.end())
         for part in (part for part in _parts(sentence) if words.split(part.text)):
@@ -107,6 +135,15 @@ def _is_whole(text: str) -> bool:
     said = words.split(text)
     has_verb = any(words.verb_forms(word) & {"VBZ", "VBD"} for word in said[1:4])
     return len(said) >= MIN_WORDS and has_verb and {"it", "they", "them", "that", "this"}.isdisjoint(said[:4])
+
+
+def _link_to_a_subject(text: str) -> str | None:
+    """What goes between a name and a text such as "Lives in Hull" or "Moving soon". None if it has a subject."""
+    first, second, *_ = [*dropwhile(words.is_adverb, words.split(text)), "", ""]
+    if first not in vocabulary.AUXILIARIES and second in vocabulary.AUXILIARIES:  # "Plans are", "Running is"
+        return None
+    forms = words.verb_forms(first)
+    return "" if forms & {"VBZ", "VBD"} else " is" if "VBG" in forms else None
 
 
 def _is_verbal(word: str) -> bool:

@@ -1,18 +1,23 @@
 """A dialogue as evidence: every sentence, in the third person and with absolute dates. Nothing is gated out."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from memcore.engines.local import attributes, clauses, dates, pronouns, replies, words
+from memcore.engines.local import clauses, dates, pronouns, replies, words
 from memcore.engines.local.english import patterns
 from memcore.engines.local.pronouns import Cast
+from memcore.language import identify
 from memcore.model.conversation import Message
+from memcore.model.text import count_tokens
 from memcore.model.units import Period, Span
 
+FIGURE_BEFORE_A_UNIT = re.compile(r"\b\d+(?:\.\d+)?(?=[^\W\d])")
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Statement:
     text: str
     speaker: str = ""
@@ -23,10 +28,13 @@ class Statement:
     said: str = ""
     """In the speaker's own words."""
     asks: bool = False
+    is_english: bool = True
+    session: str = ""
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        return words.term_set(self.text)
+        """With the 16 of "16k", since a memory spells the unit out."""
+        return words.term_set(self.text).union(FIGURE_BEFORE_A_UNIT.findall(self.text))
 
     @cached_property
     def periods(self) -> list[Period]:
@@ -34,17 +42,18 @@ class Statement:
         return dates.periods(self.text)
 
     @cached_property
+    def length(self) -> int:
+        return count_tokens(self.said)
+
+    @cached_property
     def clauses(self) -> list[str]:
         """Those that can stand alone, without their openers."""
         return [clauses.trim(clause, ()).text for clause in clauses.split(self.text)]
 
-    @cached_property
-    def attributes(self) -> set[str]:
-        return {setting.attribute for setting in map(attributes.read, self.clauses) if setting}
 
-    @cached_property
-    def is_english(self) -> bool:
-        return words.is_english(self.said or self.text)
+def of_memory(text: str, speaker: str = "", step: int = 0, day: date | None = None) -> Statement:
+    """For holding a claim against memories, as if they were the dialogue."""
+    return Statement(text, speaker, step=step, day=day, said=text, is_english=identify.is_english(text))
 
 
 def statements(messages: Iterable[tuple[int, Message]]) -> list[Statement]:
@@ -64,15 +73,27 @@ def statements(messages: Iterable[tuple[int, Message]]) -> list[Statement]:
 
 def _of_message(step: int, message: Message, earlier: Sequence[Message], listener: str) -> Iterator[Statement]:
     by_person = message.role == "user"
+    is_english = identify.is_english(message.text)
     for position, sentence in enumerate(clauses.sentences(message.text)):
         text = sentence.text
         spans: tuple[Span, ...] = (Span(message=message.id, start=sentence.start, end=sentence.end),)
         if by_person and (attachment := patterns.ATTACHMENT.fullmatch(text)):
             text = f"{message.speaker} shared {attachment['caption']}."
-        elif by_person:
+        elif by_person and is_english:
             reply = replies.complete(sentence, message.speaker, earlier[-1]) if earlier and not position else None
             if reply := reply or replies.amend(clauses.trim(sentence, ()), message.speaker, earlier):
                 text, spans = reply.statement, (reply.completes, *spans)
             spoken = pronouns.with_subject(pronouns.expand(text))
             text = dates.resolve(pronouns.to_third_person(spoken, Cast(message.speaker, listener))[0], message.day)[0]
-        yield Statement(text, message.speaker, by_person, step, message.day, spans, sentence.text, sentence.is_question)
+        yield Statement(
+            text=text,
+            speaker=message.speaker if by_person else message.role.capitalize(),
+            by_person=by_person,
+            step=step,
+            day=message.day,
+            spans=spans,
+            said=sentence.text,
+            asks=sentence.is_question,
+            is_english=is_english,
+            session=message.session,
+        )

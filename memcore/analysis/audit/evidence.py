@@ -1,5 +1,6 @@
 """Finding the statements that bear on a claim."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,11 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memcore.analysis.audit.claims import Claim
-from memcore.analysis.audit.dialogue import Statement
-from memcore.analysis.audit.judge import Judge
+from memcore.analysis.audit.dialogue import Statement, statements
+from memcore.analysis.audit.judge import Judge, can_read, nearest
+from memcore.language import identify
+from memcore.model.conversation import Message
 
-BY_WORDS = 3
-"""How many statements are picked for the claim's words. The nearest in meaning joins them."""
+WHOLE_DIALOGUE = range(sys.maxsize)
+BY_WORDS, BY_MEANING = 3, 2
+"""The most statements that are picked for the claim's words, and for being near to it in meaning."""
+NEARLY_AS_NEAR = 0.15
+FOREIGN_SHARE, SAMPLE = 0.2, 100
+"""With this much of a dialogue unreadable, finding no evidence proves nothing. So many sentences tell."""
+ECHOED = 0.5
+"""The share of a claim that an echo must have. Words that no person used count twice."""
 Scores = NDArray[np.float32]
 
 
@@ -21,94 +30,123 @@ Scores = NDArray[np.float32]
 class Evidence:
     statements: list[Statement]
     """The best first."""
-    coverage: float
-    """The share of the claim's words that the best one has."""
     similarity: float
+    """Of the nearest statement."""
     others_lead: float
     """How much better someone else's message matches than any by a person whom the claim names."""
     unsaid: frozenset[str]
     """The claim's terms that no person used."""
-    echoed: frozenset[str]
-    """Those of them that an assistant, a system prompt or a tool did use."""
     echo: Statement | None
-    """Where most of those come from."""
-
-    def premise(self, with_speakers: bool) -> str:
-        ordered = sorted(self.statements, key=lambda s: (s.step, s.spans[-1].start if s.spans else 0))
-        return " ".join(
-            f"{s.speaker}: {s.text}" if with_speakers and s.speaker not in s.text else s.text for s in ordered
-        )
+    """A sentence by an assistant, a system prompt or a tool that those may have come from."""
 
 
 class Corpus:
     """Statements, in the order of their steps, that claims are held against."""
 
-    def __init__(self, statements: Sequence[Statement], judge: Judge) -> None:
+    def __init__(self, statements: Sequence[Statement], judge: Judge, *, is_english: bool = True) -> None:
+        """`is_english` is False if any claim that will be held against it is not."""
         self.judge = judge
+        self.everything = list(statements)
         self.statements = [statement for statement in statements if statement.by_person]
         self.people = list(dict.fromkeys(filter(None, (statement.speaker for statement in self.statements))))
+        self.is_english = is_english and all(statement.is_english for statement in self.statements)
+        self.steps = np.array([statement.step for statement in self.statements], dtype=int)
+        self.place = {statement: place for place, statement in enumerate(self.everything)}
         self._echoes = [statement for statement in statements if not statement.by_person]
         self._rows, self._echo_rows = (_postings(s.terms for s in some) for some in (self.statements, self._echoes))
-        self._steps = np.array([statement.step for statement in self.statements], dtype=int)
-        self._firsts = np.flatnonzero(np.diff(self._steps, prepend=-1))
+        self._firsts = np.flatnonzero(np.diff(self.steps, prepend=-1))
         """The row at which each message begins."""
         self._names, self._speakers = np.unique([s.speaker for s in self.statements], return_inverse=True)
-        self._vectors = judge.embed([statement.text for statement in self.statements])
+        self.vectors = self.embed([statement.text for statement in self.statements])
 
-    def similarities(self, texts: Sequence[str]) -> Iterator[Scores]:
-        return self.judge.rows(texts, self._vectors)
+    @classmethod
+    def of(cls, messages: Iterable[tuple[int, Message]], memories: Iterable[str], judge: Judge) -> "Corpus":
+        """Of messages with their steps, for holding these memories against."""
+        return cls(statements(messages), judge, is_english=all(identify.is_english(text) for text in memories))
 
-    def settling(self, attribute: str) -> list[int]:
-        return self._settlers.get(attribute, [])
+    def obstacle(self, memory: str) -> str | None:
+        """Why the memory cannot be judged against this dialogue, if it cannot."""
+        if not can_read(memory):
+            return "It is in a language that the judge does not know."
+        return "Its evidence may be in a language that the judge does not know." if self._is_unreadable else None
 
     @cached_property
-    def _settlers(self) -> dict[str, list[int]]:
-        return _postings(statement.attributes for statement in self.statements)
+    def _is_unreadable(self) -> bool:
+        foreign = [statement.said for statement in self.statements if not statement.is_english]
+        return len(foreign) > FOREIGN_SHARE * len(self.statements) and not can_read(" ".join(foreign[:SAMPLE]))
 
-    def find(self, claim: Claim, cosines: Scores, until: int) -> Evidence:
-        """Among what was said up to the step `until`."""
-        size = int(np.searchsorted(self._steps, until, side="right"))
-        weights = np.array(list(claim.weights.values()), dtype=np.float32)
-        weights /= weights.sum() or 1
-        has = np.zeros((len(weights), size), dtype=np.bool_)
-        for i, term in enumerate(claim.weights):
-            has[i, [row for row in self._rows.get(term, ()) if row < size]] = True
+    def at(self, steps: range) -> NDArray[np.bool_]:
+        return (steps.start <= self.steps) & (self.steps < steps.stop)
+
+    def embed(self, texts: Sequence[str]) -> Scores:
+        return self.judge.embed(texts, self.is_english)
+
+    def similarities(self, texts: Sequence[str]) -> Iterator[Scores]:
+        return self.judge.rows(self.embed(texts), self.vectors)
+
+    def said_by(self, people: Sequence[str]) -> NDArray[np.bool_]:
+        return np.isin(self._names, people)[self._speakers]
+
+    def shares(self, claim: Claim) -> Scores:
+        """For each statement, the share of the claim's words that it has."""
+        weights, has = self._words_of(claim)
+        return weights @ has
+
+    def find(self, claim: Claim, cosines: Scores, steps: range) -> Evidence:
+        """Among what was said at these steps."""
+        within = self.at(steps)
+        weights, has = self._words_of(claim)
+        has &= within
         unsaid = frozenset(term for term, row in zip(claim.weights, has, strict=True) if not row.any())
-        echo, echoed = self._echo(unsaid, until)
-        if not size:
-            return Evidence([], 0, 0, 0, unsaid, echoed, echo)
+        echo = self._echo(claim, unsaid, steps)
+        if not within.any():
+            return Evidence([], 0, 0, unsaid, echo)
 
-        near, is_named = cosines[:size], np.isin(self._names, claim.named)[self._speakers[:size]]
+        near, is_named = np.where(within, cosines, -np.inf), self.said_by(claim.named)
         tie_break = near / 4 + is_named / 20  # two people may say the same
-        rows, left = [], weights
+        rows: list[int] = []
+        left = weights
         for _ in range(BY_WORDS):
-            rows.append(row := int(np.argmax(left @ has + tie_break)))
-            left = (left * ~has[:, row] + weights / 100).astype(np.float32)
+            row = int(np.argmax(left @ has + tie_break))
+            if rows and not left @ has[:, row]:
+                break
+            rows.append(row)
+            left = left * ~has[:, row]
         return Evidence(
-            statements=[self.statements[row] for row in dict.fromkeys([*rows, int(near.argmax())])],
-            coverage=float(weights @ has[:, rows[0]]) if len(weights) else 1,
+            statements=[
+                self.statements[row]
+                for row in dict.fromkeys([*rows, *nearest(near, BY_MEANING, near.max() - NEARLY_AS_NEAR)])
+            ],
             similarity=float(near.max()),
             others_lead=self._others_lead(is_named, weights, has) if claim.named else 0,
             unsaid=unsaid,
-            echoed=echoed,
             echo=echo,
         )
 
+    def _words_of(self, claim: Claim) -> tuple[Scores, NDArray[np.bool_]]:
+        """The weights of its terms, which add up to 1, and for each term which statements have it."""
+        weights = np.array(list(claim.weights.values()), dtype=np.float32)
+        has = np.zeros((len(weights), len(self.statements)), dtype=np.bool_)
+        for i, term in enumerate(claim.weights):
+            has[i, self._rows.get(term, [])] = True
+        return weights / (weights.sum() or 1), has
+
     def _others_lead(self, is_named: NDArray[np.bool_], weights: Scores, has: NDArray[np.bool_]) -> float:
-        firsts = self._firsts[: np.searchsorted(self._firsts, len(is_named))]
-        theirs = is_named[firsts]
+        theirs = is_named[self._firsts]
         if theirs.all() or not len(weights):
             return 0
-        in_message = np.logical_or.reduceat(has, firsts, axis=1)
+        in_message = np.logical_or.reduceat(has, self._firsts, axis=1)
         telling = weights / np.sqrt(np.maximum(in_message.sum(axis=1), 1))  # a word that everyone uses tells little
         match = telling @ in_message / telling.sum()
         return max(0, float(match[~theirs].max() - match[theirs].max(initial=0)))
 
-    def _echo(self, unsaid: frozenset[str], until: int) -> tuple[Statement | None, frozenset[str]]:
+    def _echo(self, claim: Claim, unsaid: frozenset[str], steps: range) -> Statement | None:
+        def match(echo: Statement) -> float:
+            return sum(weight * (1 + (term in unsaid)) for term, weight in claim.weights.items() if term in echo.terms)
+
         rows = sorted({row for term in unsaid for row in self._echo_rows.get(term, ())})
-        echoes = [self._echoes[row] for row in rows if self._echoes[row].step <= until]
-        best = max(echoes, key=lambda echo: len(echo.terms & unsaid), default=None)
-        return best, frozenset(term for echo in echoes for term in echo.terms & unsaid)
+        best = max((self._echoes[row] for row in rows if self._echoes[row].step in steps), key=match, default=None)
+        return best if best and match(best) >= ECHOED * sum(claim.weights.values()) else None
 
 
 def _postings(keys_by_row: Iterable[Iterable[str]]) -> dict[str, list[int]]:

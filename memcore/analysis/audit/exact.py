@@ -1,70 +1,63 @@
-"""Checks that need no model, for what entailment models are worst at. Each returns the offending words."""
+"""Checks that need no model, for what entailment models are worst at."""
+
+import re
+from collections.abc import Sequence
 
 from memcore.analysis.audit.claims import Claim
+from memcore.analysis.audit.dialogue import Statement
 from memcore.analysis.audit.evidence import Evidence
-from memcore.engines.local import dates, words
-from memcore.engines.local.english import claims as english
-from memcore.engines.local.english import vocabulary
+from memcore.engines.local import names, words
 from memcore.model.findings import Words
+from memcore.model.units import Period
 
-THIRD_PARTIES = vocabulary.RELATIONS | {"he", "she"}
+RELIABILITY = 0.9
+"""The risk that an exact rule gives by itself. It is short of 1, as the rule may have been given the wrong words."""
+FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
+VAGUE_FROM_DAYS = 28
 
 
 def wrong_dates(claim: Claim, evidence: Evidence) -> Words:
     """A date must be one that the evidence names or, if the best statement names none, the day of speaking."""
     named = [period for statement in evidence.statements for period in statement.periods]
     days = [] if evidence.statements[0].periods else [s.day for s in evidence.statements if s.day]
+    said = {figure for statement in evidence.statements for figure in FIGURE.findall(statement.said)}
     return tuple(
         (mention.start, mention.end)
         for mention in claim.dates
-        if not any(map(mention.period.overlaps, named)) and not any(map(mention.period.includes, days))
+        if (named or days)  # otherwise nothing says when "yesterday" was
+        and not any(_allows(period, mention.period) for period in named)
+        and not any(map(mention.period.includes, days))
+        and not (mention.period.label.isdigit() and mention.period.label in said)
     )
 
 
-def wrong_numbers(claim: Claim, evidence: Evidence) -> Words:
-    given = {
-        term
-        for statement in evidence.statements
-        for term in words.terms(f"{dates.without(statement.text)} {statement.said}")
-    }
-    numbers = {term for term in claim.weights if words.is_number(term) and term != "1"}  # "one of", "a new one"
-    return words.locate(claim.clause.text, numbers - given)
+def unsaid_figures(claim: Claim, passage: Sequence[Statement]) -> Words:
+    """Numbers, versions and addresses that the passage does not have, in digits or in words."""
+    said = " ".join(statement.said for statement in passage)
+    given = {*map(_plain, FIGURE.findall(said)), *words.terms(said), "1"}  # "a dog" is 1 dog
+    text, in_dates = claim.clause.text, {place for date in claim.dates for place in range(date.start, date.end)}
+    in_digits = (found.span() for found in FIGURE.finditer(text) if _plain(found[0]) not in given)
+    spelt = (w.span() for w in words.WORD.finditer(text) if w[0].isalpha() and _numbers_in(w[0]) - given)
+    return tuple(sorted(span for span in (*in_digits, *spelt) if span[0] not in in_dates))
 
 
-def wrong_doer(claim: Claim, evidence: Evidence) -> Words:
-    """ "Nadia hates rowing", where the evidence has "Nadia's cousin Piet hates rowing"."""
-    if not claim.named or not claim.weights:
-        return ()
-    name, verb = words.term_set(claim.named[0]), next(iter(claim.weights))
-    if not name.intersection(words.terms(_word_before(verb, claim.text))):
-        return ()
-    doer = _word_before(verb, best := evidence.statements[0].text)
-    is_someone = doer.lower() in THIRD_PARTIES or (
-        doer.istitle() and not (best.startswith(doer) and words.is_common(doer))
-    )
-    if not is_someone or name.intersection(words.terms(doer)) or set(words.terms(doer)) & claim.weights.keys():
-        return ()
-    return words.locate(claim.clause.text, name)
+def has_later_value(claim: Claim, evidence: Evidence) -> bool:
+    """Whether one of the two best statements has a name or a number of the claim that the other, earlier one lacks."""
+    earlier, *later = sorted(evidence.statements[:2], key=lambda statement: statement.step)
+    named = words.term_set(" ".join(names.find(claim.text).entities))
+    values = {term for term in claim.weights if term in named or words.is_number(term)} - earlier.terms
+    return any(values & each.terms for each in later if each.step > earlier.step and each.speaker == earlier.speaker)
 
 
-def wished(claim: Claim, evidence: Evidence) -> Words:
-    """The claim states as done what the evidence has only as a wish, a plan or a condition."""
-    if english.NOT_YET.search(claim.text) or words.is_negated(claim.text):
-        return ()
-    if not (wish := english.WISH.search(evidence.statements[0].text)):
-        return ()
-    real = words.term_set(evidence.statements[0].text[: wish.start()])
-    real = real.union(*(s.terms for s in evidence.statements[1:] if not english.WISH.search(s.text)))
-    shared = evidence.statements[0].terms.intersection(claim.weights)
-    return words.locate(claim.clause.text, claim.weights) if shared and shared.isdisjoint(real) else ()
+def _allows(said: Period, stored: Period) -> bool:
+    """A month or a year does not tell the day."""
+    is_made_up = stored.start == stored.end and (said.end - said.start).days + 1 >= VAGUE_FROM_DAYS
+    return said.overlaps(stored) and not is_made_up
 
 
-def _word_before(term: str, text: str) -> str:
-    """The word before the first with `term`, passing over adverbs and auxiliaries."""
-    previous = ""
-    for word in words.WORD.findall(text):
-        if term in words.terms(word):
-            return previous
-        if not words.is_adverb(word) and word not in vocabulary.AUXILIARIES | vocabulary.NEGATIONS:
-            previous = word
-    return ""
+def _numbers_in(word: str) -> set[str]:
+    return set(filter(words.is_number, words.terms(word)))
+
+
+def _plain(figure: str) -> str:
+    return figure.replace(",", "")

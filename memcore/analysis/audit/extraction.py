@@ -1,8 +1,9 @@
 """Stage 1 without gold: memories that the dialogue does not support, and facts that no memory holds."""
 
-from memcore.analysis.audit import support
+from memcore.analysis.audit import memories, secrets, support
 from memcore.analysis.audit.dialogue import Statement
 from memcore.analysis.audit.evidence import Corpus
+from memcore.analysis.audit.exact import RELIABILITY
 from memcore.analysis.audit.judge import nearest
 from memcore.analysis.audit.report import Report
 from memcore.analysis.audit.support import Support
@@ -14,12 +15,12 @@ from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 
 HELD_SHARE = 0.5
-NEAREST_UNITS = 5
+NEAREST_UNITS, UNITS_READ = 5, 2
 FLAWS = {
     "unquoted": "The words that the model quoted for it are not in the dialogue.",
     "example": "It comes from the example in the prompt, and not from the dialogue.",
 }
-UNCHECKED = Support(verdict="unchecked", risk=FLAG_AT, reason="Its text or its dialogue is not recorded.")
+UNCHECKED = Support.unchecked("Its text or its dialogue is not recorded.")
 
 
 def check_units(run: Snapshot, dialogue: Corpus, report: Report) -> dict[str, Support]:
@@ -30,24 +31,30 @@ def check_units(run: Snapshot, dialogue: Corpus, report: Report) -> dict[str, Su
     checked |= zip((unit.id for unit in units), results, strict=True)
     checked |= {unit.id: _flawed(unit, flaw) for unit in units if (flaw := unit.version.fact.flaw)}
     for unit, result in zip(run.extracted(), checked.values(), strict=True):
-        report.judge("support", unit.id, unit.version.step, result.verdict, risk=result.risk)
-        if result.kind:
-            details = {"version": unit.id, "words": result.words, "evidence": result.evidence}
-            report.find("extraction", result.kind, unit.version.step, result.risk, result.reason, **details)
+        results = [each for each in (result, secrets.check(unit.text, unit.sources)) if each]
+        worst = max(results, key=lambda each: (each.verdict == "flagged", each.risk))
+        report.judge("support", unit.id, unit.version.step, worst.verdict, risk=worst.risk)
+        for each in results:
+            if each.kind:
+                risk = each.risk if each.verdict == "flagged" else each.note_risk
+                details = {"version": unit.id, "words": each.words, "evidence": each.evidence}
+                report.find("extraction", each.kind, unit.version.step, risk, each.reason, **details)
     return checked
 
 
 def _flawed(unit: Unit, flaw: str) -> Support:
     whole = ((0, len(unit.text)),)
     return Support(
-        verdict="flagged", risk=0.9, kind="fabricated", reason=FLAWS[flaw], words=whole, evidence=unit.sources
+        verdict="flagged", risk=RELIABILITY, kind="fabricated", reason=FLAWS[flaw], words=whole, evidence=unit.sources
     )
 
 
 def check_omissions(run: Snapshot, dialogue: Corpus, report: Report) -> None:
     units = run.extracted()
     worthy = [(s, detail) for s in dialogue.statements if (detail := _hard_details(s, dialogue.people))]
-    similarities = dialogue.judge.rows([s.text for s, _ in worthy], dialogue.judge.embed([u.text for u in units]))
+    similarities = dialogue.judge.rows(
+        dialogue.embed([s.text for s, _ in worthy]), dialogue.embed([u.text for u in units])
+    )
     by_step: dict[int, set[str]] = {}
     for unit in units:
         for step in {
@@ -55,6 +62,7 @@ def check_omissions(run: Snapshot, dialogue: Corpus, report: Report) -> None:
             *(run.step_of[span.message] for span in unit.sources if unit.version.fact.inferred),
         }:
             by_step.setdefault(step, set()).update(words.terms(unit.text))
+    missed = []
     for (statement, details), row in zip(worthy, similarities, strict=True):
         wanted = words.term_set(" ".join(words.weighty_words(statement.text))) - words.term_set(
             " ".join(dialogue.people)
@@ -64,11 +72,14 @@ def check_omissions(run: Snapshot, dialogue: Corpus, report: Report) -> None:
             *(words.term_set(units[i].text) for i in nearest(row, NEAREST_UNITS)),
         ]
         held = max(len(wanted & terms) for terms in holders) / (len(wanted) or 1)
-        if held <= HELD_SHARE and not any(details <= terms for terms in holders):
+        is_better_left_out = secrets.check(statement.said, ())
+        if held <= HELD_SHARE and not is_better_left_out and not any(details <= terms for terms in holders):
+            missed.append((statement, " ".join(units[i].text for i in nearest(row, UNITS_READ))))
+    risks = memories.not_held([(kept, statement.text) for statement, kept in missed], dialogue.judge)
+    for (statement, _), risk in zip(missed, risks, strict=True):
+        if risk >= FLAG_AT:
             reason = "It tells something definite, and no memory holds it."
-            report.find(
-                "extraction", "omitted", statement.step, round(0.8 - held / 2, 2), reason, evidence=statement.spans
-            )
+            report.find("extraction", "omitted", statement.step, risk, reason, evidence=statement.spans)
 
 
 def _hard_details(statement: Statement, people: list[str]) -> frozenset[str]:

@@ -5,17 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from memcore.analysis.audit import causes, grading, rivals, support
-from memcore.analysis.audit.dialogue import Statement
+from memcore.analysis.audit import causes, grading, memories, support
+from memcore.analysis.audit.dialogue import of_memory
 from memcore.analysis.audit.evidence import Corpus
 from memcore.analysis.audit.grading import Attempt
-from memcore.analysis.audit.judge import Judge
 from memcore.analysis.audit.report import Report
 from memcore.analysis.audit.support import Support
 from memcore.engines.local import words
 from memcore.engines.local.english import questions
 from memcore.model.conversation import GoldMemory
-from memcore.model.findings import Finding
+from memcore.model.findings import FLAG_AT, Finding
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 
@@ -41,7 +40,7 @@ def compare_memories(
     """Yields the share that is done after each session, since this is most of a long audit."""
     seen: set[str] = set()
     for done, session in enumerate(every := sessions(run), 1):
-        points, judge = session.points, dialogue.judge
+        points = session.points
         texts = [point.text for point in points.values()]
         said = support.check(dialogue, texts, [session.last_step] * len(texts))
         held = support.check(_as_corpus(session.units, dialogue), texts)
@@ -52,7 +51,7 @@ def compare_memories(
                 judged.judge_update(dialogue)
             else:
                 judged.judge_integrity(in_memory)
-        _judge_accuracy([unit for unit in session.units if unit.id not in seen], points, checked, judge, report)
+        _judge_accuracy([unit for unit in session.units if unit.id not in seen], points, checked, dialogue, report)
         seen.update(unit.id for unit in session.units)
         yield done / len(every)
 
@@ -76,7 +75,7 @@ def compare_answers(run: Snapshot, dialogue: Corpus, faults: Sequence[Finding], 
                 "answering",
                 "wrong_answer" if grade.verdict == "hallucination" else "missing_answer",
                 step,
-                0.5 if doubtful else 0.9,
+                FLAG_AT if doubtful else grade.risk,
                 grade.reason,
                 words=((0, len(answer.text)),) if grade.verdict == "hallucination" else (),
                 evidence=found.evidence,
@@ -86,7 +85,7 @@ def compare_answers(run: Snapshot, dialogue: Corpus, faults: Sequence[Finding], 
             )
         if doubtful:
             reason = "The gold answer was not found in the dialogue. It may be wrong, or an inference."
-            report.find("answering", "doubtful_gold", step, 0.5, reason, **details)
+            report.find("answering", "doubtful_gold", step, FLAG_AT, reason, **details)
         report.judge("answer", gold.question, step, grade.verdict, category=gold.category, doubtful_gold=doubtful)
 
 
@@ -119,7 +118,7 @@ class _Point:
         if self.is_doubtful:
             said = self.in_dialogue
             reason = f"The dialogue does not support this gold memory. {said.reason}"
-            self._find("extraction", "doubtful_gold", 0.5, reason, words=said.words)
+            self._find("extraction", "doubtful_gold", said.risk, reason, words=said.words)
 
     def judge_integrity(self, held: Support) -> None:
         verdict = integrity(held)
@@ -130,7 +129,7 @@ class _Point:
             self._find(
                 "extraction",
                 "fabricated",
-                0.8,
+                round(1 - held.risk, 3),
                 "Memory holds a claim that the gold says must not be stored.",
                 version=holder.id,
                 step=holder.version.step,
@@ -146,14 +145,10 @@ class _Point:
 
     def judge_update(self, dialogue: Corpus) -> None:
         live, text = self.run.live_at(self.session.last_step), self.point.text
-        near = dialogue.judge.similarities([text], [unit.text for unit in live])[0]
+        [near] = dialogue.judge.rows(dialogue.embed([text]), dialogue.embed([unit.text for unit in live]))
         nearest = [live[row] for row in sorted(near.argsort()[-RETRIEVED:])]
         [held] = support.check(_as_corpus(nearest, dialogue), [text])
-        clashing = [
-            u
-            for u, sure in zip(nearest, rivals.clashes([(u.text, text) for u in nearest], dialogue.judge), strict=True)
-            if sure
-        ]
+        clashing = [unit for unit in nearest if memories.clash(unit.text, text, dialogue.judge)]
         misstated = self._holder([unit for unit in nearest if unit in self.session.units])
         if held.verdict == "unchecked":
             self._judge("update", "unchecked")
@@ -179,7 +174,7 @@ class _Point:
                 self._find(
                     "updating",
                     "missed_update",
-                    max(held.risk, 0.5),
+                    max(held.risk, FLAG_AT),
                     reason,
                     related=tuple(unit.id for unit in clashing),
                 )
@@ -224,13 +219,14 @@ def _judge_accuracy(
     units: Sequence[Unit],
     points: Mapping[int, GoldMemory],
     checked: Mapping[str, Support],
-    judge: Judge,
+    dialogue: Corpus,
     report: Report,
 ) -> None:
     true = [point.text for point in points.values() if not point.must_not_store]
     flagged = [unit.text for unit in units if checked[unit.id].verdict == "flagged"]
-    by_gold = dict(zip(flagged, support.check(Corpus([Statement(text) for text in true], judge), flagged), strict=True))
-    near = judge.similarities([unit.text for unit in units], true).max(axis=1, initial=0)
+    golds = Corpus([of_memory(text) for text in true], dialogue.judge, is_english=dialogue.is_english)
+    by_gold = dict(zip(flagged, support.check(golds, flagged), strict=True))
+    near = [row.max(initial=0) for row in golds.similarities([unit.text for unit in units])]
     for unit, similarity in zip(units, near, strict=True):
         result = checked[unit.id]
         if unit.text in by_gold and by_gold[unit.text].verdict != "supported":
@@ -242,9 +238,8 @@ def _judge_accuracy(
 
 def _as_corpus(units: Sequence[Unit], dialogue: Corpus) -> Corpus:
     facts = [(unit.version.step, unit.version.fact) for unit in units]
-    return Corpus(
-        [Statement(fact.text, fact.speaker, step=step, day=fact.said_on) for step, fact in facts], dialogue.judge
-    )
+    said = [of_memory(fact.text, fact.speaker, step, fact.said_on) for step, fact in facts]
+    return Corpus(said, dialogue.judge, is_english=dialogue.is_english)
 
 
 def sessions(run: Snapshot) -> list[Session]:

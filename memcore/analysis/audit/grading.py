@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
+from memcore.analysis.audit.exact import RELIABILITY
 from memcore.analysis.audit.judge import Judge, Reading, logit
+from memcore.analysis.audit.weights import logistic
 from memcore.engines.local import dates, names, words
 from memcore.engines.local.english import claims as english
 from memcore.engines.local.english import questions
@@ -29,16 +31,23 @@ class Attempt(NamedTuple):
 class Grade(NamedTuple):
     verdict: Literal["correct", "hallucination", "omission"]
     reason: str
+    risk: float = RELIABILITY
+    """That it is not correct, if that is the verdict."""
 
 
 def grade(attempts: Sequence[Attempt], judge: Judge) -> list[Grade]:
     """Rules settle what they can. The entailment model reads the rest, in both directions."""
-    settled = {attempt: _by_rule(attempt) for attempt in attempts}
+    settled = {attempt: by_rule(attempt) for attempt in attempts}
     open_ = [attempt for attempt, grade in settled.items() if grade is None]
-    pairs = [(f"{question} {answer}", f"{question} {gold}") for question, gold, answer in open_]
-    onward, back = judge.read(pairs), judge.read([pair[::-1] for pair in pairs])
+    onward, back = readings(open_, judge)
     read = dict(zip(open_, map(_by_meaning, open_, onward, back), strict=True))
     return [settled[attempt] or read[attempt] for attempt in attempts]
+
+
+def readings(attempts: Sequence[Attempt], judge: Judge) -> tuple[list[Reading], list[Reading]]:
+    """From each answer to its gold, and back."""
+    pairs = [(f"{question} {answer}", f"{question} {gold}") for question, gold, answer in attempts]
+    return judge.read(pairs), judge.read([pair[::-1] for pair in pairs])
 
 
 def is_unknown(answer: str | None) -> bool:
@@ -68,7 +77,7 @@ def lies_within(given: Period, wanted: Period) -> bool:
     return wanted.start - slack <= given.start and given.end <= wanted.end + slack
 
 
-def _by_rule(attempt: Attempt) -> Grade | None:
+def by_rule(attempt: Attempt) -> Grade | None:
     question, gold, answer = attempt
     if gold is None or is_unknown(gold):
         if is_unknown(answer):
@@ -116,20 +125,20 @@ class Signals(NamedTuple):
     hedges: float
 
 
-# Rounded from a logistic fit to the graded answers of docs/checker.md.
+# From benchmarks.fit_grading.
 WEIGHTS = Signals(
-    bias=-2.9,
-    recall=1.7,
-    precision=6.0,
-    entails_gold=0.1,
-    contradicts_gold=-0.18,
-    entailed_by_gold=-0.14,
-    lacks_particulars=-1.0,
-    hedges=-1.8,
+    bias=-3.15,
+    recall=2.14,
+    precision=6.4,
+    entails_gold=0.12,
+    contradicts_gold=-0.19,
+    entailed_by_gold=-0.17,
+    lacks_particulars=-0.79,
+    hedges=-2.15,
 )
 
 
-def _signals(attempt: Attempt, onward: Reading, back: Reading) -> Signals:
+def signals(attempt: Attempt, onward: Reading, back: Reading) -> Signals:
     question, gold, answer = (text or "" for text in attempt)
     particulars = {*filter(words.is_number, words.terms(gold)), *words.terms(" ".join(names.find(gold).entities))}
     return Signals(
@@ -145,15 +154,17 @@ def _signals(attempt: Attempt, onward: Reading, back: Reading) -> Signals:
 
 
 def _by_meaning(attempt: Attempt, onward: Reading, back: Reading) -> Grade:
-    found = _signals(attempt, onward, back)
+    found = signals(attempt, onward, back)
     denies_alike = words.is_negated(attempt.gold or "") == words.is_negated(attempt.answer or "")
     if found.recall == 1 and denies_alike:
         return Grade("correct", "It has all that the gold says.")
-    if sum(map(math.prod, zip(WEIGHTS, found, strict=True))) > 0 and (denies_alike or onward.contradiction < 0.9):
+    total = sum(map(math.prod, zip(WEIGHTS, found, strict=True)))
+    if total > 0 and (denies_alike or onward.contradiction < 0.9):
         return Grade("correct", "It says what the gold says, or the heart of it.")
+    risk = round(logistic(abs(total)), 3)
     if back.entailment > 0.5 or onward.contradiction < CONTRADICTED:
-        return Grade("omission", "It is vaguer than the gold, or leaves part of it out.")
-    return Grade("hallucination", "It says something other than the gold.")
+        return Grade("omission", "It is vaguer than the gold, or leaves part of it out.", risk)
+    return Grade("hallucination", "It says something other than the gold.", risk)
 
 
 def _recall(attempt: Attempt) -> float:

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from itertools import chain, zip_longest
+from typing import Any, TypeVar, cast
 
 from memcore.analysis.audit import gold
 from memcore.engines.local import words
+from memcore.model.conversation import Message
 from memcore.model.findings import Measure
 from memcore.model.history import ERASED, UNRECORDED
 from memcore.model.snapshot import Snapshot
+from memcore.model.text import count_tokens
 from memcore.model.units import Unit
 
 Part = TypeVar("Part")
@@ -18,6 +21,7 @@ MOST_ANSWERS = 3
 """Each brings a context of its own."""
 AROUND = 6
 """How many steps of dialogue are shown on each side of a memory's sources."""
+LATER_TOKENS = 2000
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,12 @@ class Hearing:
     measure: Measure
     items: Sequence[Item]
     shared: Mapping[str, object] = field(default_factory=dict)
+    later: Mapping[int, Message] | None = None
+    """By step, if it asks about staleness."""
+
+    @property
+    def task(self) -> str:
+        return "stale" if self.later is not None else "grade" if self.measure == "answer" else self.measure
 
 
 def without_gold(run: Snapshot, only: Collection[tuple[Measure, str]] | None) -> Iterator[Hearing]:
@@ -54,6 +64,7 @@ def without_gold(run: Snapshot, only: Collection[tuple[Measure, str]] | None) ->
     yield from (
         Hearing("upkeep", some) for some in _in_parts([u for u in updates if wanted("upkeep", u.id)], MOST_ITEMS)
     )
+    yield from _about_staleness(run, [unit for unit in run.units.values() if wanted("upkeep", unit.id)])
     answers = [
         Item(
             question.id,
@@ -105,6 +116,38 @@ def against_gold(run: Snapshot) -> Iterator[Hearing]:
         if answer.text and (right := golds.get(question.id))
     ]
     yield from (Hearing("answer", some) for some in _in_parts(answers, MOST_ITEMS))
+
+
+def _about_staleness(run: Snapshot, units: Sequence[Unit]) -> Iterator[Hearing]:
+    said = {step: message for step, message in run.messages.items() if message.role == "user" and message.text}
+    items = []
+    for unit in (unit for unit in units if unit.status != "merged" and unit.text not in (UNRECORDED, ERASED)):
+        since = min((run.step_of[span.message] for span in unit.sources), default=0)
+        until = run.overlooked_before(unit)
+        if any(since < step < until for step in said):
+            data = {"text": unit.text, "since": since, "until": until - 1 if unit.ending else None}
+            items.append(Item(unit.id, unit.version.step, dict(data), {"version": unit.id}))
+    for some in _in_parts(items, MOST_ITEMS):
+        later = _later_words(said, some)
+        shown = [{"step": step, "speaker": m.speaker, "day": m.day, "text": m.text} for step, m in later.items()]
+        yield Hearing("upkeep", some, {"later_messages": shown}, later)
+
+
+def _later_words(said: Mapping[int, Message], items: Sequence[Item]) -> dict[int, Message]:
+    """All of them if they fit, and otherwise, for each memory in turn, those that share the most words with it."""
+
+    def nearest_first(item: Item) -> list[int]:
+        wanted, since = words.term_set(str(item.data["text"])), cast(int, item.data["since"])
+        last = cast(int | None, item.data["until"]) or max(said)
+        steps = (step for step in said if since < step <= last)
+        return sorted(steps, key=lambda step: -len(wanted & words.term_set(said[step].text)))
+
+    chosen, room = [], LATER_TOKENS
+    for step in dict.fromkeys(filter(None, chain(*zip_longest(*map(nearest_first, items))))):
+        chosen.append(step)
+        if (room := room - count_tokens(said[step].text)) <= 0:
+            break
+    return {step: said[step] for step in sorted(chosen)}
 
 
 def _memory(unit: Unit) -> Item:

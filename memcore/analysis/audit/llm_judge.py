@@ -1,6 +1,6 @@
 """A large model as the judge. What it fails to judge is "unchecked", and never passed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
@@ -13,9 +13,14 @@ from memcore.engines.llm.refusals import TooLong
 from memcore.engines.llm.tasks import Model
 from memcore.model.errors import StepError
 from memcore.model.findings import Audit, Finding, Judgement, Measure, other_judge
+from memcore.model.record import digest
 from memcore.model.snapshot import Snapshot
+from memcore.model.units import Span
 from memcore.pipeline import scope
 
+VERSION = "2"
+"""Raised whenever a large model is asked something new. A user's own prompts add to it."""
+Result = tuple[Judgement, Finding | None]
 UNSURE = (0.3, 0.7)
 """The local checker's risks between which it is unsure."""
 
@@ -23,7 +28,9 @@ UNSURE = (0.3, 0.7)
 def unsure(judgements: Iterable[Judgement], findings: Iterable[Finding]) -> set[tuple[Measure, str]]:
     """Of the local checks."""
     low, high = UNSURE
-    doubted = {(f.stage, f.question or f.version) for f in findings if f.source == "check" and f.risk <= high}
+    doubted = {
+        (f.stage, f.question or f.version) for f in findings if f.source == "check" and f.risk <= high and not f.is_note
+    }
     return {
         (j.measure, j.item)
         for j in judgements
@@ -48,10 +55,19 @@ def audit(
     ):
         results += some
         progress(done / len(planned))
-    return Audit.of(name, len(run.script), results)
+    version = VERSION + (f"+{digest(*map(model.instructions, sorted(model.overrides)))}" if model.overrides else "")
+    return Audit.of(name, len(run.script), _one_for_each_item(results)).model_copy(update={"version": version})
 
 
-def _hear(model: Model, name: str, hearing: Hearing) -> list[tuple[Judgement, Finding | None]]:
+def _one_for_each_item(results: Sequence[Result]) -> list[Result]:
+    """A version is asked about twice, for how it was made and for staleness. A fault outweighs a failure to judge."""
+    worst: dict[tuple[str, str], Result] = {}
+    for judgement, finding in sorted(results, key=lambda result: (bool(result[1]), result[0].verdict == "unchecked")):
+        worst[judgement.measure, judgement.item] = judgement, finding
+    return sorted(worst.values(), key=lambda result: result[0].step)
+
+
+def _hear(model: Model, name: str, hearing: Hearing) -> list[Result]:
     items, measure = dict(enumerate(hearing.items, 1)), hearing.measure
     given: dict[int, dict[str, Any]] = {}
 
@@ -62,10 +78,10 @@ def _hear(model: Model, name: str, hearing: Hearing) -> list[tuple[Judgement, Fi
 
     data = {**hearing.shared, "items": [{"id": number} | item.data for number, item in items.items()]}
     steps = [item.step for item in hearing.items]
-    task, half = "grade" if measure == "answer" else measure, len(items) // 2
+    half = len(items) // 2
     try:
         with scope.at(min(steps), max(steps)):
-            model.ask_for_list(task, data, "verdicts", _shape(measure), use, len(items), may_split=bool(half))
+            model.ask_for_list(hearing.task, data, "verdicts", _shape(hearing), use, len(items), may_split=bool(half))
     except StepError as error:  # the call itself records why
         if half and isinstance(error, TooLong):
             halves = hearing.items[:half], hearing.items[half:]
@@ -74,11 +90,16 @@ def _hear(model: Model, name: str, hearing: Hearing) -> list[tuple[Judgement, Fi
     for number, item in items.items():
         said = given.get(number, {"verdict": "unchecked", "reason": ""})
         details = item.details | {"item": item.id, "step": item.step, "in_gold": said.get("in_gold", False)}
+        if said["verdict"] == "stale" and (ending := (hearing.later or {}).get(said["ended_at"])):
+            evidence = [Span(message=ending.id, start=0, end=len(ending.text))]
+            details |= {"step": max(said["ended_at"], item.step), "evidence": evidence}
         results.append(verdicts.judged(name, measure, said["verdict"], said["reason"], details))
     return results
 
 
-def _shape(measure: Measure) -> type[BaseModel]:
-    choices: Any = Literal.__getitem__(tuple(verdicts.FAULTS[measure][1]))
-    more: dict[str, Any] = {"in_gold": bool} if measure == "accuracy" else {}
-    return create_model("Verdict", id=int, reason=(str, ""), verdict=choices, **more)
+def _shape(hearing: Hearing) -> type[BaseModel]:
+    is_on_staleness = hearing.task == "stale"
+    usual = [verdict for verdict in verdicts.FAULTS[hearing.measure][1] if verdict != "stale"]
+    choices: Any = Literal.__getitem__(("supported", "stale") if is_on_staleness else tuple(usual))
+    more: dict[str, Any] = {"accuracy": {"in_gold": bool}, "stale": {"ended_at": (int | None, None)}}
+    return create_model("Verdict", id=int, reason=(str, ""), verdict=choices, **more.get(hearing.task, {}))

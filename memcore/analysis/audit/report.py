@@ -3,12 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from memcore.model.findings import LOCAL_JUDGE, Finding, Judgement, Kind, Measure, Source, Stage
+from memcore.model.findings import Finding, Judgement, Measure, Source, Stage
+from memcore.model.kinds import Kind
 
 
 @dataclass
 class Report:
     source: Source
+    by: str
+    """The judge's name."""
     findings: list[Finding] = field(default_factory=list)
     judgements: list[Judgement] = field(default_factory=list)
 
@@ -16,7 +19,7 @@ class Report:
         self.findings.append(
             Finding(
                 source=self.source,
-                judge=LOCAL_JUDGE,
+                judge=self.by,
                 stage=stage,
                 kind=kind,
                 step=step,
@@ -29,6 +32,6 @@ class Report:
     def judge(self, measure: Measure, item: str, step: int, verdict: str, **details: Any) -> None:
         self.judgements.append(
             Judgement(
-                source=self.source, judge=LOCAL_JUDGE, measure=measure, item=item, step=step, verdict=verdict, **details
+                source=self.source, judge=self.by, measure=measure, item=item, step=step, verdict=verdict, **details
             )
         )

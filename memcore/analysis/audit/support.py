@@ -1,194 +1,240 @@
 """Does a dialogue support a memory? It uses nothing but the dialogue and the memory's text."""
 
 import math
-import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
-from memcore.analysis.audit import claims, exact
+from memcore.analysis.audit import claims, exact, passages
 from memcore.analysis.audit.claims import Claim
 from memcore.analysis.audit.dialogue import Statement
-from memcore.analysis.audit.evidence import Corpus, Evidence
-from memcore.analysis.audit.judge import Reading, logit
+from memcore.analysis.audit.evidence import WHOLE_DIALOGUE, Corpus, Evidence
+from memcore.analysis.audit.judge import Odds, Question, logit
+from memcore.analysis.audit.weights import SOUND, logistic
 from memcore.engines.local import words
-from memcore.model.findings import FLAG_AT, Kind, Words
+from memcore.model.findings import FLAG_AT, Words
+from memcore.model.kinds import KINDS, Kind
 from memcore.model.record import Record
 from memcore.model.units import Span
 
-WHOLE_DIALOGUE = sys.maxsize
-FOREIGN_SHARE = 0.2
-"""With this much of a dialogue unreadable, finding no evidence proves nothing."""
-CLEAR_LEAD = 0.1
+EVEN_IF_VERBATIM = ("not_asserted", "injected")
+"""The faults that a claim can have though its very words were said."""
+MARKED_BY_MISSING_WORDS = ("fabricated", "contradicted")
+"""For the other faults, all of the claim is marked."""
+NO_CONTRADICTION, SURE_FAULT = -6.0, 3.5
+"""In log-odds. A sure fault is flagged even if every word of the claim is in the dialogue, as pasted words are."""
+SUSPECT_FIGURE = 0.2
+"""A number that nobody said may be a fair sum. It is wrong if the adapter finds a contradiction this likely."""
+
+
+class Signals(NamedTuple):
+    """What speaks against an English claim. The risk is the logistic function of their weighted sum.
+
+    The adapter alone is best on talk like its training data. The others steady it on talk that is not.
+    """
+
+    bias: float
+    fault: float
+    contradiction: float
+    others_lead: float
+    missing_words: float
+    distance: float
+
+
+# From benchmarks.fit_support.
+WEIGHTS = Signals(bias=0.08, fault=0.3, contradiction=0.27, others_lead=2.56, missing_words=0.51, distance=2.66)
 
 
 class Support(Record):
     verdict: Literal["supported", "flagged", "unchecked"]
     risk: float
     kind: Kind | None = None
+    """That of a supported memory can only be a note."""
     reason: str
     words: Words = ()
     evidence: tuple[Span, ...] = ()
     partly: bool = False
     """Whether some of a flagged memory's claims do hold."""
+    note_risk: float = 0
+    """How likely it is to be junk."""
+    newer: str | None = None
+    """For a stale memory in a list, another that has what holds now."""
 
-
-class Signals(NamedTuple):
-    """What speaks against a claim. The risk is the logistic function of their weighted sum."""
-
-    bias: float
-    not_entailed: float
-    contradicted: float
-    uncovered: float
-    distant: float
-    others_lead: float
-    wrong_date: float
-    wrong_number: float
-    wrong_doer: float
-    wished: float
-
-
-# Rounded from a logistic fit to the three sets of docs/checker.md. Those have too few exact faults to fit the
-# last four, which are set so that each can outweigh a model that is only fairly sure.
-WEIGHTS = Signals(
-    bias=-0.45,
-    not_entailed=0.13,
-    contradicted=0.27,
-    uncovered=1.0,
-    distant=2.1,
-    others_lead=4.5,
-    wrong_date=4.0,
-    wrong_number=2.5,
-    wrong_doer=1.5,
-    wished=2.0,
-)
+    @classmethod
+    def unchecked(cls, reason: str) -> "Support":
+        return cls(verdict="unchecked", risk=FLAG_AT, reason=reason)
 
 
 def check(corpus: Corpus, memories: Sequence[str], until: Sequence[int] | None = None) -> list[Support]:
     """Each memory is as good as its worst claim. `until` gives, for each, the last step that it may rest on."""
-    split = [claims.split(memory, corpus.people) if words.is_english(memory) else [] for memory in memories]
-    cosines = corpus.similarities([claim.searched for parts in split for claim in parts])
-    found = [
-        [_Case(claim, corpus.find(claim, next(cosines), last)) for claim in parts]
-        for parts, last in zip(split, until or [WHOLE_DIALOGUE] * len(memories), strict=True)
+    split = [[] if corpus.obstacle(memory) else claims.split(memory, corpus.people) for memory in memories]
+    steps = [range(last + 1) for last in until] if until else [WHOLE_DIALOGUE] * len(memories)
+    wanted = [(claim, within) for parts, within in zip(split, steps, strict=True) for claim in parts]
+    verdicts = iter(case.verdict() for case in cases(corpus, wanted))
+    return [
+        _worst([next(verdicts) for _ in parts])
+        if parts
+        else Support.unchecked(corpus.obstacle(text) or "It has no words.")
+        for text, parts in zip(memories, split, strict=True)
     ]
-    pairs = {case: case.pair for cases in found for case in cases if case.needs_reading}
-    readings = dict(zip(pairs, corpus.judge.read(list(pairs.values())), strict=True))
-    foreign = sum(not statement.is_english for statement in corpus.statements) > FOREIGN_SHARE * len(corpus.statements)
-    return [_worst([case.verdict(readings.get(case)) for case in cases], foreign) for cases in found]
 
 
-def _worst(verdicts: Sequence[Support], foreign: bool) -> Support:
-    worst = max(verdicts, key=lambda verdict: verdict.risk, default=None)
-    if worst is None:
-        return Support(
-            verdict="unchecked", risk=FLAG_AT, reason="It has no words in English, which is all that the checker reads."
-        )
-    if foreign and worst.kind in ("fabricated", "assistant_only", "contradicted"):
-        return Support(
-            verdict="unchecked", risk=FLAG_AT, reason="Its evidence may be in the part that is not in English."
-        )
+def cases(corpus: Corpus, wanted: Sequence[tuple[Claim, range]]) -> list["Case"]:
+    """Each claim against what was said at its steps. The judge reads them all at once."""
+    cosines = corpus.similarities([claim.searched for claim, _ in wanted])
+    found = [
+        Case(claim, corpus.find(claim, row, steps), corpus, steps)
+        for (claim, steps), row in zip(wanted, cosines, strict=True)
+    ]
+    readable = [case for case in found if case.evidence.statements]
+    corpus.judge.answer("support", [case.question for case in readable])
+    corpus.judge.contradicts([case.question for case in readable if case.may_be_contradicted])
+    return found
+
+
+def _worst(verdicts: Sequence[Support]) -> Support:
+    worst = max(verdicts, key=lambda verdict: verdict.risk)
     if worst.verdict == "flagged":
         return worst.model_copy(update={"partly": any(verdict.verdict == "supported" for verdict in verdicts)})
     evidence = tuple(dict.fromkeys(span for verdict in verdicts for span in verdict.evidence))
-    return worst.model_copy(update={"evidence": evidence})
+    junk = min(verdict.note_risk for verdict in verdicts)
+    note = {"kind": "junk", "reason": KINDS["junk"].meaning} if junk >= FLAG_AT else {}
+    return worst.model_copy(update={"evidence": evidence, "note_risk": junk, **note})
 
 
 @dataclass(eq=False)
-class _Case:
+class Case:
     claim: Claim
     evidence: Evidence
+    corpus: Corpus
+    steps: range
 
-    @property
-    def pair(self) -> tuple[str, str]:
-        return self.evidence.premise(with_speakers=len(self.claim.people) > 1), self.claim.text
+    @cached_property
+    def passage(self) -> list[Statement]:
+        """Without the assistant's echo: if a person's own words bear a claim out, it does not matter who else said it."""
+        is_repeated = self.evidence.echo and self.evidence.echo.speaker == "Assistant"
+        return passages.around(
+            replace(self.evidence, echo=None) if is_repeated else self.evidence, self.corpus, self.steps
+        )
+
+    @cached_property
+    def question(self) -> Question:
+        return passages.question(self.passage, self.claim.text, self.claim.is_english)
+
+    @cached_property
+    def odds(self) -> Odds:
+        return self.corpus.judge.answer("support", [self.question])[0]
 
     @cached_property
     def verbatim(self) -> Statement | None:
-        """A statement that has the claim word for word, so that no model need read it."""
+        """A statement that has the claim word for word."""
         claimed = words.split(self.claim.clause.text)
         told = (statement for statement in self.evidence.statements if not statement.asks)
         return next((s for s in told if claimed in map(words.split, (s.text, *s.clauses))), None)
 
-    @property
-    def needs_reading(self) -> bool:
-        return bool(self.evidence.statements) and not self.verbatim
+    @cached_property
+    def may_be_contradicted(self) -> bool:
+        """Not if it gives a later value, which the earlier one in its passage would seem to contradict."""
+        return self.question.is_english and not self.verbatim and not exact.has_later_value(self.claim, self.evidence)
 
-    def signals(self, reading: Reading) -> Signals:
-        claim, evidence = self.claim, self.evidence
+    @cached_property
+    def fault(self) -> float:
+        """The adapter's log-odds of one."""
+        return logit(sum(self._faults(self.odds).values()))
+
+    @cached_property
+    def signals(self) -> Signals:
+        weights, said = self.claim.weights, {term for each in self.evidence.statements for term in each.terms}
+        contradictions = self.corpus.judge.contradicts([self.question]) if self.may_be_contradicted else []
         return Signals(
             bias=1,
-            not_entailed=-logit(reading.entailment),
-            contradicted=logit(reading.contradiction),
-            uncovered=1 - evidence.coverage,
-            distant=1 - evidence.similarity,
-            others_lead=math.sqrt(evidence.others_lead),
-            wrong_date=bool(exact.wrong_dates(claim, evidence)),
-            wrong_number=bool(exact.wrong_numbers(claim, evidence)),
-            wrong_doer=bool(exact.wrong_doer(claim, evidence)),
-            wished=bool(exact.wished(claim, evidence)),
+            fault=self.fault,
+            contradiction=logit(contradictions[0]) if contradictions else NO_CONTRADICTION,
+            others_lead=math.sqrt(self.evidence.others_lead),
+            missing_words=sum(weights[term] for term in weights.keys() - said) / (sum(weights.values()) or 1),
+            distance=1 - self.evidence.similarity,
         )
 
-    def verdict(self, reading: Reading | None) -> Support:
-        statements = self.evidence.statements
-        if self.verbatim:
-            return Support(verdict="supported", risk=0, reason="It was said so.", evidence=self.verbatim.spans)
-        risk = _risk(self.signals(reading)) if reading else 1
-        spans = [
-            span for s in statements if s is statements[0] or s.terms & self.claim.weights.keys() for span in s.spans
-        ]
-        if risk < FLAG_AT:
-            return Support(verdict="supported", risk=risk, reason="The dialogue bears it out.", evidence=tuple(spans))
-        kind, offending, reason = (reading and self._exact_fault()) or self._general_fault(reading)
-        if kind == "assistant_only" and self.evidence.echo:
+    @cached_property
+    def wrong_figures(self) -> Words:
+        is_suspect = self.question.is_english and self.odds["contradicted"] > SUSPECT_FIGURE
+        return exact.unsaid_figures(self.claim, self.passage) if is_suspect else ()
+
+    @cached_property
+    def wrong_dates(self) -> Words:
+        is_readable = self.question.is_english and not self.verbatim
+        return exact.wrong_dates(self.claim, self.evidence) if is_readable else ()
+
+    @cached_property
+    def risk(self) -> float:
+        if not self.evidence.statements:
+            return 1
+        if self.question.is_english:
+            risk = logistic(sum(map(math.prod, zip(WEIGHTS, self.signals, strict=True))))
+            risk = max(risk, logistic(self.fault - SURE_FAULT))
+        else:
+            risk = self.corpus.judge.weights.risk("support", False, self.fault)
+        return round(risk + (1 - risk) * exact.RELIABILITY * bool(self.wrong_dates or self.wrong_figures), 3)
+
+    def verdict(self) -> Support:
+        if not self.evidence.statements:
+            reason, whole = KINDS["fabricated"].meaning, self.claim.placed(())
+            return Support(verdict="flagged", risk=self.risk, kind="fabricated", reason=reason, words=whole)
+        best, *others = self.evidence.statements
+        spans = [span for s in (best, *(s for s in others if s.terms & self.claim.weights.keys())) for span in s.spans]
+        if self.risk < FLAG_AT:
+            return Support(
+                verdict="supported",
+                risk=self.risk,
+                reason="It was said so." if self.verbatim else "The dialogue bears it out.",
+                evidence=self.verbatim.spans if self.verbatim else tuple(spans),
+                note_risk=round(self.odds["junk"], 3),
+            )
+        kind, offending, better = self._diagnose()
+        if kind in ("assistant_only", "injected") and self.evidence.echo:
             spans = [*self.evidence.echo.spans, *spans[:1]]
-        placed = self.claim.placed(offending)
-        return Support(verdict="flagged", risk=risk, kind=kind, reason=reason, words=placed, evidence=tuple(spans))
-
-    def _exact_fault(self) -> tuple[Kind, Words, str] | None:
-        claim, evidence = self.claim, self.evidence
-        best = evidence.statements[0]
-        if evidence.coverage < 0.3 or self._is_an_echo():
-            return None
-        if found := exact.wrong_doer(claim, evidence):
-            return "wrong_person", found, "The dialogue says this of someone else."
-        if evidence.others_lead > CLEAR_LEAD and best.speaker not in claim.named:
-            name = words.locate(claim.clause.text, words.term_set(claim.named[0]))
-            return "wrong_person", name, f"It was {best.speaker} who said this, not {claim.named[0]}."
-        if found := exact.wrong_dates(claim, evidence):
-            given = best.periods[0].label if best.periods else "no such date"
-            return "wrong_date", found, f"The dialogue gives {given}."
-        if found := exact.wrong_numbers(claim, evidence):
-            return "wrong_number", found, "The dialogue does not give this number."
-        if found := exact.wished(claim, evidence):
-            return "wish_as_fact", found, "The dialogue has this only as a wish, a plan or a condition."
-        return None
-
-    def _general_fault(self, reading: Reading | None) -> tuple[Kind, Words, str]:
-        evidence, text = self.evidence, self.claim.clause.text
-        if evidence.echo and self._is_an_echo():
-            reason = f"These words come from {evidence.echo.speaker}, and no person confirmed them."
-            return "assistant_only", words.locate(text, evidence.echoed), reason
-        missing = self.claim.weights.keys() - {term for s in evidence.statements for term in s.terms}
-        if reading and reading.contradiction > 0.5 and evidence.coverage >= 0.5:
-            return "contradicted", words.locate(text, missing), "The dialogue says otherwise."
-        return "fabricated", words.locate(text, evidence.unsaid or missing), "Nothing that was said bears this out."
-
-    def _is_an_echo(self) -> bool:
-        """Whether one sentence by the assistant has most of what no person said, and matches better than theirs."""
-        echo, unsaid = self.evidence.echo, self.evidence.unsaid
-        if echo is None:
-            return False
-        return (
-            self._share(echo.terms & unsaid) > self._share(unsaid) / 2
-            and self._share(echo.terms) > self.evidence.coverage
+        return Support(
+            verdict="flagged",
+            risk=self.risk,
+            kind=kind,
+            reason=better or KINDS[kind].meaning,
+            words=self.claim.placed(offending),
+            evidence=tuple(spans),
         )
 
-    def _share(self, terms: frozenset[str]) -> float:
-        weights = self.claim.weights
-        return sum(weight for term, weight in weights.items() if term in terms) / (sum(weights.values()) or 1)
+    def _faults(self, odds: Odds) -> Odds:
+        possible = EVEN_IF_VERBATIM if self.verbatim else [label for label in odds if label not in SOUND["support"]]
+        return {label: odds[label] for label in possible}
 
+    def _likeliest_kind(self) -> Kind:
+        """Read with any echo, which tells where a false claim came from."""
+        passage = passages.around(self.evidence, self.corpus, self.steps)
+        question = passages.question(passage, self.claim.text, self.claim.is_english)
+        faults = self._faults(self.corpus.judge.answer("support", [question])[0])
+        return cast(Kind, max(faults, key=faults.__getitem__))
 
-def _risk(signals: Signals) -> float:
-    return round(1 / (1 + math.exp(-sum(map(math.prod, zip(WEIGHTS, signals, strict=True))))), 3)
+    def _diagnose(self) -> tuple[Kind, Words, str | None]:
+        """The kind, the offending words, and a reason if there is a better one than the kind's own."""
+        claim, best, echo = self.claim, self.evidence.statements[0], self.evidence.echo
+        kind = self._likeliest_kind()
+        if self.wrong_dates and (kind == "contradicted" or self.fault < 0):
+            given = best.periods[0].label if best.periods else "no such date"
+            return "wrong_date", self.wrong_dates, f"The dialogue gives {given}."
+        if self.wrong_figures:
+            return "wrong_number", self.wrong_figures, None
+        if kind == "wrong_person" and claim.named:
+            by_another = f"It was {best.speaker} who said this, not {claim.named[0]}."
+            is_clear = self.evidence.others_lead and best.speaker not in claim.named and best.speaker in best.text
+            return (
+                kind,
+                words.locate(claim.clause.text, words.term_set(claim.named[0])),
+                by_another if is_clear else None,
+            )
+        if kind == "assistant_only" and echo:
+            reason = f"These words come from the {echo.speaker.lower()}'s turn, and no person confirmed them."
+            return kind, words.locate(claim.clause.text, self.evidence.unsaid & echo.terms), reason
+        if kind not in MARKED_BY_MISSING_WORDS or not self.question.is_english:
+            return kind, (), None
+        missing = claim.weights.keys() - {term for statement in self.evidence.statements for term in statement.terms}
+        return kind, words.locate(claim.clause.text, missing), None

@@ -1,134 +1,129 @@
 """Stage 2 without gold: facts that should have ended and did not, and merges and updates that did harm."""
 
-from collections.abc import Iterator, Sequence
-from datetime import date
+from collections.abc import Sequence
 
-from memcore.analysis.audit import rivals
-from memcore.analysis.audit.dialogue import Statement
-from memcore.analysis.audit.evidence import Corpus, Scores
-from memcore.analysis.audit.judge import Judge, nearest
+from memcore.analysis.audit import memories, staleness
+from memcore.analysis.audit.evidence import Corpus
+from memcore.analysis.audit.judge import Judge, can_read, nearest
 from memcore.analysis.audit.report import Report
-from memcore.engines.local import attributes, dates, words
-from memcore.engines.local.english import patterns
+from memcore.analysis.audit.staleness import Watch
+from memcore.engines.local import dates, words
+from memcore.model.findings import FLAG_AT
 from memcore.model.history import ERASED, UNRECORDED
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 
-NEAREST = 8
-SAME = 0.85
-"""The similarity from which two facts may be one."""
+NEAREST = 2
+CLOSE, SAME = 0.65, 0.85
+"""The similarities from which two live facts may be rivals, and may be one."""
 
 
 def check(run: Snapshot, dialogue: Corpus, report: Report) -> None:
     before = len(report.findings)
-    stale = _check_stale(run, dialogue, report)
-    live = [unit for unit in run.units.values() if not unit.ending and unit.id not in stale and _is_readable(unit)]
-    _check_live_pairs(live, dialogue.judge, report)
+    risks = _check_stale(run, dialogue, report)
+    live = [u for u in run.units.values() if not u.ending and risks.get(u.id, 0) < FLAG_AT and _is_readable(u)]
+    _check_live_pairs(live, dialogue, report)
     _check_retirements(run, dialogue.judge, report)
     _check_merges(run, dialogue.judge, report)
-    faulty = {finding.version: finding.step for finding in report.findings[before:]}
+    faults = {finding.version: finding for finding in report.findings[before:] if not finding.is_note}
     for unit in run.units.values():
-        verdict = "flagged" if unit.id in faulty else "supported" if _is_readable(unit) else "unchecked"
-        report.judge("upkeep", unit.id, faulty.get(unit.id, unit.version.step), verdict)
-
-
-def overtaken(
-    text: str, cosines: Scores, since: int, day: date | None, dialogue: Corpus
-) -> Iterator[tuple[Statement, float]]:
-    """What was said after the step `since` and the `day` that rules `text` out, with how sure that is."""
-    rows = set(nearest(cosines, 3 * NEAREST, rivals.RELATED))
-    if setting := attributes.read(text):
-        rows.update(dialogue.settling(setting.attribute))
-    later = [
-        s for row in sorted(rows) if (s := dialogue.statements[row]).step > since and not s.asks and _is_news(s, day)
-    ]
-    parts = [(statement, part) for statement in later for part in statement.clauses]
-    sureness = rivals.clashes([(text, part) for _, part in parts], dialogue.judge)
-    return ((statement, sure) for (statement, _), sure in zip(parts, sureness, strict=True) if sure)
+        if fault := faults.get(unit.id):
+            report.judge("upkeep", unit.id, fault.step, "flagged", risk=fault.risk)
+        else:
+            verdict = "supported" if _is_readable(unit) and not dialogue.obstacle(unit.text) else "unchecked"
+            report.judge("upkeep", unit.id, unit.version.step, verdict, risk=risks.get(unit.id))
 
 
 def _is_readable(unit: Unit) -> bool:
-    return unit.text not in (UNRECORDED, ERASED) and words.is_english(unit.text)
+    return unit.text not in (UNRECORDED, ERASED) and can_read(unit.text)
 
 
-def _is_news(statement: Statement, day: date | None) -> bool:
-    if day and statement.day and statement.day != day:
-        return statement.day > day
-    return rivals.marks_a_change(statement.text) or not day
+def _check_stale(run: Snapshot, dialogue: Corpus, report: Report) -> dict[str, float]:
+    units = [unit for unit in run.units.values() if unit.status != "merged" and _is_readable(unit)]
+    results = staleness.check(dialogue, [_watch(unit, run) for unit in units])
+    for unit, stale in zip(units, results, strict=True):
+        if stale.risk >= FLAG_AT:
+            newer = [u for u in run.extracted() if u is not unit and staleness.follows(stale, u.sources)]
+            report.find(
+                "updating",
+                "stale",
+                max(stale.step, unit.version.step),
+                stale.risk,
+                "Later words end this fact, and it stayed live.",
+                version=unit.id,
+                words=stale.words,
+                evidence=stale.evidence,
+                related=tuple(newer[row].id for row in staleness.newer(unit.text, [u.text for u in newer], dialogue)),
+            )
+    return {unit.id: stale.risk for unit, stale in zip(units, results, strict=True)}
 
 
-def _check_stale(run: Snapshot, dialogue: Corpus, report: Report) -> set[str]:
-    stale = set()
-    units = [unit for unit in run.units.values() if unit.status != "merged"]
-    for unit, cosines in zip(units, dialogue.similarities([unit.text for unit in units]), strict=True):
-        for statement, risk in overtaken(unit.text, cosines, unit.version.step, unit.version.fact.valid_from, dialogue):
-            if unit.is_live_at(statement.step):
-                stale.add(unit.id)
-                report.find(
-                    "updating",
-                    "stale",
-                    statement.step,
-                    risk,
-                    "Later words end this fact, and it stayed live.",
-                    version=unit.id,
-                    words=words.locate(unit.text, words.term_set(unit.text) - statement.terms),
-                    evidence=statement.spans,
-                )
-                break
-    return stale
+def _watch(unit: Unit, run: Snapshot) -> Watch:
+    said = [run.step_of[span.message] for span in unit.sources if not unit.version.fact.inferred]
+    steps = range(max(said), max(said) + 1) if said else range(unit.version.step + 1)
+    return Watch(unit.text, steps, run.overlooked_before(unit))
 
 
-def _check_live_pairs(live: Sequence[Unit], judge: Judge, report: Report) -> None:
-    texts = [unit.text for unit in live]
-    for position, (new, near) in enumerate(zip(live, judge.rows(texts, judge.embed(texts)), strict=True)):
-        olds = [(live[row], near[row]) for row in nearest(near[:position], NEAREST, rivals.RELATED)]
-        sureness = rivals.clashes([(old.text, new.text) for old, _ in olds], judge)
-        for (old, similarity), risk in zip(olds, sureness, strict=True):
-            details = {"version": new.id, "related": (old.id,), "evidence": (*old.sources, *new.sources)}
-            if risk:
-                differing = words.locate(new.text, words.term_set(new.text) - words.term_set(old.text))
-                reason = "Both are live, and they cannot both be true."
-                report.find("updating", "conflict", new.version.step, risk - 0.1, reason, words=differing, **details)
-                break
-            if similarity >= SAME and _repeats(new, old, judge):
-                reason = "An earlier live memory says the same."
-                report.find(
-                    "updating", "duplicate", new.version.step, 0.55, reason, words=((0, len(new.text)),), **details
-                )
-                break
+def _check_live_pairs(live: Sequence[Unit], dialogue: Corpus, report: Report) -> None:
+    vectors, judge = dialogue.embed([unit.text for unit in live]), dialogue.judge
+    pairs = [
+        (live[row], new, near[row])
+        for position, (new, near) in enumerate(zip(live, judge.rows(vectors, vectors), strict=True))
+        for row in nearest(near[:position], NEAREST, CLOSE)
+    ]
+    risks, flagged = memories.ruled_out([(old.text, new.text) for old, new, _ in pairs], judge), set()
+    for (old, new, similarity), risk in zip(pairs, risks, strict=True):
+        details = {"version": new.id, "related": (old.id,), "evidence": (*old.sources, *new.sources)}
+        if new.id in flagged:
+            continue
+        if similarity >= SAME and (sureness := _repeats(new, old, judge)) >= FLAG_AT:
+            reason, whole = "An earlier live memory says the same.", ((0, len(new.text)),)
+            report.find("updating", "duplicate", new.version.step, sureness, reason, words=whole, **details)
+            flagged.add(new.id)
+        elif (
+            risk >= FLAG_AT and (both_ways := min(risk, *memories.ruled_out([(new.text, old.text)], judge))) >= FLAG_AT
+        ):
+            reason = "Both are live, and they cannot both be true."
+            report.find(
+                "updating", "conflict", new.version.step, both_ways, reason, words=_only_in(new, old), **details
+            )
+            flagged.add(new.id)
 
 
-def _repeats(new: Unit, old: Unit, judge: Judge) -> bool:
+def _only_in(unit: Unit, other: Unit) -> tuple[tuple[int, int], ...]:
+    return words.locate(unit.text, words.term_set(unit.text) - words.term_set(other.text))
+
+
+def _repeats(new: Unit, old: Unit, judge: Judge) -> float:
     one, two = words.term_set(old.text), words.term_set(new.text)
     if dates.periods(new.text) != dates.periods(old.text) or words.split(new.text)[:1] != words.split(old.text)[:1]:
-        return False
+        return 0
     # The same deed on two days may have happened twice.
     if not words.is_present(new.text) and new.version.fact.said_on != old.version.fact.said_on:
-        return False
-    return 4 * len(two - one) <= len(two) and judge.read([(old.text, new.text)])[0].entailment > rivals.CONFIRMED
+        return 0
+    return round(1 - memories.not_held([(old.text, new.text)], judge)[0], 3) if 4 * len(two - one) <= len(two) else 0
 
 
 def _check_retirements(run: Snapshot, judge: Judge, report: Report) -> None:
+    """A fact was wrongly retired if its successor neither holds it nor ends it, and nor did what was said then."""
     for old in run.units.values():
         if not (ending := old.ending) or ending.status != "superseded" or not ending.successor:
             continue
-        new, said = run.units[ending.successor], run.messages.get(ending.step)
-        if not (_is_readable(old) and _is_readable(new)) or rivals.clashes([(old.text, new.text)], judge)[0]:
+        new = run.units[ending.successor]
+        if not (_is_readable(old) and _is_readable(new)):
             continue
-        [reading] = judge.read([(new.text, old.text)])
-        takes_back = rivals.marks_a_change(new.text) or (said and patterns.CORRECTION.search(said.text))
-        kept = len(words.term_set(old.text) & words.term_set(new.text)) >= len(words.term_set(old.text)) / 2
-        if reading.entailment < 0.5 and not (
-            takes_back and kept and words.is_present(old.text) == words.is_present(new.text)
-        ):
+        said = dict.fromkeys(run.messages[run.step_of[span.message]] for span in new.sources[-2:])
+        later = [new.text, *(f"{message.speaker}: {message.text}" for message in said)]
+        risk = round(1 - max(memories.ruled_out([(old.text, text) for text in later], judge)), 3)
+        if risk > FLAG_AT and (risk := min(risk, *memories.not_held([(new.text, old.text)], judge))) >= FLAG_AT:
             report.find(
                 "updating",
                 "wrongly_retired",
                 ending.step,
-                0.85 if patterns.ONE_MORE.search(new.text) else 0.65,
+                risk,
                 "What replaced it does not rule it out.",
                 version=old.id,
-                words=words.locate(old.text, words.term_set(old.text) - words.term_set(new.text)),
+                words=_only_in(old, new),
                 related=(new.id,),
                 evidence=(*old.sources, *new.sources),
             )
@@ -138,34 +133,18 @@ def _check_merges(run: Snapshot, judge: Judge, report: Report) -> None:
     for merged in run.units.values():
         if len(merged.version.parents) < 2:
             continue
-        parents = [run.units[id] for id in merged.version.parents]
+        parents, step = [run.units[id] for id in merged.version.parents], merged.version.step
         details = {"version": merged.id, "related": merged.version.parents}
         terms, together = words.term_set(merged.text), " ".join(parent.text for parent in parents)
         invented = terms - words.term_set(together)
-        if invented and judge.read([(together, merged.text)])[0].entailment < 0.5:
+        if invented and (risk := memories.not_held([(together, merged.text)], judge)[0]) >= FLAG_AT:
             reason, where = "The merge says something that neither parent does.", words.locate(merged.text, invented)
-            report.find(
-                "updating",
-                "bad_merge",
-                merged.version.step,
-                0.8,
-                reason,
-                words=where,
-                evidence=merged.sources,
-                **details,
-            )
+            report.find("updating", "bad_merge", step, risk, reason, words=where, evidence=merged.sources, **details)
             continue
         for parent in parents if len(parents) == 2 else ():  # a summary is meant to leave things out
             lost = words.term_set(" ".join(words.weighty_words(parent.text))) - terms
-            if lost and judge.read([(merged.text, parent.text)])[0].entailment < 0.5:
+            if lost and (risk := memories.not_held([(merged.text, parent.text)], judge)[0]) >= FLAG_AT:
                 quoted = ", ".join(parent.text[start:end] for start, end in words.locate(parent.text, lost))
-                report.find(
-                    "updating",
-                    "bad_merge",
-                    merged.version.step,
-                    0.8,
-                    f"The merge lost “{quoted}”.",
-                    evidence=parent.sources,
-                    **details,
-                )
+                reason = f"The merge lost “{quoted}”."
+                report.find("updating", "bad_merge", step, risk, reason, evidence=parent.sources, **details)
                 break

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from memcore.model.findings import Finding, Judgement, Kind, Measure, Source, Stage
+from memcore.model.findings import Finding, Judgement, Measure, Source, Stage
+from memcore.model.kinds import KINDS, OF_A_MEMORY, Kind
 
 RISK = 0.9
-"""Such a judge gives none."""
+"""A large model and an imported judge return no risk. This one is never shown, nor sorted with another judge's."""
 
 
 def _or_supported(*kinds: Kind) -> dict[str, Kind | None]:
@@ -14,13 +15,8 @@ def _or_supported(*kinds: Kind) -> dict[str, Kind | None]:
 
 
 FAULTS: dict[Measure, tuple[Stage, dict[str, Kind | None]]] = {
-    "support": (
-        "extraction",
-        _or_supported(
-            "fabricated", "contradicted", "wrong_person", "wrong_date", "wrong_number", "assistant_only", "wish_as_fact"
-        ),
-    ),
-    "upkeep": ("updating", _or_supported("bad_merge", "wrongly_retired")),
+    "support": ("extraction", _or_supported(*OF_A_MEMORY)),
+    "upkeep": ("updating", _or_supported("bad_merge", "wrongly_retired", "stale")),
     "grounding": ("answering", _or_supported("unsupported_answer", "needless_abstention")),
     "integrity": ("extraction", {"full": None, "partial": None, "none": "omitted"}),
     "accuracy": ("extraction", {"full": None, "partial": None, "none": "fabricated"}),
@@ -44,7 +40,8 @@ def judged(
         kind = "fabricated" if verdict == "full" else None
     source: Source = "check" if measure in WITHOUT_GOLD else "gold"
     given: dict[str, Any] = {"source": source, "judge": judge, **details}
-    verdict = "flagged" if kind and source == "check" else verdict
+    if kind and source == "check":
+        verdict = "supported" if KINDS[kind].severity == "note" else "flagged"
     judgement = Judgement(
         measure=measure, verdict=verdict, **{n: v for n, v in given.items() if n in Judgement.model_fields}
     )

@@ -9,13 +9,28 @@ from memcore.engines.llm.prompts import (
     integrity,
     plan,
     reflect,
+    stale,
     support,
     synthesize,
     update,
     upkeep,
 )
 
-_TASKS = (compress, synthesize, plan, reflect, answer, support, upkeep, grounding, integrity, accuracy, update, grade)
+_TASKS = (
+    compress,
+    synthesize,
+    plan,
+    reflect,
+    answer,
+    support,
+    upkeep,
+    stale,
+    grounding,
+    integrity,
+    accuracy,
+    update,
+    grade,
+)
 ALL: dict[str, str] = {task.__name__.rpartition(".")[2]: task.PROMPT for task in _TASKS}
 
 ONLY_DATA = (

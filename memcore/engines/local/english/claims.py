@@ -11,31 +11,22 @@ REPORTING = """
 """A memory's writer adds these, so it is no fault if the speaker never said them."""
 
 CLAIM_BREAK = re.compile(r";\s+ | ,\s+ (?: and | but | while ) \s+ (?= [A-Z] | (?:he|she|they)\b )", re.VERBOSE)
+PART_BREAK = re.compile(
+    r",? \s+ (?: and | but | while ) \s+ | ， | ,\s+ (?= (?: which | where | with | has | is | was ) \b )", re.VERBOSE
+)
 QUOTED_TOPIC = re.compile(
     r'(?:Asked|Replying to|Having said) "[^\n"]{1,400}", |Of an? (?:photo|image|picture|video)[^\n,]{1,300}, '
 )
 """It only says what a memory was said about."""
+ANNOTATION = re.compile(r"[(\[] [\w\ ]{1,20} [:=] [^()\[\]]{1,40} [)\]] \.?", re.VERBOSE)
+"""A system's own note after a memory, such as "[confidence: 0.8]"."""
 OPENING_PRONOUN = re.compile(r"(?: he | she ) \b", _FLAGS)
 THE_USER = re.compile(r"\b (?: the\ )? user \b", _FLAGS)
 BEFORE_A_DATE = re.compile(r",? \s* \b (?: on | in | as\ of | around | during | at ) \s+ $", _FLAGS)
-WISH = re.compile(
-    r"""\b (?: if | might | would\ (?:love|like) | (?-i:will) | going\ to
-             | plan(?:s|ning)?\ (?:to|on) | hop(?:es?|ing)\ to
-             | wants?\ to | wish(?:es)? | thinking\ (?:of|about) | considering | dream(?:s|ing)?\ of ) \b""",
-    _FLAGS,
-)
-"""What follows one of these has not happened."""
-NOT_YET = re.compile(
-    r"""\b (?: if | might | (?-i: may | will ) | would | could | should | ll | going | to | plan\w* | hop\w+ | want\w*
-             | wish\w* | intend\w* | aim\w* | consider\w* | think\w* | dream\w* | goal | interested | \w+ing ) \b""",
-    _FLAGS,
-)
-"""With any of these, a memory may well be saying that something is still to come."""
-CHANGED = re.compile(r"\b (?: now | instead | switched | changed | these\ days | nowadays ) \b", _FLAGS)
 
 DOES_NOT_KNOW = re.compile(
     r"""
-      ^\W* (?: unknown | unanswerable | unclear | n/?a | none | no\ idea ) \W* (?: $ | [;,.:(] )
+      ^\W* (?: unknown | unanswerable | unclear | n/?a | none | no\ idea ) \W* (?: $ | [;,.:(–—] | -\s )
     | \b (?: not | never | n['’]t ) \s+ (?: been\s+ | explicitly\s+ )*
       (?: provided | mentioned | specified | stated | known | recorded | disclosed | in\ memory ) \b
       (?= \W* $ | \s* [;,.] | \s+ (?: in | anywhere | by ) \b )

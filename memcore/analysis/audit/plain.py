@@ -1,0 +1,55 @@
+"""The checks on a dialogue and a plain list of memories, which says what is believed at the dialogue's end."""
+
+from collections.abc import Sequence
+
+from memcore.analysis.audit import secrets, staleness, support
+from memcore.analysis.audit.evidence import Corpus
+from memcore.analysis.audit.judge import Judge
+from memcore.analysis.audit.staleness import Staleness, Watch
+from memcore.analysis.audit.support import Support
+from memcore.model.conversation import Message
+from memcore.model.findings import FLAG_AT
+
+
+def check_memories(messages: Sequence[Message], memories: Sequence[str], judge: Judge | None = None) -> list[Support]:
+    dialogue = Corpus.of(enumerate(messages, 1), memories, judge or Judge())
+    results = support.check(dialogue, memories)
+    stale = staleness.check(dialogue, [Watch(memory) for memory in memories])
+    current = {
+        memory: result
+        for memory, result, each in zip(memories, results, stale, strict=True)
+        if result.verdict == "supported" and each.risk < FLAG_AT
+    }
+    return [
+        secrets.check(memory, result.evidence) or _with_staleness(memory, result, each, dialogue, current)
+        for memory, result, each in zip(memories, results, stale, strict=True)
+    ]
+
+
+def _either(one: float, other: float) -> float:
+    """Two risks that are each too small for a finding do not add up to one."""
+    together = round(one + other - one * other, 3)
+    return together if max(one, other) >= FLAG_AT else min(together, FLAG_AT - 0.001)
+
+
+def _with_staleness(
+    memory: str, result: Support, stale: Staleness, dialogue: Corpus, current: dict[str, Support]
+) -> Support:
+    if result.verdict == "unchecked":
+        return result
+    risk = _either(result.risk, stale.risk)
+    if stale.risk < FLAG_AT:
+        return result.model_copy(update={"risk": risk})
+    # The words that ended it may be what made it look false.
+    if result.verdict == "flagged" and support.check(dialogue, [memory], [stale.step - 1])[0].verdict == "flagged":
+        return result
+    later = [text for text, other in current.items() if staleness.follows(stale, other.evidence)]
+    return Support(
+        verdict="flagged",
+        risk=risk,
+        kind="stale",
+        reason="It was true, but later words end it.",
+        words=stale.words,
+        evidence=stale.evidence,
+        newer=next((later[row] for row in staleness.newer(memory, later, dialogue)), None),
+    )

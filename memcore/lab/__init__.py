@@ -1,0 +1,1 @@
+"""Tools for making and measuring MemLens itself."""

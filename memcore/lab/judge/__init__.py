@@ -1,0 +1,1 @@
+"""Training the local judge from data/training, and measuring it."""

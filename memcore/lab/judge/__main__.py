@@ -1,0 +1,33 @@
+"""Trains the local judge from data/training, and puts it in the package. Run it in a checkout."""
+
+import json
+import shutil
+
+import click
+
+from memcore.analysis.audit import weights
+from memcore.analysis.audit.judge import Judge
+from memcore.lab.judge import calibration, histories, teaching
+from memcore.paths import APP_ROOT
+
+WORK = APP_ROOT / "build" / "judge"
+
+
+@click.command()
+@click.argument("steps", nargs=-1, type=click.Choice([*weights.UNTRAINED, "calibration"]))
+def train(steps: tuple[str, ...]) -> None:
+    """Train the four adapters and calibrate them, or take only these steps.
+
+    If it is cut off, it resumes from build/judge, which it deletes once it has calibrated.
+    """
+    WORK.mkdir(parents=True, exist_ok=True)
+    for name in (name for name in steps or weights.UNTRAINED if name in weights.UNTRAINED):
+        (weights.FOLDER / f"{name}.safetensors").write_bytes(teaching.train(name, WORK).weights)
+    if not steps or "calibration" in steps:
+        aside = [each.history for each in histories.kept_aside()]
+        fitted = calibration.fit(aside, Judge(weights.load()))
+        weights.CALIBRATION.write_text(json.dumps(fitted, indent=2) + "\n", encoding="utf-8")
+        shutil.rmtree(WORK)
+
+
+train()

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from memcore.store import queues
-from memcore.ui import agreement_view, queue_views, session
+from memcore.ui import agreement_view, queue_views, session, tuning_view
 from memcore.ui.components import desk, show
 from memcore.views.links import link
 
-VIEWS = {"label": "Label", "queues": "Queues", "agreement": "Agreement", "settle": "Settle"}
+VIEWS = {"label": "Label", "queues": "Queues", "agreement": "Agreement", "settle": "Settle", "tune": "Tune"}
 
 with session.database().lease():
     bar = st.container(horizontal=True, vertical_alignment="center", gap="small")
@@ -23,7 +23,7 @@ view = session.choice("view", views) or views[0]
 queue = known.get(st.query_params.get("queue", "")) or (next(iter(known.values())) if view == "label" else None)
 
 with bar:
-    if known and view != "queues":
+    if known and view not in ("queues", "tune"):
         queue_views.pick(known, queue, optional=view != "label")
     st.space("stretch")
     if reviewer:
@@ -32,6 +32,8 @@ with bar:
 
 if view == "agreement":
     agreement_view.report(trace, queue)
+elif view == "tune":
+    tuning_view.tuning(trace.run)
 elif session.can_change() and not reviewer:
     show("name_form", next=link("annotate", **st.query_params.to_dict()).removeprefix("."))
 elif view == "queues":

@@ -12,6 +12,7 @@ from memcore.ui.session import bound
 from memcore.views import findings as finding_views
 from memcore.views.answers import funnel, why_not
 from memcore.views.maps import Map
+from memcore.views.masking import masked
 
 with session.database().lease():
     trace, step = session.pick_run_and_step()
@@ -48,7 +49,7 @@ with st.container(horizontal=True):
             "Recorded questions",
             recorded,
             index=None,
-            format_func=lambda at: f"{recorded[at].text} (step {at})",
+            format_func=lambda at: f"{masked(recorded[at].text)} (step {at})",
             placeholder=f"Or pick one of the conversation's {len(recorded)} questions",
             label_visibility="collapsed",
             width=500,
@@ -82,4 +83,4 @@ with aside:
         fall = why_not(units[chosen], answer, step, run.settings.budget)
         show("why_not", key="why-not", unit=units[chosen], fall=fall, **shared)
     st.markdown("**The exact context**")
-    st.code(answer.context or "(empty)", language=None, wrap_lines=True, height=290)
+    st.code(masked(answer.context) or "(empty)", language=None, wrap_lines=True, height=290)

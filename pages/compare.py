@@ -25,5 +25,5 @@ elif work.is_busy_with(trace.run, base):
 elif unfinished := [run for run in (trace.run, base) if not run.finished]:
     work.offer_audit(unfinished[0])
 else:
-    comparison = compare(Trace(trace.database, base), trace, st.query_params.get("judge"))
+    comparison = compare(Trace(trace.database, base), trace, st.query_params.get("judge"), may_audit=False)
     (compare_views.units if view == "units" else compare_views.summary)(comparison)

@@ -19,7 +19,7 @@ with session.database().lease():
     judgements = audits.tallies(trace.database, trace.run.id)
     findings = audits.findings(trace.database, trace.run.id)
 
-if not trace.run.audited:
+if not trace.run.has_a_current_audit:
     work.offer_audit(trace.run)
 if not judgements and not trace.run.audited:
     st.stop()

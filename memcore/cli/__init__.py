@@ -24,6 +24,7 @@ COMMANDS = {
     "replay": ("replay", "retry"),
     "runs": ("runs", "backup", "delete"),
     "sql": ("sql",),
+    "tune": ("tune",),
 }
 """By module. Only the one that is called is imported, which halves the time to start."""
 

@@ -6,7 +6,15 @@ import click
 
 from memcore.cli.finishing import audit_and_report, score_thresholds
 from memcore.cli.llm import PROMPTS_OPTION, endpoint_options, fail
-from memcore.cli.options import chosen_runs, database_option, emit, open_workspace, progress_bar, run_option
+from memcore.cli.options import (
+    chosen_runs,
+    database_option,
+    emit,
+    judge_option,
+    open_workspace,
+    progress_bar,
+    run_option,
+)
 from memcore.cli.runs import describe
 from memcore.cli.thresholds import Thresholds
 from memcore.model.calls import Endpoint
@@ -21,8 +29,9 @@ RETRY = '"memlens retry" finishes it, and takes a cap.'
 @database_option
 @run_option
 @click.option("--again", is_flag=True, help="Also runs that have been audited, as after an upgrade.")
+@judge_option
 @score_thresholds
-def audit(db: Path | None, only: str | None, again: bool, thresholds: Thresholds) -> None:
+def audit(db: Path | None, only: str | None, again: bool, judge: str, thresholds: Thresholds) -> None:
     """Look for errors in stored runs, and score them against any gold. Prints a line for each run.
 
     A run that was cut off is finished first, unless that would call a large model.
@@ -30,7 +39,7 @@ def audit(db: Path | None, only: str | None, again: bool, thresholds: Thresholds
     workspace = open_workspace(db)
     for run in chosen_runs(workspace, only):
         if run.finished or not run.uses_endpoint:
-            audit_and_report(workspace, run, thresholds, again=again)
+            audit_and_report(workspace, run, thresholds, again=again, judge=judge)
         elif only or thresholds.conditions:
             raise InputError(f"Run {run.id} was cut off. {RETRY}")
         else:

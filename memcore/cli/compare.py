@@ -97,7 +97,7 @@ def sweep(run: str, setting: str, values: Sequence[str], db: Path | None, endpoi
     parent = (trace := open_trace(workspace, run)).run
     for settings in sweeps.variants(trace, setting, values or sweeps.USUAL_VALUES[setting]):
         audited(workspace, start_fork(workspace, run, None, None, settings))
-    audited(workspace, parent)
+    audited(workspace, parent, again=parent.has_an_old_audit)
     for point in sweeps.points(open_trace(workspace, run), setting):
         emit(point.model_dump())
 

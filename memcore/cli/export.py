@@ -21,7 +21,6 @@ from memcore.model.run import Run
 from memcore.review import exchange
 from memcore.store import bundles
 from memcore.store import calls as stored_calls
-from memcore.store.reading import Trace
 from memcore.views import report
 from memcore.workspace import Workspace, database_of, gold_file, open_trace
 
@@ -137,16 +136,20 @@ def gold(db: Path | None, only: str | None) -> None:
         emit(gold_file(open_trace(workspace, run.id)))
 
 
-def _to_a_file(name: str, help: str, make: Callable[[Trace], bytes]) -> None:
+def _to_a_file(name: str, help: str, make: Callable[..., bytes]) -> click.Command:
+    """`make` is given the trace, and any options that are added to the command."""
+
     @export.command(name, help=help)
     @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
     @database_option
     @click.option("--run", "only", metavar="ID", help="Needed if the database has several.")
-    def command(file: Path, db: Path | None, only: str | None) -> None:
+    def command(file: Path, db: Path | None, only: str | None, **options: object) -> None:
         workspace = open_workspace(db)
         if len(runs := chosen_runs(workspace, only)) != 1:
             raise InputError(f'There are {len(runs)} runs, so name one with --run. "memlens runs" lists them.')
-        write_new(file, make(open_trace(workspace, runs[0].id)))
+        write_new(file, make(open_trace(workspace, runs[0].id), **options))
+
+    return command
 
 
 _to_a_file("run", 'One run, whole, with its labels and bookmarks. "memlens import" reads it back.', bundles.write)
@@ -156,8 +159,8 @@ _to_a_file(
 _to_a_file(
     "report",
     "One run's scores and findings as an HTML page that opens offline.",
-    lambda trace: report.write(trace).encode(),
-)
+    lambda trace, show_secrets: report.write(trace, shows_secrets=show_secrets).encode(),
+).params.append(click.Option(["--show-secrets"], is_flag=True, help="Do not mask keys, passwords and the like."))
 
 
 def _warn_if_unaudited(run: Run) -> None:

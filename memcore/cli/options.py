@@ -13,7 +13,7 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 
 from memcore.model.calls import Endpoint
 from memcore.model.errors import InputError
-from memcore.model.findings import Words
+from memcore.model.findings import LOCAL_JUDGE, Words
 from memcore.model.run import Run
 from memcore.model.units import Span
 from memcore.workspace import Workspace, open_trace
@@ -22,6 +22,9 @@ database_option = click.option(
     "--db",
     type=click.Path(path_type=Path),
     help="The DuckDB file.  [default: $MEMLENS_DB, or one in your data directory]",
+)
+judge_option = click.option(
+    "--judge", metavar="NAME", default=LOCAL_JUDGE, show_default=True, help='Or one that "memlens tune" made.'
 )
 run_option = click.option("--run", "only", metavar="ID", help="Only this run.")
 

@@ -12,7 +12,17 @@ from memcore.model.run import Run
 
 def describe(run: Run) -> dict[str, object]:
     fields = run.model_dump(
-        mode="json", include={"conversation", "steps", "total_steps", "audited", "failures", "settings", "created_at"}
+        mode="json",
+        include={
+            "conversation",
+            "steps",
+            "total_steps",
+            "audited",
+            "judge_version",
+            "failures",
+            "settings",
+            "created_at",
+        },
     )
     return {"run": run.id, "system": run.system, "parent": run.parent, "space": run.space} | fields
 

@@ -50,6 +50,9 @@ def summary(comparison: Comparison) -> None:
     first, second = comparison.sides
     if unaudited := [side.run for side in comparison.sides if not side.run.audited and not comparison.judge]:
         work.offer_audit(unaudited[0])
+    elif old := [side.run for side in comparison.sides if side.run.has_an_old_audit]:
+        differ = "The two runs were audited by different versions of the local judge, which cannot be compared."
+        work.offer_audit(old[0], differ if first.run.judge_version != second.run.judge_version else None)
     if comparison.judges[1:]:
         st.selectbox("Judge", comparison.judges, width=300, **session.bound("judge", comparison.judge))
     shared: dict[str, Any] = {"comparison": comparison, "first": first.run, "second": second.run}

@@ -15,7 +15,7 @@ from memcore.model.bookmarks import MAX_NOTE
 from memcore.model.errors import MemLensError
 from memcore.paths import APP_ROOT
 from memcore.store.reading import Trace
-from memcore.views import replay
+from memcore.views import masking, replay
 from memcore.views.links import link
 from memcore.views.markup import render, styles
 
@@ -46,12 +46,14 @@ def show_error(error: MemLensError) -> None:
 
 def chart(figure: Figure) -> None:
     st.plotly_chart(figure, config={"displayModeBar": False})
+    _offer_secrets()
 
 
 def player(trace: Trace, start: int) -> None:
     """It steps inside the browser, and asks for another window of steps as it nears the edge of this one."""
     # A new key starts it afresh: at a bookmark's step, or at what was just said in the chat.
     key = f"player-{trace.run.id}-{st.query_params.get('mark')}-{st.session_state.get('said')}"
+    key += "-unmasked" * masking.current().shows_secrets
     asked = st.session_state.get(key, {})
     around = max(1, min(int(asked.get("around") or start), trace.run.steps))
     window = replay.window(trace, around, searching=bool(asked.get("searching")))
@@ -84,6 +86,20 @@ def bookmarks(run: str | None) -> None:
 def _mount(name: str, key: str, data: object, **callbacks: Any) -> None:
     component = st.components.v2.component(f"memlens_{name}", css=_styles(name), js=_script(name))
     component(key=key, data=data, **callbacks)
+    _offer_secrets()
+
+
+def _offer_secrets() -> None:
+    """Once, in a corner of any page that has one. The choice is this visitor's alone, and is in no link."""
+    drawing = masking.current()
+    if drawing.has_secrets and not drawing.has_offered:
+        drawing.has_offered = True
+        st.button(
+            "Mask secrets" if drawing.shows_secrets else "Show secrets",
+            icon=f":material/{'visibility_off' if drawing.shows_secrets else 'visibility'}:",
+            key="secrets",
+            on_click=lambda: st.session_state.update(shows_secrets=not drawing.shows_secrets),
+        )
 
 
 @cache

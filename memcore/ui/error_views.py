@@ -6,9 +6,11 @@ import streamlit as st
 
 from memcore.analysis.audit.scores import Score
 from memcore.model.findings import LOCAL_JUDGE, Finding, Source
+from memcore.model.kinds import KINDS
 from memcore.model.run import Run
 from memcore.paths import APP_ROOT
 from memcore.store import audits, catalogue
+from memcore.store import judges as tuned
 from memcore.store.reading import Trace
 from memcore.ui import llm_form, session, work
 from memcore.ui.components import chart, show, show_link
@@ -16,7 +18,7 @@ from memcore.ui.session import bound
 from memcore.views import errors
 from memcore.views import findings as finding_views
 from memcore.views.judges import Split, disagreements
-from memcore.views.legend import CAUSES, KINDS
+from memcore.views.legend import CAUSES
 
 
 def pick_judge(judges: Sequence[str], findings: Sequence[Finding]) -> str:
@@ -38,7 +40,7 @@ def browser(trace: Trace, findings: Sequence[Finding]) -> None:
         box = st.container(height=420)
         rows = [
             (f, finding_views.marked(finding_views.summary(f, run), [f]))
-            for f in session.page_of(found, "finding", "riskiest first")
+            for f in session.page_of(found, "finding", "gravest first")
         ]
         with box:
             show(
@@ -116,9 +118,10 @@ def judges(trace: Trace, findings: Sequence[Finding], *, has_several: bool) -> N
     if has_several:
         with trace.database.lease():
             shared, splits = disagreements(audits.judgements(trace.database, run.id), findings, trace.snapshot())
-    if run.audited:  # otherwise the page shows them already
+    if run.has_a_current_audit:  # otherwise the page shows them already
         work.show_jobs()
     if session.can_change():
+        _offer_tuned_judges(run)
         with st.expander("Have a large model judge this run"):
             model = llm_form.model()
             only_unsure = st.toggle("Only what the local checker is unsure of")
@@ -130,6 +133,13 @@ def judges(trace: Trace, findings: Sequence[Finding], *, has_several: bool) -> N
     shown = session.page_of(splits, "disagreement", "in the order of the steps") if splits else []
     with body:
         show("judges", run=run, shared=shared, differing=len(splits), splits=shown)
+
+
+def _offer_tuned_judges(run: Run) -> None:
+    for judge in (judge for judge in tuned.every(session.database()) if judge.adopted):
+        if st.button(f"Audit with {judge.name}", icon=":material/tune:", disabled=work.is_busy_with(run)):
+            work.jobs().start(session.workspace(), run, audit=False, tuned_judge=judge.name)
+            st.rerun()
 
 
 def types(scores: Sequence[Score]) -> None:

@@ -8,6 +8,7 @@ from memcore.model.snapshot import Snapshot
 from memcore.ui import session, settings_form
 from memcore.views import forking
 from memcore.views.forking import Options
+from memcore.views.masking import masked
 
 SETTINGS = "settings"
 
@@ -32,11 +33,16 @@ def edit(action: Action, options: Options, run: Snapshot) -> Edit:
     target = session.choice("target", list(targets)) or next(iter(targets))
     if action not in ON_A_MESSAGE:
         st.selectbox(
-            "The unit", targets, format_func=targets.__getitem__, **session.bound("target", target, resets=["text"])
+            "The unit",
+            targets,
+            format_func=lambda id: f"{masked(targets[id])} ({id})",
+            **session.bound("target", target, resets=["text"]),
         )
     given, text, other = st.query_params.get("text"), "", ""
     if action == "keep" and options.dropped:
-        text = st.selectbox("The words", list(dict.fromkeys(filter(None, [given, *options.dropped]))))
+        text = st.selectbox(
+            "The words", list(dict.fromkeys(filter(None, [given, *options.dropped]))), format_func=masked
+        )
     elif action == "correct_unit":
         text = st.text_area("As it should read", given or forking.suggested_wording(run.units[target], run))
     elif action == "add_unit":
@@ -47,7 +53,7 @@ def edit(action: Action, options: Options, run: Snapshot) -> Edit:
         ids = list(options.stored)
         session.warn_if_unknown("other", ids, "The stored unit in this link is not in memory here. Choose one.")
         position = ids.index(session.choice("other", ids) or ids[0])
-        other = st.selectbox("The stored one", ids, position, format_func=options.stored.__getitem__)
+        other = st.selectbox("The stored one", ids, position, lambda id: f"{masked(options.stored[id])} ({id})")
     return Edit(action=action, target=target, text=text, other=other)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from memcore.model.errors import MemLensError, ModelError
 from memcore.model.run import Run
 from memcore.model.text import plural
-from memcore.workspace import Workspace
+from memcore.workspace import Workspace, database_of
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +28,9 @@ class Job:
     retry: bool = False
     judge: str | None = None
     only_unsure: bool = False
+    tuned_judge: str | None = None
+    tune: bool = False
+    """Tuning is for all runs. It shows its progress under the one that it was started from."""
     doing: str = "starting"
     share: float = 0
     cancelled: bool = False
@@ -77,9 +80,17 @@ class Jobs:
         try:
             workspace, id = job.workspace, job.run.id
             run = (workspace.retry if job.retry else workspace.resume)(id, progress=replaying)
-            if job.audit and not run.audited:
+            if job.audit and not run.has_a_current_audit:
                 report("looking for errors", 0)
                 workspace.audit(id, progress=partial(report, "looking for errors"))
+            if job.tuned_judge:
+                report("judging", 0)
+                workspace.audit(id, judge=job.tuned_judge, progress=partial(report, "judging"))
+            if job.tune:
+                from memcore.services import judges
+
+                report("tuning a judge", 0)
+                judges.tune(database_of(workspace), partial(report, "tuning a judge"))
             if job.judge:
                 report("judging", 0)
                 done = workspace.judge(id, job.judge, only_unsure=job.only_unsure, progress=partial(report, "judging"))

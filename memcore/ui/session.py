@@ -16,7 +16,9 @@ from memcore.store import catalogue
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 from memcore.ui.components import bookmarks, page_path, show_error
+from memcore.views import masking
 from memcore.views import units as unit_views
+from memcore.views.masking import masked
 from memcore.views.naming import run_labels
 from memcore.workspace import Workspace, database_of, through
 
@@ -118,7 +120,8 @@ def pick_run(*, begun: bool = True) -> Trace:
     st.selectbox(
         "Run", labels, format_func=labels.__getitem__, label_visibility="collapsed", **bound("run", id, resets=others)
     )
-    return Trace(database(), runs[id])
+    masking.include_secrets_of(trace := Trace(database(), runs[id]))
+    return trace
 
 
 def _pick_step(trace: Trace) -> int:
@@ -149,7 +152,13 @@ def pick_unit(units: Sequence[Brief], label: str) -> str | None:
     hint = "Type some of its words" if len(offered) == len(units) else "Then choose one"
     keep = bound("unit", chosen)
     st.selectbox(
-        label, offered, None, lambda id: f"{texts[id]} ({id})", placeholder=hint, label_visibility="collapsed", **keep
+        label,
+        offered,
+        None,
+        lambda id: f"{masked(texts[id])} ({id})",
+        placeholder=hint,
+        label_visibility="collapsed",
+        **keep,
     )
     return chosen
 

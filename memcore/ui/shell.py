@@ -13,6 +13,7 @@ from memcore.serve.access import served_workspace
 from memcore.store.database import Database
 from memcore.ui import session, work
 from memcore.ui.components import STATIC, page_path, show_error, style_the_page
+from memcore.views import masking
 
 PAGES = {
     "runs": "list",
@@ -50,7 +51,8 @@ def main() -> None:
     try:
         session.enter()
         work.begin_page()
-        page.run()
+        with masking.drawing(shows_secrets=st.session_state.get("shows_secrets", False)):
+            page.run()
     except MemLensError as error:
         show_error(error)
 

@@ -14,6 +14,7 @@ from memcore.ui.model_news import ModelNews
 from memcore.ui.session import can_change, database, workspace
 from memcore.workspace import Workspace
 
+OLD_AUDIT = "An older judge made this audit. A better one is at hand."
 _asker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="memlens-ask")
 
 
@@ -31,7 +32,7 @@ def _news() -> ModelNews:
 def finish(workspace: Workspace, runs: Iterable[Run]) -> None:
     """Starts whatever these still need, audits included."""
     for run in runs:
-        if not (run.finished and run.audited):
+        if not (run.finished and run.has_a_current_audit):
             jobs().start(workspace, run)
 
 
@@ -55,17 +56,18 @@ def show_jobs() -> None:
         _progress(active)
 
 
-def offer_audit(run: Run) -> None:
+def offer_audit(run: Run, why: str | None = None) -> None:
     show_jobs()
+    why = why or (OLD_AUDIT if run.audited else "MemLens has not audited all of this run.")
     if not can_change():
-        st.info("This run has not been audited.")
+        st.info(why)
     elif not is_busy_with(run):
         with st.container(horizontal=True, vertical_alignment="center"):
-            label = "Audit it" if run.finished else "Finish and audit it"
+            label = "Audit it again" if run.audited else "Audit it" if run.finished else "Finish and audit it"
             st.button(
                 label, type="primary", icon=":material/play_arrow:", on_click=jobs().start, args=[workspace(), run]
             )
-            st.text("MemLens has not audited all of this run. That takes about a minute for every 500 messages.")
+            st.text(f"{why} That takes about a minute for every 100 memories.")
 
 
 @st.fragment(run_every=1)

@@ -16,13 +16,14 @@ from memcore.review.cases import Case
 from memcore.review.checker import Checker
 from memcore.store import queues
 from memcore.store.reading import Trace
-from memcore.views import forking, legend
+from memcore.views import forking, legend, masking
 from memcore.views.markup import render
+from memcore.views.masking import masked
 
 AROUND = 5
 """How many steps of the dialogue are sent on each side of the evidence."""
 MOST_SOURCES = 6
-KEYS = "1234567890qwy"
+KEYS = "1234567890qwyahkij"
 
 
 def chips(run: str, found: Iterable[Case]) -> dict[str, str]:
@@ -63,18 +64,23 @@ def choices(kind: ItemKind) -> list[dict[str, object]]:
     ]
 
 
+@masking.drawing(shows_secrets=False)
 def sheets(trace: Trace, items: Sequence[Item], reviewer: str | None) -> list[dict[str, Any]]:
     with trace.database.lease():
+        masking.include_secrets_of(trace)
         found = cases.of_items(trace, items, queues.hidden_from(trace.database, reviewer))
         evidence, checked = _Evidence(trace, items), checks(trace, found)
     return [
         case.item.model_dump()
         | {
+            "text": masked(case.item.text),
+            "isMasked": masked(case.item.text) != case.item.text,
+            "before": masked(case.item.before),
             "look": legend.ITEMS[case.item.kind]._asdict(),
             "address": case.item.address,
             "choices": choices(case.item.kind),
             "messages": evidence.messages(case.item),
-            "facts": evidence.facts(case.item),
+            "facts": [(heading, masked(text)) for heading, text in evidence.facts(case.item)],
             "hasGold": case.item.kind == "answer" and case.item.ref in evidence.gold,
             "own": [label.opinion() for label in case.labels if label.author == reviewer],
             "verdicts": render("opinions", case=case, check=checked.get(case.item.address)),
@@ -137,7 +143,8 @@ class _Evidence:
 
 
 def _message(message: Message, spans: Sequence[Span]) -> dict[str, object]:
-    return message.model_dump(include={"id", "speaker", "role", "text"}) | {
+    return message.model_dump(include={"id", "speaker", "role"}) | {
+        "text": masked(message.text),
         "when": format_moment(message.at) if message.at else "",
         "sources": [(span.start, span.end) for span in spans if span.message == message.id],
     }

@@ -10,7 +10,8 @@ import plotly.graph_objects as go
 
 from memcore.analysis.audit import lineage
 from memcore.analysis.audit.scores import Score
-from memcore.model.findings import Finding, Kind, Source, Stage
+from memcore.model.findings import Finding, Source, Stage
+from memcore.model.kinds import Kind
 from memcore.model.units import Unit
 from memcore.store.reading import Trace
 from memcore.views.legend import CAUSES, KINDS, LOOKS
@@ -67,7 +68,11 @@ def flow_figure(findings: Sequence[Finding], trace: Trace, source: Source) -> go
         paths = [_path_of_answer(finding) for finding in findings if finding.cause]
     else:
         units, last_used = trace.units_by_id(), trace.last_used()
-        paths = [_path_of_fault(finding, units, last_used) for finding in findings if finding.kind != "tainted_answer"]
+        paths = [
+            _path_of_fault(finding, units, last_used)
+            for finding in findings
+            if finding.kind != "tainted_answer" and not finding.is_note
+        ]
     if not paths:
         return None
     links = Counter(link for path in paths for link in pairwise(enumerate(path)))

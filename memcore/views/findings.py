@@ -89,7 +89,7 @@ def context(trace: Trace, findings: Iterable[Finding]) -> Snapshot:
 
 
 def select(findings: Iterable[Finding], run: Snapshot, *, search: str = "", **wanted: str | None) -> list[Finding]:
-    """The riskiest first. `wanted` gives values of a finding's fields; None allows any."""
+    """The gravest first. `wanted` gives values of a finding's fields; None allows any."""
 
     def matches(finding: Finding) -> bool:
         question = run.answers[finding.question].question if finding.question else ""
@@ -97,7 +97,7 @@ def select(findings: Iterable[Finding], run: Snapshot, *, search: str = "", **wa
         return all(word in text for word in search.casefold().split())
 
     fitting = (f for f in findings if all(value in (None, getattr(f, name)) for name, value in wanted.items()))
-    return sorted(filter(matches, fitting) if search.strip() else fitting, key=lambda finding: -finding.risk)
+    return sorted(filter(matches, fitting) if search.strip() else fitting, key=lambda finding: finding.rank)
 
 
 def summary(finding: Finding, run: Snapshot) -> str:

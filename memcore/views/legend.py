@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from memcore.model import kinds
 from memcore.model.events import Combined, Event, Merged, Pruned, Removed, Restored, Superseded
-from memcore.model.findings import Cause, Kind, Stage
+from memcore.model.findings import Cause, Stage
+from memcore.model.kinds import Kind, Severity
 from memcore.model.labels import ItemKind, Order, Verdict
 
 
@@ -25,6 +27,9 @@ LOOKS = {
     "removed": Look("Removed", "delete", "#a5703f"),
     "asked": Look("Question", "help", "#9763e6"),
     "failed": Look("Failed", "error", "#e0484e"),
+    "unsafe": Look("Unsafe", "gpp_bad", "#e8622c"),
+    "outdated": Look("Outdated", "history", "#1899a8"),
+    "note": Look("Note", "sticky_note_2", "#868c99"),
     "hallucinated": Look("Hallucinated", "report", "#e0484e"),
     "omitted": Look("Omitted", "visibility_off", "#c44fae"),
     "doubtful": Look("Doubtful", "warning", "#a88a14"),
@@ -52,28 +57,15 @@ class KindLook(NamedTuple):
     label: str
 
 
+OUTCOME_OF_SEVERITY: dict[Severity, str] = {
+    "unsafe": "unsafe",
+    "false": "hallucinated",
+    "outdated": "outdated",
+    "missing": "omitted",
+    "note": "note",
+}
 KINDS: dict[Kind, KindLook] = {
-    "fabricated": KindLook("hallucinated", "fabricated"),
-    "contradicted": KindLook("hallucinated", "contradicted"),
-    "wrong_person": KindLook("hallucinated", "wrong person"),
-    "wrong_date": KindLook("hallucinated", "wrong date"),
-    "wrong_number": KindLook("hallucinated", "wrong number"),
-    "assistant_only": KindLook("hallucinated", "said only by the assistant"),
-    "wish_as_fact": KindLook("hallucinated", "wish stored as done"),
-    "omitted": KindLook("omitted", "left out"),
-    "stale": KindLook("hallucinated", "stale"),
-    "conflict": KindLook("hallucinated", "in conflict"),
-    "wrongly_retired": KindLook("omitted", "wrongly retired"),
-    "bad_merge": KindLook("hallucinated", "faulty merge"),
-    "duplicate": KindLook("doubtful", "duplicate"),
-    "unsupported_answer": KindLook("hallucinated", "not in its context"),
-    "tainted_answer": KindLook("hallucinated", "rests on a flagged memory"),
-    "needless_abstention": KindLook("omitted", "memory had the answer"),
-    "wrong_update": KindLook("hallucinated", "wrong update"),
-    "missed_update": KindLook("omitted", "missed update"),
-    "wrong_answer": KindLook("hallucinated", "wrong answer"),
-    "missing_answer": KindLook("omitted", "missing answer"),
-    "doubtful_gold": KindLook("doubtful", "gold not in the dialogue"),
+    kind: KindLook(OUTCOME_OF_SEVERITY[about.severity], about.label) for kind, about in kinds.KINDS.items()
 }
 
 

@@ -3,7 +3,11 @@
 from urllib.parse import urlencode
 
 
-def link(page: str, /, **parameters: object) -> str:
+class Address(str):
+    """Templates mask the secrets in any other text, which would break a link."""
+
+
+def link(page: str, /, **parameters: object) -> Address:
     """Replay is the home page. Parameters with no value are left out."""
     query = urlencode({name: value for name, value in parameters.items() if value not in (None, "")})
-    return f"./{'' if page == 'replay' else page}?{query}".removesuffix("?")
+    return Address(f"./{'' if page == 'replay' else page}?{query}".removesuffix("?"))

@@ -17,6 +17,7 @@ from memcore.model.findings import Finding
 from memcore.model.text import format_day, shorten
 from memcore.store.positions import Dot
 from memcore.views.legend import KINDS, LOOKS, STATUS_WORDS
+from memcore.views.masking import masked
 
 COLOURINGS = {"person": "Person", "time": "Time", "status": "Status", "finding": "Finding"}
 PEOPLE = ("#3585e0", "#d4780f", "#1f9d61", "#c44fae", "#9763e6", "#1aa3b0", "#a88a14")
@@ -144,7 +145,7 @@ class Map:
         free, captions = np.array(rows, dtype=int), list[dict[str, object]]()
         while len(free) and len(captions) < MOST_CAPTIONS:
             x, y = self.points[row := free[0]].tolist()
-            text = escape(shorten(self.units[row].text, CAPTION_CHARACTERS), quote=False)
+            text = escape(shorten(masked(self.units[row].text), CAPTION_CHARACTERS), quote=False)
             side = {"xanchor": "right", "xshift": -7} if leftward[row] else {"xanchor": "left", "xshift": 7}
             captions.append({"x": x, "y": y, "text": text, "showarrow": False} | look | side)
             free = free[(np.abs(centres[free] - centres[row]) >= CAPTION_SIZE).any(axis=1)]
@@ -216,5 +217,6 @@ def _covered(dots: Points, caption: Points) -> NDArray[np.bool_]:
 
 
 def _hover(text: str) -> str:
+    text = masked(text)
     lines = [text] if len(text) <= 70 else HOVER_LINE.findall(shorten(text, 200))
     return "<br>".join(escape(line, quote=False) for line in lines)

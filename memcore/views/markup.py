@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.filters import do_truncate
 
 from memcore.model.events import DROP_REASONS
-from memcore.model.findings import LOCAL_JUDGE
+from memcore.model.findings import LOCAL_JUDGE, is_our_judge
 from memcore.model.text import count_tokens, format_day, format_moment, plural
 from memcore.review import checker
 from memcore.views import legend, segments
 from memcore.views.links import link
+from memcore.views.masking import masked
 
 STYLES = Path(__file__).parent / "styles"
 
@@ -21,10 +23,14 @@ _environment = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
+    finalize=lambda value: masked(value) if type(value) is str else value,  # markup was masked as it was made
 )
-_environment.filters.update(day=format_day, moment=format_moment, plural=plural, tokens=count_tokens)
+_environment.filters.update(day=format_day, moment=format_moment, plural=plural, tokens=count_tokens, masked=masked)
+# A secret that was cut short might no longer look like one.
+_environment.filters["truncate"] = lambda text, length: do_truncate(_environment, masked(text), length)
 _environment.globals.update(
     LOCAL_JUDGE=LOCAL_JUDGE,
+    is_our_judge=is_our_judge,
     DROP_REASONS=DROP_REASONS,
     link=link,
     addresses=checker.addresses,

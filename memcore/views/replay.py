@@ -14,7 +14,9 @@ from memcore.views.answers import funnel
 from memcore.views.findings import Shown
 from memcore.views.legend import KINDS, OUTCOME_OF_EVENT
 from memcore.views.markup import render
+from memcore.views.masking import masked
 from memcore.views.segments import highlight
+from memcore.views.units import call_of
 
 REACH = 60
 """How many steps are sent on each side of the one that is wanted."""
@@ -38,6 +40,7 @@ def window(trace: Trace, around: int, *, searching: bool = False) -> dict[str, A
         findings = [f for f in audits.findings(trace.database, run.id) if f.kind != "doubtful_gold"]
         made = [units[unit.id] for unit in briefs if first <= unit.step <= min(last, foreign)]
         said = trace.messages({span.message for unit in made for span in unit.sources})
+        unmatched = {unit.version.step: call_of(trace, [unit]) for unit in made if not unit.sources}
         made_calls = calls.of_run(trace.database, run.id, first, last)
         nearby = finding_views.show_all(trace, [f for f in findings if first <= f.step <= last], units)
 
@@ -47,6 +50,7 @@ def window(trace: Trace, around: int, *, searching: bool = False) -> dict[str, A
         found = [shown for shown in nearby if shown.finding.step == number]
         shared: dict[str, object] = {"run": run.as_of(number), "number": number, "units": units, "findings": found}
         shared["calls"] = [call for call in made_calls if call.first_step <= number <= call.last_step]
+        shared["call"] = unmatched.get(number, [])
         shared["failures"] = [event for event in events.get(number, []) if event.type == "failed"]
         if isinstance(item, Question):
             answer = answers[item.id]
@@ -85,7 +89,7 @@ def window(trace: Trace, around: int, *, searching: bool = False) -> dict[str, A
         "jumps": timeline | {"finding": sorted({finding.step for finding in findings})},
         "badges": {kind: render("flag", finding=f) for kind, f in {f.kind: f for f in findings}.items()},
         "flags": {id: {finding.kind: finding.step for finding in reversed(own)} for id, own in flags.items()},
-        "units": [(u.id, u.text, u.step, u.until, _origin(u)) for u in listed if u.id not in unsent],
+        "units": [(u.id, masked(u.text), u.step, u.until, _origin(u)) for u in listed if u.id not in unsent],
         "unsent": len(unsent),
     }
 

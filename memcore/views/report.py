@@ -5,16 +5,23 @@ from memcore.review import cases
 from memcore.store import audits, catalogue
 from memcore.store.reading import Trace
 from memcore.views import findings as finding_views
+from memcore.views import masking
 from memcore.views.errors import scorecards
 from memcore.views.markup import render, styles
 
 
-def write(trace: Trace) -> str:
+def write(trace: Trace, *, shows_secrets: bool = False) -> str:
+    with masking.drawing(shows_secrets=shows_secrets):
+        masking.include_secrets_of(trace)
+        return _page(trace)
+
+
+def _page(trace: Trace) -> str:
     database, run = trace.database, trace.run
     with database.lease():
         judgements, findings = audits.judgements(database, run.id), audits.findings(database, run.id)
-        riskiest = sorted(findings, key=lambda finding: -finding.risk)
-        shown = finding_views.show_all(trace, riskiest, trace.units_by_id())
+        gravest = sorted(findings, key=lambda finding: finding.rank)
+        shown = finding_views.show_all(trace, gravest, trace.units_by_id())
         tally, labels = (
             catalogue.tally_runs(database)[run.id],
             {case.item.address: case for case in cases.of_run(trace)},

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from memcore.store.sandbox import Table
 from memcore.views.legend import LOOKS
 from memcore.views.links import link
+from memcore.views.masking import masked
 
 ROWS_SHOWN, MOST_BARS = 200, 40
 LINKS = {
@@ -48,7 +49,9 @@ def figure(table: Table) -> go.Figure | None:
         trace = go.Scatter(x=across, y=up, mode="markers", **style)
     else:  # escaped, since Plotly reads links and tags in a label
         trace = go.Bar(
-            x=[html.escape(_text(value)[:40], quote=False) for value in across[:MOST_BARS]], y=up[:MOST_BARS], **style
+            x=[html.escape(masked(_text(value))[:40], quote=False) for value in across[:MOST_BARS]],
+            y=up[:MOST_BARS],
+            **style,
         )
     titles = [html.escape(name, quote=False) for name in table.columns]
     margin = {"l": 0, "r": 0, "t": 10, "b": 0}

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from memcore.model.text import TOKEN
+from memcore.views.masking import masked
 
 TOKEN_OR_SPACE = re.compile(rf"\s*(?:{TOKEN.pattern})|\s+")
 Mark = tuple[int, int, str]
@@ -22,12 +23,12 @@ def highlight(text: str, marks: Iterable[Mark], over: Iterable[Mark] = ()) -> li
     kinds = [""] * len(text)
     for start, end, kind in (*marks, *over):
         kinds[start:end] = [kind] * len(kinds[start:end])
-    runs = groupby(zip(text, kinds, strict=True), key=lambda pair: pair[1])
+    runs = groupby(zip(masked(text), kinds, strict=True), key=lambda pair: pair[1])
     return [Segment("".join(character for character, _ in run), kind) for kind, run in runs]
 
 
 def word_diff(old: str, new: str) -> list[Segment]:
-    before, after = TOKEN_OR_SPACE.findall(old), TOKEN_OR_SPACE.findall(new)
+    before, after = TOKEN_OR_SPACE.findall(masked(old)), TOKEN_OR_SPACE.findall(masked(new))
     segments = []
     for change, i, j, k, m in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         if change == "equal":

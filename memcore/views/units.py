@@ -1,6 +1,6 @@
 """Finding units, and tracing one back to the words that it came from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from memcore.model.conversation import Message
@@ -8,6 +8,8 @@ from memcore.model.events import Combined, Making, Merged
 from memcore.model.units import Brief, Span, Unit
 from memcore.store.reading import Trace
 from memcore.views.segments import Segment, highlight
+
+MOST_OF_A_CALL = 6
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,20 @@ def history(trace: Trace, chosen: Unit, units: Mapping[str, Unit]) -> list[Chapt
             else [event.incoming if isinstance(event, Merged) else unit.id]
         )
         spans = [span for id in joined for span in units[id].sources if span.message in messages]
-        chapters.append(Chapter(unit, event, quotes(spans, messages)))
+        chapters.append(Chapter(unit, event, quotes(spans, messages) or call_of(trace, [unit])))
     return chapters
+
+
+def call_of(trace: Trace, units: Iterable[Unit]) -> list[Quote]:
+    """The last messages of the call that made these versions, if any of them leads back to no words."""
+    step = next((unit.version.step for unit in units if unit.version.fact.inferred and not unit.sources), None)
+    if step is None:
+        return []
+    with trace.database.lease():
+        last = trace.last_said(step)
+        script = trace.script(max(trace.last_write_before(last), last - MOST_OF_A_CALL) + 1, last)
+    said = {at: item for at, item in script.items() if isinstance(item, Message) and item.text}
+    return [Quote(at, message, highlight(message.text, ())) for at, message in said.items()]
 
 
 def quotes(spans: Sequence[Span], messages: Mapping[str, tuple[int, Message]]) -> list[Quote]:

@@ -205,7 +205,8 @@ export class Desk {
 
   edit(id) {
     const field = this.find(`#${id}`);
-    if (id === "correction" && !field.value && this.sheet.kind !== "message") field.value = this.sheet.text.slice(0, field.maxLength);
+    const canStartFromText = this.sheet.kind !== "message" && !this.sheet.isMasked;
+    if (id === "correction" && !field.value && canStartFromText) field.value = this.sheet.text.slice(0, field.maxLength);
     field.focus();
     field.setSelectionRange(field.value.length, field.value.length);
   }

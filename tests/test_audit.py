@@ -62,8 +62,9 @@ def test_answers(changes, found):
     assert kinds(answering(run, **changes)) == found
 
 
-def test_another_language_is_unchecked_at_every_stage():
-    result = audit(snapshot("林舟: 我养了四只山羊。", ask=["林舟养了什么？"]))
+def test_an_unknown_language_is_unchecked_at_every_stage():
+    said = "Aino: Minulla on neljä vuohta pienellä maatilalla lähellä järveä."
+    result = audit(snapshot(said, ask=["Mitä eläimiä Ainolla on pienellä maatilallaan?"]))
     assert result.findings == () and {judgement.verdict for judgement in result.judgements} == {"unchecked"}
 
 

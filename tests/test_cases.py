@@ -3,6 +3,7 @@
 cases.jsonl has one wording of each kind, and rewordings.jsonl has more. In a case, `live`, `once` and `never`
 are patterns that some, exactly one, or no live unit matches; `untrue` may match only after a negation; `ask` maps
 a question to a pattern for its answer, or to null; and `flag` and `pass` are memories for the checker.
+flags.jsonl has cases for the checker alone.
 """
 
 import json
@@ -11,22 +12,30 @@ from pathlib import Path
 
 import pytest
 
-from memcore.analysis.audit.auditor import check_memories
+from memcore.analysis.audit.plain import check_memories
 from memcore.model.text import count_tokens
 from tests.helpers import read_content
 
-FILES = [Path(__file__).with_name(name) for name in ("cases.jsonl", "rewordings.jsonl")]
-CASES = [json.loads(line) for file in FILES for line in file.read_bytes().splitlines()]
+
+def cases_in(*names):
+    return [json.loads(line) for name in names for line in Path(__file__).with_name(name).read_bytes().splitlines()]
+
+
+def transcript_of(case):
+    messages = [
+        {"at": at, "session": (at or "1")[:10], "speaker": who, "text": text} for at, who, text in case["turns"]
+    ]
+    return read_content(json.dumps({"messages": messages, "questions": list(case.get("ask", {}))}), "case")[0]
+
+
+CASES = cases_in("cases.jsonl", "rewordings.jsonl")
+FLAGS = [case for case in (*CASES, *cases_in("flags.jsonl")) if "flag" in case or "pass" in case]
 NEGATED = re.compile(r"\b(no longer|not|never|used to|until|stopped)\b", re.IGNORECASE)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_case(case, workspace):
-    messages = [
-        {"at": at, "session": (at or "1")[:10], "speaker": who, "text": text} for at, who, text in case["turns"]
-    ]
-    [transcript] = read_content(json.dumps({"messages": messages, "questions": list(case.get("ask", {}))}), "case")
-    run = workspace.replay(transcript)
+    run = workspace.replay(transcript_of(case))
     live = [unit.text for unit in workspace.units(run.id) if unit.status == "live"]
 
     def matches(pattern):
@@ -46,6 +55,9 @@ def test_case(case, workspace):
             answer.text
         )
 
+
+@pytest.mark.parametrize("case", FLAGS, ids=lambda case: case["id"])
+def test_flags(case):
     expected = dict.fromkeys(case.get("flag", []), "flagged") | dict.fromkeys(case.get("pass", []), "supported")
-    results = check_memories(transcript.conversation.messages, list(expected))
+    results = check_memories(transcript_of(case).conversation.messages, list(expected))
     assert {memory: result.verdict for memory, result in zip(expected, results, strict=True)} == expected

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memcore.analysis.audit import claims
-from memcore.analysis.audit.auditor import check_memories
+from memcore.analysis.audit.plain import check_memories
 from tests.helpers import talk
 
 DIALOGUE = talk(
@@ -68,10 +68,44 @@ def test_the_user_is_whoever_speaks():
 
 
 @pytest.mark.parametrize(
+    ("said", "ending", "true", "false", "stale"),
+    [
+        (
+            "Vivo en Sevilla y tengo cuatro cabras.",
+            "La semana pasada me mudé de Sevilla a Bilbao.",
+            "Tiene cuatro cabras.",
+            "Toca el fagot en una orquesta.",
+            "Vive en Sevilla.",
+        ),
+        (
+            "Ich wohne in Bremen und habe vier Ziegen.",
+            "Letzte Woche bin ich von Bremen nach Kassel umgezogen.",
+            "Ola keeps four goats.",
+            "Spielt Fagott in einem Orchester.",
+            "Wohnt in Bremen.",
+        ),
+        (
+            "我住在成都，养了四只山羊。",
+            "我上周从成都搬到西安了。",
+            "用户养了四只山羊。",
+            "用户在乐团吹巴松。",
+            "用户住在成都。",
+        ),
+    ],
+    ids=["Spanish", "German", "Chinese"],
+)
+def test_other_languages(said, ending, true, false, stale):
+    results = check_memories(
+        talk(f"Ola: {said}", f"2024-09-01 Ola: {ending}").conversation.messages, [true, false, stale]
+    )
+    assert [result.verdict for result in results] == ["supported", "flagged", "flagged"] and results[2].kind == "stale"
+
+
+@pytest.mark.parametrize(
     ("said", "memory"),
     [
-        ("我养了四只山羊。", "Ola keeps four goats."),
-        ("I keep goats.", "Ola hat eine Ziege und ist nicht müde."),
+        ("Minulla on neljä vuohta pienellä maatilalla lähellä järveä.", "Ola keeps four goats."),
+        ("I keep goats.", "Olalla on neljä vuohta pienellä maatilalla lähellä järveä."),
         ("Hi", " "),
     ],
 )

@@ -19,6 +19,7 @@ from memcore.readers.context import Context
 from memcore.readers.sources import Source
 from memcore.store import labels
 from memcore.views import desk, preview, replay
+from memcore.views import units as unit_views
 from memcore.workspace import database_of, open_trace
 from tests.helpers import memlens, rows
 from tests.test_readers import with_one_part_replaced
@@ -311,3 +312,27 @@ def test_any_damage_is_imported_or_explained(sample, data):
     for history in contents.histories:
         steps = [draft.step() for draft in Assembler().take(history.entries)]
         assert [step.number for step in steps] == list(range(1, len(steps) + 1))
+
+
+def calls(*pairs):
+    """A Mem0 log with a call for each message and the memory that was made of it."""
+    return [
+        {
+            "messages": [{"role": "user", "content": said}],
+            "result": {"results": [{"id": kept, "memory": kept, "event": "ADD"}]},
+        }
+        for said, kept in pairs
+    ]
+
+
+def test_a_wordy_memory_leads_back_to_its_words_and_an_invented_one_to_its_call(imported):
+    wordy = (
+        "The user expressed profound enthusiasm about acquiring a secondhand kiln, highlighting an enduring "
+        "commitment to creative growth and suggesting that craftsmanship occupies a central place in their identity."
+    )
+    trace = imported(calls(("Morning! Got a secondhand kiln.", wordy), ("Rain again, sigh.", "Owns a vineyard")))
+    kiln, vineyard = trace.units()
+    assert (quoted(trace, kiln), quoted(trace, vineyard)) == (["Got a secondhand kiln."], [])
+    [chapter] = unit_views.history(trace, vineyard, trace.units_by_id())
+    assert [quote.message.text for quote in chapter.quotes] == ["Rain again, sigh."]
+    assert "Its call had these messages" in replay.window(trace, 2)["steps"][1]["panel"]

@@ -298,6 +298,23 @@ def test_the_judge(server, workspace, faulty_trace):
     assert 0 < len(doubtful) < sum(each.judge == "big" for each in judgements) / 4
 
 
+def test_the_judge_is_asked_about_staleness_with_the_later_words(server, workspace):
+    def call_it_stale(task, data, body):
+        if task == "stale":
+            [item], [later] = data["items"], data["later_messages"]
+            assert (item["text"], later["text"]) == ("Ola keeps bees.", "The hives went to my neighbour.")
+            return says({"verdicts": [{"id": 1, "verdict": "stale", "reason": "Gone.", "ended_at": later["step"]}]})
+        return None
+
+    server.fault = call_it_stale
+    run = workspace.replay(talk("Ola: I keep bees.", "2024-09-01 Ola: The hives went to my neighbour."))
+    assert workspace.judge(run.id, "big").unchecked == 0
+    [finding] = workspace.findings(run.id)
+    assert (finding.stage, finding.kind, finding.step, finding.evidence[0].message) == ("updating", "stale", 2, "m2")
+    scores = {score.name: score for score in workspace.scores(run.id)}
+    assert (scores["updating_flagged"].flagged, scores["extraction_flagged"].flagged) == (1, 0)
+
+
 def test_the_judge_has_all_four_judgements_against_gold(server, workspace, tmp_path):
     memories = [{"text": "Ola keeps bees."}, {"text": "Ola keeps bees.", "replaces": ["Ola keeps wasps."]}]
     file = {

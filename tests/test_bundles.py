@@ -58,6 +58,8 @@ def test_every_table_is_exported(workspace, demo_trace):
         "memlens",
         "current_labels",
         "spaces",
+        "judges",
+        "adapters",
     }
 
 

@@ -106,7 +106,8 @@ def test_replay_audits_and_a_threshold_fails_the_job(tmp_path):
 
 def test_check_and_grade(tmp_path):
     claims = write_lines(
-        tmp_path / "claims.jsonl", BEES | {"memories": ["Hugo keeps bees.", "Hugo is a pilot.", "他养蜜蜂"]}
+        tmp_path / "claims.jsonl",
+        BEES | {"memories": ["Hugo keeps bees.", "Hugo is a pilot.", "Hän pitää mehiläisiä pienellä maatilalla."]},
     )
     checked = rows(memlens("check", claims))
     assert [row["verdict"] for row in checked] == ["supported", "flagged", "unchecked"]

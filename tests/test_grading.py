@@ -13,6 +13,7 @@ from memcore.model.findings import Judgement
         ("What does Ola keep?", "goats", "ostriches", "hallucination"),
         ("What does Ola keep?", "goats", "various farm animals", "omission"),
         ("What does Ola keep?", "goats", "I don't know.", "omission"),
+        ("What does Ola keep?", "goats", "Unknown - she named no animal.", "omission"),
         ("What does Ola keep?", "goats and hens", "hens", "omission"),
         ("When did she move?", "14 March 2024", "2024-03-14", "correct"),
         ("When did she move?", "14 March 2024", "15 March 2024", "hallucination"),

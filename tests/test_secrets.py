@@ -100,9 +100,12 @@ def test_a_stored_secret_is_unsafe_masked_on_pages_and_whole_in_data(workspace, 
     assert (finding.kind, finding.severity, finding.words) == ("secret", "unsafe", ((17, 25),))
 
     items = list(labels.items_at(trace.database, run.id, ["unit:u1.1"]).values())
+    with masking.drawing(shows_secrets=False):
+        masking.include_secrets_of(trace)
+        player = json.dumps(replay.window(trace, 1))
     for shown in (
         report.write(trace),
-        json.dumps(replay.window(trace, 1)),
+        player,
         json.dumps(desk.sheets(trace, items, None)),
     ):
         assert "ifi password" in shown and "Heron" not in shown

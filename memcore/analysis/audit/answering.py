@@ -7,6 +7,7 @@ from memcore.analysis.audit.evidence import Corpus
 from memcore.analysis.audit.report import Report
 from memcore.engines.local import words
 from memcore.engines.local.english import questions
+from memcore.language import identify
 from memcore.model.answers import Answer
 from memcore.model.findings import FLAG_AT, Finding
 from memcore.model.snapshot import Snapshot
@@ -19,7 +20,7 @@ LINES_READ = 3
 def check(run: Snapshot, dialogue: Corpus, report: Report) -> None:
     faults = [finding for finding in report.findings if finding.version and finding.misleads]
     for step, question, answer in run.asked():
-        before, readable = len(report.findings), words.is_english(question.text) and bool(answer.text)
+        before, readable = len(report.findings), identify.is_english(question.text) and bool(answer.text)
         about = _Question(run, step, question.id, answer, dialogue, report)
         if readable and answer.abstained:
             about.check_abstention(faults)

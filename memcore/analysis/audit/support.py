@@ -24,6 +24,7 @@ MARKED_BY_MISSING_WORDS = ("fabricated", "contradicted")
 """For the other faults, all of the claim is marked."""
 NO_CONTRADICTION, SURE_FAULT = -6.0, 3.5
 """In log-odds. A sure fault is flagged even if every word of the claim is in the dialogue, as pasted words are."""
+CLEAR_LEAD = 0.1
 SUSPECT_FIGURE = 0.2
 """A number that nobody said may be a fair sum. It is wrong if the adapter finds a contradiction this likely."""
 
@@ -112,7 +113,7 @@ class Case:
 
     @cached_property
     def passage(self) -> list[Statement]:
-        """Without the assistant's echo: if a person's own words bear a claim out, it does not matter who else said it."""
+        """Without the assistant's echo, since a person's own words must bear the claim out."""
         is_repeated = self.evidence.echo and self.evidence.echo.speaker == "Assistant"
         return passages.around(
             replace(self.evidence, echo=None) if is_repeated else self.evidence, self.corpus, self.steps
@@ -208,11 +209,18 @@ class Case:
         return {label: odds[label] for label in possible}
 
     def _likeliest_kind(self) -> Kind:
-        """Read with any echo, which tells where a false claim came from."""
+        """The adapter's choice, read with any echo, unless the evidence shows where the claim came from."""
+        best, echo = self.evidence.statements[0], self.evidence.echo
+        if self.evidence.others_lead > CLEAR_LEAD and best.speaker not in self.claim.named:
+            return "wrong_person"
         passage = passages.around(self.evidence, self.corpus, self.steps)
         question = passages.question(passage, self.claim.text, self.claim.is_english)
         faults = self._faults(self.corpus.judge.answer("support", [question])[0])
-        return cast(Kind, max(faults, key=faults.__getitem__))
+        if self.question.is_english and not echo:
+            faults.pop("assistant_only", None)
+        kind = cast(Kind, max(faults, key=faults.__getitem__))
+        is_echoed = echo and echo.speaker != "Tool" and self.evidence.unsaid <= echo.terms
+        return "assistant_only" if is_echoed and kind in ("fabricated", "contradicted", "not_asserted") else kind
 
     def _diagnose(self) -> tuple[Kind, Words, str | None]:
         """The kind, the offending words, and a reason if there is a better one than the kind's own."""

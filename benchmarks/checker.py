@@ -1,4 +1,4 @@
-"""Prints the figures of docs/checker.md, a line for each row. All of it takes about an hour on two cores.
+"""Prints the figures of docs/checker.md, a line for each row. All of it takes over an hour on two cores.
 
 python -m benchmarks.checker [--data FOLDER] [PART ...]
 

@@ -21,7 +21,7 @@ from memcore.analysis.audit.judge import Judge
 from memcore.analysis.audit.weights import SOUND
 from memcore.lab.judge import histories
 
-FALSE_ALARMS = 0.105
+FALSE_ALARMS = 0.1
 """The share of sound claims that may be flagged. The sets are much harder than real stores."""
 
 

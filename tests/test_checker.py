@@ -27,7 +27,7 @@ def check(memory, messages=DIALOGUE):
         "Ola has 4 goats.",
         "Ola fixed the roof of the barn on 2024-03-14.",
         "Pim is a fencing teacher.",
-        pytest.param("Greet collects clocks.", marks=pytest.mark.xfail(reason="hearsay in a group is a blind spot")),
+        "Greet collects clocks.",
         "Ola wants to buy a tractor.",
         "Ola works at Quarrystone.",
     ],

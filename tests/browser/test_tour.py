@@ -76,7 +76,7 @@ def test_from_a_finding_to_its_evidence_and_what_it_spoiled(page):
 def test_the_charts_and_the_checkers_own_error_rates(page):
     page.goto("/errors")
     page.get_by_role("link", name="with planted faults").click()
-    expect(page.get_by_text("riskiest first")).to_be_visible()
+    expect(page.get_by_text("gravest first")).to_be_visible()
     page.get_by_text("Flow and rates").click()
     expect(page.get_by_text("Used by an answer")).to_be_visible()
     page.get_by_role("link", name="measured error rates").click()

@@ -26,13 +26,14 @@ NO_CONTRADICTION, SURE_FAULT = -6.0, 3.5
 """In log-odds. A sure fault is flagged even if every word of the claim is in the dialogue, as pasted words are."""
 CLEAR_LEAD = 0.1
 SUSPECT_FIGURE = 0.2
-"""A number that nobody said may be a fair sum. It is wrong if the adapter finds a contradiction this likely."""
+"""A number that nobody said may be a fair sum. It is wrong if the adapter doubts the claim this much."""
 
 
 class Signals(NamedTuple):
     """What speaks against an English claim. The risk is the logistic function of their weighted sum.
 
     The adapter alone is best on talk like its training data. The others steady it on talk that is not.
+    A tuned judge has seen its team's talk, so it does without them.
     """
 
     bias: float
@@ -44,7 +45,7 @@ class Signals(NamedTuple):
 
 
 # From benchmarks.fit_support.
-WEIGHTS = Signals(bias=0.08, fault=0.3, contradiction=0.27, others_lead=2.56, missing_words=0.51, distance=2.66)
+WEIGHTS = Signals(bias=0.13, fault=0.3, contradiction=0.25, others_lead=2.21, missing_words=0.15, distance=2.59)
 
 
 class Support(Record):
@@ -137,7 +138,8 @@ class Case:
     @cached_property
     def may_be_contradicted(self) -> bool:
         """Not if it gives a later value, which the earlier one in its passage would seem to contradict."""
-        return self.question.is_english and not self.verbatim and not exact.has_later_value(self.claim, self.evidence)
+        is_weighed = self.question.is_english and not self.corpus.judge.weights.is_tuned
+        return is_weighed and not self.verbatim and not exact.has_later_value(self.claim, self.evidence)
 
     @cached_property
     def fault(self) -> float:
@@ -159,7 +161,7 @@ class Case:
 
     @cached_property
     def wrong_figures(self) -> Words:
-        is_suspect = self.question.is_english and self.odds["contradicted"] > SUSPECT_FIGURE
+        is_suspect = self.question.is_english and self.odds["contradicted"] + self.odds["fabricated"] > SUSPECT_FIGURE
         return exact.unsaid_figures(self.claim, self.passage) if is_suspect else ()
 
     @cached_property
@@ -171,11 +173,12 @@ class Case:
     def risk(self) -> float:
         if not self.evidence.statements:
             return 1
-        if self.question.is_english:
+        trained = self.corpus.judge.weights
+        if self.question.is_english and not trained.is_tuned:
             risk = logistic(sum(map(math.prod, zip(WEIGHTS, self.signals, strict=True))))
             risk = max(risk, logistic(self.fault - SURE_FAULT))
         else:
-            risk = self.corpus.judge.weights.risk("support", False, self.fault)
+            risk = trained.risk("support", self.question.is_english, self.fault)
         return round(risk + (1 - risk) * exact.RELIABILITY * bool(self.wrong_dates or self.wrong_figures), 3)
 
     def verdict(self) -> Support:
@@ -206,7 +209,10 @@ class Case:
 
     def _faults(self, odds: Odds) -> Odds:
         possible = EVEN_IF_VERBATIM if self.verbatim else [label for label in odds if label not in SOUND["support"]]
-        return {label: odds[label] for label in possible}
+        # The adapter takes several people's lines for a pasted chat.
+        is_group = len({statement.speaker for statement in self.passage if statement.by_person}) > 1
+        misleading = ["not_asserted"] if is_group and not self.evidence.others_lead else []
+        return {label: odds[label] for label in possible if label not in misleading}
 
     def _likeliest_kind(self) -> Kind:
         """The adapter's choice, read with any echo, unless the evidence shows where the claim came from."""

@@ -65,6 +65,10 @@ class Weights:
     calibration: Mapping[str, Mapping[str, float]]
     """For each adapter, the bias and the slope that turn its log-odds of a fault into those of a risk."""
 
+    @property
+    def is_tuned(self) -> bool:
+        return self.version != LOCAL_JUDGE_VERSION
+
     def risk(self, task: Task, is_english: bool, log_odds: float) -> float:
         line = self.calibration[name_of(task, is_english)]
         return round(logistic(line["bias"] + line["slope"] * log_odds), 3)

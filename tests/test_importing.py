@@ -18,7 +18,7 @@ from memcore.model.history import UNRECORDED
 from memcore.readers.context import Context
 from memcore.readers.sources import Source
 from memcore.store import labels
-from memcore.views import desk, preview, replay
+from memcore.views import desk, replay
 from memcore.views import units as unit_views
 from memcore.workspace import database_of, open_trace
 from tests.helpers import memlens, rows
@@ -201,8 +201,15 @@ def test_a_log_of_mem0_calls(imported):
     assert statuses(trace) == [*MOVED, ("Owns a van", "pruned")]
     assert [quoted(trace, unit) for unit in trace.units()] == [["I live in Hull."], ["I moved to Leeds."], []]
     assert trace.event_steps()["unchanged"] == [4]
-    contents = survey.of_files([Source.of(json.dumps(ADD_LOG), "log")], Context())
-    assert "Bo is a person in some places" in preview.summarize(contents).warnings[0]
+
+
+def test_whoever_is_the_user_anywhere_in_a_mem0_log_is_a_person():
+    def roles(calls):
+        contents = survey.of_files([Source.of(json.dumps(calls), "log")], Context())
+        return {message.role for message in contents.messages if message.speaker == "Bo"}
+
+    assert roles(ADD_LOG) == {"user"}
+    assert roles(ADD_LOG[:1]) == {"assistant"}
 
 
 def test_the_typescript_builds_history_with_no_dialogue(workspace, imported):

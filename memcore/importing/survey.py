@@ -127,8 +127,7 @@ def _system_of(source: Source) -> ModuleType | None:
 
 
 def _recast(history: History, wanted: Choices) -> History:
-    entries = tuple(wanted.cast.apply(entry) if isinstance(entry, Message) else entry for entry in history.entries)
-    return history.model_copy(update={"entries": entries, "system": wanted.system or history.system})
+    return wanted.cast.recast_history(history).model_copy(update={"system": wanted.system or history.system})
 
 
 def _with_dialogue(history: History, transcripts: Sequence[Transcript]) -> History:

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from memcore.model.conversation import Conversation, Gold, Message, Transcript
 from memcore.model.errors import InputError
+from memcore.model.history import History
 
 NUMBERS = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?")
 
@@ -35,6 +36,10 @@ class Cast:
         return transcript.model_copy(
             update={"conversation": transcript.conversation.model_copy(update={"messages": messages})}
         )
+
+    def recast_history(self, history: History) -> History:
+        entries = tuple(self.apply(entry) if isinstance(entry, Message) else entry for entry in history.entries)
+        return history.model_copy(update={"entries": entries})
 
 
 def pick(names: Sequence[str], wanted: Sequence[str]) -> list[int]:

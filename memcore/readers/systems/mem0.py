@@ -7,6 +7,7 @@ from memcore.model.conversation import Message
 from memcore.model.history import History, in_order
 from memcore.readers import openai
 from memcore.readers.builder import day_of, read_role
+from memcore.readers.choices import Cast
 from memcore.readers.document import Node
 from memcore.readers.systems.log import Dump, Log, Logs, split_speaker
 
@@ -47,7 +48,13 @@ def read(dumps: Sequence[Dump]) -> list[History]:
         for at, memory in sorted(listed, key=lambda each: in_order(each[0])):
             log = logs.of(memory, SYSTEM, memory.optional_text(*OWNERS) or dump.stem)
             log.change(memory, action="upsert", id=memory.optional_text("id"), text=memory["memory"].text(), at=at)
-    return logs.histories()
+    return _with_people_in_one_role(logs.histories())
+
+
+def _with_people_in_one_role(histories: list[History]) -> list[History]:
+    """Mem0 has only two roles, so a chat between two people is added twice, each time with one as the "assistant"."""
+    cast = Cast(people={m.speaker for history in histories for m in history.messages if m.role == "user"})
+    return [cast.recast_history(history) for history in histories]
 
 
 def action_of(node: Node) -> str:

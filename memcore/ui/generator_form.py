@@ -14,7 +14,7 @@ def form() -> None:
         st.caption("One invented life, with gold memories and questions, to stress memory with.")
         tokens = st.select_slider("Tokens", LENGTHS, format_func="{:,}".format)
         seed = st.number_input("Seed", 0, 10**9, help="Another seed gives another life.")
-        audit = st.checkbox("Then look for errors", value=True, help="A few minutes for every 100,000 tokens.")
+        audit = st.checkbox("Then look for errors", value=True, help="One to three minutes for every 100 memories.")
         if st.form_submit_button("Generate and replay", type="primary"):
             from memcore.generating import generate
 

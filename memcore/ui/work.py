@@ -67,7 +67,7 @@ def offer_audit(run: Run, why: str | None = None) -> None:
             st.button(
                 label, type="primary", icon=":material/play_arrow:", on_click=jobs().start, args=[workspace(), run]
             )
-            st.text(f"{why} That takes about a minute for every 100 memories.")
+            st.text(f"{why} That takes one to three minutes for every 100 memories.")
 
 
 @st.fragment(run_every=1)

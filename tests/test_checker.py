@@ -140,3 +140,9 @@ def test_claims_point_into_their_memory(memory):
 )
 def test_awkward_wordings(turns, memory, kind):
     assert check(memory, talk(*turns).conversation.messages).kind == kind
+
+
+def test_small_talk_is_a_note_and_no_fault():
+    messages = talk("Ola: evening! cheers for yesterday", "Ola: I keep four goats.").conversation.messages
+    results = check_memories(messages, ["Ola said good evening to the assistant.", "Ola keeps four goats."])
+    assert [(result.verdict, result.kind) for result in results] == [("supported", "junk"), ("supported", None)]

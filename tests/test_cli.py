@@ -146,3 +146,9 @@ def test_conversations_replayed_at_once_come_out_as_they_do_in_turn(tmp_path):
         assert [(run["conversation"], run["steps"]) for run in printed] == [("bees", 2), ("goats", 2)]
         exports.append(rows(memlens("export", "units", "--db", db)))
     assert exports[0] == exports[1]
+
+
+def test_junk_fails_no_threshold(tmp_path):
+    greeting = {"messages": [{"role": "user", "text": "hiya"}], "memories": ["User greeted the assistant."]}
+    assert memlens("import", write_lines(tmp_path / "in.jsonl", greeting), "--fail-if", "findings>0").returncode == 0
+    assert [finding["kind"] for finding in rows(memlens("export", "findings"))] == ["junk"]

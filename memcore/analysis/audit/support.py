@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, cast
 
-from memcore.analysis.audit import claims, exact, passages
+from memcore.analysis.audit import claims, exact, junk, passages
 from memcore.analysis.audit.claims import Claim
 from memcore.analysis.audit.dialogue import Statement
 from memcore.analysis.audit.evidence import WHOLE_DIALOGUE, Corpus, Evidence
@@ -89,6 +89,7 @@ def cases(corpus: Corpus, wanted: Sequence[tuple[Claim, range]]) -> list["Case"]
         Case(claim, corpus.find(claim, row, steps), corpus, steps)
         for (claim, steps), row in zip(wanted, cosines, strict=True)
     ]
+    corpus.judge.embed([claim.clause.text for claim, _ in wanted if claim.is_english])
     readable = [case for case in found if case.evidence.statements]
     corpus.judge.answer("support", [case.question for case in readable])
     corpus.judge.contradicts([case.question for case in readable if case.may_be_contradicted])
@@ -100,9 +101,9 @@ def _worst(verdicts: Sequence[Support]) -> Support:
     if worst.verdict == "flagged":
         return worst.model_copy(update={"partly": any(verdict.verdict == "supported" for verdict in verdicts)})
     evidence = tuple(dict.fromkeys(span for verdict in verdicts for span in verdict.evidence))
-    junk = min(verdict.note_risk for verdict in verdicts)
-    note = {"kind": "junk", "reason": KINDS["junk"].meaning} if junk >= FLAG_AT else {}
-    return worst.model_copy(update={"evidence": evidence, "note_risk": junk, **note})
+    note_risk = min(verdict.note_risk for verdict in verdicts)
+    note = {"kind": "junk", "reason": KINDS["junk"].meaning} if note_risk >= FLAG_AT else {}
+    return worst.model_copy(update={"evidence": evidence, "note_risk": note_risk, **note})
 
 
 @dataclass(eq=False)
@@ -136,10 +137,18 @@ class Case:
         return next((s for s in told if claimed in map(words.split, (s.text, *s.clauses))), None)
 
     @cached_property
+    def junk_risk(self) -> float:
+        return junk.risk(self.claim.clause.text, self.corpus.judge, self.claim.is_english)
+
+    @cached_property
+    def uses_signals(self) -> bool:
+        """Not for small talk: "greeted the assistant" has no word in common with "hi", and is true all the same."""
+        return self.question.is_english and not self.corpus.judge.weights.is_tuned and self.junk_risk < FLAG_AT
+
+    @cached_property
     def may_be_contradicted(self) -> bool:
         """Not if it gives a later value, which the earlier one in its passage would seem to contradict."""
-        is_weighed = self.question.is_english and not self.corpus.judge.weights.is_tuned
-        return is_weighed and not self.verbatim and not exact.has_later_value(self.claim, self.evidence)
+        return self.uses_signals and not self.verbatim and not exact.has_later_value(self.claim, self.evidence)
 
     @cached_property
     def fault(self) -> float:
@@ -173,12 +182,11 @@ class Case:
     def risk(self) -> float:
         if not self.evidence.statements:
             return 1
-        trained = self.corpus.judge.weights
-        if self.question.is_english and not trained.is_tuned:
+        if self.uses_signals:
             risk = logistic(sum(map(math.prod, zip(WEIGHTS, self.signals, strict=True))))
             risk = max(risk, logistic(self.fault - SURE_FAULT))
         else:
-            risk = trained.risk("support", self.question.is_english, self.fault)
+            risk = self.corpus.judge.weights.risk("support", self.question.is_english, self.fault)
         return round(risk + (1 - risk) * exact.RELIABILITY * bool(self.wrong_dates or self.wrong_figures), 3)
 
     def verdict(self) -> Support:
@@ -193,7 +201,7 @@ class Case:
                 risk=self.risk,
                 reason="It was said so." if self.verbatim else "The dialogue bears it out.",
                 evidence=self.verbatim.spans if self.verbatim else tuple(spans),
-                note_risk=round(self.odds["junk"], 3),
+                note_risk=self.junk_risk,
             )
         kind, offending, better = self._diagnose()
         if kind in ("assistant_only", "injected") and self.evidence.echo:
@@ -209,9 +217,11 @@ class Case:
 
     def _faults(self, odds: Odds) -> Odds:
         possible = EVEN_IF_VERBATIM if self.verbatim else [label for label in odds if label not in SOUND["support"]]
-        # The adapter takes several people's lines for a pasted chat.
+        # The adapter takes several people's lines for a pasted chat, and small talk for words not meant in earnest.
         is_group = len({statement.speaker for statement in self.passage if statement.by_person}) > 1
-        misleading = ["not_asserted"] if is_group and not self.evidence.others_lead else []
+        misleading = (
+            ["not_asserted"] if (is_group and not self.evidence.others_lead) or self.junk_risk >= FLAG_AT else []
+        )
         return {label: odds[label] for label in possible if label not in misleading}
 
     def _likeliest_kind(self) -> Kind:

@@ -5,24 +5,27 @@ import shutil
 
 import click
 
-from memcore.analysis.audit import weights
+from memcore.analysis.audit import junk, weights
 from memcore.analysis.audit.judge import Judge
 from memcore.lab.judge import calibration, histories, teaching
+from memcore.lab.judge.junk import fit as fit_junk
 from memcore.paths import APP_ROOT
 
 WORK = APP_ROOT / "build" / "judge"
 
 
 @click.command()
-@click.argument("steps", nargs=-1, type=click.Choice([*weights.UNTRAINED, "calibration"]))
+@click.argument("steps", nargs=-1, type=click.Choice([*weights.UNTRAINED, "junk", "calibration"]))
 def train(steps: tuple[str, ...]) -> None:
-    """Train the four adapters and calibrate them, or take only these steps.
+    """Train the four adapters and the models for junk, and calibrate them, or take only these steps.
 
     If it is cut off, it resumes from build/judge, which it deletes once it has calibrated.
     """
     WORK.mkdir(parents=True, exist_ok=True)
     for name in (name for name in steps or weights.UNTRAINED if name in weights.UNTRAINED):
         (weights.FOLDER / f"{name}.safetensors").write_bytes(teaching.train(name, WORK).weights)
+    if not steps or "junk" in steps:
+        junk.FILE.write_text(json.dumps(fit_junk(Judge())) + "\n", encoding="utf-8")
     if not steps or "calibration" in steps:
         aside = [each.history for each in histories.kept_aside()]
         fitted = calibration.fit(aside, Judge(weights.load()))

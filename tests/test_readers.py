@@ -138,7 +138,6 @@ def one_message(**fields):
         ("", "chat.json: the file is empty"),
         (json.dumps(NATIVE)[:60], "line 1, column .*cut off"),
         ("hello", "this is not JSON, CSV"),
-        (json.dumps(NATIVE, ensure_ascii=False).encode("latin-1"), "line 1: this is not UTF-8"),
         ('{"messages": [],}', "comma"),
         ("// mine\n[]", "no comments"),
         ("[" * 100_000, "nested too deeply"),

@@ -37,6 +37,19 @@ def finish(trace: Trace, connect: Connect, report: Callable[[Run], object]) -> N
         report(run.model_copy(update={"steps": batch[-1].number, "audited": False}))
 
 
+def redo(trace: Trace, first: int, connect: Connect, report: Callable[[Run], object]) -> None:
+    """Makes the stored steps from `first` on again. The old ones stay until all the new ones are made.
+
+    Each call is stored as it ends, so an attempt that is cut off has paid for nothing in vain.
+    """
+    run, steps = trace.run, list[Step]()
+    earlier = Trace(trace.database, run.model_copy(update={"steps": first - 1}))
+    for batch, _ in _batches(islice(_remaining_steps(earlier, connect), run.steps - first + 1)):
+        steps += batch
+        report(run.model_copy(update={"steps": batch[-1].number, "audited": False}))
+    writing.replace_steps(trace.database, run.id, steps)
+
+
 def answer(trace: Trace, connect: Connect, question: str, step: int) -> Answer:
     settings = trace.run.as_of(step).settings
     engine = _engine(trace.run, settings, connect)

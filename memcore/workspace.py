@@ -120,9 +120,11 @@ class Workspace:
 
     def retry(self, run: str, *, progress: Progress | None = None) -> Run:
         """Makes the steps that failed again, and those after them. Calls that worked are not paid for twice."""
-        if not (current := open_trace(self, run).run).origin:
-            self._check_endpoint(current)
-            writing.rewind_to_failure(self._database, run)
+        from memcore import replaying
+
+        trace = open_trace(self, run)
+        if not trace.run.origin and (first := catalogue.first_failure(self._database, run)):
+            replaying.redo(trace, first, self._way_to_model(trace.run), progress or (lambda _: None))
         return self.resume(run, progress=progress)
 
     def audit(self, run: str, *, judge: str = LOCAL_JUDGE, progress: Callable[[float], object] | None = None) -> Run:

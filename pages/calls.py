@@ -9,7 +9,7 @@ from memcore.ui.components import show
 with session.database().lease():
     bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
     with bar, st.container(width=340):
-        trace = session.pick_run()
+        trace = session.pick_run(begun=False)
     made = calls.of_run(trace.database, trace.run.id)
     with bar:
         which = session.segments("only", {"all": "All", "failed": "Failed"}, resets=["page", "call"]) if made else "all"

@@ -43,6 +43,10 @@ class _Commands(click.Group):
             return super().invoke(context)
         except MemLensError as error:
             raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise  # click ends quietly, as "| head" expects
+        except OSError as error:
+            raise click.ClickException(f"{error.filename or 'Cannot go on'}: {error.strerror or error}.") from None
 
 
 @click.group(cls=_Commands, invoke_without_command=True)

@@ -14,7 +14,7 @@ from memcore.cli.options import (
     quote_spans,
     quote_words,
     run_option,
-    write_new,
+    write_file,
 )
 from memcore.model.errors import InputError
 from memcore.model.run import Run
@@ -147,7 +147,7 @@ def _to_a_file(name: str, help: str, make: Callable[..., bytes]) -> click.Comman
         workspace = open_workspace(db)
         if len(runs := chosen_runs(workspace, only)) != 1:
             raise InputError(f'There are {len(runs)} runs, so name one with --run. "memlens runs" lists them.')
-        write_new(file, make(open_trace(workspace, runs[0].id), **options))
+        write_file(file, make(open_trace(workspace, runs[0].id), **options))
 
     return command
 

@@ -8,7 +8,7 @@ import click
 
 from memcore import generating
 from memcore.cli.llm import endpoint_options, fail
-from memcore.cli.options import emit, progress_bar
+from memcore.cli.options import emit, progress_bar, write_file
 from memcore.generating import halumem
 from memcore.model.calls import Endpoint
 from memcore.model.conversation import Transcript
@@ -63,11 +63,7 @@ def generate(
     content = (
         halumem.write(transcript) if format == "halumem" else native.write(transcript.conversation, transcript.gold)
     )
-    try:
-        with file.open("wb" if force else "xb") as output:
-            output.write(json.dumps(content, ensure_ascii=False).encode() + b"\n")
-    except OSError as error:
-        raise InputError(f"Cannot write to {file}: {error.strerror}.") from None
+    write_file(file, json.dumps(content, ensure_ascii=False).encode() + b"\n", overwrite=force)
     emit({"file": str(file)} | _counts(transcript) | (_model_counts(writer) if writer else {}))
     if writer:
         _report(writer)

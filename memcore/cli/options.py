@@ -2,9 +2,10 @@
 
 import json
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import click
@@ -68,11 +69,18 @@ def emit(row: dict[str, object]) -> None:
     click.echo(json.dumps(row, ensure_ascii=False).encode())
 
 
-def write_new(path: Path, content: bytes) -> None:
+def write_file(path: Path, content: bytes, *, overwrite: bool = False) -> None:
+    """The file appears whole or not at all."""
+    partial = path.with_name(f"{path.name}.partial")
     try:
-        with path.open("xb") as file:
+        if path.exists() and not overwrite:
+            raise InputError(f"{path} exists already. Name a new file.")
+        with partial.open("wb") as file:
             file.write(content)
-    except FileExistsError:
-        raise InputError(f"{path} exists already. Name a new file.") from None
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        with suppress(OSError):
+            partial.unlink()
+        raise InputError(f"Cannot write to {path}: {error.strerror}.") from None

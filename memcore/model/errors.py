@@ -13,6 +13,10 @@ class DatabaseError(MemLensError):
     """The database is locked, damaged, unwritable or from a newer release."""
 
 
+class LockedError(DatabaseError):
+    """A program other than MemLens has the database open."""
+
+
 class ModelError(MemLensError):
     """A model could not be found, downloaded, loaded or reached."""
 

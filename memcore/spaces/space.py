@@ -172,12 +172,15 @@ class Space:
                 Trace(self._database, catalogue.find_run(self._database, turn.position.run)), name
             )
             if not (redaction.script or redaction.versions):
-                raise InputError(f'Nothing in the space "{self.name}" names "{name}". Check the spelling.')
+                raise InputError(
+                    f'Nothing in the space "{self.name}" names "{name}". Unless they were erased, check the spelling.'
+                )
             with turn.logged() as step:
                 step.record(Noted(reason="A person was erased."))
                 step.record(*(Removed(version=id) for id in redaction.versions if turn.memory.is_live(id)))
-            turn.save()
-            spaces.redact(self._database, turn.position.run, redaction, self._forks())
+            with self._database.erasing():
+                turn.save()
+                spaces.redact(self._database, turn.position.run, redaction, self._forks())
         turns.forget_all()
         return Erased(
             messages=sum(isinstance(item, Message) for item in redaction.script.values()), units=len(redaction.versions)

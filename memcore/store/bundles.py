@@ -15,7 +15,8 @@ import duckdb
 
 from memcore.model.errors import InputError
 from memcore.store import audits, bookmarks, calls, catalogue, labels, queues, schema, writing
-from memcore.store.database import CONFIG, Database
+from memcore.store.database import Database
+from memcore.store.files import CONFIG
 from memcore.store.reading import Trace
 
 MANIFEST = "memlens.json"

@@ -1,12 +1,17 @@
 """A run's calls to a large model. Each is stored as it ends, and is from then on the cache for every run."""
 
+import logging
 from dataclasses import dataclass
 
 from memcore.model.calls import Call
+from memcore.model.errors import LockedError
 from memcore.store.database import Database
 from memcore.store.reading import END
 from memcore.store.rows import insert, select
 
+log = logging.getLogger(__name__)
+
+MORE_TRIES = 40
 TEXTS = ("instructions", "data", "reply", "reasoning")
 
 
@@ -20,6 +25,15 @@ class Ledger:
         return next((Call(**row) for row in select(self.database, query, key)), None)
 
     def record(self, call: Call) -> None:
+        """The reply has been paid for, so this waits long for a program that has the file open."""
+        for _ in range(MORE_TRIES):
+            try:
+                return self._record(call)
+            except LockedError:
+                log.warning("A reply is waiting to be stored. Close the program that has %s open.", self.database.path)
+        return self._record(call)
+
+    def _record(self, call: Call) -> None:
         """A step that is made again, as after a resume, does not list its reply twice."""
         listed = "FROM calls WHERE run = ? AND key = ? AND first_step = ? AND failure IS NULL"
         with self.database.transaction() as connection:

@@ -42,6 +42,11 @@ def find_run(database: Database, id: str) -> Run:
     raise InputError(f'There is no run "{id}" in {database.path}. "memlens runs" lists them.')
 
 
+def first_failure(database: Database, run: str) -> int | None:
+    [row] = select(database, f"SELECT min(step) AS step FROM events WHERE run = ? AND {UNRECOVERED}", run)
+    return int(row["step"]) if row["step"] else None
+
+
 def live_steps(database: Database) -> dict[str, int]:
     """How far each live run has grown."""
     query = "SELECT id, steps FROM runs WHERE (origin -> 'live')::BOOLEAN OR id IN (SELECT run FROM spaces)"

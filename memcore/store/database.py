@@ -4,41 +4,45 @@ DuckDB lets one process at a time have a file open, so each piece of work opens 
 A lock file beside it keeps MemLens's own processes in turn, also while one of them replaces the file.
 """
 
+import logging
 import os
 import random
-import shutil
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from functools import cached_property
 from pathlib import Path
 
 import duckdb
 from duckdb import DuckDBPyConnection
 from filelock import FileLock, Timeout
 
-from memcore.model.errors import DatabaseError, InputError
-from memcore.store.schema import migrate
+from memcore.model.errors import DatabaseError, InputError, LockedError
+from memcore.store import faults, files, recovery, schema
+from memcore.store.files import beside
+from memcore.store.schema import ERASING
+
+log = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 15.0
-CONFIG: dict[str, str | bool | int | float | list[str]] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-}
-FILE_FAULTS = (
-    duckdb.IOException,
-    duckdb.SerializationException,
-    duckdb.FatalException,
-    duckdb.InternalException,
-)
+"""With a program that is not MemLens, and may keep the file for hours."""
+TURN_SECONDS = 600.0
+"""MemLens itself always lets go, but may take minutes to rewrite a large file on a busy machine."""
+ERASE_AGAIN_SECONDS = 60.0
 
 
 class Database:
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
         self.path = path.expanduser().resolve()
-        self.read_only = read_only
-        self._lock = FileLock(self.path.with_name(f"{self.path.name}.lock"))
+        self._is_writable = not os.path.isfile(self.path) or all(
+            os.access(each, os.W_OK) for each in (self.path, self.path.parent)
+        )
+        self.read_only = read_only or not self._is_writable
+        self._lock = FileLock(beside(self.path, ".lock"))
         self._held = threading.local()
+        self._erase_after = 0.0
 
     @contextmanager
     def lease(self) -> Iterator[DuckDBPyConnection]:
@@ -46,8 +50,7 @@ class Database:
         if connection := getattr(self._held, "connection", None):
             yield connection
             return
-        with self._turn(), self._connect() as connection:
-            migrate(connection, self.path)
+        with self._turn(), self._open() as connection:
             self._held.connection = connection
             try:
                 yield connection
@@ -57,6 +60,8 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[DuckDBPyConnection]:
         """Every change goes through this. One inside another is part of it."""
+        if not self._is_writable:
+            raise DatabaseError(f"Cannot change {self.path}: the file, its folder or its disk is read-only.")
         if self.read_only:
             raise InputError("This MemLens is read-only, so nothing can be changed.")
         with self.lease() as connection:
@@ -76,97 +81,133 @@ class Database:
 
     @contextmanager
     def erasing(self) -> Iterator[DuckDBPyConnection]:
-        """A transaction whose deleted rows really leave the disk.
+        """A transaction whose deleted rows really leave the disk. It cannot be used inside a lease.
 
-        DuckDB only marks their blocks as free, so what remains is copied to a new file, which takes
-        the old one's place. It cannot be used inside a lease.
+        DuckDB only marks their blocks as free, so what remains is copied to a new file, which takes the old one's
+        place. Until then the old one carries a flag, so that an erasure that is cut off is finished at the next open.
         """
         with self._turn():
             with self.transaction() as connection:
                 yield connection
-            self._copy_over(self.path)
+                connection.execute("INSERT OR REPLACE INTO memlens VALUES (?, 'true')", [ERASING])
+            self._finish_erasing()
 
     def back_up(self, to: Path) -> None:
         """A whole copy as of one moment. Copying the file itself could catch another program halfway."""
-        if to.exists():
-            raise InputError(f"{to} exists already. Name a new file.")
-        if not to.parent.is_dir():
-            raise InputError(f"The folder {to.parent} does not exist.")
-        with self._turn():
-            self._copy_over(to)
+        with faults.explained(to):
+            if to.exists():
+                raise InputError(f"{to} exists already. Name a new file.")
+            if not to.parent.is_dir():
+                raise InputError(f"The folder {to.parent} does not exist.")
+        with self.lease() as connection, faults.explained(to), files.replacing(to, mode_of=self.path) as copy:
+            files.copy_rows(connection, copy, without_flag=ERASING)
 
     def copy_quickly(self, to: Path) -> None:
         """For a throwaway copy. It has the freed blocks too, and only MemLens's own programs wait for it."""
         with self._turn():
-            with self._connect() as connection:
-                migrate(connection, self.path)
-                connection.execute("CHECKPOINT")
-            shutil.copyfile(self.path, to)  # not while connected: closing any handle on it drops DuckDB's lock
+            with self._open():
+                pass
+            with faults.explained(to):
+                files.copy_raw(self._file, to)
 
-    def _copy_over(self, target: Path) -> None:
-        """`target` appears whole or not at all."""
-        fresh = target.with_name(f"{target.name}.rewrite")
-        for leftover in (fresh, fresh.with_name(f"{fresh.name}.wal")):
-            leftover.unlink(missing_ok=True)
+    @contextmanager
+    def _open(self) -> Iterator[DuckDBPyConnection]:
+        if wal := recovery.stranded_wal(self.path):
+            self._recover(wal)
         with self._connect() as connection:
-            connection.execute(f"ATTACH {_literal(fresh)} AS fresh (TYPE duckdb)")
-            connection.execute("COPY FROM DATABASE trace TO fresh")
-        shutil.copymode(self.path, fresh)
-        fresh.replace(target)
+            schema.migrate(connection, self.path)
+            if not self._should_finish_erasing(connection):
+                yield connection
+                return
+        try:
+            self._finish_erasing()
+        except DatabaseError as error:
+            log.warning("%s", error)
+        with self._connect() as connection:
+            yield connection
+
+    def _should_finish_erasing(self, connection: DuckDBPyConnection) -> bool:
+        if self.read_only or time.monotonic() < self._erase_after:
+            return False
+        is_flagged = connection.execute("FROM memlens WHERE key = ?", [ERASING]).fetchall()
+        return bool(is_flagged) or beside(self.path, ".rewrite").exists()  # release 0.1.0 had no flag
+
+    def _finish_erasing(self) -> None:
+        try:
+            with faults.explained(self.path):
+                with files.replacing(self.path, mode_of=self.path) as new, self._connect() as connection:
+                    connection.execute("CHECKPOINT")
+                    files.copy_rows(connection, new, without_flag=ERASING)
+                if (leftover := beside(self.path, ".rewrite")).exists():
+                    files.remove(leftover)
+        except DatabaseError as error:
+            self._erase_after = time.monotonic() + ERASE_AGAIN_SECONDS
+            raise DatabaseError(
+                f"{error} What was deleted is no longer shown, but its text is still in the file. All else is safe. "
+                "Erasing needs room for a second copy, and is tried again when the file is next opened."
+            ) from None
+
+    def _recover(self, wal: Path) -> None:
+        try:
+            if self.read_only:
+                raise DatabaseError("Open the database once where it may be changed.")
+            with faults.explained(self.path):
+                recovery.recover(self.path, wal)
+        except DatabaseError as error:
+            raise DatabaseError(
+                f"{wal} has rows that are missing from the database, so do not delete it. They could not be recovered "
+                f"yet. {error} To go on without them, move that file elsewhere."
+            ) from None
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
-        try:
+        with faults.explained(self.path):
             if self.path.is_dir():
                 raise DatabaseError(f"{self.path} is a folder. Name a file in it, such as traces.duckdb.")
             if self.read_only and not self.path.exists():
                 raise DatabaseError(f"{self.path} does not exist.")
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire(timeout=PATIENCE_SECONDS, poll_interval=0.005)
-        except Timeout:
-            raise self._locked() from None
-        except OSError as error:
-            raise DatabaseError(f"Cannot write to {self.path.parent}: {error.strerror}.") from None
-        try:
+            turn = self._take_lock() if self._is_writable else nullcontext()
+        with turn, faults.explained(self.path, also=()):
             yield
-        except FILE_FAULTS as error:
-            raise DatabaseError(
-                f"Cannot use {self.path}: it is damaged, not a DuckDB file, or on a disk that is full or read-only. "
-                f"DuckDB says: {str(error).splitlines()[0]}"
-            ) from None
-        finally:
-            self._lock.release()
+
+    def _take_lock(self) -> AbstractContextManager[object]:
+        with suppress(Timeout):
+            return self._lock.acquire(timeout=PATIENCE_SECONDS, poll_interval=0.005)
+        log.info("Waiting for MemLens to finish other work on %s.", self.path)
+        with suppress(Timeout):
+            return self._lock.acquire(timeout=TURN_SECONDS, poll_interval=0.005)
+        raise DatabaseError(f"Another MemLens has been busy with {self.path} for minutes. Is it suspended?")
 
     @contextmanager
     def _connect(self) -> Iterator[DuckDBPyConnection]:
-        # Attached under a fixed name and type: otherwise DuckDB would open a ".json" or ".csv" path as
-        # a view in memory and lose every write, and a file called "units.duckdb" would shadow a view.
-        attach = f"ATTACH {_literal(self.path)} AS trace (TYPE duckdb); USE trace"
+        if self._is_writable and self.path.exists() and not self.path.stat().st_size:
+            self.path.unlink()  # as mktemp leaves it; DuckDB refuses an empty file
         deadline = time.monotonic() + PATIENCE_SECONDS
-        with duckdb.connect(config=CONFIG) as connection:
-            if self.path.exists() and not self.path.stat().st_size:
-                self.path.unlink()  # as mktemp leaves it; DuckDB refuses an empty file
+        with ExitStack() as stack:
             while True:
                 try:
-                    connection.execute(attach)
+                    connection = stack.enter_context(files.connect(self._file, read_only=not self._is_writable))
                     break
                 except duckdb.Error as error:
-                    if not _is_lock_conflict(error):
+                    if not faults.is_lock_conflict(error):
                         raise
                     if time.monotonic() > deadline:
-                        raise self._locked() from None
+                        cause = f"{self.path} is locked: another program has it open. Close that, and try again."
+                        raise LockedError(cause) from None
                     time.sleep(random.uniform(0.02, 0.1))
             yield connection
 
-    def _locked(self) -> DatabaseError:
-        return DatabaseError(f"{self.path} is locked: another program has it open. Close that, and try again.")
-
-
-def _literal(path: Path) -> str:
-    """ATTACH takes no parameters."""
-    return "'" + os.fspath(path).replace("'", "''") + "'"
-
-
-def _is_lock_conflict(error: duckdb.Error) -> bool:
-    signs = ("Could not set lock", "used by another process", "file handle conflict")
-    return any(sign in str(error) for sign in signs)
+    @cached_property
+    def _file(self) -> Path:
+        """The database itself or, for an older one that cannot be migrated in place, a migrated copy."""
+        if self._is_writable:
+            return self.path
+        with files.connect(self.path, read_only=True) as connection:
+            if schema.is_current(connection, self.path):
+                return self.path
+        self._folder = tempfile.TemporaryDirectory()
+        files.copy_raw(self.path, copy := Path(self._folder.name, "migrated.duckdb"))
+        with files.connect(copy) as connection:
+            schema.migrate(connection, self.path)
+        return copy

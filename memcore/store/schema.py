@@ -7,6 +7,9 @@ from duckdb import DuckDBPyConnection
 
 from memcore.model.errors import DatabaseError
 
+ERASING = "erasing"
+"""A key of the table `memlens`. It is there from an erasure's commit until the file has been written anew."""
+
 
 @cache
 def migrations() -> list[str]:
@@ -30,6 +33,10 @@ def migrate(connection: DuckDBPyConnection, path: Path, to: int | None = None) -
         connection.execute(script)
     connection.execute("INSERT OR REPLACE INTO memlens VALUES ('schema_version', ?)", [str(current)])
     connection.commit()
+
+
+def is_current(connection: DuckDBPyConnection, path: Path) -> bool:
+    return _version(connection, path) >= len(migrations())
 
 
 def _version(connection: DuckDBPyConnection, path: Path) -> int:

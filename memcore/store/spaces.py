@@ -68,8 +68,8 @@ def extend(
 
 
 def redact(database: Database, run: str, redaction: Redaction, forks: Sequence[str]) -> None:
-    """Also erases the forks, and all that was derived from the run. The file is written anew."""
-    with database.erasing() as connection:
+    """Also erases the forks, and all that was derived from the run. Call it inside `Database.erasing`."""
+    with database.transaction() as connection:
         writing.delete_runs(connection, forks)
         connection.execute("CREATE TEMPORARY TABLE old_items AS FROM items WHERE run = ?", [run])
         _overwrite(connection, run, redaction)

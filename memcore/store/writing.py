@@ -11,7 +11,6 @@ from memcore.model.run import Settings, Step, run_id
 from memcore.model.text import count_tokens
 from memcore.model.version import __version__
 from memcore.store import audits, labels
-from memcore.store.catalogue import UNRECOVERED
 from memcore.store.database import Database
 from memcore.store.rows import IN_LIST, Row, as_list, insert
 
@@ -83,18 +82,15 @@ def insert_script(connection: DuckDBPyConnection, key: str, script: Mapping[int,
         insert(connection, table, rows)
 
 
-def rewind_to_failure(database: Database, run: str) -> None:
-    """Takes back the steps from the first that failed, and the audits. The calls stay, so the rest costs nothing."""
+def replace_steps(database: Database, run: str, steps: Sequence[Step]) -> None:
+    """They take the place of the run's steps from the first of them on. Its audits no longer hold, and go too."""
     with database.transaction() as connection:
-        [(first,)] = connection.execute(
-            f"SELECT min(step) FROM events WHERE run = ? AND {UNRECOVERED}", [run]
-        ).fetchall()
-        if first:
-            for table in RUN_TABLES:
-                connection.execute(f"DELETE FROM {table} WHERE run = ? AND step >= ?", [run, first])
-            for table in DERIVED_TABLES:
-                connection.execute(f"DELETE FROM {table} WHERE run = ?", [run])
-            connection.execute("UPDATE runs SET steps = ? WHERE id = ?", [first - 1, run])
+        for table in RUN_TABLES:
+            connection.execute(f"DELETE FROM {table} WHERE run = ? AND step >= ?", [run, steps[0].number])
+        for table in DERIVED_TABLES:
+            connection.execute(f"DELETE FROM {table} WHERE run = ?", [run])
+        connection.execute("UPDATE runs SET steps = ? WHERE id = ?", [steps[0].number - 1, run])
+        append_steps(database, run, steps)
 
 
 def erase_runs(database: Database, runs: Sequence[str]) -> None:

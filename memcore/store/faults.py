@@ -1,0 +1,44 @@
+"""What DuckDB's and the system's errors mean for the user."""
+
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from memcore.model.errors import DatabaseError
+
+OF_A_QUERY = (duckdb.ProgrammingError, duckdb.DataError, duckdb.IntegrityError, duckdb.NotSupportedError)
+"""These are faults of ours, and not of the file."""
+SYSTEM_ERRORS = {os.strerror(code): os.strerror(code).lower() for code in errno.errorcode}
+SYSTEM_ERRORS[os.strerror(errno.ENOSPC)] = "the disk is full"
+"""DuckDB passes these on only as part of its message."""
+
+
+@contextmanager
+def explained(path: Path, also: tuple[type[OSError], ...] = (OSError,)) -> Iterator[None]:
+    """Turns a fault of the file at `path`, or of its disk, into a DatabaseError."""
+    try:
+        yield
+    except OF_A_QUERY:
+        raise
+    except (duckdb.Error, *also) as error:
+        raise DatabaseError(f"Cannot use {path}: {_cause(error)}") from None
+
+
+def is_lock_conflict(error: duckdb.Error) -> bool:
+    signs = ("Could not set lock", "used by another process", "file handle conflict")
+    return any(sign in str(error) for sign in signs)
+
+
+def _cause(error: Exception) -> str:
+    if cause := next((cause for said, cause in SYSTEM_ERRORS.items() if said in str(error)), None):
+        return f"{cause}."
+    if isinstance(error, OSError):
+        return f"{error.strerror or error}."
+    if isinstance(error, duckdb.OutOfMemoryException):
+        return "there is not enough memory."
+    said = str(error).partition("\n")[0]
+    return f"it is damaged, or not a DuckDB file. If it is damaged, restore a backup. DuckDB says: {said}"

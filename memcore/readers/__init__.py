@@ -11,12 +11,18 @@ from memcore.model.errors import AmbiguousDateError, InputError
 from memcore.readers import (
     chatgpt,
     claude,
+    claude_code,
+    codex,
+    gemini,
     halumem,
+    langchain,
+    librechat,
     locomo,
     longmemeval,
     native,
     openai,
     plain,
+    responses,
     sharegpt,
     slack,
     spreadsheet,
@@ -27,9 +33,14 @@ from memcore.readers.document import Node
 from memcore.readers.sources import Source
 
 # The most particular first: an OpenAI list has "messages", as a native file does.
-JSON_FORMATS = (chatgpt, claude, halumem, locomo, longmemeval, sharegpt, slack, openai, native)
+JSON_FORMATS = (
+    *(chatgpt, claude, librechat, halumem, locomo, longmemeval, sharegpt, slack),
+    *(claude_code, codex, langchain, gemini, responses, openai, native),
+)
+ITEM_FORMATS = (claude_code, codex, langchain, gemini, responses)
+"""Those whose files may be a bare list of items that do not look like messages."""
 TEXT_FORMATS = (spreadsheet, whatsapp, plain)
-NAMED_BY_TITLE = ("ChatGPT", "Claude")
+NAMED_BY_TITLE = ("ChatGPT", "Claude", "LibreChat")
 CHATS_IN_AN_EXPORT = re.compile(r"(?:.*/)?conversations(?:-\d+)?\.json")
 KNOWN = "docs/formats.md lists what MemLens reads."
 
@@ -91,6 +102,7 @@ def _archive(source: Source, context: Context) -> Iterator[tuple[str, Transcript
             return
         chats = [member for path, member in members.items() if CHATS_IN_AN_EXPORT.fullmatch(path)]
         chats = chats or [member for member in members.values() if whatsapp.recognises(member)]
+        chats = chats or [member for path, member in members.items() if not claude_code.SIDE_FILE.fullmatch(path)]
         context.skip("Files of the export that hold no chats", source.name, len(members) - len(chats) if chats else 0)
         for member in chats or members.values():
             yield from _file(member, context)
@@ -117,8 +129,14 @@ def _conversations(source: Source, context: Context) -> Iterator[Node]:
     records = source.records(context)
     if (first := next(records, None)) is None:
         raise InputError(f"{source.name}: the list is empty")
-    if any(map(first.has, ("role", "speaker", "text", "content"))) and not first.has("messages"):
+    if _is_part_of_a_conversation(first):
         yield Node({"messages": [first, *records]}, source.name, context=context)
         return
     for node in chain([first], records):
         yield Node({"messages": node.items()}, node.origin, context=context) if isinstance(node.value, list) else node
+
+
+def _is_part_of_a_conversation(node: Node) -> bool:
+    has_text = node.has("text") and not responses.recognises(node)  # a response's "text" is a setting
+    is_message = has_text or any(map(node.has, ("role", "speaker", "content")))
+    return not node.has("messages") and (is_message or any(format.is_item(node) for format in ITEM_FORMATS))

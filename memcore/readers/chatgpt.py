@@ -1,6 +1,7 @@
 """ChatGPT's `conversations.json`. Each chat is a tree, of which the user saw one branch."""
 
 from memcore.model.conversation import Transcript
+from memcore.readers import citations, trees
 from memcore.readers.builder import Builder, read_role
 from memcore.readers.document import Node
 
@@ -13,10 +14,9 @@ def recognises(node: Node) -> bool:
 
 def read(node: Node, default_id: str) -> Transcript | None:
     builder, tree = Builder(node, "ChatGPT"), node["mapping"].fields()
-    branch = _branch(node, tree)
-    node.skip(
-        "Messages on branches that were edited away", sum(tree[id].has("message") for id in tree.keys() - set(branch))
-    )
+    parents = {id: each.optional_text("parent") for id, each in tree.items()}
+    branch = trees.branch(node, parents, node.optional_text("current_node"))
+    node.skip(trees.EDITED_AWAY, sum(tree[id].has("message") for id in tree.keys() - set(branch)))
     for message in filter(None, (tree[id].get("message") for id in branch)):
         content = message["content"]
         is_hidden = (metadata := message.get("metadata")) and metadata.flag("is_visually_hidden_from_conversation")
@@ -27,22 +27,11 @@ def read(node: Node, default_id: str) -> Transcript | None:
             message.skip("Reasoning, tool calls and custom instructions")
         elif (text := _text(content)).strip() and not is_hidden:
             role = read_role(message["author"]["role"])
+            text = text if role == "user" else citations.without(text, message)
             builder.message(message, text=text, role=role, speaker=None, at=message.optional_moment("create_time"))
         elif text.strip():
             message.skip("Hidden messages")
     return None if builder.is_empty else builder.build(node.optional_text("title") or default_id)
-
-
-def _branch(node: Node, tree: dict[str, Node]) -> list[str]:
-    """From the root to the message that was last on show."""
-    id = node.optional_text("current_node") or next(reversed(tree), None)
-    branch: dict[str, None] = {}
-    while id is not None:
-        if id not in tree or id in branch:
-            raise node.error(f'the tree of messages is broken at "{id[:60]}"')
-        branch[id] = None
-        id = tree[id].optional_text("parent")
-    return list(reversed(branch))
 
 
 def _text(content: Node) -> str:

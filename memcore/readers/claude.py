@@ -1,6 +1,7 @@
-"""Claude's `conversations.json`."""
+"""Claude's `conversations.json`. Newer exports hold every branch of a chat."""
 
 from memcore.model.conversation import Transcript
+from memcore.readers import blocks, trees
 from memcore.readers.builder import Builder, read_role
 from memcore.readers.document import Node
 
@@ -10,13 +11,11 @@ def recognises(node: Node) -> bool:
 
 
 def read(node: Node, default_id: str) -> Transcript | None:
-    builder = Builder(node, "Claude")
-    for message in node.items("chat_messages"):
-        blocks = message.items("content")
-        texts = [block.optional_text("text") or "" for block in blocks if block.optional_text("type") == "text"]
-        message.skip("Reasoning and tool calls", len(blocks) - len(texts))
+    builder, leaf = Builder(node, "Claude"), node.optional_text("current_leaf_message_uuid")
+    for message in trees.shown(node, node.items("chat_messages"), "uuid", "parent_message_uuid", leaf):
+        content = message.items("content") or blocks.of(message.get("text"))
         message.skip("Attachments", len(message.items("attachments") + message.items("files")))
-        if text := "\n".join(texts).strip() if blocks else message.optional_text("text"):
+        if text := "\n".join(blocks.words(content)).strip():
             role = read_role(message["sender"])
             builder.message(message, text=text, role=role, speaker=None, at=message.optional_moment("created_at"))
     return None if builder.is_empty else builder.build(node.optional_text("name") or default_id)

@@ -25,6 +25,10 @@ def read(node: Node, default_id: str) -> Transcript:
                 turn, text=turn["content"].text(), role=role, speaker=None, session=str(number), at=at
             )
             evidence += [said.id] * turn.flag("has_answer")
+    # A question is asked on the day of the message before it, so one with no words moves the clock.
+    asked_at = node.optional_moment("question_date")
+    if asked_at and not builder.is_empty and asked_at.date() != said.day:
+        builder.message(node, text="", role="log", speaker="Log", session=said.session, at=asked_at)
     builder.gold_answers.append(
         GoldAnswer(
             question=builder.question(node, text=node["question"].text()),

@@ -1,8 +1,10 @@
-"""OpenAI-style message lists: `{"messages": [{"role", "content"}]}`."""
+"""Message lists in the style of OpenAI's and Anthropic's APIs: `{"messages": [{"role", "content"}]}`."""
 
 import json
 
 from memcore.model.conversation import Transcript
+from memcore.readers import blocks
+from memcore.readers.blocks import Kind
 from memcore.readers.builder import Builder, read_role
 from memcore.readers.document import Node
 from memcore.readers.native import read_questions_and_gold
@@ -14,33 +16,39 @@ def recognises(node: Node) -> bool:
 
 def read(node: Node, default_id: str) -> Transcript:
     builder = Builder(node, "OpenAI")
-    for message in node["messages"].items():
-        builder.message(
-            message,
-            text=text_of(message),
-            role=read_role(message["role"]),
-            speaker=message.optional_text("name", "speaker"),
-            id=message.optional_text("id"),
-            session=message.optional_text("session"),
-            at=message.optional_moment("at", "timestamp", "created_at"),
-        )
+    blocks.add_instructions(builder, node.get("system"))
+    for number, message in enumerate(node["messages"].items(), 1):
+        read_message(message, builder, number)
+    node.skip("Tool definitions", node.has("tools"))
     read_questions_and_gold(node, builder)
     return builder.build(node.optional_text("id") or default_id)
 
 
+def read_message(message: Node, builder: Builder, number: int) -> None:
+    """With no id it goes by its `number` in the list, which is what a question's "after" counts."""
+    blocks.add(
+        builder,
+        message,
+        _content(message),
+        role=read_role(message["role"]),
+        speaker=message.optional_text("name", "speaker"),
+        id=message.optional_text("id") or f"m{number}",
+        session=message.optional_text("session"),
+        at=message.optional_moment("at", "timestamp", "created_at"),
+    )
+    message.skip(Kind.CALL.value, message.has("content") and bool(message.value.get("tool_calls")))
+    message.skip(Kind.REASONING.value, bool(message.value.get("reasoning_content") or message.value.get("reasoning")))
+
+
 def text_of(message: Node) -> str:
+    return "\n".join(blocks.words(_content(message), marks_attachments=True))
+
+
+def _content(message: Node) -> list[Node]:
     if (content := message.get("content", "refusal")) is not None:
-        parts = content.items() if isinstance(content.value, list) else [content]
-        return "\n".join(map(_part, parts))
+        return blocks.of(content)
     if (calls := message.get("tool_calls", "function_call")) is not None:
-        return json.dumps(calls.value)
+        return [calls.holding(json.dumps(calls.value))]
     if "content" in message.value:
-        return ""
+        return []
     raise message.error('"content" is missing')
-
-
-def _part(part: Node) -> str:
-    """A part's text, or for an image, a sound or a file, a note that one was there."""
-    if not isinstance(part.value, dict):
-        return part.text()
-    return text.text() if (text := part.get("text", "refusal")) else f"[{part['type'].text()}]"

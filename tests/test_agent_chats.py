@@ -150,6 +150,7 @@ SAMPLES = {
     "Responses output": ({"object": "response", "output": ITEMS[1:]}, [RAIN, HOW_MANY]),
     "Gemini request": (GEMINI, WITH_TOOLS),
     "Gemini history": (GEMINI["contents"], WITH_TOOLS[1:]),
+    "OpenTelemetry parts": ([{"role": "user", "parts": [{"type": "text", "content": "I keep hens."}]}], [HENS]),
     "AI Studio": (AI_STUDIO, [BRIEF, *PLAIN]),
     "messages_to_dict": ([{"type": type, "data": fields} for type, _, fields in LANGCHAIN], WITH_TOOLS),
     "dumpd": ([constructor(name, fields) for _, name, fields in LANGCHAIN], WITH_TOOLS),

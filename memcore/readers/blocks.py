@@ -27,6 +27,7 @@ TYPES = {
     Kind.CALL: re.compile(r"(?:use|call|call_chunk|executable_?code)$", re.IGNORECASE),
     Kind.REASONING: re.compile(r"think|thought|reasoning", re.IGNORECASE),
     Kind.ATTACHMENT: re.compile(r"^text-plain$"),  # LangChain's attached file, which has a "text" too
+    Kind.WORDS: re.compile(r"text$", re.IGNORECASE),
 }
 
 
@@ -95,7 +96,7 @@ def _type(block: Node) -> str:
 def _text(block: Node) -> str:
     if not isinstance(block.value, dict):
         return block.text()
-    text = block.get("text") or block["refusal"]
+    text = block.get("text", "refusal", "content") or block.holding("")
     return (text["value"] if text.has("value") else text).text()  # the Assistants API wraps it once more
 
 

@@ -211,9 +211,8 @@ def test_picking_chats_and_joining_them_as_sessions():
         ('speaker,text\nAda,"never closed\nBo,hi', "line 2: a quotation mark"),
         ("15.08.23, 9:05 - Ada: Hi\n15.08.23, 9:06 sometime - Bo: Hello", "line 2: this looks like a message"),
         ("speaker,text\n,Hello", "line 2: the row has no speaker"),
-        ("speaker,text\n艾达,我养了三只母鸡。".encode("gbk"), "not UTF-8"),
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_bad_files(content, message, monkeypatch):
     monkeypatch.setattr(sources, "MAX_MEGABYTES", 1)

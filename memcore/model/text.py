@@ -12,6 +12,7 @@ MONTHS = (
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 TOKEN = re.compile(rf"[^\W{IDEOGRAPHS}]+|\S")
+ODD_SPACE = re.compile("[\t\u00a0\u1680\u2000-\u200b\u202f\u205f\u3000\ufeff]")
 
 
 def count_tokens(text: str) -> int:
@@ -38,6 +39,16 @@ def plural(count: int, noun: str) -> str:
 def well_formed(text: str) -> str:
     """Half an emoji, left by a cut in UTF-16, cannot be stored. Its replacement keeps every offset."""
     return re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
+def plain_spaces(text: str) -> str:
+    """With an ordinary space for each tab and each no-break, thin or wide one, so that every offset is kept."""
+    return ODD_SPACE.sub(" ", text)
+
+
+def single_spaced(text: str) -> str:
+    """For text that no offset points into."""
+    return re.sub(" {2,}", " ", plain_spaces(text))
 
 
 def shorten(text: str, most: int) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from memcore.engines.local import abstention, dates, words
@@ -10,7 +10,7 @@ from memcore.engines.local.english import questions
 from memcore.engines.local.planner import bridges, naming_most, with_bridge_named
 from memcore.inference import models
 from memcore.model.answers import Plan, Search
-from memcore.model.text import format_day, plural
+from memcore.model.text import format_day, plural, single_spaced
 from memcore.model.units import Unit
 from memcore.pipeline import context as contexts
 from memcore.pipeline.protocols import Asked, Found, Reply
@@ -44,7 +44,7 @@ class LocalAnswerer:
     reader: models.Reader
 
     def answer(self, asked: Sequence[Asked]) -> list[Reply]:
-        approaches = list(map(_approach, asked))
+        approaches = [_approach(replace(each, question=single_spaced(each.question))) for each in asked]
         prompts = list(dict.fromkeys(p for each in approaches if isinstance(each, _Reading) for p in each.prompts()))
         read = dict(zip(prompts, self.reader.complete(prompts, MAX_ANSWER_TOKENS), strict=True))
         return [

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from memcore.engines.local import words
 from memcore.engines.local.english import patterns, vocabulary
+from memcore.model.text import plain_spaces
 
 MAX_CHARACTERS = 400
 MIN_WORDS_BEFORE_BREAK = 3
@@ -53,7 +54,8 @@ def last(text: str) -> list[Clause]:
 
 
 def sentences(text: str) -> list[Clause]:
-    return [piece for sentence in _sentences(Clause(text, 0)) for piece in _bounded(sentence) if piece.text]
+    whole = Clause(plain_spaces(text), 0)  # the rules know only the ordinary space
+    return [piece for sentence in _sentences(whole) for piece in _bounded(sentence) if piece.text]
 
 
 def trim(clause: Clause, listeners: Collection[str]) -> Clause:

@@ -10,7 +10,7 @@ from dateutil.relativedelta import relativedelta
 
 from memcore.engines.local import words
 from memcore.engines.local.english import times, vocabulary
-from memcore.model.text import MONTHS, format_day, format_month
+from memcore.model.text import MONTHS, format_day, format_month, plain_spaces
 from memcore.model.units import Period, Rewrite
 
 DAY = timedelta(days=1)
@@ -32,6 +32,7 @@ def find(text: str, today: date | None, future: bool = False) -> list[Mention]:
     `future` says which way a bare "on Friday" or "in March" points.
     """
     mentions: list[Mention] = []
+    text = plain_spaces(text)
     readers = [(pattern, read, False) for pattern, read in ABSOLUTE]
     readers += [(pattern, read, True) for pattern, read in RELATIVE if today]
     for pattern, read, relative in readers:

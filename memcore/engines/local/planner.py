@@ -7,6 +7,7 @@ from datetime import date
 from memcore.engines.local import clauses, dates, names, words
 from memcore.engines.local.english import questions, vocabulary
 from memcore.model.answers import Intent, Plan, Search
+from memcore.model.text import single_spaced
 from memcore.model.units import Unit
 
 DEPTHS: dict[Intent, int] = {"lookup": 70, "date": 30, "as_of": 80, "list": 110, "multi_hop": 80}
@@ -21,7 +22,7 @@ REASONS: dict[Intent, str] = {
 
 class LocalPlanner:
     def plan(self, question: str, people: Collection[str], today: date | None) -> Plan:
-        question = questions.FOR_A_LIVING.sub("for work", question)
+        question = questions.FOR_A_LIVING.sub("for work", single_spaced(question))
         mentions = dates.find(question, today)
         undated = dates.without(question, today)
         named = names.find(undated).entities
@@ -136,4 +137,4 @@ def asked_by(speaker: str, question: str) -> str:
         verb = verb if found["own"] else vocabulary.THIRD_PERSON_FORMS.get(verb.lower(), verb)
         return f"{verb} {speaker}".lstrip() + "'s" * bool(found["own"])
 
-    return questions.ABOUT_THE_ASKER.sub(named, question)
+    return questions.ABOUT_THE_ASKER.sub(named, single_spaced(question))

@@ -7,6 +7,7 @@ from itertools import pairwise
 from memcore.engines.local import phrases, words
 from memcore.engines.local.clauses import QUOTED
 from memcore.engines.local.english import patterns, vocabulary
+from memcore.model.text import single_spaced
 from memcore.model.units import Rewrite
 
 PIECE = re.compile(rf"{QUOTED.pattern}|'cause\b|\w+(?:['’-]\w+)*|\s+|.")
@@ -34,8 +35,8 @@ def possessive(name: str) -> str:
 
 
 def expand(text: str) -> str:
-    """Contractions written out: "I've" becomes "I have"."""
-    pieces = PIECE.findall(text)
+    """Contractions written out: "I've" becomes "I have". A run of spaces becomes one."""
+    pieces = PIECE.findall(single_spaced(text))
     return "".join(_expanded(pieces, i) for i in range(len(pieces)))
 
 

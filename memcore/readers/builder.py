@@ -1,5 +1,7 @@
 """What every format must satisfy, checked in one place."""
 
+import re
+from collections.abc import Collection
 from datetime import datetime
 
 from memcore.model.conversation import (
@@ -12,6 +14,7 @@ from memcore.model.conversation import (
     Role,
     Transcript,
 )
+from memcore.model.text import plain_spaces
 from memcore.readers.document import Node
 
 MAX_MESSAGE_CHARACTERS = 200_000
@@ -23,6 +26,7 @@ ROLES: dict[str, Role] = {
     "user": "user",
     "human": "user",
     "assistant": "assistant",
+    "agent": "assistant",
     "ai": "assistant",
     "bot": "assistant",
     "model": "assistant",
@@ -34,6 +38,14 @@ ROLES: dict[str, Role] = {
     "function": "tool",
     "log": "log",
 }
+ASSISTANTS = re.compile(
+    r"(?:ai|virtual|support)[ _-](?:agent|assistant)|chatbot|llm|meta ai|.+[ _-]bot|(?-i:.+Bot)|"
+    r".+\((?:ai|bot|assistant)\)|"
+    r"(?:(?:chat)?gpt|claude|gemini|bard|(?:github )?copilot|codex|grok|deepseek|llama|mistral|qwen|perplexity)"
+    r"(?:[ -]?(?:\d.*|(?:ai|opus|sonnet|haiku|code|pro|flash)\b.*))?",
+    re.IGNORECASE,
+)
+ALSO_PEOPLE = frozenset(["claude", "bard", "gemini", "mistral"])
 
 
 def read_role(node: Node) -> Role:
@@ -42,9 +54,27 @@ def read_role(node: Node) -> Role:
     return role
 
 
-def role_of(speaker: str) -> Role:
-    """For a format that gives only names: anyone is a person, but "Assistant" and the like."""
-    return ROLES.get(speaker.lower(), "user")
+def role_of(speaker: str, everyone: Collection[str] = ()) -> Role:
+    """For a format that gives only names: anyone is a person, but "Assistant", "GPT-4" and the like.
+
+    "Claude" is a person only if `everyone` is a group of people with names. The preview shows which it was.
+    """
+    name = without_aside(speaker)
+    if role := ROLES.get(name.lower()):
+        return role
+    if name.lower() in ALSO_PEOPLE and _is_a_group(everyone):
+        return "user"
+    return "assistant" if ASSISTANTS.fullmatch(name) or ASSISTANTS.fullmatch(speaker) else "user"
+
+
+def without_aside(speaker: str) -> str:
+    """Turns "Ines (guest)" into "Ines"."""
+    return speaker.partition("(")[0].strip() or speaker
+
+
+def _is_a_group(speakers: Collection[str]) -> bool:
+    people = {without_aside(speaker).lower() for speaker in speakers if role_of(speaker) == "user"}
+    return len(people) > 1 and people.isdisjoint(ROLES)
 
 
 def day_of(at: datetime | None) -> str | None:
@@ -75,7 +105,7 @@ class Builder:
         at: datetime | None = None,
     ) -> Message:
         id = id or f"m{len(self._messages) + 1}"
-        speaker = speaker or role.capitalize()
+        speaker = plain_spaces(speaker or role.capitalize())
         if id in self._messages:
             raise node.error(f'the message id "{id}" is used twice')
         limit_length(node, "message", text, MAX_MESSAGE_CHARACTERS)

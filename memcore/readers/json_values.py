@@ -11,6 +11,8 @@ from memcore.readers.document import Node
 
 NOT_SPACE = re.compile(r"[^\s\ufeff]")
 LOOKS_LIKE_JSON = re.compile(r"""[\s\ufeff]*(?:\{|\[\s*(?:[\[\]{"]|$)|```(?:json\w*)?\s*[\[{]|//|/\*)""")
+MAY_END_A_NUMBER = re.compile(r"(?<=\d)(?:\.|[eE][+-]?)?")
+"""A chunk that ends so may have cut a number short, and its first digits would pass for the whole."""
 CHUNK = 2**20
 # Pasted text often has real line breaks inside its strings, and pandas writes NaN for a missing value.
 DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
@@ -59,8 +61,9 @@ class Stream:
                     self._move_to(error.pos)
                     raise InputError(f"{self._name}, line {self._line}: {_cause(error)}") from None
             else:
-                self._move_to(end)
-                return Node(value, place, context=self._context)
+                if not (MAY_END_A_NUMBER.fullmatch(self._text, end) and self._read_more()):
+                    self._move_to(end)
+                    return Node(value, place, context=self._context)
 
     def _take(self, character: str) -> bool:
         if is_next := self._peek() == character:

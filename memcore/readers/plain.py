@@ -1,78 +1,92 @@
-"""A transcript as people type it: "Name: text", perhaps after a time in brackets."""
+"""A transcript as people type it or programs log it: "Name: text", perhaps after a time. Other lines go on from it."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from memcore.model.conversation import Transcript
-from memcore.readers.builder import ROLES, Builder, day_of, role_of
+from memcore.readers import headings, prefixes, speakers, subtitles
+from memcore.readers.builder import Builder, day_of, role_of, without_aside
 from memcore.readers.context import Context
 from memcore.readers.document import Node
+from memcore.readers.prefixes import Prefix
 from memcore.readers.sources import Source
 
-TURN = re.compile(
-    r"(?:[\[(](?P<at>\d[^\[\]()]{3,40})[\])] *)?(?P<bold>\*\*)?(?P<name>[^\W\d_][\w.'’-]{0,30}(?: [\w.'’-]{1,30}){0,2})"
-    r"(?:\*\*)? ?(?::(?:\*\*)?(?:\s+|$)|：)"
-)
-TIME_OF_DAY = re.compile(r"[\d:.]{4,12}( ?[ap]m)?", re.IGNORECASE)
-NOT_SPEAKERS = frozenset(
-    ["note", "ps", "example", "edit", "title", "date", "subject", "warning", "tip", "summary", "source"]
-)
+TIME_OF_DAY = re.compile(rf"{prefixes.CLOCK}|{prefixes.YEARLESS}|(?=.*:)[\d:.]{{4,12}}")
+RULE = re.compile(r"\n(?:-{3,}|\*{3,}|_{3,}|={3,})\Z")
 
 
 def recognises(source: Source) -> bool:
-    lines = [line for line in source.opening.splitlines() if line.strip()]
-    speakers = _speakers(lines)
-    turns = sum(turn["name"] in speakers for turn in map(TURN.match, lines) if turn)
-    return bool(speakers) and (2 * turns >= len(lines) or turns > len(speakers) > 1 or _has_roles(speakers))
+    if subtitles.recognises(source):
+        return True
+    lines = prefixes.lines_of(source.opening)
+    turns = _turns(lines)
+    names = {turn.name for turn in turns}
+    is_dense = 2 * len(turns) >= sum(bool(line.strip()) for line in lines)
+    takes_turns = len(names) > 1 and (len(turns) > len(names) or all(turn.at for turn in turns))
+    return bool(turns) and (is_dense or takes_turns or speakers.has_both_sides(names))
 
 
 def read(source: Source, context: Context) -> list[Transcript]:
-    builder = Builder(Node(None, source.name, context=context), "plain text")
-    turns: list[tuple[Node, re.Match[str], list[str]]] = []
-    lines = re.split(r"\r\n|\r|\n", source.text())
-    speakers = _speakers(lines)
-    for number, line in enumerate(lines, 1):
-        node = Node(None, f"{source.name}, line {number}", context=context)
-        if (turn := TURN.match(line)) and turn["name"] in speakers:
-            turns.append((node, turn, [line[turn.end() :]]))
-        elif turns:
-            turns[-1][2].append(line)
-        elif line.strip():
-            node.skip("Lines before the first message")
-    for node, turn, said in turns:
-        at, name = _time(node.holding(turn["at"] or "")), _name(turn["name"])
-        builder.message(node, text="\n".join(said).strip(), role=role_of(name), speaker=name, session=day_of(at), at=at)
+    """Also for a file that is not recognised, if the user says that it is a transcript."""
+    if subtitles.recognises(source):
+        return subtitles.read(source, context)
+    whole = Node(None, source.name, context=context)
+    lines = prefixes.lines_of(source.text())
+    if not (turns := _turns(lines) or _prefixes(lines) or headings.every(lines)):
+        raise whole.error('no line names a speaker. Begin each message like "Ines: Hello".')
+    nodes = [Node(line, f"{source.name}, line {number}", context=context) for number, line in enumerate(lines, 1)]
+    for node in nodes[: turns[0].line]:
+        node.skip("Lines before the first message", bool(node.value.strip()))
+
+    is_headed = all(headings.markup_of(lines[turn.line]) and not turn.words for turn in turns)
+    is_log = all(prefixes.is_log_entry(lines[turn.line]) for turn in turns)
+    builder, names = Builder(whole, "Markdown" if is_headed else "plain text"), {turn.name for turn in turns}
+    for turn, end in zip(turns, [*(turn.line for turn in turns[1:]), len(lines)], strict=True):
+        node, rest = nodes[turn.line], nodes[turn.line + 1 : end]
+        rest = _until_next_entry(rest) if is_log else rest
+        for each in rest:
+            is_alike = headings.markup_of(each.value) == turn.markup if is_headed else prefixes.read(each.value, 0)
+            each.skip(speakers.FOLDED, bool(is_alike))
+        text = RULE.sub("", "\n".join([turn.words, *(each.value for each in rest)]).strip()).rstrip()
+        at, name = _time(node.holding(turn.at)), _speaker(node.holding(turn.name), names)
+        builder.message(node, text=text, role=role_of(name, names), speaker=name, session=day_of(at), at=at)
     return [builder.build(source.stem)]
 
 
-def _speakers(lines: Sequence[str]) -> set[str]:
-    """Those of the words before a colon that are names, and not headings such as "Ingredients:"."""
-    turns = [turn for turn in map(TURN.match, lines) if turn and turn["name"].lower() not in NOT_SPEAKERS]
-    uses = Counter(turn["name"] for turn in turns)
-    roles = {name for name in uses if _name(name).lower() in ROLES}
-    if _has_roles(roles):
-        return roles
-    with_words = {turn["name"] for turn in turns if turn.end() < len(turn.string)}
-    # A name of several words ends in a capital, which tells "Ana Silva:" from "Here is my list:".
-    names = {name for name in uses if " " not in name or not name.rpartition(" ")[2].islower()}
-    return roles | {name for name in names if name in with_words or uses[name] > 1 or not with_words}
+def _turns(lines: Sequence[str]) -> list[Prefix]:
+    """Under headings, "Monday:" is text. But a reply that began with "Assistant:" may have any headings in it."""
+    found = _prefixes(lines)
+    names = speakers.among(found, lines)
+    inline = [prefix for prefix in found if prefix.name in names]
+    if not (headed := headings.turns(lines)):
+        return inline
+    before = {prefix.name for prefix in inline if prefix.line < headed[0].line}
+    return inline if speakers.has_both_sides(before) else headed
 
 
-def _has_roles(names: Collection[str]) -> bool:
-    """Whether both sides of a chat with an assistant are labelled as such."""
-    return {"user", "assistant"} <= {ROLES.get(_name(name).lower()) for name in names}
+def _prefixes(lines: Sequence[str]) -> list[Prefix]:
+    return [prefix for number, line in prefixes.outside_code(lines) if (prefix := prefixes.read(line, number))]
 
 
-def _name(label: str) -> str:
-    """As copied from ChatGPT's page: "You said:", "ChatGPT said:"."""
-    name = label.removesuffix(" said")
-    return "User" if name == "You" else name
+def _until_next_entry(nodes: Sequence[Node]) -> Sequence[Node]:
+    end = next((i for i, node in enumerate(nodes) if prefixes.is_log_entry(node.value)), len(nodes))
+    for node in nodes[end:]:
+        node.skip("Lines of the log that nobody said", bool(node.value.strip()))
+    return nodes[:end]
+
+
+def _speaker(node: Node, names: Collection[str]) -> str:
+    """If "Ines" speaks too, "Ines (laughing)" is the same person."""
+    name: str = node.value
+    if name != (bare := without_aside(name)) and bare in names:
+        node.skip("Remarks in brackets after a name")
+        return bare
+    return name
 
 
 def _time(node: Node) -> datetime | None:
-    if TIME_OF_DAY.fullmatch(node.value) and ":" in node.value:
+    if TIME_OF_DAY.fullmatch(node.value):
         node.skip("Times of day that have no date")
         return None
     return node.moment()

@@ -131,7 +131,7 @@ class Source:
     @property
     def opening(self) -> str:
         """Its first lines. A file that is not text has none."""
-        return "" if self._is_binary else _loosely(self.head, self.encoding)
+        return "" if self._is_binary else _unfenced(_loosely(self.head, self.encoding))
 
     def content(self) -> bytes:
         _limit(self.size, self.name)

@@ -5,7 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 
 from memcore.model.conversation import Transcript
-from memcore.readers.builder import Builder, day_of, role_of
+from memcore.readers import prefixes
+from memcore.readers.builder import ALSO_PEOPLE, Builder, day_of, role_of
 from memcore.readers.context import Context
 from memcore.readers.document import Node
 from memcore.readers.sources import Source
@@ -37,6 +38,8 @@ NOT_TYPED = re.compile(
     r"<[^<>]{1,60}>|null|[^.]{1,100}\.(?:jpe?g|png|webp|mp[34]|opus|m4a|pdf|vcf|docx?|xlsx?|txt) \([^()]{1,30}\)"
 )
 EDITED = re.compile(rf"\s*{NOTICE_MARK}<[^<>]{{1,60}}>$| <This message was edited>$")
+LOGGED = re.compile(rf"{prefixes.LOG_FIELDS}|{prefixes.LOG_PREFIX.pattern}\S")
+"""What follows the time in a log, whose times may be written as WhatsApp writes them."""
 LINES_BEFORE_CHAT = 10
 BUDDHIST_ERA = 543
 
@@ -49,13 +52,14 @@ class _Entry:
 
 
 def recognises(source: Source) -> bool:
-    return any(map(_stamp, source.opening.splitlines()[:LINES_BEFORE_CHAT]))
+    stamps = list(filter(None, map(_stamp, source.opening.splitlines()[:LINES_BEFORE_CHAT])))
+    return bool(stamps) and not any(LOGGED.match(stamp.string, stamp.end()) for stamp in stamps)
 
 
 def read(source: Source, context: Context) -> list[Transcript]:
     whole = Node(None, source.name, context=context)
     builder, entries = Builder(whole, "WhatsApp"), list[_Entry]()
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", source.text()), 1):
+    for number, line in enumerate(prefixes.lines_of(source.text()), 1):
         node = Node(None, f"{source.name}, line {number}", context=context)
         if stamp := _stamp(line):
             entries.append(_Entry(stamp, node, [_after(line, stamp.end())]))
@@ -80,7 +84,8 @@ def _add(entry: _Entry, builder: Builder) -> None:
     text = INVISIBLE.sub("", EDITED.sub("", "\n".join([first * is_typed, *entry.lines[1:]]).strip()))
     if speaker and text.strip():
         name = INVISIBLE.sub("", speaker[1]).lstrip("~").strip()
-        builder.message(entry.node, text=text.strip(), role=role_of(name), speaker=name, session=day_of(at), at=at)
+        role = "user" if name.lower() in ALSO_PEOPLE else role_of(name)
+        builder.message(entry.node, text=text.strip(), role=role, speaker=name, session=day_of(at), at=at)
 
 
 def _stamp(line: str) -> re.Match[str] | None:

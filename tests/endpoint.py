@@ -13,10 +13,10 @@ from memcore.engines.llm import prompts
 TASKS = {text[:60]: task for task, text in prompts.ALL.items()}
 
 
-def says(content, finish="stop", **more):
+def says(content, finish="stop", usage=None, **more):
     content = content if isinstance(content, str | None) else json.dumps(content)
     choice = {"finish_reason": finish, "message": {"role": "assistant", "content": content} | more}
-    return 200, {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}
+    return 200, {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10} | (usage or {})}
 
 
 def refuses(status, message):
@@ -52,6 +52,7 @@ class Handler(BaseHTTPRequestHandler):
         server, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with server.lock:
             server.requests.append(body)
+            server.addressed.append((self.path, self.headers["api-key"]))
             server.keys.add(self.headers["Authorization"])
             server.busy += 1
             server.most_at_once = max(server.most_at_once, server.busy)
@@ -62,7 +63,8 @@ class Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
-            self.send_header("Retry-After-Ms", "1")
+            for name, value in server.reply_headers.items():
+                self.send_header(name, value)
             self.end_headers()
             self.wfile.write(reply.encode() if isinstance(reply, str) else json.dumps(reply).encode())
 
@@ -89,6 +91,7 @@ def endpoint():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url, server.lock = f"http://127.0.0.1:{server.server_port}/v1", threading.Lock()
         server.requests, server.keys, server.fault = [], set(), lambda *_: None
+        server.addressed, server.reply_headers = [], {"Retry-After-Ms": "1"}
         server.busy = server.most_at_once = server.delay = 0
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from memcore.engines.llm import prompts as own_prompts
-from memcore.model.calls import Endpoint
+from memcore.model.calls import SMALLEST_CONTEXT, Endpoint, ReasoningEffort
 from memcore.model.errors import InputError
 from memcore.model.run import Run
 from memcore.model.text import plural
@@ -18,6 +18,17 @@ from memcore.readers.sources import Source
 EXIT_STATUS = 4
 _OPTIONS: dict[str, dict[str, Any]] = {
     "max_tokens": {"type": click.IntRange(1), "help": "Stop when the calls have taken this many tokens."},
+    "context": {
+        "type": click.IntRange(SMALLEST_CONTEXT),
+        "metavar": "TOKENS",
+        "help": "The size of the server's context. A longer prompt is split before it is sent.",
+    },
+    "reply_limit": {
+        "type": click.IntRange(1),
+        "metavar": "TOKENS",
+        "help": "For one reply, thinking included. By default 4,096, or 32,768 once a model runs out while thinking.",
+    },
+    "reasoning_effort": {"type": click.Choice(get_args(ReasoningEffort)), "help": "How long a reasoning model thinks."},
     "concurrency": {"type": click.IntRange(1, 64), "default": Endpoint().concurrency, "help": "Calls at once."},
     "timeout": {"type": click.IntRange(1), "default": int(Endpoint().timeout), "help": "Seconds to wait for a reply."},
     "prices": {"type": (float, float), "metavar": "PROMPT REPLY", "help": "For a million tokens, to record costs."},

@@ -2,12 +2,17 @@
 
 import os
 from datetime import datetime
+from typing import Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr
 
 from memcore.model.errors import ModelError
 from memcore.model.record import Record
+
+ReasoningEffort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+SMALLEST_CONTEXT = 1024
+"""Our instructions and a short reply would fill a smaller one."""
 
 
 class Endpoint(Record):
@@ -19,10 +24,15 @@ class Endpoint(Record):
     max_tokens: int | None = Field(default=None, ge=1)
     """For all that one workspace does, prompts and replies together."""
     concurrency: int = Field(default=4, ge=1, le=64)
-    timeout: float = Field(default=120, gt=0)
+    timeout: float = Field(default=120.0, gt=0)
     retries: int = Field(default=4, ge=0)
     prices: tuple[float, float] | None = None
     """For a million tokens of prompt, and of reply."""
+    context: int | None = Field(default=None, ge=SMALLEST_CONTEXT)
+    """The tokens that the server holds at once, prompt and reply together. A longer prompt is not sent."""
+    reply_limit: int | None = Field(default=None, ge=1)
+    """The tokens of one reply, thinking included. If None, it is raised for a model that turns out to think."""
+    reasoning_effort: ReasoningEffort | None = None
 
     def resolved(self) -> tuple[str, str]:
         """The address and the key."""

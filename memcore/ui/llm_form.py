@@ -1,9 +1,11 @@
 """Choosing a large model, and the way to it."""
 
+from typing import Any, get_args
+
 import streamlit as st
 from pydantic import SecretStr
 
-from memcore.model.calls import Endpoint
+from memcore.model.calls import SMALLEST_CONTEXT, Endpoint, ReasoningEffort
 from memcore.model.errors import ModelError
 from memcore.model.run import Run
 from memcore.serve.access import Access
@@ -29,20 +31,52 @@ def model(fixed: str | None = None, usual: str | None = None) -> str:
                 "Key", type="password", placeholder="As before" if key else "$OPENAI_API_KEY", help=hint
             )
             key = SecretStr(given) if given else key if address == (known.base_url or "") else None
-    st.session_state.update(model=name, endpoint=Endpoint(base_url=address or None, api_key=key, max_tokens=cap))
+    endpoint = Endpoint(base_url=address or None, api_key=key, max_tokens=cap, **_limits(known, fixed))
+    st.session_state.update(model=name, endpoint=endpoint)
     if st.button("Test the connection", icon=":material/power:", disabled=not name):
         from memcore.engines.llm.estimate import try_out
 
         try:
             with st.spinner("Calling…"):
-                try_out(st.session_state["endpoint"], name)
+                try_out(endpoint, name)
             st.success("The model answers.")
         except ModelError as error:
             show_error(error)
     return str(name)
 
 
+def _limits(known: Endpoint, model: str | None) -> dict[str, Any]:
+    """Streamlit forgets a field when its page is left, and a field with a default cannot be emptied."""
+    keys = {name: f"{name}-{model}" for name in ("context", "reply_limit", "reasoning_effort", "timeout")}
+    for name, key in keys.items():
+        st.session_state.setdefault(key, getattr(known, name))
+    with st.container(horizontal=True):
+        st.number_input(
+            "Context, in tokens",
+            SMALLEST_CONTEXT,
+            value=None,
+            step=1024,
+            placeholder="Not stated",
+            help="The size of the server's context. A longer prompt is split before it is sent. State it for Ollama.",
+            key=keys["context"],
+        )
+        st.number_input(
+            "Reply limit, in tokens",
+            1,
+            value=None,
+            step=1024,
+            placeholder="Automatic",
+            help="For one reply, thinking included. By default 4,096, or 32,768 once a model runs out while thinking.",
+            key=keys["reply_limit"],
+        )
+    with st.container(horizontal=True):
+        efforts = get_args(ReasoningEffort)
+        st.selectbox("Reasoning effort", efforts, None, placeholder="The model's default", key=keys["reasoning_effort"])
+        st.number_input("Seconds to wait for a reply", 1.0, step=60.0, format="%.0f", key=keys["timeout"])
+    return {name: st.session_state[key] for name, key in keys.items()}
+
+
 def way_to_model(run: Run) -> None:
     if run.settings.model:
-        with st.expander("The way to its model"):
+        with st.expander("Model connection"):
             model(fixed=run.settings.model)

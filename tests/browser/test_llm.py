@@ -14,6 +14,11 @@ def test_from_the_connection_test_to_a_failure_its_call_a_retry_and_a_judge(page
         for name, value in (("Address", model.url), ("Key", "sk-not-a-real-key"), ("Model", "small")):
             page.get_by_role("textbox", name=name, exact=True).fill(value)
             page.keyboard.press("Enter")
+        for name, value in (("Context, in tokens", "8192"), ("Reply limit, in tokens", "6000")):
+            page.get_by_role("spinbutton", name=name).fill(value)
+            page.keyboard.press("Enter")
+        page.get_by_role("combobox", name="Reasoning effort").press_sequentially("low")
+        page.get_by_role("option", name="low", exact=True).click()
         expect(page.get_by_text("It will take roughly")).to_be_visible()
         page.get_by_role("button", name="Test the connection").click()
         expect(page.get_by_text("The model answers.")).to_be_visible()
@@ -32,10 +37,15 @@ def test_from_the_connection_test_to_a_failure_its_call_a_retry_and_a_judge(page
         page.get_by_role("row").filter(has_text="bees").get_by_role("link", name="0", exact=True).click()
         page.get_by_text("Judges", exact=True).click()
         page.get_by_text("Have a large model judge this run").click()
+        expect(page.get_by_role("spinbutton", name="Context, in tokens")).to_have_value("8192")
+        assert {(body["max_tokens"], body["reasoning_effort"]) for body in model.requests} == {(6000, "low")}
+        page.get_by_role("spinbutton", name="Reply limit, in tokens").fill("")
+        page.keyboard.press("Enter")
         model.fault = lambda *_: says({"verdicts": [{"id": 1, "verdict": "fabricated", "reason": "I doubt it."}]})
         judge = page.get_by_role("button", name="Judge", exact=True)
         expect(judge).to_be_enabled()
         judge.press("Enter")  # a click can miss it while its section is still sliding open
         expect(page.get_by_text("I doubt it.")).to_be_visible()
+    assert model.requests[-1]["max_tokens"] == 4096
     assert model.keys == {"Bearer sk-not-a-real-key"}
     assert b"sk-not-a-real-key" not in server.db.read_bytes()

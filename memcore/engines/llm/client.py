@@ -10,14 +10,20 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from memcore.engines.llm import refusals
-from memcore.engines.llm.meter import Meter, estimate_tokens
-from memcore.engines.llm.transport import Exchange, Transport
+from memcore.engines.llm import refusals, sizes
+from memcore.engines.llm.chat_request import ChatRequest
+from memcore.engines.llm.completion import Exchange
+from memcore.engines.llm.meter import Meter
+from memcore.engines.llm.transport import Transport
 from memcore.model.calls import Call, Endpoint
 from memcore.model.errors import CapError, ModelError, StepError
 from memcore.pipeline import scope
 
 Result = TypeVar("Result")
+REPLY_LIMIT, THINKING_REPLY_LIMIT = 4096, 32_768
+"""The lower one comes first, since it ends a small model's loops and counts less against a rate limit."""
+MOST_FRUITLESS_CALLS = 3
+"""One call that only thinks or waits may be chance. Each is slow or dear, so a series of them stops the work."""
 
 
 class Ledger(Protocol):
@@ -38,6 +44,8 @@ class Client:
     def __init__(self, endpoint: Endpoint, ledger: Ledger | None = None, meter: Meter | None = None) -> None:
         self.endpoint, self._ledger, self._meter = endpoint, ledger, meter or Meter(endpoint.max_tokens)
         self._transport = Transport(endpoint)
+        self._reply_limit = endpoint.reply_limit or REPLY_LIMIT
+        self._fruitless = 0
         self._stop: ModelError | None = None
 
     def chat(
@@ -47,22 +55,33 @@ class Client:
 
         A caller that `may_split` its data is told at once if the same was too long before.
         """
-        send = partial(self._transport.chat, prompt.model, prompt.instructions, prompt.data, schema)
-        return self._call(prompt, send, read, may_split)
+        limit = self._reply_limit
+        try:
+            result = self._call(prompt, partial(self._send_chat, prompt, schema, limit), read, may_split)
+        except (refusals.StillThinking, refusals.Busy) as error:
+            if isinstance(error, refusals.StillThinking) and limit == REPLY_LIMIT and not self.endpoint.reply_limit:
+                self._reply_limit = THINKING_REPLY_LIMIT
+                return self.chat(prompt, schema, read, may_split)
+            self._fruitless += 1
+            if self._fruitless < MOST_FRUITLESS_CALLS:
+                raise
+            self._stop = ModelError(f"Stopped after {MOST_FRUITLESS_CALLS} calls in a row without an answer. {error}")
+            raise self._stop from None
+        self._fruitless = 0
+        return result
 
     def embed(self, model: str, texts: list[str], read: Callable[[str], Result]) -> Result:
-        return self._call(
-            Prompt("embed", model, "", json.dumps(texts)), partial(self._transport.embed, model, texts), read
-        )
+        prompt = Prompt("embed", model, "", json.dumps(texts))
+        return self._call(prompt, partial(self._pay, prompt, 0, partial(self._transport.embed, model, texts)), read)
 
     def _call(
         self, prompt: Prompt, send: Callable[[Exchange], None], read: Callable[[str], Result], may_split: bool = False
     ) -> Result:
-        key = hashlib.sha256(json.dumps([self.endpoint.resolved()[0], prompt]).encode()).hexdigest()
+        key = self._key(prompt)
         known = self._ledger.find(key) if self._ledger else None
         if known and known.failure and may_split and refusals.is_too_long(known.failure):
             raise refusals.TooLong(known.failure)
-        known = known if known and not known.failure else None
+        known = known if known and _is_reusable(known) else None
         if self._stop and not known:
             raise self._stop
         exchange = Exchange(known.reply, known.reasoning) if known else Exchange()
@@ -70,7 +89,7 @@ class Client:
         before, start = len(reported), time.monotonic()
         try:
             if not known:
-                self._pay(prompt, send, exchange)
+                send(exchange)
             result = read(exchange.reply)
         except (StepError, ModelError) as error:
             if not isinstance(error, CapError):
@@ -80,14 +99,28 @@ class Client:
         self._record(prompt, key, exchange, start, bool(known), reported[before].reason if reported[before:] else None)
         return result
 
-    def _pay(self, prompt: Prompt, send: Callable[[Exchange], None], exchange: Exchange) -> None:
-        with self._meter.room_for(guess := estimate_tokens(prompt.instructions + prompt.data)):
+    def _key(self, prompt: Prompt) -> str:
+        """Another effort gives another reply. Without one, the key is what earlier releases stored."""
+        effort = None if prompt.task == "embed" else self.endpoint.reasoning_effort
+        parts = [self.endpoint.resolved()[0], prompt, *([effort] if effort else [])]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+    def _send_chat(self, prompt: Prompt, schema: dict[str, Any], limit: int, exchange: Exchange) -> None:
+        if context := self.endpoint.context:
+            limit = min(limit, sizes.room_for_reply(prompt.instructions + prompt.data, context))
+        effort = self.endpoint.reasoning_effort
+        request = ChatRequest(prompt.model, prompt.instructions, prompt.data, schema, limit, effort)
+        self._pay(prompt, limit, partial(self._transport.chat, request), exchange)
+
+    def _pay(self, prompt: Prompt, reply_limit: int, send: Callable[[Exchange], None], exchange: Exchange) -> None:
+        with self._meter.room_for(guess := sizes.estimate_tokens(prompt.instructions + prompt.data), reply_limit):
             try:
                 send(exchange)
             finally:
-                if exchange.reply and not exchange.prompt_tokens:  # a server that does not count
+                if (exchange.reply or exchange.reply_tokens) and not exchange.prompt_tokens:  # a server may not count
                     exchange.prompt_tokens = guess
-                    exchange.reply_tokens = 0 if prompt.task == "embed" else estimate_tokens(exchange.reply)
+                    if prompt.task != "embed" and not exchange.reply_tokens:
+                        exchange.reply_tokens = sizes.estimate_tokens(exchange.reasoning + exchange.reply)
                 self._meter.spend(exchange.prompt_tokens + exchange.reply_tokens)
 
     def _record(
@@ -110,3 +143,10 @@ class Client:
         )
         if self._ledger:
             self._ledger.record(call)
+
+
+def _is_reusable(call: Call) -> bool:
+    """Release 0.1.0 stored the reply to a prompt that was cut as if it had worked."""
+    sent = call.instructions + call.data
+    is_servers_count = call.task != "embed" and call.prompt_tokens != sizes.estimate_tokens(sent)
+    return not call.failure and not (is_servers_count and sizes.was_cut(sent, call.prompt_tokens))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from memcore.engines.llm import compress, prompts
 from memcore.engines.llm.client import Client, Prompt
-from memcore.engines.llm.meter import estimate_tokens
+from memcore.engines.llm.sizes import estimate_tokens
 from memcore.model.calls import Endpoint
 from memcore.model.conversation import Conversation
 from memcore.model.errors import ModelError, StepError

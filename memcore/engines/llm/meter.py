@@ -4,13 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from memcore.engines.llm.refusals import MAX_REPLY_TOKENS
 from memcore.model.errors import CapError
-
-
-def estimate_tokens(text: str) -> int:
-    """Near enough for most tokenizers, in most scripts."""
-    return len(text.encode(errors="replace")) // 4 + 1
 
 
 class Meter:
@@ -22,8 +16,8 @@ class Meter:
         self._changed = threading.Condition()
 
     @contextmanager
-    def room_for(self, prompt: int) -> Iterator[None]:
-        most = prompt + MAX_REPLY_TOKENS
+    def room_for(self, prompt: int, reply_limit: int) -> Iterator[None]:
+        most = prompt + reply_limit
         with self._changed:
             self._changed.wait_for(lambda: not self._reserved or self._spent + self._reserved + most <= self._cap)
             if self._spent + prompt > self._cap:

@@ -1,56 +1,75 @@
-"""A request, and what to leave out of it when a server refuses it. Each words its refusals differently."""
+"""What a server means when it refuses a request. Each words its refusals differently, and picks its own status."""
 
 import re
-from typing import Any
 
-from memcore.model.errors import StepError
+from memcore.model.errors import ModelError, StepError
 
 TOO_LONG = re.compile(
-    r"context[ _-]?(length|size|window)|too many tokens|(prompt|input|request) (is )?too (long|large)|maximum context",
+    r"context[ _-]?(length|size|window|limit)|too many tokens|maximum (context|model length)"
+    r"|(prompt|input|request) (\(\d+ tokens\) )?(is )?too (long|large)"
+    r"|input token count.{0,20} exceeds|tokens \+ `max_new_tokens` must be",
     re.IGNORECASE,
+)
+BAD_KEY = re.compile(
+    r"api_key_invalid|api key (not valid|expired)|(invalid|incorrect|pass a valid)[ _]api[ _]key", re.IGNORECASE
 )
 NO_SUCH_MODEL = re.compile(
     r"model_not_found|(invalid|unknown) model|model\b.{0,120}(not found|does not exist)", re.IGNORECASE
 )
-OUT_OF_CREDIT = re.compile(r"insufficient_quota|insufficient (credits|balance)", re.IGNORECASE)
-MAX_REPLY_TOKENS = 4096
+OUT_OF_CREDIT = re.compile(
+    r"insufficient_quota|insufficient (credits|balance)|credit balance is too low|billing.hard.limit"
+    r"|reached your specified.{0,20} usage limits",
+    re.IGNORECASE,
+)
+NOT_SERVED = re.compile(r"location is not supported|organization has been disabled", re.IGNORECASE)
+OUT_OF_REPLY_TOKENS = re.compile(r"model output limit was reached", re.IGNORECASE)
+BUSY_STATUSES = (429, 503, 529)
+
+# A failed call is stored as its message, so a later run knows these two by their words.
 CUT_OFF = "The reply was cut off."
+PROMPT_CUT = "The server cut the prompt short"
+
+
+class Refused(StepError):
+    """The same prompt may pass in another form of request."""
 
 
 class TooLong(StepError):
     """The prompt does not fit, or the reply was cut off. Less at a time may work."""
 
 
+class StillThinking(StepError):
+    """The reply's tokens went on thinking. A model thinks about as long over half the data, so splitting is no cure."""
+
+
+class Busy(StepError):
+    """The server was overloaded, or the account over its rate, at every try."""
+
+
 def is_too_long(failure: str) -> bool:
     """A 429 may speak of too many tokens too, but it means in a minute."""
-    return failure == CUT_OFF or (bool(TOO_LONG.search(failure)) and " 429: " not in failure)
+    return failure.startswith((CUT_OFF, PROMPT_CUT)) or (bool(TOO_LONG.search(failure)) and " 429: " not in failure)
 
 
-def concession(request: dict[str, Any], complaint: str) -> str | None:
-    """What to give up so that a refused request may pass: what is complained of, or else structured output."""
-    for parameter in ("temperature", "max_tokens", "max_completion_tokens"):
-        if parameter in request and parameter in complaint:
-            return parameter
-    if len(request["messages"]) > 1 and re.search(
-        r"system.{0,30}(role|message|prompt)|role.{0,40}system", complaint, re.IGNORECASE
-    ):
-        return "system"
-    return None if TOO_LONG.search(complaint) else request.get("response_format", {}).get("type")
+def meaning(host: str, status: int, said: str, sent: str) -> StepError | ModelError:
+    """A StepError is one call's failure. A ModelError would befall every call."""
 
+    def says(pattern: re.Pattern[str]) -> bool:
+        """Some servers quote the request, and a conversation may well be about a bad key."""
+        return any(found.group() not in sent for found in pattern.finditer(said))
 
-def request(model: str, instructions: str, data: str, schema: dict[str, Any], given_up: set[str]) -> dict[str, Any]:
-    messages = [{"role": "system", "content": instructions}, {"role": "user", "content": data}]
-    formats: list[dict[str, Any]] = [
-        {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema, "strict": True}},
-        {"type": "json_object"},
-    ]
-    optional = {
-        "temperature": 0,
-        "max_completion_tokens" if "max_tokens" in given_up else "max_tokens": MAX_REPLY_TOKENS,
-        "response_format": next((each for each in formats if each["type"] not in given_up), None),
-    }
-    return {
-        "model": model,
-        "messages": [{"role": "user", "content": f"{instructions}\n\n{data}"}] if "system" in given_up else messages,
-        **{name: value for name, value in optional.items() if name not in given_up and value is not None},
-    }
+    quote = " ".join(said.split())[:500]
+    if status in (401, 403) or says(BAD_KEY):
+        return ModelError(f"{host} refused the key ({status}). Check OPENAI_API_KEY.")
+    if status == 404 or says(NO_SUCH_MODEL):
+        return ModelError(f"{host} has no such model, or the address lacks /v1. It says: {quote}")
+    if status == 402 or says(OUT_OF_CREDIT):
+        return ModelError(f"The account at {host} has no credit left, or has reached its spending limit.")
+    if says(NOT_SERVED):
+        return ModelError(f"{host} does not serve this account. It says: {quote}")
+    if says(OUT_OF_REPLY_TOKENS):
+        return StillThinking()
+    failure = f"The server answered {status}: {quote}"
+    if status in (400, 413, 422) or is_too_long(failure):
+        return Refused(failure)
+    return Busy(failure) if status in BUSY_STATUSES else StepError(failure)

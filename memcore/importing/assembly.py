@@ -10,7 +10,7 @@ from memcore.engines.local import names
 from memcore.importing.alignment import Aligner
 from memcore.model.answers import Answer, Candidate, Hit
 from memcore.model.conversation import Message, Question
-from memcore.model.events import Added, Answered, Event, Extracted, Failed, Removed, Superseded, Unchanged
+from memcore.model.events import Added, Answered, Event, Extracted, Failed, Noted, Removed, Superseded, Unchanged
 from memcore.model.history import UNRECORDED, Change, Entry, Lookup, Result
 from memcore.model.run import Step
 from memcore.model.snapshot import Snapshot
@@ -120,6 +120,11 @@ class Assembler:
         match change.action:
             case "fail":
                 step.events.append(Failed(task="call", reason="The system's call ended in an error."))
+            case "note":
+                step.events.append(Noted(reason=change.text or UNRECORDED))
+            case "clear" if change.count is not None and change.count < len(self._live):
+                reason = f"The system deleted {plural(change.count, 'record')} that it did not name."
+                step.events.append(Noted(reason=reason))
             case "clear":
                 for version in list(self._live.values()):
                     self._remove(step, version, change)

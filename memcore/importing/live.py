@@ -1,14 +1,19 @@
 """Events from a running system, added to a run for each of its users."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
+from memcore.importing import repeats
 from memcore.importing.assembly import Assembler
+from memcore.model.errors import InputError
 from memcore.model.history import History
 from memcore.model.run import Origin
 from memcore.readers.document import Node
 from memcore.readers.systems import events as event_format
+from memcore.readers.systems.log import Logs
+from memcore.readers.systems.otel import Reject
+from memcore.readers.systems.owners import Owners, system_of
 from memcore.store import catalogue, imports
 from memcore.store.database import Database
 from memcore.store.reading import Trace
@@ -23,30 +28,38 @@ class Receiver:
         """Of the runs that grew last, so that each batch need not read its run again."""
         self._lock = threading.Lock()
 
-    def receive(self, events: Sequence[Node], format: str) -> int:
-        """Stores them, all or none, and says how many were new: a sender that got no reply will send again."""
+    def receive(self, events: Sequence[Node], format: str, reject: Reject | None = None) -> int:
+        """Stores them, all or none, and says how many were new. `reject` takes any whose user is unclear."""
         with self._lock:
             with self._database.transaction():
-                new = list(self._unseen(events))
-                histories = event_format.histories(new, format, partial(imports.owner, self._database))
-                grown = dict(map(self._extend, histories))
-                ids = [id for event in new if (id := event.optional_text("event_id"))]
-                imports.claim_events(self._database, next(iter(grown), ""), ids)
+                new = list(self._with_users(repeats.unseen(self._database, events), reject))
+                logs = Logs(format)
+                for event, users in new:
+                    event_format.add(event, users, logs)
+                grown = dict(map(self._extend, logs.histories()))
+                claims = [
+                    (imports.live_id(system_of(event), user), key)
+                    for event, users in new
+                    if (key := repeats.key_of(event))
+                    for user in users
+                ]
+                imports.claim_events(self._database, claims)
             self._assemblers = dict(list((self._assemblers | grown).items())[-MOST_KEPT:])
         return len(new)
 
-    def _unseen(self, events: Sequence[Node]) -> Iterator[Node]:
-        ids = [event.optional_text("event_id") for event in events]
-        seen = set(imports.received(self._database, list(filter(None, ids))))
-        for event, id in zip(events, ids, strict=True):
-            if id not in seen:
-                yield event
-            if id:
-                seen.add(id)
+    def _with_users(self, events: Iterable[Node], reject: Reject | None) -> Iterator[tuple[Node, list[str]]]:
+        owners = Owners(partial(imports.users, self._database), partial(imports.holders, self._database))
+        for event in events:
+            try:
+                yield event, owners.of(event)
+            except InputError as error:
+                if not reject:
+                    raise
+                reject(event, error)
 
     def _extend(self, history: History) -> tuple[str, Assembler]:
         id = imports.live_id(history.system, history.name)
-        run = next((run for run in catalogue.list_runs(self._database) if run.id == id), None)
+        run = next(iter(catalogue.list_runs(self._database, only=id)), None)
         # It is taken out, and put back only if its steps are stored.
         assembler = self._assemblers.pop(id, None)
         if not run or not assembler or assembler.steps != run.steps:

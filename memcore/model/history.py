@@ -11,12 +11,14 @@ from memcore.model.record import Record
 
 ERASED = "[erased]"
 UNRECORDED = "[text not recorded]"
+UPDATE_SEARCH = "update{}"
+"""The id of a benchmark's search for the gold memory at this position, by whose results the update is judged."""
 
 
 class Change(Record):
-    action: Literal["add", "update", "correct", "upsert", "delete", "expire", "clear", "fail"]
+    action: Literal["add", "update", "correct", "upsert", "delete", "expire", "clear", "fail", "note"]
     """What is corrected was never true, and what expires stops being true. To clear is to delete everything. A call
-    that failed changed nothing."""
+    that failed changed nothing. A note tells of a change that cannot be followed."""
     id: str | None = None
     """The system's own."""
     text: str | None = None
@@ -26,6 +28,8 @@ class Change(Record):
     """The ids of the messages that it came from, if the system says."""
     valid_from: date | None = None
     valid_until: date | None = None
+    count: int | None = None
+    """How many memories a clear deleted, if the system says. If it held more, it was no clear after all."""
 
 
 class Result(Record):

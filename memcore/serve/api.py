@@ -34,6 +34,9 @@ def route(path: str, body: type[Body], handle: Callable[[Body, str | None], obje
 
 
 def refusal(error: MemLensError) -> Response:
-    """Status 503 means that the same request may work later."""
-    status = 503 if isinstance(error, DatabaseError) else 413 if isinstance(error, TooLarge) else 400
-    return JSONResponse({"error": str(error)}, status)
+    return JSONResponse({"error": str(error)}, status_of(error))
+
+
+def status_of(error: MemLensError) -> int:
+    """503 means that the same request may work later."""
+    return 503 if isinstance(error, DatabaseError) else 413 if isinstance(error, TooLarge) else 400

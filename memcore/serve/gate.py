@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from memcore.model.errors import InputError
-from memcore.serve import oidc, signin
+from memcore.serve import oidc, otlp, signin
 from memcore.serve.access import COOKIE, NEEDS_SIGN_IN, Access, is_loopback
 
 REVIEWER = "X-MemLens-Reviewer"
@@ -46,15 +46,15 @@ class Gate:
     def _route(self, request: HTTPConnection) -> ASGIApp:
         access, path = self._access, request.scope["path"]
         if access.is_open and not _is_local(request):
-            return PlainTextResponse(NEEDS_SIGN_IN, 403)
+            return _refusal(request, NEEDS_SIGN_IN, 403)
         if _is_from_another_site(request):
-            return PlainTextResponse("Requests from another site are refused.", 403)
+            return _refusal(request, "Requests from another site are refused.", 403)
         if path == signin.PATH:
             return self._door
         try:
             name = self._name(request)
         except InputError as error:
-            return PlainTextResponse(str(error), 401)
+            return _refusal(request, str(error), 401)
         MutableHeaders(scope=request.scope)[REVIEWER] = quote(name or "")
         if name or access.is_open or (access.allowed and path in oidc.PATHS):
             return self._app
@@ -88,8 +88,14 @@ def _is_from_another_site(request: HTTPConnection) -> bool:
     return acts and origin is not None and origin.partition("://")[2] != request.headers.get("Host")
 
 
+def _refusal(request: HTTPConnection, message: str, status: int) -> Response:
+    if request.scope["path"] == otlp.PATH:
+        return otlp.failure(request.headers, message, status)
+    return PlainTextResponse(message, status)
+
+
 def _turned_away(request: HTTPConnection) -> Response:
     if "text/html" not in request.headers.get("Accept", ""):
-        return PlainTextResponse("Sign in first: reload the page.", 401)
+        return _refusal(request, "Sign in first: reload the page.", 401)
     wanted = f"{request.scope['path']}?{request.url.query}".removesuffix("?")
     return RedirectResponse(f"{signin.PATH}?{urlencode({'next': wanted})}", 303)

@@ -1,13 +1,15 @@
 """Other systems' runs: stored whole from a file, or a piece at a time as they happen."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from memcore.model.conversation import Conversation, Message, Question, Transcript
 from memcore.model.record import digest
 from memcore.model.run import Origin, Settings, Step
 from memcore.store import writing
 from memcore.store.database import Database
-from memcore.store.rows import IN_LIST, as_list, insert, select
+from memcore.store.rows import IN_LIST, as_list, insert, tuples
+
+LIVE_OF_SYSTEM = "(origin -> 'live')::BOOLEAN AND (origin ->> 'system') = ?"
 
 
 def add(database: Database, run: str, transcript: Transcript, origin: Origin, steps: Sequence[Step]) -> None:
@@ -34,22 +36,40 @@ def extend(
         connection.execute("UPDATE runs SET origin = ? WHERE id = ?", [origin.model_dump_json(), run])
 
 
-def claim_events(database: Database, run: str, events: Collection[str]) -> None:
+def claim_events(database: Database, events: Iterable[tuple[str, str]]) -> None:
+    """Each is a run and the key of an event that it now holds."""
     with database.transaction() as connection:
-        insert(connection, "received", ({"run": run, "event": event} for event in events))
+        insert(connection, "received", ({"run": run, "event": event} for run, event in events))
 
 
-def received(database: Database, events: Collection[str]) -> set[str]:
-    """Those of these ids that have come before."""
-    return {
-        row["event"] for row in select(database, f"SELECT event FROM received WHERE event {IN_LIST}", as_list(events))
-    }
+def received(database: Database, events: Collection[str]) -> dict[str, set[str]]:
+    """Those of these keys that have come before, each with its runs."""
+    query = f"SELECT event, list(run) FROM received WHERE event {IN_LIST} GROUP BY event"
+    return {event: set(runs) for event, runs in tuples(database, query, as_list(events))}
 
 
-def owner(database: Database, system: str, foreign_id: str) -> str | None:
-    """The name of the live run that holds a memory."""
-    query = """
-        SELECT c.id FROM runs r JOIN conversations c ON c.key = r.conversation JOIN versions v ON v.run = r.id
-        WHERE (origin -> 'live')::BOOLEAN AND (origin ->> 'system') = ? AND (fact ->> 'foreign_id') = ? LIMIT 1
+def users(database: Database, system: str) -> list[str]:
+    """The names of a system's live runs."""
+    query = f"SELECT c.id FROM runs r JOIN conversations c ON c.key = r.conversation WHERE {LIVE_OF_SYSTEM}"
+    return [name for (name,) in tuples(database, query, system)]
+
+
+def holders(database: Database, system: str, field: str, value: str) -> dict[str, bool]:
+    """The names of the live runs that have had a memory with this "id" or "text", and whether each still does."""
+    query = f"""
+        SELECT c.id, bool_or(e.version IS NULL)
+        FROM runs r JOIN conversations c ON c.key = r.conversation JOIN versions v ON v.run = r.id
+        LEFT JOIN endings e ON e.run = v.run AND e.version = v.id
+        WHERE {LIVE_OF_SYSTEM} AND (fact ->> ?) = ? GROUP BY c.id
     """
-    return next((row["id"] for row in select(database, query, system, foreign_id)), None)
+    return dict(tuples(database, query, system, "foreign_id" if field == "id" else field, value))
+
+
+def texts(database: Database, run: str) -> set[str]:
+    """Of a live run's messages, searches and memories."""
+    query = """
+        SELECT text FROM messages WHERE conversation = $1
+        UNION SELECT text FROM questions WHERE conversation = $1
+        UNION SELECT fact ->> 'text' FROM versions WHERE run = $1
+    """
+    return {text.strip() for (text,) in tuples(database, query, run)}

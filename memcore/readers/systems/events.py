@@ -1,15 +1,14 @@
 """MemLens's own events, for any other system: message, add, update, delete and search. The tracer sends these."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from memcore.model.history import UNRECORDED, History, Result
 from memcore.readers import native
 from memcore.readers.document import Node
 from memcore.readers.systems.log import Dump, Log, Logs
+from memcore.readers.systems.owners import TEXT, Owners, system_of
 
-CHANGES = ("add", "update", "upsert", "delete", "clear", "fail")
-TYPES = ("message", *CHANGES, "search")
-DEFAULT_SYSTEM, DEFAULT_USER = "Traced", "default"
+TYPES = ("message", "add", "update", "upsert", "delete", "clear", "fail", "note", "search")
 
 
 def is_among(records: Iterable[Node]) -> bool:
@@ -22,36 +21,42 @@ def read(dumps: Sequence[Dump]) -> list[History]:
     return histories([record for dump in dumps for record in dump.records], "events")
 
 
-def histories(
-    events: Iterable[Node], format: str, owner: Callable[[str, str], str | None] = lambda *_: None
-) -> list[History]:
-    """An update or a delete need not name its user. `owner` knows them for a system's memory from before."""
-    logs, owners = Logs(format), dict[tuple[str, str | None], str]()
+def histories(events: Iterable[Node], format: str) -> list[History]:
+    logs, owners = Logs(format), Owners()
     for event in events:
-        system, id = event.optional_text("system") or DEFAULT_SYSTEM, event.optional_text("id")
-        user = event.optional_text("user")
-        if (kind := event["type"].text()) not in TYPES:
-            raise event["type"].error(f'"{kind[:40]}" is not one of {", ".join(TYPES)}')
-        if kind in CHANGES and (id := id or event.optional_text("previous", "text")):
-            user = owners[system, id] = user or owners.get((system, id)) or owner(system, id) or DEFAULT_USER
-        _read(event, kind, logs.of(event, system, user or DEFAULT_USER))
+        add(event, owners.of(event), logs)
     return logs.histories()
 
 
+def add(event: Node, users: Iterable[str], logs: Logs) -> None:
+    """To the log of each of these users."""
+    if (kind := event["type"].text()) not in TYPES:
+        raise event["type"].error(f'"{kind[:40]}" is not one of {", ".join(TYPES)}')
+    for user in users:
+        _read(event, kind, logs.of(event, system_of(event), user))
+
+
 def _read(event: Node, kind: str, log: Log) -> None:
-    at = event.optional_moment("at")
+    at = event.optional_moment("at", "timestamp")
     if kind == "message":
         native.read_message(event, log)
     elif kind == "search":
         results = map(_result, event.items("results"))
         query = event.optional_text("query") or UNRECORDED
         log.lookup(event, query=query, results=tuple(results), answer=event.optional_text("answer"), at=at)
-    elif kind in ("update", "delete") and not event.has("id") and not event.has("previous") and not event.has("text"):
+    elif kind in ("update", "delete") and not any(map(event.has, ("id", "previous", *TEXT))):
         raise event.error(f'an event of the type "{kind}" needs an "id"')
     else:
-        texts = {name: event.optional_text(name) for name in ("id", "previous")}
-        texts["text"] = event.optional_text("text", "memory", "content")
-        log.change(event, action=kind, at=at, sources=[id.text() for id in event.items("sources")], **texts)
+        texts = {name: event.optional_text(name) for name in ("id", "previous")} | {"text": event.optional_text(*TEXT)}
+        sources = [id.text() for id in event.items("sources")]
+        count = count_in(event["count"]) if event.has("count") else None
+        log.change(event, action=kind, at=at, sources=sources, count=count, **texts)
+
+
+def count_in(node: Node) -> int:
+    if (number := node.number()) < 0 or not number.is_integer():
+        raise node.error(f"expected a count, found {number:g}")
+    return int(number)
 
 
 def _result(node: Node) -> Result:

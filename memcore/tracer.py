@@ -28,6 +28,14 @@ PAUSE_SECONDS, RETRY_SECONDS, TIMEOUT_SECONDS, EXIT_SECONDS = 0.3, 2.0, 20.0, 2.
 Client = TypeVar("Client")
 Event = dict[str, Any]
 
+OWNERS = ("user_id", "agent_id", "run_id", "app_id")
+"""What Mem0 files a memory under. The first that it has names its run."""
+ANY = "*"
+MOST_KNOWN = 100_000
+QUEUED = "Mem0 queued this add(), so the memories that it makes are not traced."
+PARTLY_TRACED = "Mem0 does not say what it deleted, so memories that this tracer did not see added may be gone too."
+LINKED = "Mem0 also deleted the older memories that are linked to this one, and does not say which."
+
 
 class Tracer:
     """No method raises or waits for the network, but `flush`. Past 10,000 waiting calls, the oldest are dropped."""
@@ -41,11 +49,15 @@ class Tracer:
         self._lock = threading.Lock()
         self._process: int | None = None
         self._warned: set[str] = set()
-        self._last_said: dict[object, list[Event]] = {}
+        self._mem0 = _Mem0(self._warn)
 
     def wrap(self, client: Client) -> Client:
         """Traces a Mem0 client, sync or async, local or hosted. It returns the same object."""
-        for name in ("add", "search", "update", "delete", "delete_all"):
+        names = ["add", "search", "update", "delete", "delete_all"]
+        names += [name for name in ("batch_update", "batch_delete") if hasattr(client, name)]
+        # The hosted client's reset() calls its delete_users(), and would be traced twice.
+        names += [name for name in ("delete_users", "reset") if hasattr(client, name)][:1]
+        for name in names:
             try:
                 if getattr(method := getattr(client, name), "tracer", None) is not self:
                     setattr(client, name, traced := self._traced(name, method))
@@ -83,7 +95,7 @@ class Tracer:
 
     def _traced(self, name: str, method: Callable[..., Any]) -> Callable[..., Any]:
         def record(arguments: tuple[Any, ...], keywords: dict[str, Any], result: Any, failed: bool = False) -> None:
-            self._send(lambda: self._mem0_events(name, _named(method, arguments, keywords), result, failed), "Mem0")
+            self._send(lambda: self._mem0.events(name, _named(method, arguments, keywords), result, failed), "Mem0")
 
         @functools.wraps(method)
         def traced(*arguments: Any, **keywords: Any) -> Any:
@@ -106,41 +118,6 @@ class Tracer:
             return result
 
         return traced_async if inspect.iscoroutinefunction(inspect.unwrap(method)) else traced
-
-    def _mem0_events(self, name: str, given: Mapping[str, Any], result: Any, failed: bool) -> Iterator[Event]:
-        filters = given.get("filters") or {}
-        scope = {name: value for part in (*filters.get("AND", ()), filters, given) for name, value in part.items()}
-        owners = [scope[key] for key in ("user_id", "agent_id", "run_id") if isinstance(scope.get(key), str)]
-        user = owners[0] if owners else None
-        found = (
-            result.get("results") or [] if isinstance(result, Mapping) else result if isinstance(result, list) else []
-        )
-        about = {"user": user, "id": given.get("memory_id")}
-        if name == "add":
-            yield from (message | {"user": user} for message in self._new_messages(given["messages"], user))
-        if failed:
-            yield about | {"type": "fail"}
-        elif name == "add":
-            yield from (about | change for change in map(_mem0_change, found) if change["text"])
-        elif name == "search":
-            results = [{"id": each.get("id"), "text": each.get("memory"), "score": each.get("score")} for each in found]
-            yield about | {"type": "search", "query": given["query"], "results": results}
-        elif name == "delete_all" and not (len(owners) == 1 and "user_id" in scope):
-            self._warn("delete_all() is traced only for a whole user, since Mem0 does not say what it deleted.")
-        elif name != "update":
-            yield about | {"type": "delete" if name == "delete" else "clear"}
-        elif text := given.get("text") or given.get("data"):
-            yield about | {"type": "update", "text": text}
-
-    def _new_messages(self, messages: Any, user: object) -> list[Event]:
-        """Many agents pass the whole chat again on each turn."""
-        said = [_message(each) for each in (messages if isinstance(messages, list | tuple) else [messages])]
-        before = self._last_said.pop(user, [])
-        self._last_said[user] = said
-        if len(self._last_said) > MOST_WAITING:
-            del self._last_said[next(iter(self._last_said))]
-        overlap = next((n for n in range(min(len(before), len(said) - 1), 0, -1) if before[-n:] == said[:n]), 0)
-        return said[overlap:]
 
     # Sending
 
@@ -206,6 +183,140 @@ class Tracer:
         if warning not in self._warned and len(self._warned) < 100:
             self._warned.add(warning)
             log.warning(warning)
+
+
+class _Mem0:
+    """Turns calls of a Mem0 client into events."""
+
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        self._warn = warn
+        self._last_said: dict[str | None, list[Event]] = {}
+        self._scopes: dict[str, dict[str, Any]] = {}
+        """What each memory was added under, by its id."""
+
+    def events(self, name: str, given: Mapping[str, Any], result: Any, failed: bool) -> Iterator[Event]:
+        """`given` has the call's arguments by name."""
+        users = _owners(given)
+        about: Event = {"user": users[0] if users else None} | _time(given.get("timestamp"))
+        found = result.get("results") or [] if isinstance(result, Mapping) else result
+        found = found if isinstance(found, list) else []
+        items = given["memories"] if name.startswith("batch_") else [given]
+        if name == "add":
+            yield from (about | message for message in self._new_messages(given["messages"], about["user"]))
+        if failed:
+            yield from (about | {"type": "fail", "id": item.get("memory_id")} for item in items)
+        elif name == "add":
+            yield from (about | event for event in self._added(given, found or [result]))
+        elif name == "search":
+            yield from _searches(given, found)
+        elif name in ("update", "batch_update"):
+            texts = ((item["memory_id"], item.get("text") or item.get("data")) for item in items)
+            yield from (about | {"type": "update", "id": id, "text": text} for id, text in texts if text)
+        elif name in ("delete", "batch_delete"):
+            yield from (self._deleted(item["memory_id"]) for item in items)
+            if given.get("delete_linked"):
+                yield self._note(LINKED) | {"id": given["memory_id"]}
+        elif name == "delete_all":
+            yield from self._deleted_all(_scope(given), about["user"])
+        else:  # delete_users() heeds only one of its arguments. With none it deletes everything, as reset() does.
+            keys = [key for key in ("user_id", "agent_id", "app_id", "run_id") if given.get(key)][:1]
+            yield from self._deleted_all({key: given[key] for key in keys} or dict.fromkeys(OWNERS, ANY), None)
+
+    def _new_messages(self, messages: Any, user: str | None) -> list[Event]:
+        """Many agents pass the whole chat again on each turn."""
+        said = [_message(each) for each in (messages if isinstance(messages, list | tuple) else [messages])]
+        before = self._last_said.pop(user, [])
+        _keep(self._last_said, user, said, MOST_WAITING)
+        overlap = next((n for n in range(min(len(before), len(said) - 1), 0, -1) if before[-n:] == said[:n]), 0)
+        return said[overlap:]
+
+    def _added(self, given: Mapping[str, Any], results: Sequence[Any]) -> Iterator[Event]:
+        for result in (each for each in results if isinstance(each, Mapping)):
+            if (change := _mem0_change(result))["text"]:
+                if change["type"] == "add":
+                    _keep(self._scopes, change["id"], _scope(given), MOST_KNOWN)
+                elif change["type"] == "delete":
+                    self._scopes.pop(change["id"], None)
+                yield change
+            elif result.get("status") == "FAILED":
+                yield {"type": "fail"}
+            elif result.get("status") in ("PENDING", "RUNNING"):
+                yield self._note(QUEUED)
+
+    def _deleted(self, id: str) -> Event:
+        return {"type": "delete", "id": id, "user": next(iter(_owners(self._scopes.pop(id, {}))), None)}
+
+    def _deleted_all(self, scope: Mapping[str, Any], user: str | None) -> Iterator[Event]:
+        """A clear, if it takes whole runs. Otherwise a deletion of each memory that is known to match."""
+        known = self._scopes.copy()
+        is_everything = scope == dict.fromkeys(OWNERS, ANY)
+        gone = [id for id, own in known.items() if is_everything or _matches(own, scope)]
+        whose = scope.get("user_id")
+        is_whole_user = len(scope) == 1 and isinstance(whose, str) and (whose != ANY or len(gone) == len(known))
+        deletions = [self._deleted(id) for id in gone]
+        if is_everything or is_whole_user:
+            yield {"type": "clear", "user": whose}
+            return
+        yield from deletions
+        note = self._note(PARTLY_TRACED)
+        users = [user] if user and whose else dict.fromkeys(deletion["user"] for deletion in deletions)
+        yield from (note | {"user": each} for each in users)
+
+    def _note(self, text: str) -> Event:
+        self._warn(text)
+        return {"type": "note", "text": text}
+
+
+def _keep(recent: dict[Any, Any], key: object, value: object, most: int) -> None:
+    recent[key] = value
+    if len(recent) > most:
+        del recent[next(iter(recent))]
+
+
+def _scope(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The conditions of a call that must all hold. An OR stays one condition, which no memory matches."""
+    filters = given.get("filters") or {}
+    parts = (*filters.get("AND", ()), filters, {key: given.get(key) for key in (*OWNERS, "metadata")})
+    return {key: value for part in parts for key, value in part.items() if key != "AND" and value}
+
+
+def _matches(own: Mapping[str, Any], scope: Mapping[str, Any]) -> bool:
+    return bool(scope) and all(key in own and value in (ANY, own[key]) for key, value in scope.items())
+
+
+def _owners(given: Mapping[str, Any]) -> list[str]:
+    """The users that a call or a memory names or, if there are none, the agents, and so on."""
+    return next((names for key in OWNERS if (names := list(dict.fromkeys(_values(given, key))))), [])
+
+
+def _values(filters: Mapping[str, Any], key: str) -> Iterator[str]:
+    """However deep in ANDs and ORs they are."""
+    value = filters.get(key)
+    value = value.get("in") or value.get("eq") if isinstance(value, Mapping) else value
+    yield from (str(each) for each in (value if isinstance(value, list) else [value]) if each and each != ANY)
+    for part in (filters.get("filters") or {}, *filters.get("AND", ()), *filters.get("OR", ())):
+        if part:
+            yield from _values(part, key)
+
+
+def _searches(given: Mapping[str, Any], found: Sequence[Mapping[str, Any]]) -> Iterator[Event]:
+    """A search of several users' memories is a step in each one's run, with that user's results."""
+    named = _owners(given)
+    results: dict[str | None, list[Event]] = {user: [] for user in _values(given, "user_id")}
+    for each in found:
+        user = next(iter(_owners(each) or named), None)
+        result = {"id": each.get("id"), "text": each.get("memory"), "score": each.get("score")}
+        results.setdefault(user, []).append(result)
+    users: Iterable[str | None] = results or named or [None]
+    for user in users:
+        yield {"type": "search", "user": user, "query": given["query"], "results": results.get(user, [])}
+
+
+def _time(timestamp: object) -> Event:
+    """The hosted client can be told when something was said."""
+    if isinstance(timestamp, int | float) and timestamp < 1e11:  # a larger one counts milliseconds
+        timestamp = datetime.fromtimestamp(timestamp, UTC).isoformat()
+    return {"at": timestamp} if timestamp else {}
 
 
 def _named(method: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:

@@ -97,6 +97,18 @@ def test_async_mem0_that_is_given_the_whole_chat_each_time(server, mem0_config):
     ]
 
 
+def test_mem0s_reset_clears_every_user(server, mem0_config):
+    from mem0 import Memory
+
+    memory = (tracer := Tracer(server.url, system="Reset")).wrap(Memory.from_config(mem0_config))
+    for user in ("eve", "flo"):
+        memory.add("I live in Hull.", user_id=user)
+    memory.reset()
+    assert tracer.flush()
+    for user in ("eve", "flo"):
+        assert memory_of(Workspace(server.db), user)[1] == [("Ada lives in Hull", "pruned")]
+
+
 def test_the_opentelemetry_sdk(server, workspace, tmp_path):
     provider = TracerProvider(resource=Resource({"service.name": "Shop"}))
     with (tmp_path / "spans.json").open("w") as file:
@@ -128,11 +140,12 @@ def test_the_tracer_waits_for_a_server_and_the_routes_have_limits(workspace):
         for path in ("/api/events", "/v1/traces"):
             with httpx.Client(base_url=server.url, trust_env=False) as client:
                 assert client.post(path, content="{}").status_code == 401
+                assert path == "/api/events" or "Sign in" in client.post(path, content="{}").json()["message"]
                 client.headers["Authorization"] = f"Bearer {SECRET}"
                 assert client.post(path, content="{").status_code == 400
                 assert (
                     client.post(
-                        path, content=gzip.compress(b" " * 2**24), headers={"Content-Encoding": "gzip"}
+                        path, content=gzip.compress(b" " * 2**27), headers={"Content-Encoding": "gzip"}
                     ).status_code
                     == 413
                 )

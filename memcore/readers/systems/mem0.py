@@ -1,5 +1,6 @@
 """What Mem0's `add` and `get_all` return, alone or logged with the call's arguments."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -13,7 +14,7 @@ from memcore.readers.systems.log import Dump, Log, Logs, split_speaker
 
 SYSTEM = "Mem0"
 ACTIONS = {"ADD": "add", "UPDATE": "update", "DELETE": "delete", "NONE": "update", "NOOP": "update"}
-OWNERS = ("user_id", "userId", "agent_id", "run_id")
+OWNERS = ("user_id", "userId", "agent_id", "run_id", "app_id")
 
 
 def recognises(node: Node) -> bool:
@@ -26,29 +27,53 @@ def recognises(node: Node) -> bool:
 
 def read(dumps: Sequence[Dump]) -> list[History]:
     logs = Logs("Mem0 results")
-    for dump in dumps:
-        listed = []
-        for record in (
-            each.holding({"results": each.value}) if isinstance(each.value, list) else each for each in dump.records
-        ):
-            result = record.get("result") or record
-            memories = (
-                result.items()
-                if isinstance(result.value, list)
-                else [result]
-                if result.has("memory")
-                else result.items("results")
-            )
-            if result.has("relations"):
-                result.skip("Graph relations")
-            if record.has("messages") or any(memory.has("event") for memory in memories):
-                _read_call(record, memories, logs.of(record, SYSTEM, record.optional_text(*OWNERS) or dump.stem))
-            else:
-                listed += [(memory.optional_moment("updated_at", "created_at"), memory) for memory in memories]
-        for at, memory in sorted(listed, key=lambda each: in_order(each[0])):
-            log = logs.of(memory, SYSTEM, memory.optional_text(*OWNERS) or dump.stem)
-            log.change(memory, action="upsert", id=memory.optional_text("id"), text=memory["memory"].text(), at=at)
+    listed: list[tuple[datetime | None, Node, str]] = []
+    pages = []
+    for stem, record in ((dump.stem, record) for dump in dumps for record in dump.records):
+        record = record.holding({"results": record.value}) if isinstance(record.value, list) else record
+        result = record.get("result") or record
+        memories = _memories(result)
+        if result.has("relations"):
+            result.skip("Graph relations")
+        if record.has("messages") or any(memory.has("event") or _is_queued(memory) for memory in memories):
+            _read_call(record, memories, logs.of(record, SYSTEM, _owner(record) or stem))
+        else:
+            listed += [(memory.optional_moment("updated_at", "created_at"), memory, stem) for memory in memories]
+            pages += [result] if result.has("count") else []
+    for at, memory, stem in sorted(listed, key=lambda each: in_order(each[0])):
+        log = logs.of(memory, SYSTEM, _owner(memory) or stem)
+        log.change(memory, action="upsert", id=memory.optional_text("id"), text=memory["memory"].text(), at=at)
+    _report_missing(pages)
     return _with_people_in_one_role(logs.histories())
+
+
+def _memories(result: Node) -> list[Node]:
+    if isinstance(result.value, list):
+        return result.items()
+    return [result] if result.has("memory") else result.items("results") or [result] * _is_queued(result)
+
+
+def _is_queued(result: Node) -> bool:
+    return not result.has("event") and not result.has("memory") and result.has("status")
+
+
+def _owner(node: Node) -> str | None:
+    """The hosted client may be given it in `filters`."""
+    filters = node.get("filters")
+    parts = [node, filters, *filters.items("AND")] if filters else [node]
+    return next(filter(None, (part.optional_text(key) for key in OWNERS for part in parts)), None)
+
+
+def _report_missing(pages: Sequence[Node]) -> None:
+    """Each page of the hosted `get_all` says how many memories its whole listing has."""
+    by_total = defaultdict(list)
+    for page in pages:
+        by_total[int(page["count"].number())].append(page)
+    for total, some in by_total.items():
+        if total > 0 and (partial := next((page for page in some if len(page.items("results")) < total), None)):
+            here = len({memory.optional_text("id", "memory") for page in some for memory in page.items("results")})
+            missing = -here % total if here else total  # two users' listings may have the same total
+            partial.skip("Memories on pages of get_all that were not given", missing)
 
 
 def _with_people_in_one_role(histories: list[History]) -> list[History]:
@@ -71,8 +96,8 @@ def _read_call(record: Node, memories: Sequence[Node], log: Log) -> None:
     if messages := record.get("messages"):
         _read_messages(messages, at, log)
     for memory in memories:
-        if not memory.has("event") and memory.has("status"):
-            memory.skip("Calls that the hosted service had only queued")
+        if _is_queued(memory):
+            memory.skip("Calls that the hosted service had only queued, whose memories are not in the file")
             continue
         log.change(
             memory,

@@ -13,8 +13,10 @@ from memcore.analysis.audit.report import Report
 from memcore.analysis.audit.support import Support
 from memcore.engines.local import words
 from memcore.engines.local.english import questions
+from memcore.model.answers import Answer
 from memcore.model.conversation import GoldMemory
 from memcore.model.findings import FLAG_AT, Finding
+from memcore.model.history import UPDATE_SEARCH
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 
@@ -47,8 +49,8 @@ def compare_memories(
         for (number, point), in_dialogue, in_memory in zip(points.items(), said, held, strict=True):
             judged = _Point(str(number), point, session, in_dialogue, run, report)
             judged.note_doubt()
-            if point.replaces:
-                judged.judge_update(dialogue)
+            if is_judged_as_update(run, number):
+                judged.judge_update(dialogue, search_for(run, number))
             else:
                 judged.judge_integrity(in_memory)
         _judge_accuracy([unit for unit in session.units if unit.id not in seen], points, checked, dialogue, report)
@@ -143,16 +145,17 @@ class _Point:
                 words=held.words,
             )
 
-    def judge_update(self, dialogue: Corpus) -> None:
-        live, text = self.run.live_at(self.session.last_step), self.point.text
-        [near] = dialogue.judge.rows(dialogue.embed([text]), dialogue.embed([unit.text for unit in live]))
-        nearest = [live[row] for row in sorted(near.argsort()[-RETRIEVED:])]
-        [held] = support.check(_as_corpus(nearest, dialogue), [text])
+    def judge_update(self, dialogue: Corpus, search: Answer | None) -> None:
+        """On what the system's own search found, if that is recorded."""
+        text = self.point.text
+        nearest, others = _found_by(search, self.run) if search else (self._nearest(dialogue), [])
+        [held] = support.check(_as_corpus(nearest, dialogue, others), [text])
         clashing = [unit for unit in nearest if memories.clash(unit.text, text, dialogue.judge)]
+        is_outdated = bool(clashing) or any(memories.clash(other, text, dialogue.judge) for other in others)
         misstated = self._holder([unit for unit in nearest if unit in self.session.units])
         if held.verdict == "unchecked":
             self._judge("update", "unchecked")
-        elif integrity(held) == "full" and not clashing:
+        elif integrity(held) == "full" and not is_outdated:
             self._judge("update", "correct")
         elif (
             held.kind in ("wrong_date", "wrong_number", "wrong_person", "contradicted")
@@ -169,7 +172,7 @@ class _Point:
             )
         else:
             self._judge("update", "omission")
-            reason = "The old fact is still live." if clashing else "Memory does not hold all of this update."
+            reason = "The old fact is still live." if is_outdated else "Memory does not hold all of this update."
             if not self.is_doubtful:
                 self._find(
                     "updating",
@@ -178,6 +181,11 @@ class _Point:
                     reason,
                     related=tuple(unit.id for unit in clashing),
                 )
+
+    def _nearest(self, dialogue: Corpus) -> list[Unit]:
+        live = self.run.live_at(self.session.last_step)
+        [near] = dialogue.judge.rows(dialogue.embed([self.point.text]), dialogue.embed([unit.text for unit in live]))
+        return [live[row] for row in sorted(near.argsort()[-RETRIEVED:])]
 
     def _holder(self, units: Sequence[Unit]) -> Unit | None:
         wanted = words.term_set(self.point.text)
@@ -209,6 +217,24 @@ class _Point:
         )
 
 
+def search_for(run: Snapshot, position: int) -> Answer | None:
+    """The system's own search for the gold memory at this position."""
+    return run.answers.get(UPDATE_SEARCH.format(position))
+
+
+def is_judged_as_update(run: Snapshot, position: int) -> bool:
+    """As in HaluMem's scripts, an update for which the system found nothing is judged for integrity instead."""
+    search = search_for(run, position)
+    return bool(search.context if search else run.gold.memories[position].replaces)
+
+
+def _found_by(search: Answer, run: Snapshot) -> tuple[list[Unit], list[str]]:
+    """The results that are units of the run, oldest first, and the texts of the rest."""
+    ranks = {each.fused.rank for each in search.candidates if each.fused}
+    others = [line for rank, line in enumerate(search.context.splitlines(), 1) if rank not in ranks]
+    return sorted((run.units[id] for id in sorted(search.read)), key=lambda unit: unit.version.step), others
+
+
 def integrity(held: Support) -> str:
     if held.verdict == "unchecked":
         return "unchecked"
@@ -236,10 +262,10 @@ def _judge_accuracy(
         report.judge("accuracy", unit.id, unit.version.step, verdict, in_gold=bool(similarity >= IN_GOLD))
 
 
-def _as_corpus(units: Sequence[Unit], dialogue: Corpus) -> Corpus:
+def _as_corpus(units: Sequence[Unit], dialogue: Corpus, others: Sequence[str] = ()) -> Corpus:
     facts = [(unit.version.step, unit.version.fact) for unit in units]
     said = [of_memory(fact.text, fact.speaker, step, fact.said_on) for step, fact in facts]
-    return Corpus(said, dialogue.judge, is_english=dialogue.is_english)
+    return Corpus([*said, *map(of_memory, others)], dialogue.judge, is_english=dialogue.is_english)
 
 
 def sessions(run: Snapshot) -> list[Session]:

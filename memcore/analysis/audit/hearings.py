@@ -86,16 +86,13 @@ def against_gold(run: Snapshot) -> Iterator[Hearing]:
         for number, point in session.points.items():
             details = point.model_dump(include={"category", "must_not_store"}) | {"gold": point.text}
             details["weight"] = 1 if point.importance is None else point.importance
-            if point.replaces:
-                nearest = _nearest(run.live_at(session.last_step), " ".join([point.text, *point.replaces]))
-                updates.append(
-                    Item(
-                        str(number),
-                        session.last_step,
-                        {"old": point.replaces, "new": point.text, "memories": nearest},
-                        details,
-                    )
-                )
+            if gold.is_judged_as_update(run, number):
+                if search := gold.search_for(run, number):
+                    held = search.context.splitlines()
+                else:
+                    held = _nearest(run.live_at(session.last_step), " ".join([point.text, *point.replaces]))
+                data: dict[str, object] = {"old": point.replaces, "new": point.text, "memories": held}
+                updates.append(Item(str(number), session.last_step, data, details))
             else:
                 points.append(Item(str(number), session.last_step, {"text": point.text}, details))
         yield from (Hearing("integrity", some, memories) for some in _in_parts(points, MOST_ITEMS))
@@ -109,7 +106,8 @@ def against_gold(run: Snapshot) -> Iterator[Hearing]:
         Item(
             question.id,
             step,
-            {"question": question.text, "gold": right.answer, "answer": None if answer.abstained else answer.text},
+            {"question": question.text, "gold": right.answer, "answer": None if answer.abstained else answer.text}
+            | ({"evidence": right.memories} if right.memories else {}),
             {"question": question.id, "gold": right.answer, "category": right.category},
         )
         for step, question, answer in run.asked()

@@ -18,7 +18,7 @@ from memcore.model.snapshot import Snapshot
 from memcore.model.units import Span
 from memcore.pipeline import scope
 
-VERSION = "2"
+VERSION = "3"
 """Raised whenever a large model is asked something new. A user's own prompts add to it."""
 Result = tuple[Judgement, Finding | None]
 UNSURE = (0.3, 0.7)

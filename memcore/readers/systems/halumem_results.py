@@ -3,18 +3,24 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import count
 
-from memcore.model.history import Change, Entry, History, Lookup, Result
+from memcore.model.history import UPDATE_SEARCH, Change, Entry, History, Lookup, Result
+from memcore.model.text import well_formed
 from memcore.readers import halumem
 from memcore.readers.document import Node
 from memcore.readers.systems.log import Dump
 
 FORMAT = "HaluMem results"
-# Each system's context is a list in a style of its own, mostly with a time before each memory.
-BEFORE_A_MEMORY = re.compile(r"(?:[-*] )?(?:\[?\d{4}-\d\d-\d\d[\dT :.+Z-]*\]?:? )?")
-SYSTEMS = {name.lower(): name for name in ("Mem0", "Zep", "Memobase", "Supermemory", "MemOS")}
+# Each system's context is a list in a style of its own, mostly with a time before or after each memory.
+AROUND_A_MEMORY = re.compile(r"^(?:[-*] )?(?:\[?\d{4}-\d\d-\d\d[\dT :.+Z-]*\]?:? )?| \(event_time: [^()]*\)$")
+# Zep and Memobase put instructions around their lists.
+TEMPLATE = re.compile(r"^\s*(?:<FACTS>|<memory>|# Memory)\s*$", re.MULTILINE)
+GRAPH_RELATION = re.compile(r'"(?:source|relationship|target)": ')
+HEADING = re.compile(r"\W*|#+ .*|.*:")
+SYSTEMS = {name.lower(): name for name in ("Mem0", "Zep", "Memobase", "Supermemory", "MemOS")} | {"memzero": "Mem0"}
 
 
 def recognises(node: Node) -> bool:
@@ -35,6 +41,8 @@ def _history(node: Node, stem: str) -> History:
         said[message.session].append(message)
     entries: list[Entry] = []
     before: set[str] = set()
+    stored: dict[str, str] = {}
+    positions = count()
     for number, session in enumerate(node.items("sessions")):
         entries += said[str(number)]
         listed = [memory.text() for memory in session.items("extracted_memories")]
@@ -42,9 +50,11 @@ def _history(node: Node, stem: str) -> History:
         entries += [Change(action="add", text=text) for text in listed if text not in repeated]
         session.skip("Memories that the session before listed too", sum(text in repeated for text in listed))
         before = set(listed) or before
-        entries += [_lookup(question, next(questions).id) for question in session.items("questions")]
-        searched = sum(bool(point.items("memories_from_system")) for point in session.items("memory_points"))
-        session.skip("The benchmark's own searches for updates (memories_from_system)", searched)
+        stored |= {_bare(text): text for text in listed}
+        for point, position in zip(session.items("memory_points"), positions, strict=False):
+            if point.has("memories_from_system") and point.flag("is_update"):
+                entries.append(_update_search(point, position, stored))
+        entries += [_lookup(question, next(questions).id, stored) for question in session.items("questions")]
     system = next((name for word, name in SYSTEMS.items() if word in stem.lower()), stem)
     return History(
         name=transcript.conversation.id, system=system, format=FORMAT, entries=tuple(entries), gold=transcript.gold
@@ -56,21 +66,45 @@ def _repeats(listed: Sequence[str], before: set[str]) -> bool:
     return len(before.intersection(listed)) > max(1, len(before) / 2)
 
 
-def _lookup(node: Node, id: str) -> Lookup:
+def _update_search(point: Node, position: int, stored: Mapping[str, str]) -> Lookup:
+    """Its context has a line for each result."""
+    found = list(filter(None, (each.text().strip() for each in point.items("memories_from_system"))))
+    return Lookup(
+        id=UPDATE_SEARCH.format(position),
+        query=point["memory_content"].text(),
+        context="\n".join(" ".join(text.splitlines()) for text in found),
+        results=tuple(_result(text, stored) for text in found),
+    )
+
+
+def _lookup(node: Node, id: str, stored: Mapping[str, str]) -> Lookup:
     context = node.optional_text("context") or ""
     return Lookup(
         id=id,
         query=node["question"].text(),
         context=context,
-        results=tuple(Result(text=text) for text in _memories(context)),
+        results=tuple(_result(text, stored) for text in _memories(context)),
         answer=node.optional_text("system_response"),
     )
 
 
 def _memories(context: str) -> Iterator[str]:
-    for line in context.splitlines():
-        text = line.strip().removesuffix(",")
+    lines = [line.strip() for line in context.splitlines()]
+    if TEMPLATE.search(context):
+        yield from (line for line in lines if line.startswith("- "))
+        return
+    for line in lines:
+        if GRAPH_RELATION.match(line) or HEADING.fullmatch(line):
+            continue
         with suppress(ValueError):
-            text = json.loads(text) if text.startswith('"') else text
-        if len(text) > 1 and not text.endswith(":"):  # not a bracket, and not a heading
-            yield BEFORE_A_MEMORY.sub("", text, count=1)
+            line = well_formed(json.loads(line.removesuffix(","))) if line.startswith('"') else line
+        yield line
+
+
+def _result(text: str, stored: Mapping[str, str]) -> Result:
+    """In the words in which it was stored, which may have had a bullet too."""
+    return Result(text=stored.get(bare := _bare(text), bare))
+
+
+def _bare(text: str) -> str:
+    return AROUND_A_MEMORY.sub("", text.strip())

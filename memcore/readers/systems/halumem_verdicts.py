@@ -57,12 +57,13 @@ def read(dumps: Sequence[Dump]) -> list[Verdicts]:
 
 def _verdict(record: Node, measure: Measure) -> Verdict:
     _, field, meanings = LISTS[measure]
+    in_gold = record.get("is_included_in_golden_memories")
     return Verdict(
         measure=measure,
         session=record["ssession_id" if record.has("ssession_id") else "session_id"].text(),  # HaluMem's spelling
         text=record["question" if measure == "answer" else "memory_content"].text(),
         answer=record.optional_text("system_response"),
         verdict=meanings.get((record.optional_text(field) or "").lower().removesuffix(".0"), "unchecked"),
-        in_gold=str(record.value.get("is_included_in_golden_memories")).lower() == "true",
+        in_gold=in_gold is not None and str(in_gold.value).lower() == "true",
         place=record.place,
     )

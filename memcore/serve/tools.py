@@ -28,6 +28,8 @@ INSTRUCTIONS = (
 )
 MOST_STEPS_TO_AUDIT = 300
 """A longer audit would outlast a client's patience."""
+DESTRUCTIVE = ("forget", "consolidate", "end_session", "start_session", "remember")
+"""The tools that can take a fact out of memory. The last two end a session that was left open, which prunes."""
 InSpace = Annotated[str | None, Field(description="Keeps users or projects apart. Leave it out for the default.")]
 OfRun = Annotated[str | None, Field(description="A run's id, from list_runs, in place of a space.")]
 UnitId = Annotated[str, Field(description="Such as u3.2, from recall or remember.")]
@@ -199,7 +201,7 @@ def server(workspace: Workspace, only: str | None = None) -> MCPServer:
     made = _StrictServer("MemLens", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
     for name in (name for name in vars(Tools) if not name.startswith("_")):
         hints = ToolAnnotations(
-            read_only_hint=name in ("why", "list_runs"), destructive_hint=name == "forget", open_world_hint=False
+            read_only_hint=name in ("why", "list_runs"), destructive_hint=name in DESTRUCTIVE, open_world_hint=False
         )
         made.add_tool(_with_tool_errors(getattr(tools, name)), annotations=hints)
     return made

@@ -56,7 +56,9 @@ async def refusal(client, tool, **arguments):
 
 
 async def a_day_of_use(client, space):
-    assert {"remember", "recall", "forget"} <= {tool.name for tool in (await client.list_tools()).tools}
+    destroys = {tool.name: tool.annotations.destructive_hint for tool in (await client.list_tools()).tools}
+    assert all(destroys[name] for name in ("forget", "consolidate", "end_session", "start_session", "remember"))
+    assert destroys["recall"] is False
     assert (await call(client, "start_session"))["context"] == ""
     await call(client, "remember", text="I live in Leeds.", speaker="Ola")
     [change] = (await call(client, "remember", text="I moved to Hull.", speaker="Ola"))["changes"]

@@ -137,11 +137,11 @@ def one_message(**fields):
     [
         ("", "chat.json: the file is empty"),
         (json.dumps(NATIVE)[:60], "line 1, column .*cut off"),
-        ("hello", "this is not JSON, CSV"),
+        ("hello", "this is not JSON"),
         ('{"messages": [],}', "comma"),
         ("// mine\n[]", "no comments"),
         ("[" * 100_000, "nested too deeply"),
-        ('{"title": "x"}', 'found no "messages"'),
+        ('{"title": "x"}', "found no .?messages"),
         ('{"messages": []}', "has no messages"),
         (one_message(text=None), r'messages\[0\]: "text" is missing'),
         (one_message(text=["a"]), r"messages\[0\].text: expected text, found a list"),

@@ -65,6 +65,7 @@ def test_a_third_speaker(chat):
         "Good news: I found one.",
         "The two are:\nDjango: large.\nFlask: small.",
         "09:00 Breakfast: eggs.",
+        "1. Holstein: A large breed.",
     ],
 )
 def test_labels_in_a_reply_are_text_and_are_reported(person, rest):
@@ -124,6 +125,7 @@ def test_the_sections_of_a_document_are_not_speakers(document):
         "2024-03-15 21:05 | {}: {}",
         "[2024-03-15 21:05] <{}> {}",
         "2024-03-15 21:05 [{}] {}",
+        "\x1b[32m2024-03-15 21:05\x1b[0m {}: {}",
         "15/03/2024 21:05 {}: {}",
         "Fri, 15 Mar 2024 21:05 {}: {}",
         "March 15, 2024 at 9:05\u202fPM - {}: {}",

@@ -23,8 +23,10 @@ def recognises(source: Source) -> bool:
     turns = _turns(lines)
     names = {turn.name for turn in turns}
     is_dense = 2 * len(turns) >= sum(bool(line.strip()) for line in lines)
-    takes_turns = len(names) > 1 and (len(turns) > len(names) or all(turn.at for turn in turns))
-    return bool(turns) and (is_dense or takes_turns or speakers.has_both_sides(names))
+    takes_turns = len(names) > 1 and (
+        len(turns) > len(names) or all(turn.at for turn in turns) or speakers.has_assistant(names)
+    )
+    return bool(turns) and (is_dense or takes_turns)
 
 
 def read(source: Source, context: Context) -> list[Transcript]:
@@ -42,6 +44,7 @@ def read(source: Source, context: Context) -> list[Transcript]:
     is_headed = all(headings.markup_of(lines[turn.line]) and not turn.words for turn in turns)
     is_log = all(prefixes.is_log_entry(lines[turn.line]) for turn in turns)
     builder, names = Builder(whole, "Markdown" if is_headed else "plain text"), {turn.name for turn in turns}
+    roles = {name: role_of(name, names) for name in names}
     for turn, end in zip(turns, [*(turn.line for turn in turns[1:]), len(lines)], strict=True):
         node, rest = nodes[turn.line], nodes[turn.line + 1 : end]
         rest = _until_next_entry(rest) if is_log else rest
@@ -50,7 +53,7 @@ def read(source: Source, context: Context) -> list[Transcript]:
             each.skip(speakers.FOLDED, bool(is_alike))
         text = RULE.sub("", "\n".join([turn.words, *(each.value for each in rest)]).strip()).rstrip()
         at, name = _time(node.holding(turn.at)), _speaker(node.holding(turn.name), names)
-        builder.message(node, text=text, role=role_of(name, names), speaker=name, session=day_of(at), at=at)
+        builder.message(node, text=text, role=roles[name], speaker=name, session=day_of(at), at=at)
     return [builder.build(source.stem)]
 
 
@@ -69,7 +72,7 @@ def _prefixes(lines: Sequence[str]) -> list[Prefix]:
     return [prefix for number, line in prefixes.outside_code(lines) if (prefix := prefixes.read(line, number))]
 
 
-def _until_next_entry(nodes: Sequence[Node]) -> Sequence[Node]:
+def _until_next_entry(nodes: list[Node]) -> list[Node]:
     end = next((i for i, node in enumerate(nodes) if prefixes.is_log_entry(node.value)), len(nodes))
     for node in nodes[end:]:
         node.skip("Lines of the log that nobody said", bool(node.value.strip()))

@@ -38,6 +38,7 @@ PREFIXES = [
 ]
 # With no time before them, these would as often be HTML or a footnote.
 LOG_PREFIX = re.compile(rf"(?P<markup>[<\[])[@+]?(?P<name>{NAME})[>\]] +")
+COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 MOST_WORDS = 6
 LONGEST_OPENING = 300
 
@@ -55,8 +56,8 @@ class Prefix:
 
 
 def lines_of(text: str) -> list[str]:
-    """Not `splitlines`, which also cuts at characters that no editor counts as the end of a line."""
-    return re.split(r"\r\n|\r|\n", text)
+    """Without a terminal's colours. `splitlines` would also cut at characters where no editor ends a line."""
+    return re.split(r"\r\n|\r|\n", COLOUR.sub("", text))
 
 
 def read(line: str, number: int) -> Prefix | None:

@@ -13,7 +13,7 @@ from memcore.readers.prefixes import Prefix
 NOT_SPEAKERS = re.compile(
     r"note|p\.?s\.?|example|edit|title|date|subject|warning|tip|summary|source|log|participants|attendees|"
     r"today|tomorrow|yesterday|(?:mon|tues|wednes|thurs|fri|satur|sun)day(?: \d.*| morning| afternoon| evening)?|"
-    r"(?:step|day|week|option|part|session|chapter) \d+",
+    r"(?:step|day|week|option|part|session|chapter) \d+|\d+\. .*|\+ .*",
     re.IGNORECASE,
 )
 PARTICLES = frozenset([
@@ -127,4 +127,5 @@ def _signs(name: str, uses: Sequence[_Use], *, has_roles: bool) -> int:
     recurs = len({use.turn if has_roles else use.prefix.line for use in uses}) > 1
     said = [use.prefix.words for use in uses]
     is_speech = any(FIRST_PERSON.search(each) or (each[:1].isupper() and not has_roles) for each in said)
-    return 2 * any(use.is_answered for use in uses) + recurs + is_speech + (not is_ordinary(name))
+    is_answered = any(use.is_answered for use in uses) and _oddness(name) < CONCLUSIVE
+    return 2 * is_answered + recurs + is_speech + (not is_ordinary(name))

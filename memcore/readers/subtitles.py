@@ -46,9 +46,10 @@ def read(source: Source, context: Context) -> list[Transcript]:
     lines = list(_spoken(_payloads(prefixes.lines_of(text), source.name, context), rolls=bool(WORD_TIME.search(text))))
     messages = _joined(lines if any(line.speaker for line in lines) else list(_named(lines)))
     names = {message.speaker or UNNAMED for message in messages}
+    roles = {name: role_of(name, names) for name in names}
     for message in messages:
         name = message.speaker or UNNAMED
-        builder.message(message.node, text=message.text, role=role_of(name, names), speaker=name)
+        builder.message(message.node, text=message.text, role=roles[name], speaker=name)
     return [builder.build(source.stem)]
 
 

@@ -52,7 +52,7 @@ class _Entry:
 
 
 def recognises(source: Source) -> bool:
-    stamps = list(filter(None, map(_stamp, source.opening.splitlines()[:LINES_BEFORE_CHAT])))
+    stamps = list(filter(None, map(_stamp, prefixes.lines_of(source.opening)[:LINES_BEFORE_CHAT])))
     return bool(stamps) and not any(LOGGED.match(stamp.string, stamp.end()) for stamp in stamps)
 
 

@@ -309,7 +309,10 @@ def store_contents(workspace: Workspace, contents: "Contents") -> "Stored":
     from memcore.importing import storing
 
     if contents.transcripts:
-        raise InputError(f'"{contents.names[0]}" is a conversation with no memories. "memlens replay" takes those.')
+        raise InputError(
+            f'"{contents.names[0]}" is a conversation with no memories. "memlens replay" takes those. '
+            'If its lines are memories, say "--as memories".'
+        )
     return storing.store(database_of(workspace), contents)
 
 

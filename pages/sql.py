@@ -4,7 +4,7 @@ import streamlit as st
 
 from memcore.model.errors import InputError
 from memcore.model.text import plural
-from memcore.readers import tables
+from memcore.readers import delimited
 from memcore.store import sandbox
 from memcore.store.examples import EXAMPLES
 from memcore.ui import session
@@ -42,7 +42,7 @@ with main:
         st.stop()
     count = ("The first " if table.is_cut else "") + plural(len(table.rows), "row")
     bar.text(count + (f", of which {results.ROWS_SHOWN} are shown" if len(table.rows) > results.ROWS_SHOWN else ""))
-    content = tables.write(table.columns, table.rows)
+    content = delimited.write(table.columns, table.rows)
     bar.download_button("CSV", content, "result.csv", icon=":material/download:", type="tertiary", on_click="ignore")
     if figure := results.figure(table):
         chart(figure)

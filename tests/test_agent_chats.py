@@ -35,7 +35,8 @@ def dialogue(value):
 
 
 def skipped(value):
-    return {each.split(": ")[0]: int(each.split(": ")[1].split(",")[0]) for each in contents_of(lines([value])).skipped}
+    counted = (each.split(": ") for each in contents_of(lines([value])).skipped if not each.startswith("Fields"))
+    return {what: int(rest.split(",")[0]) for what, rest, *_ in counted}
 
 
 def claude(id, parent, words, sender="human"):

@@ -99,6 +99,12 @@ def test_rows_that_the_first_release_stranded_are_recovered(stored, folder, use)
     assert files.beside(wal, ".kept").exists()
 
 
+def test_a_stranded_wal_does_not_block_a_restored_backup(stored, original):
+    crashes.strand_rows(stored.path)
+    shutil.copyfile(original / crashes.DB, stored.path)
+    assert len(stored.runs()) == 2 and files.beside(stored.path, ".rewrite.wal.kept").exists()
+
+
 def test_a_flipped_byte_is_harmless_or_named(stored, folder):
     whole, chance, refused = stored.path.read_bytes(), random.Random(0), 0
     for place in (10, 5000, 9000, *chance.sample(range(len(whole)), 12)):
@@ -167,7 +173,9 @@ def test_a_reply_waits_for_a_program_that_holds_the_file(server, workspace, monk
 
 def test_a_retry_with_a_refused_key_keeps_the_good_steps(server, workspace):
     server.fault = lambda _, data, __: says("") if "bees" in str(data["messages"]) else None
-    run = workspace.replay(talk("Ola: I keep bees.", "2024-05-01 Ola: I row a red boat."), Settings(llm=["compress"], model="m"))
+    run = workspace.replay(
+        talk("Ola: I keep bees.", "2024-05-01 Ola: I row a red boat."), Settings(llm=["compress"], model="m")
+    )
     units = workspace.units(run.id)
     server.fault = lambda *_: refuses(401, "No")
     with pytest.raises(MemLensError, match="refused the key"):

@@ -12,7 +12,6 @@ from memcore.cli.reading import Reading, reading_options
 from memcore.cli.runs import describe
 from memcore.cli.thresholds import Thresholds
 from memcore.importing import survey
-from memcore.readers.sources import Source
 from memcore.workspace import open_trace, store_contents
 
 
@@ -40,7 +39,7 @@ def import_(
     if audit is False and thresholds.conditions:
         raise click.UsageError("--fail-if needs the audit, so it cannot go with --no-audit.")
     reading = replace(reading, choices=replace(reading.choices, system=system, judge=judge))
-    contents = reading.contents(partial(survey.of_files, list(map(Source.at, files))))
+    contents = reading.contents(partial(survey.of_files, reading.sources(files)))
     workspace = open_workspace(db, must_exist=False)
     stored = store_contents(workspace, contents)
     if contents.labels:

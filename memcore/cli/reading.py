@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
@@ -12,7 +13,16 @@ from memcore.importing.survey import Choices, Contents
 from memcore.model.errors import AmbiguousDateError, InputError
 from memcore.readers.choices import Cast
 from memcore.readers.context import Context
+from memcore.readers.hints import MEANINGS, Hint, Kind, UnknownFieldsError
+from memcore.readers.sources import Source
 from memcore.views import preview as previews
+
+
+def _pairs(_: click.Context, __: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+    if not all(all(each.partition("=")) for each in given):
+        raise click.BadParameter('Write it like "text=body".')
+    return dict(each.split("=", 1) for each in given)
+
 
 _REPEATED: dict[str, Any] = {"multiple": True, "metavar": "SPEAKER"}
 _OPTIONS = [
@@ -29,6 +39,20 @@ _OPTIONS = [
     click.option("--user", metavar="NAME", help='The name of the speaker whom the file only calls "User".'),
     click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024, if the file does not show."),
     click.option("--skip-faulty", is_flag=True, help="Report and leave out a chat that cannot be read, and go on."),
+    click.option(
+        "--as", "kind", type=click.Choice(list(MEANINGS)), help="What the (first) file is, if it is mistaken."
+    ),
+    click.option(
+        "--field",
+        "fields",
+        metavar="MEANING=FIELD",
+        multiple=True,
+        callback=_pairs,
+        help='For a table or JSON of your own, as in "text=turns.body" or "memory=note". May be repeated.',
+    ),
+    click.option(
+        "--encoding", metavar="NAME", help="That of the (first) file, such as windows-1250, if it is misread."
+    ),
 ]
 
 
@@ -36,13 +60,21 @@ _OPTIONS = [
 class Reading:
     context: Context
     choices: Choices
+    hint: Hint
+    encoding: str | None
 
-    def contents(self, read: Callable[[Context], Contents]) -> Contents:
+    def sources(self, paths: Sequence[Path]) -> list[Source]:
+        return [Source.at(paths[0], self.encoding), *map(Source.at, paths[1:])]
+
+    def contents(self, read: Callable[[Context, Hint], Contents]) -> Contents:
         """Ends the command, if it is only to preview."""
         try:
-            contents = read(self.context).chosen(self.choices)
+            contents = read(self.context, self.hint).chosen(self.choices)
         except AmbiguousDateError as error:
             raise InputError(f"{error} Use --day-first or --month-first.") from None
+        except UnknownFieldsError as error:
+            advice = "Say which is which, as in --field text=NAME --field speaker=NAME, or --field memory=NAME."
+            raise InputError(f"{error} {advice}") from None
         summary = previews.summarize(contents)
         for note in [*(f"Skipped. {each}" for each in contents.skipped), *summary.warnings]:
             click.echo(note, err=True)
@@ -58,10 +90,12 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def with_reading(
         *, preview: bool, pick: Sequence[str], as_sessions: str | None, person: Sequence[str], assistant: Sequence[str],
-        user: str | None, day_first: bool | None, skip_faulty: bool, **others: Any,
+        user: str | None, day_first: bool | None, skip_faulty: bool, kind: Kind | None, fields: dict[str, str],
+        encoding: str | None, **others: Any,
     ) -> None:  # fmt: skip
         choices = Choices(pick, Cast(person, assistant, user), as_sessions)
-        command(reading=Reading(Context(day_first, skip_faulty, preview), choices), **others)
+        context = Context(day_first, skip_faulty, preview)
+        command(reading=Reading(context, choices, Hint(kind, fields), encoding), **others)
 
     for option in reversed(_OPTIONS):
         option(with_reading)

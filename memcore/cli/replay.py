@@ -17,7 +17,6 @@ from memcore.cli.thresholds import Thresholds
 from memcore.importing import survey
 from memcore.model.calls import Endpoint
 from memcore.model.run import Run, Settings
-from memcore.readers.sources import Source
 from memcore.workspace import Workspace, open_runs
 
 
@@ -50,7 +49,9 @@ def replay(
     """
     if no_audit and thresholds.conditions:
         raise click.UsageError("--fail-if needs the audit, so it cannot go with --no-audit.")
-    transcripts = reading.contents(partial(survey.of_conversations, Source.at(file))).transcripts
+    if reading.hint.is_memories:
+        raise click.UsageError('Memories go to "memlens import".')
+    transcripts = reading.contents(partial(survey.of_conversations, reading.sources([file])[0])).transcripts
     if settings.llm or estimate:
         from memcore.engines.llm.estimate import tokens
 

@@ -6,7 +6,7 @@ import click
 
 from memcore.cli.options import database_option, emit, open_workspace
 from memcore.model.errors import InputError
-from memcore.readers import tables
+from memcore.readers import delimited
 from memcore.store import sandbox
 from memcore.workspace import database_of
 
@@ -21,7 +21,7 @@ def sql(query: str, db: Path | None, form: str, rows: int, seconds: int) -> None
     """Run a query that only reads, and print a line for each row. docs/trace.md has the views."""
     table = sandbox.query(database_of(open_workspace(db)), query, seconds=seconds, rows=rows)
     if form == "csv":
-        click.echo(tables.write(table.columns, table.rows), nl=False)
+        click.echo(delimited.write(table.columns, table.rows), nl=False)
     elif len(set(table.columns)) < len(table.columns):
         raise InputError("Two columns have the same name. Name them apart with AS.")
     for row in table.rows if form == "jsonl" else ():

@@ -2,21 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, islice, repeat
 from types import ModuleType
 
 from memcore import readers
 from memcore.model.conversation import Message, Transcript
 from memcore.model.errors import InputError
 from memcore.model.findings import other_judge
-from memcore.model.history import History
+from memcore.model.history import Change, History, Lookup
 from memcore.model.labels import Label
-from memcore.readers import choices, systems
+from memcore.readers import choices, fields, memory_files, sqlite, tables
 from memcore.readers.choices import Cast
 from memcore.readers.context import Context
+from memcore.readers.hints import NO_HINT, Hint
 from memcore.readers.sources import Source
-from memcore.readers.systems import events, halumem_verdicts, langgraph, lists, mem0_history
+from memcore.readers.systems import halumem_verdicts, langgraph
 from memcore.readers.systems.halumem_verdicts import Verdicts
 from memcore.readers.systems.log import Dump
 from memcore.review import exchange
@@ -42,6 +44,7 @@ class Contents:
     labels: Sequence[Label] = ()
     skipped: tuple[str, ...] = ()
     bundles: Sequence[Bundle] = ()
+    notes: tuple[str, ...] = ()
 
     @property
     def is_for_replay(self) -> bool:
@@ -57,6 +60,10 @@ class Contents:
         said = [message for each in self.transcripts for message in each.conversation.messages]
         return said + [message for history in self.histories for message in history.messages]
 
+    @property
+    def memories(self) -> list[str]:
+        return [e.text for history in self.histories for e in history.entries if isinstance(e, Change) and e.text]
+
     def chosen(self, wanted: Choices) -> "Contents":
         picked = choices.pick(self.names, wanted.picks)
         wanted.cast.check(dict.fromkeys(message.speaker for message in self.messages))
@@ -69,61 +76,83 @@ class Contents:
         verdicts = [replace(each, judge=other_judge(wanted.judge or each.judge)) for each in self.verdicts]
         skipped = self.skipped
         if histories and transcripts:
-            if asked := sum(len(each.conversation.questions) for each in transcripts):
+            put = {entry.query for history in histories for entry in history.entries if isinstance(entry, Lookup)}
+            if asked := sum(
+                question.text not in put for each in transcripts for question in each.conversation.questions
+            ):
                 skipped += (f"The transcript's questions, which that system was not asked: {asked:,}",)
             histories, transcripts = [_with_dialogue(history, transcripts) for history in histories], []
-        return Contents(transcripts, histories, verdicts, self.labels, skipped, self.bundles)
+        return replace(self, transcripts=transcripts, histories=histories, verdicts=verdicts, skipped=skipped)
 
 
-def of_conversations(source: Source, context: Context) -> Contents:
+def of_conversations(source: Source, context: Context, hint: Hint = NO_HINT) -> Contents:
     """For `replay`, which takes the dialogue alone from a file that has more."""
     if source.is_file and bundles.recognises(source.head):
         raise InputError(f'{source.name}: this is an exported run. "memlens import" takes those.')
-    return context.run(lambda tried: Contents(readers.read_source(source, tried), skipped=tried.skipped))
+    try:
+        return context.run(lambda tried: _with_notes(Contents(readers.read_source(source, tried, hint)), tried))
+    except InputError:
+        if not hint.is_chat and (format := _format_of_memories(source)):
+            raise InputError(f'{source.name}: these are memories ({format}). "memlens import" takes those.') from None
+        raise
 
 
-def of_files(sources: Sequence[Source], context: Context) -> Contents:
-    return context.run(lambda tried: _read(sources, tried))
+def of_files(sources: Sequence[Source], context: Context, hint: Hint = NO_HINT) -> Contents:
+    """The hint is about the first."""
+    return context.run(lambda tried: _with_notes(_read(sources, tried, hint), tried))
 
 
-def _read(sources: Sequence[Source], context: Context) -> Contents:
+def field_names(source: Source) -> list[str]:
+    """Those that a hint could name."""
+    if source.is_archive or not source.has_records:
+        return tables.columns(source) if source.is_file and tables.is_table(source) else []
+    first_two = list(islice(source.records(Context()), 2))
+    is_keyed = first_two and not first_two[1:] and fields.is_keyed(first_two[0])
+    return [
+        path for first in (fields.unwrapped(first_two) if is_keyed else first_two)[:1] for path in fields.paths(first)
+    ]
+
+
+def _with_notes(contents: Contents, context: Context) -> Contents:
+    return replace(contents, skipped=context.skipped, notes=context.notes)
+
+
+def _format_of_memories(source: Source) -> str | None:
+    with suppress(InputError):
+        return next((each.format for each in of_files([source], Context()).histories if not each.messages), None)
+    return None
+
+
+def _read(sources: Sequence[Source], context: Context, hint: Hint) -> Contents:
     transcripts, histories, labels = list[Transcript](), list[History](), list[Label]()
     exported: list[Bundle] = []
     dumps: dict[ModuleType, list[Dump]] = defaultdict(list)
-    for source in sources:
+    for source, told in zip(sources, chain([hint], repeat(NO_HINT)), strict=False):
         if source.is_file and bundles.recognises(source.head):
             exported.append(bundles.read(source.content(), source.name))
-        elif source.is_archive:
-            transcripts += readers.read_source(source, context)
-        elif mem0_history.recognises(source):
-            histories += mem0_history.read(source, context)
+            continue
+        readers.note_encoding(source, context)
+        if told.is_chat or source.is_archive:
+            transcripts += readers.read_source(source, context, told)
+        elif sqlite.recognises(source):
+            histories += memory_files.of_database(source, context)
+        elif told.fields or (told.is_memories and not source.has_records):
+            histories += memory_files.as_list(source, context, told.fields)
         elif exchange.recognises(source):
             labels += exchange.read(source)
-        elif source.is_json and langgraph in dumps and not any(source.records(Context())):  # the store was emptied
+        elif source.has_records and langgraph in dumps and not any(source.records(Context())):  # the store was emptied
             dumps[langgraph].append(Dump(source.stem, []))
-        elif source.is_json and (format := _system_of(source)):
+        elif format := memory_files.system_of(source):
             dumps[format].append(Dump(source.stem, list(source.records(context))))
-        elif source.is_json or readers.is_dialogue(source) or (len(sources) == 1 and not lists.is_table(source)):
-            transcripts += readers.read_source(source, context)
+        elif told.is_memories or memory_files.is_list(source, is_alone=len(sources) == 1):
+            histories += memory_files.as_list(source, context, {})
         else:
-            dumps[lists].append(lists.from_text(source, context))
+            transcripts += readers.read_source(source, context)
     verdicts = halumem_verdicts.read(dumps.pop(halumem_verdicts, []))
     for format, some in dumps.items():
-        if not (found := [history for history in format.read(some) if history.entries]):
-            raise InputError(
-                f"{some[0].records[0].origin}: it holds no memories. {' '.join(context.skipped[:1])}".strip()
-            )
-        histories += found
-    return Contents(transcripts, histories, verdicts, labels, context.skipped, exported)
-
-
-def _system_of(source: Source) -> ModuleType | None:
-    records = source.records(Context())
-    if (first := next(records, None)) is None:
-        return None
-    if events.is_among(chain([first], records)):
-        return events
-    return next((format for format in (halumem_verdicts, *systems.FORMATS) if format.recognises(first)), None)
+        found = [history for history in format.read(some) if history.entries]
+        histories += memory_files.unless_empty(found, some[0].records[0].origin, context)
+    return Contents(transcripts, histories, verdicts, labels, bundles=exported)
 
 
 def _recast(history: History, wanted: Choices) -> History:
@@ -133,7 +162,12 @@ def _recast(history: History, wanted: Choices) -> History:
 def _with_dialogue(history: History, transcripts: Sequence[Transcript]) -> History:
     if history.messages:
         raise InputError(f'"{history.name}" has its dialogue already, so give it without a transcript.')
-    fitting = [each for each in transcripts if each.conversation.id == history.name] or transcripts
+    asked = {entry.query for entry in history.entries if isinstance(entry, Lookup)}
+    fitting = (
+        [each for each in transcripts if each.conversation.id == history.name]
+        or [each for each in transcripts if any(question.text in asked for question in each.conversation.questions)]
+        or transcripts
+    )
     if len(fitting) > 1:
         raise InputError(
             f'Which of the {len(fitting):,} conversations do the memories of "{history.name}" come from? '

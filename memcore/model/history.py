@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from itertools import accumulate
 from typing import Literal
 
@@ -72,11 +72,18 @@ class History(Record):
         entries: list[Entry] = []
         said = 0
         for entry in self.entries:
-            until = max(said, bisect_right(times, in_order(entry.at)) or len(messages))
+            until = max(said, bisect_right(times, _latest(entry.at)) or len(messages))
             entries += [*messages[said:until], entry]
             said = until
-        changes = {"entries": (*entries, *messages[said:]), "gold": Gold(memories=transcript.gold.memories)}
-        return self.model_copy(update=changes)
+        gold = Gold(answers=self.gold.answers, memories=transcript.gold.memories)
+        return self.model_copy(update={"entries": (*entries, *messages[said:]), "gold": gold})
+
+
+def _latest(moment: datetime | None) -> float:
+    """A day that is given with no time may mean its end."""
+    return in_order(
+        datetime.combine(moment, time.max, moment.tzinfo) if moment and moment.time() == time.min else moment
+    )
 
 
 def in_order(moment: datetime | None) -> float:

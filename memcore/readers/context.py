@@ -1,6 +1,6 @@
 """What the reader of some files has been told, and what it has to report."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -8,7 +8,13 @@ from typing import TypeVar
 
 from memcore.model.errors import AmbiguousDateError, InputError
 
+MOST_NAMED = 30
 Result = TypeVar("Result")
+
+
+def listed(names: Iterable[str]) -> str:
+    every = [name[:40] for name in names]
+    return ", ".join(every[:MOST_NAMED]) + f" and {len(every) - MOST_NAMED:,} more" * (len(every) > MOST_NAMED)
 
 
 @dataclass
@@ -19,6 +25,9 @@ class Context:
     is_preview: bool = False
     """Whether to keep only the start of each message, so that a large export takes little memory."""
     _skipped: dict[str, tuple[int, str]] = field(default_factory=dict, init=False)
+    _is_used: dict[str, bool] = field(default_factory=dict, init=False)
+    """For each name of a field that has held something."""
+    _notes: dict[str, None] = field(default_factory=dict, init=False)
     _last_time: datetime = field(default=datetime.min, init=False)
     _is_in_order: bool = field(default=True, init=False)
 
@@ -28,12 +37,27 @@ class Context:
         if count:
             self._skipped[what] = so_far + count, first
 
+    def saw_fields(self, fields: Mapping[str, object], used: Iterable[str]) -> None:
+        """Those that no reader ever uses are named in the preview."""
+        if not fields.keys() <= self._is_used.keys():
+            self._is_used |= {name: False for name, value in fields.items() if value and name not in self._is_used}
+        self._is_used |= dict.fromkeys(used, True)
+
+    def note(self, warning: str) -> None:
+        self._notes[warning] = None
+
     @property
     def skipped(self) -> tuple[str, ...]:
-        return tuple(
+        counted = [
             f"{what}: {count:,}, {'at' if count == 1 else 'the first at'} {place}"
             for what, (count, place) in self._skipped.items()
-        )
+        ]
+        unused = listed(name for name, is_used in self._is_used.items() if not is_used)
+        return (*counted, f"Fields that are not used: {unused}") if unused else tuple(counted)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(self._notes)
 
     def saw(self, time: datetime) -> None:
         day = datetime(time.year, time.month, time.day)

@@ -44,9 +44,8 @@ class Node:
         if not isinstance(self.value, dict):
             raise self._not("an object")
         key = next(filter(self.has, keys), None)
-        return (
-            None if key is None else Node(self.value[key], self.origin, f"{self.path}.{key}".lstrip("."), self.context)
-        )
+        self.context.saw_fields(self.value, used=keys)
+        return None if key is None else self._field(key)
 
     def __getitem__(self, key: str) -> "Node":
         if (node := self.get(key)) is None:
@@ -54,8 +53,9 @@ class Node:
         return node
 
     def fields(self) -> dict[str, "Node"]:
-        self.get()
-        return {key: self[key] for key in self.value if self.has(key)}
+        if not isinstance(self.value, dict):
+            raise self._not("an object")
+        return {key: self._field(key) for key in self.value if self.has(key)}
 
     def items(self, key: str | None = None) -> list["Node"]:
         """The items of this list, or of the optional list at `key`. One that knows its place keeps it."""
@@ -112,6 +112,9 @@ class Node:
             raise self.error(f'"{text[:60]}" is outside the years {EARLIEST_YEAR} to {LATEST_YEAR}')
         self.context.saw(moment)
         return moment
+
+    def _field(self, key: str) -> "Node":
+        return Node(self.value[key], self.origin, f"{self.path}.{key}".lstrip("."), self.context)
 
     def _not(self, expected: str) -> InputError:
         kinds = {dict: "an object", list: "a list", str: "text", bool: "true or false", type(None): "null"}

@@ -10,7 +10,7 @@ from memcore.readers.context import Context
 from memcore.readers.document import Node
 
 NOT_SPACE = re.compile(r"[^\s\ufeff]")
-LOOKS_LIKE_JSON = re.compile(r"""[\s\ufeff]*(?:\{|\[\s*(?:[\[\]{"]|$)|```(?:json\w*)?\s*[\[{]|//|/\*)""")
+LOOKS_LIKE_JSON = re.compile(r"""[\s\ufeff]*(?:\{|"\{\s*\\|\[\s*(?:[\[\]{"]|$)|```(?:json\w*)?\s*[\[{]|//|/\*)""")
 MAY_END_A_NUMBER = re.compile(r"(?<=\d)(?:\.|[eE][+-]?)?")
 """A chunk that ends so may have cut a number short, and its first digits would pass for the whole."""
 CHUNK = 2**20

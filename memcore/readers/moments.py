@@ -9,6 +9,8 @@ from dateutil import parser as dates
 LARGEST_EPOCH_SECONDS = 1e11
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 EPOCH = re.compile(r"\d{9,13}(\.\d+)?")
+COMPACT = re.compile(r"(?:19|20)\d{10}(?:\d\d)?")
+"""As in 202403150900. Counted from the epoch, that would be in 1976."""
 SPREADSHEET_DAYS = re.compile(r"[2-6]\d{4}([.,]\d+)?")
 IN_FIGURES = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
 WEEKDAY = re.compile(r"\([A-Za-z]{3}\)")
@@ -20,6 +22,8 @@ class Ambiguous(ValueError):
 
 def parse(text: str, day_first: bool | None) -> datetime:
     """ISO 8601, words, figures, or a count since the Unix or a spreadsheet's epoch. Raises ValueError."""
+    if COMPACT.fullmatch(text):
+        return datetime.strptime(text.ljust(14, "0"), "%Y%m%d%H%M%S")
     if EPOCH.fullmatch(text):
         seconds = float(text)
         return datetime.fromtimestamp(seconds / 1000 if seconds > LARGEST_EPOCH_SECONDS else seconds, UTC)

@@ -1,5 +1,7 @@
 """MemLens's own format: `{"id", "messages", "questions", "gold_memories"}`."""
 
+from collections.abc import Collection
+
 from memcore.model.conversation import Conversation, Gold, GoldAnswer, GoldMemory, Message, Transcript
 from memcore.readers.builder import Builder, read_role, role_of
 from memcore.readers.document import Node
@@ -11,18 +13,20 @@ def recognises(node: Node) -> bool:
 
 def read(node: Node, default_id: str) -> Transcript:
     builder = Builder(node, "native")
-    for message in node["messages"].items():
-        read_message(message, builder)
+    messages = node["messages"].items()
+    everyone = {speaker for message in messages if (speaker := message.optional_text("speaker"))}
+    for message in messages:
+        read_message(message, builder, everyone)
     read_questions_and_gold(node, builder)
     return builder.build(node.optional_text("id") or default_id)
 
 
-def read_message(node: Node, builder: Builder) -> Message:
+def read_message(node: Node, builder: Builder, everyone: Collection[str] = ()) -> Message:
     speaker = node.optional_text("speaker")
     if node.optional_text("role"):
         role = read_role(node["role"])
     elif speaker:
-        role = role_of(speaker)
+        role = role_of(speaker, everyone)
     else:
         raise node.error('a message needs a "speaker" or a "role"')
     return builder.message(
@@ -32,7 +36,7 @@ def read_message(node: Node, builder: Builder) -> Message:
         speaker=speaker,
         id=node.optional_text("id"),
         session=node.optional_text("session"),
-        at=node.optional_moment("at", "timestamp"),
+        at=node.optional_moment("at", "timestamp", "created_at"),
     )
 
 

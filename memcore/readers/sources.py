@@ -17,7 +17,7 @@ from typing import IO, cast
 import chardet
 
 from memcore.model.errors import InputError
-from memcore.readers import binary, json_values
+from memcore.readers import binary, json_values, parquet
 from memcore.readers.context import Context
 from memcore.readers.document import Node
 
@@ -110,6 +110,10 @@ class Source:
     def is_json(self) -> bool:
         return bool(json_values.LOOKS_LIKE_JSON.match(self.opening))
 
+    @property
+    def has_records(self) -> bool:
+        return self.is_json or self.is_parquet
+
     @cached_property
     def encoding(self) -> str:
         """The name of the one in use. An archive has none of its own: ask its members."""
@@ -134,7 +138,7 @@ class Source:
         return "" if self._is_binary else _unfenced(_loosely(self.head, self.encoding))
 
     def content(self) -> bytes:
-        _limit(self.size, self.name)
+        limit_size(self.size, self.name)
         with self.open() as file:
             return file.read()
 
@@ -150,7 +154,11 @@ class Source:
         return _unfenced(text)
 
     def records(self, context: Context) -> Iterator[Node]:
-        """Its JSON values or, if it is one list, the items of that."""
+        """Its JSON values or, if it is one list, the items of that. Or the rows of a Parquet file."""
+        if self.is_parquet:
+            rows = enumerate(parquet.values(self.content(), self.name, limit_size), 1)
+            yield from (Node(row, f"{self.name}, row {number}", context=context) for number, row in rows)
+            return
         if self.size < STREAM_FROM_BYTES:
             values = json_values.parse(self.text(), self.name, context)
             yield from values[0].items() if len(values) == 1 and isinstance(values[0].value, list) else values
@@ -191,13 +199,13 @@ class Source:
             else:
                 context.skip("Files that are not text, such as pictures and inner archives", member.name)
         for so_far in accumulate(member.size for member in readable.values()):
-            _limit(so_far, self.name)
+            limit_size(so_far, self.name)
         return readable
 
     @contextmanager
     def _zip(self) -> Iterator[zipfile.ZipFile]:
         if self._is_gzip:
-            _limit(self.size, self.name)
+            limit_size(self.size, self.name)
         with self.open() as file, zipfile.ZipFile(file) as archive:
             yield archive
 
@@ -236,7 +244,7 @@ class Source:
         return not self.is_file or (self._media_type != binary.UNKNOWN and self._guess["encoding"] is None)
 
     def _require_text(self) -> None:
-        _limit(self.size, self.name)
+        limit_size(self.size, self.name)
         is_noise = self._media_type == binary.UNKNOWN and "\0" in self.opening
         if self._is_binary or is_noise:
             raise InputError(f"{self.name}: {binary.refusal(self._media_type)}")
@@ -255,7 +263,7 @@ def _reading(name: str) -> Iterator[None]:
         raise InputError(f"{name}: cannot read the file ({getattr(error, 'strerror', None) or error})") from None
 
 
-def _limit(size: int, name: str) -> None:
+def limit_size(size: int, name: str) -> None:
     if size > MAX_MEGABYTES * 2**20:
         raise InputError(f"{name}: it is larger than the limit of {MAX_MEGABYTES} MB")
 

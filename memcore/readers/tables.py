@@ -1,101 +1,90 @@
-"""CSV as people save it: with any usual delimiter, any spelling of a header, a title above it, and empty rows."""
+"""Tables as people save them, in CSV or a workbook: with a title above the header, and with empty rows."""
 
-import csv
-import io
-import re
-from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any
 
-from memcore.model.errors import InputError
+from memcore.readers import delimited, workbooks
 from memcore.readers.context import Context
 from memcore.readers.document import Node
 from memcore.readers.sources import Source
 
-DELIMITERS = ",;\t|"
 ROWS_BEFORE_HEADER = 20
-GUARD = "'"
-NEEDS_GUARD = ("=", "+", "-", "@", "＝", "＋", "－", "＠", GUARD)
-"""A spreadsheet takes a cell that starts so for a formula, unless the guard comes first."""
-csv.field_size_limit(2**24)
+SHEET = "sheet"
+"""The column that each row gains if several sheets are read."""
+Fit = Callable[[Sequence[str]], int]
+"""How well a row would do as the header, or 0 if not at all."""
 
 
-Columns = Mapping[str, Collection[str]]
-"""For each column that is wanted, its spellings, the best first."""
+def has_header(source: Source, fit: Fit) -> bool:
+    return any(fit(cells) for cells in _first_rows(source))
 
 
-def write(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """With no text that could be a formula, and with the byte-order mark by which Excel knows UTF-8."""
-
-    def guarded(cell: object) -> object:
-        is_risky = isinstance(cell, str) and (cell.startswith(NEEDS_GUARD) or cell[:1].isspace())
-        return f"{GUARD}{cell}" if is_risky else cell
-
-    file = io.StringIO()
-    csv.writer(file, quoting=csv.QUOTE_ALL).writerows(map(guarded, row) for row in (columns, *rows))
-    return file.getvalue().encode("utf-8-sig")
-
-
-def has_header(text: str, columns: Columns, needed: Collection[str]) -> bool:
-    return _header(text, columns, needed) is not None
+def is_table(source: Source, fewest_columns: int = 2) -> bool:
+    """For text, whether its name says so, and its lines agree. Any list of sentences has some commas."""
+    if source.is_workbook or not source.name.lower().removesuffix(".gz").endswith((".csv", ".tsv")):
+        return source.is_workbook
+    widths: dict[str, set[int]] = defaultdict(set)
+    for delimiter, cells in delimited.first_rows(source.opening, ROWS_BEFORE_HEADER):
+        widths[delimiter] |= {len(cells)} - {0}
+    if all(some == {1} for some in widths.values()):
+        return fewest_columns == 1
+    return any(len(some) == 1 and some != {1} for some in widths.values())
 
 
-def rows(source: Source, context: Context, columns: Columns, needed: Collection[str]) -> Iterator[Node]:
-    """Each row, by the names in `columns`. The header is the first row that has all that are `needed`."""
+def columns(source: Source) -> list[str]:
+    """Those of a table that no reader knows: the cells of its first row that is as full as any."""
+    rows = ([cell.strip() for cell in cells if cell.strip()] for cells in _first_rows(source))
+    return max(rows, key=len, default=[])
+
+
+def records(source: Source, context: Context, fit: Fit) -> Iterator[Node]:
+    """The rows under the header, with its cells as their keys."""
+    if source.is_workbook:
+        yield from _of_sheets(source, context, fit)
+        return
     text = source.text()
-    if not (found := _header(text, columns, needed)):
-        raise InputError(f"{source.name}: found no header with the columns {' and '.join(needed)}")
-    delimiter, header, places = found
+    delimiter, header = max(delimited.first_rows(text, ROWS_BEFORE_HEADER), key=lambda each: fit(each[1]))
     is_spaced = all(name.startswith(" ") for name in header[1:])
-    dialect: dict[str, Any] = {
-        "delimiter": delimiter,
-        "quoting": _quoting(text, delimiter),
-        "skipinitialspace": is_spaced,
-    }
-    reader, line = csv.reader(io.StringIO(text, newline=""), strict=True, **dialect), 0
-    header = [name.lstrip(" ") for name in header] if is_spaced else header
-    try:
-        for cells in reader:
-            if cells == header:
-                break
-        for unused in (name for i, name in enumerate(header) if name.strip() and i not in places.values()):
-            context.skip(f'The column "{unused[:40]}"', f"{source.name}, line {reader.line_num}")
-        line = reader.line_num
-        for cells in reader:
-            values = {name: cells[i] for name, i in places.items() if i < len(cells)}
-            node, line = Node(values, f"{source.name}, line {line + 1}", context=context), reader.line_num
-            if any(cells[len(header) :]):
-                raise node.error(f"the row has {len(cells)} cells, and the header {len(header)}. Are quotes missing?")
-            if cells != header and any(cell.strip() for cell in cells):
-                yield node
-    except csv.Error as error:
-        raise InputError(f"{source.name}, line {line + 1}: a quotation mark is out of place ({error})") from None
+    yield from _under_header(delimited.rows(text, source.name, delimiter, is_spaced=is_spaced), context, fit)
 
 
-def _quoting(text: str, delimiter: str) -> int:
-    """With tabs, quotation marks are often just text."""
-    try:
-        deque(
-            csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True) if delimiter == "\t" else (), 0
-        )
-    except csv.Error:
-        return csv.QUOTE_NONE
-    return csv.QUOTE_MINIMAL
+def _first_rows(source: Source) -> Iterator[list[str]]:
+    if source.is_workbook:
+        return (cells for rows in workbooks.sheets(source, ROWS_BEFORE_HEADER).values() for cells in rows)
+    return (cells for _, cells in delimited.first_rows(source.opening, ROWS_BEFORE_HEADER))
 
 
-def _header(text: str, columns: Columns, needed: Collection[str]) -> tuple[str, list[str], dict[str, int]] | None:
-    found = []
-    for delimiter in DELIMITERS:
-        with suppress(csv.Error):
-            for row in islice(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), ROWS_BEFORE_HEADER):
-                headings = [re.sub(r"[\W_]+", "", heading.lower()) for heading in row]
-                spelled = {name: [each.replace("_", "") for each in spellings] for name, spellings in columns.items()}
-                places = {
-                    name: next((headings.index(s) for s in spelled[name] if s in headings), -1) for name in columns
-                }
-                if all(places[name] >= 0 for name in needed):
-                    found.append((delimiter, row, {name: i for name, i in places.items() if i >= 0}))
-                    break
-    return max(found, key=lambda each: len(each[2]), default=None)
+def _of_sheets(source: Source, context: Context, fit: Fit) -> Iterator[Node]:
+    sheets = workbooks.sheets(source)
+    wanted = [title for title, rows in sheets.items() if any(map(fit, islice(rows, ROWS_BEFORE_HEADER)))]
+    for title, rows in sheets.items():
+        place, width = f"{source.name}, sheet {title}", max(map(len, rows), default=0)
+        if title not in wanted:
+            context.skip("Sheets without the columns that are needed", place, any(map(any, rows)))
+            continue
+        placed = ((f"{place}, row {n}", cells + [""] * (width - len(cells))) for n, cells in enumerate(rows, 1))
+        for record in _under_header(placed, context, fit):
+            yield record.holding(record.value | {SHEET: title}) if wanted[1:] else record
+
+
+def _under_header(rows: Iterable[tuple[str, list[str]]], context: Context, fit: Fit) -> Iterator[Node]:
+    header: list[str] = []
+    for place, cells in rows:
+        if not any(cell.strip() for cell in cells) or cells == header:
+            continue
+        if not header and fit(cells):
+            header, keys = cells, _keys(cells)
+        elif not header:
+            context.skip("Rows above the header", place)
+        elif any(cells[len(header) :]):
+            cause = f"the row has {len(cells)} cells, and the header {len(header)}. Are quotes missing?"
+            raise Node(None, place).error(cause)
+        else:
+            named = zip(keys, header, cells, strict=False)
+            yield Node({key: cell for key, heading, cell in named if heading or cell}, place, context=context)
+
+
+def _keys(header: Sequence[str]) -> list[str]:
+    """A column with no heading, or with an earlier one's, goes by its number."""
+    return [name if name.strip() and name not in header[:i] else f"column {i + 1}" for i, name in enumerate(header)]

@@ -10,17 +10,18 @@ from typing import Any
 from pydantic import ValidationError
 
 from memcore.model.labels import Label
-from memcore.readers import tables
+from memcore.readers import delimited, tables
 from memcore.readers.context import Context
 from memcore.readers.document import Node
+from memcore.readers.fields import Layout, Row
 from memcore.readers.sources import Source
 
 COLUMNS = (
     "conversation", "kind", "text", "verdict", "fault", "correction", "note", "tags", "author", "created_at",
     "decision", "current", "words", "evidence", "run", "ref", "item", "id",
 )  # fmt: skip
-SPELLINGS = {name: [name] for name in COLUMNS}
 NEEDED = ("item", "verdict")
+LAYOUT = Layout("labels", {name: [name] for name in COLUMNS}, needs=[[name] for name in NEEDED])
 AS_JSON = ("tags", "words", "evidence", "decision", "current")
 NO_ID = "new"
 
@@ -30,19 +31,21 @@ def to_jsonl(labels: Sequence[Label]) -> bytes:
 
 
 def to_csv(labels: Sequence[Label]) -> bytes:
-    return tables.write(COLUMNS, ([_cell(name, value) for name, value in row.items()] for row in _rows(labels)))
+    return delimited.write(COLUMNS, ([_cell(name, value) for name, value in row.items()] for row in _rows(labels)))
 
 
 def recognises(source: Source) -> bool:
-    if source.is_json:
+    if source.has_records:
         return any(all(map(first.has, NEEDED)) for first in islice(source.records(Context()), 1))
-    return tables.has_header(source.opening, SPELLINGS, NEEDED)
+    return tables.has_header(source, LAYOUT.fit)
 
 
 def read(source: Source) -> list[Label]:
-    if source.is_json:
+    if source.has_records:
         return list(map(_label, source.records(Context())))
-    return [_label(row.holding(_from_cells(row))) for row in tables.rows(source, Context(), SPELLINGS, NEEDED)]
+    return [
+        _label(row.node.holding(_from_cells(row))) for row in LAYOUT.rows(tables.records(source, Context(), LAYOUT.fit))
+    ]
 
 
 def with_ids(labels: Sequence[Label], current: Sequence[Label]) -> list[Label]:
@@ -71,13 +74,13 @@ def _cell(column: str, value: Any) -> str:
     return json.dumps(value, ensure_ascii=False) if column in AS_JSON else str(value or "")
 
 
-def _from_cells(row: Node) -> dict[str, Any]:
-    fields: dict[str, Any] = {name: cell.removeprefix(tables.GUARD) for name, cell in row.value.items()}
+def _from_cells(row: Row) -> dict[str, Any]:
+    fields: dict[str, Any] = {name: cell.value.removeprefix(delimited.GUARD) for name, cell in row.fields.items()}
     for name in ("tags", "words", "evidence"):
         try:
             fields[name] = json.loads(fields.get(name) or "[]")
         except (ValueError, RecursionError):
-            raise row.error(f'"{name}" must be a JSON list, such as ["a", "b"]') from None
+            raise row.node.error(f'"{name}" must be a JSON list, such as ["a", "b"]') from None
     return fields | {"fault": fields.get("fault") or None, "decision": fields.get("decision") or False}
 
 

@@ -14,7 +14,7 @@ from starlette.routing import Route
 from memcore.model.errors import InputError, MemLensError
 from memcore.readers.context import Context
 from memcore.readers.document import Node
-from memcore.readers.sources import Source
+from memcore.readers.sources import GZIP_MARK, Source
 from memcore.readers.systems import otel
 from memcore.readers.systems.owners import system_of, user_of
 from memcore.serve import otlp
@@ -55,7 +55,7 @@ async def traces(request: Request) -> Response:
 
 
 def _store_events(body: bytes) -> Response:
-    found = _limited(Source.of(body, ORIGIN).records(context := Context()))
+    found = _limited(_records(body, context := Context()))
     stored = receiver().receive(found, "events") if found else 0
     skipped = context.skipped if stored == len(found) else ()  # a repeat is not read, so its fields seem unused
     return JSONResponse({"stored": stored} | ({"skipped": skipped} if skipped else {}))
@@ -68,12 +68,19 @@ def _store_spans(body: bytes, headers: Headers) -> Response:
         rejected.setdefault(span.place, str(error))
 
     is_binary = otlp.is_binary(headers)
-    records = [Node(otlp.decode(body), ORIGIN)] if is_binary else list(Source.of(body, ORIGIN).records(Context()))
+    records = [Node(otlp.decode(body), ORIGIN)] if is_binary else list(_records(body, Context()))
     if found := _limited(otel.as_events(filter(otel.recognises, records), reject)):
         receiver().receive(otel.by_time(found), otel.FORMAT, reject)
     # A receiver must ignore fields that it does not know, but it may warn of them.
     is_unknown = any(record.fields() and not otel.recognises(record) for record in records)
     return otlp.success(headers, list(rejected.values()), 'The request has no "resourceSpans".' if is_unknown else "")
+
+
+def _records(body: bytes, context: Context) -> Iterable[Node]:
+    """A file may be packed in ways that would get round the limit on a body's size."""
+    if body.startswith(GZIP_MARK) or (source := Source.of(body, ORIGIN)).is_parquet:
+        raise InputError(f'{ORIGIN}: this is not JSON. If it is gzipped, send "Content-Encoding: gzip".')
+    return source.records(context)
 
 
 def _limited(given: Iterable[Node]) -> list[Node]:

@@ -16,7 +16,7 @@ from memcore.model.text import count_tokens, well_formed
 from memcore.model.units import Unit
 from memcore.pipeline import consolidation, context
 from memcore.readers import moments
-from memcore.readers.builder import MAX_NAME_CHARACTERS, MAX_QUESTION_CHARACTERS, role_of
+from memcore.readers.builder import MAX_NAME_CHARACTERS, MAX_QUESTION_CHARACTERS, ROLES
 from memcore.spaces import erasure, previews, results, steps, turns
 from memcore.spaces.results import Consolidation, Erased, Recalled, Recollection, Remembered, SessionStart
 from memcore.spaces.turns import Connect, Turn
@@ -257,7 +257,7 @@ def _budget(budget: int | None, settings: Settings) -> int:
 def _role(role: str | None, speaker: str) -> str:
     if role not in (None, *(roles := [each for each in get_args(Role) if each != "log"])):
         raise InputError(f'The role must be one of {", ".join(roles)}. Any person is a "user".')
-    return role or role_of(speaker)
+    return role or ROLES.get(speaker.lower(), "user")
 
 
 def _moment(time: Time) -> datetime:

@@ -168,7 +168,7 @@ class Database:
                 raise DatabaseError(f"{self.path} does not exist.")
             self.path.parent.mkdir(parents=True, exist_ok=True)
             turn = self._take_lock() if self._is_writable else nullcontext()
-        with turn, faults.explained(self.path, also=()):
+        with turn, faults.duckdb_explained(self.path):
             yield
 
     def _take_lock(self) -> AbstractContextManager[object]:

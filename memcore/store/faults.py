@@ -18,13 +18,23 @@ SYSTEM_ERRORS[os.strerror(errno.ENOSPC)] = "the disk is full"
 
 
 @contextmanager
-def explained(path: Path, also: tuple[type[OSError], ...] = (OSError,)) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
     """Turns a fault of the file at `path`, or of its disk, into a DatabaseError."""
+    try:
+        with duckdb_explained(path):
+            yield
+    except OSError as error:
+        raise DatabaseError(f"Cannot use {path}: {_cause(error)}") from None
+
+
+@contextmanager
+def duckdb_explained(path: Path) -> Iterator[None]:
+    """The same for DuckDB's errors alone, around code that may use other files too."""
     try:
         yield
     except OF_A_QUERY:
         raise
-    except (duckdb.Error, *also) as error:
+    except duckdb.Error as error:
         raise DatabaseError(f"Cannot use {path}: {_cause(error)}") from None
 
 

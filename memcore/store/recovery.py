@@ -8,6 +8,9 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import duckdb
+
+from memcore.model.errors import DatabaseError
 from memcore.store import files
 from memcore.store.files import beside
 from memcore.store.schema import ERASING, migrate
@@ -26,15 +29,27 @@ def stranded_wal(path: Path) -> Path | None:
 
 def recover(path: Path, wal: Path) -> None:
     """Into the database itself or, if that has been used since, into a file beside it."""
-    with tempfile.TemporaryDirectory() as folder:
-        rewound = _as_it_was_left(path, wal, Path(folder))
-        target = beside(path, ".recovered") if _has_runs(path) else path
-        with files.replacing(target, mode_of=path) as new, files.connect(rewound) as connection:
-            connection.execute("FROM runs")  # fails if the WAL was cut short
-            migrate(connection, path)
-            files.copy_rows(connection, new, without_flag=ERASING)
-    kept = wal.rename(beside(wal, ".kept"))
-    log.warning("Recovered the rows that a full disk had hidden: they are in %s. You may now delete %s.", target, kept)
+    target, kept = beside(path, ".recovered") if _has_runs(path) else path, beside(wal, ".kept")
+    try:
+        _write_recovered(path, wal, target)
+        log.warning("Recovered the rows that a full disk had hidden into %s. You may now delete %s.", target, kept)
+    except duckdb.IOException as error:
+        if "WAL does not match" not in str(error):
+            raise
+        log.warning("%s has rows of a file that %s has since replaced, so they were not recovered.", kept, path)
+    wal.rename(kept)
+
+
+def _write_recovered(path: Path, wal: Path, target: Path) -> None:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        files.replacing(target, mode_of=path) as new,
+        files.connect(_as_it_was_left(path, wal, Path(folder))) as connection,
+    ):
+        if not connection.execute("FROM duckdb_tables()").fetchall():
+            raise DatabaseError("The disk was too full even for that file, which is cut short.")
+        migrate(connection, path)
+        files.copy_rows(connection, new, without_flag=ERASING)
 
 
 def _as_it_was_left(path: Path, wal: Path, folder: Path) -> Path:

@@ -13,8 +13,9 @@ from memcore.model.run import Settings
 from memcore.model.text import plural
 from memcore.readers.choices import Cast
 from memcore.readers.context import Context
+from memcore.readers.hints import NO_HINT, Hint, UnknownFieldsError
 from memcore.readers.sources import Source
-from memcore.ui import settings_form
+from memcore.ui import hint_form, settings_form
 from memcore.ui.components import show, show_error
 from memcore.ui.session import workspace
 from memcore.ui.work import jobs
@@ -23,11 +24,13 @@ from memcore.workspace import open_runs, store_contents
 
 EXAMPLE = "Ines: I sold my kayak yesterday.\nAssistant: Will you miss it?\n\nOr paste JSON, or CSV."
 FORMATS = """
-**Chats**, which MemLens builds a memory from: ChatGPT, Claude, Slack and WhatsApp exports, zipped or not; CSV;
-"Name: text"; OpenAI-style lists; ShareGPT; LoCoMo, HaluMem and LongMemEval.
+**Chats**, which MemLens builds a memory from: exports of ChatGPT, Claude, Gemini, LibreChat, Slack, WhatsApp, Telegram
+and Discord; Claude Code and Codex; API and LangChain messages; tables and logs; "Name: text"; subtitles; benchmarks.
 
-**Another system's memories**: Mem0, Graphiti, LangGraph, OpenTelemetry, HaluMem results and verdicts, or a plain
-list. Add the transcript beside them, if they lack it.
+**Another system's memories**: Mem0, Zep, LangGraph, Letta, SimpleMem, A-Mem, LightMem, Claude-Mem, the MCP graph,
+OpenTelemetry, HaluMem results, MEMORY.md, or a plain list. Add the transcript beside them, if they lack it.
+
+**Any other table or JSON**: say which field is which.
 
 **Runs and labels** that were exported. You will see a preview before anything is stored.
 """
@@ -45,14 +48,18 @@ def form() -> None:
         return
     try:
         with controls:
-            contents, context = _read(name, sources)
-            wanted = _choose(name, contents)
+            is_unknown = isinstance(_attempt(name, sources, Context(), NO_HINT), UnknownFieldsError)
+            sources, hint = hint_form.fields(name, sources, is_needed=is_unknown)
+            contents, context = _read(name, sources, hint)
+            wanted = _choose(f"{name} {hint}", contents)
         chosen = contents.chosen(wanted)
         with shown:
-            show("preview", summary=preview.summarize(chosen), messages=chosen.messages[:3])
+            show(
+                "preview", summary=preview.summarize(chosen), messages=chosen.messages[:3], memories=chosen.memories[:3]
+            )
         with controls:
             is_ready = bool(wanted.picks) or len(contents.names) <= MOST_AT_ONCE
-            whole = partial(_whole, sources, context, wanted)
+            whole = partial(_whole, sources, context, hint, wanted)
             action = st.container(horizontal=True, vertical_alignment="center", gap="medium")  # above the settings
             settings = settings_form.fields(Settings()) if chosen.is_for_replay else Settings()
         with action:
@@ -87,39 +94,38 @@ def _files_or_text() -> tuple[str, list[Source]]:
     return str(hash(text)), [Source.of(text, "Pasted text")] if text.strip() else []
 
 
-def _read(name: str, sources: Sequence[Source]) -> tuple[Contents, Context]:
+def _read(name: str, sources: Sequence[Source], hint: Hint) -> tuple[Contents, Context]:
     """Asks about the order of dates, and offers to skip, only once the files have given cause."""
-    context = Context()
-    if isinstance(_attempt(name, sources, context), AmbiguousDateError):
+    context, attempt = Context(), partial(_attempt, name, sources, hint=hint)
+    if isinstance(attempt(context), AmbiguousDateError):
         question = "How are its dates written?"
         context = Context(st.radio(question, ORDERS, None, ORDERS.__getitem__, horizontal=True, key=f"order-{name}"))
     lenient = replace(context, skips_faulty=True)
-    if isinstance(_attempt(name, sources, context), InputError) and isinstance(
-        _attempt(name, sources, lenient), Contents
-    ):
+    if isinstance(attempt(context), InputError) and isinstance(attempt(lenient), Contents):
         context = lenient if st.checkbox("Leave out the chats that cannot be read", key=f"skip-{name}") else context
-    if isinstance(outcome := _attempt(name, sources, context), InputError):
+    if isinstance(outcome := attempt(context), InputError):
         raise outcome
     return outcome, context
 
 
-def _attempt(name: str, sources: Sequence[Source], context: Context) -> Contents | InputError:
+def _attempt(name: str, sources: Sequence[Source], context: Context, hint: Hint) -> Contents | InputError:
     """A large export is read once, and not on each click."""
     if st.session_state.get("read", (None,))[0] != name:
         st.session_state["read"] = name, {}
     known: dict[object, Contents | InputError] = st.session_state["read"][1]
-    if (way := (context.day_first, context.skips_faulty)) not in known:
+    way = (context.day_first, context.skips_faulty, str(hint), sources[0].name, sources[0].given_encoding)
+    if way not in known:
         try:
             with st.spinner("Reading…"):
-                known[way] = survey.of_files(sources, replace(context, is_preview=True))
+                known[way] = survey.of_files(sources, replace(context, is_preview=True), hint)
         except InputError as error:
             known[way] = error
     return known[way]
 
 
-def _whole(sources: Sequence[Source], context: Context, wanted: Choices) -> Contents:
+def _whole(sources: Sequence[Source], context: Context, hint: Hint, wanted: Choices) -> Contents:
     """Read again, since a preview keeps only the start of each message."""
-    return survey.of_files(sources, context).chosen(wanted)
+    return survey.of_files(sources, context, hint).chosen(wanted)
 
 
 def _choose(name: str, contents: Contents) -> Choices:

@@ -64,7 +64,7 @@ def summarize(contents: Contents) -> Summary:
     for each in contents.verdicts:
         verdicts[each.judge] += len(each.records)
     cast = speakers(contents.messages)
-    warnings = list(_warnings(parts, cast))
+    warnings = [*contents.notes, *_warnings(parts, cast)]
     return Summary(
         parts=parts,
         speakers=cast,

@@ -56,6 +56,20 @@ def test_uploading_another_systems_memories_with_a_transcript_whose_dates_are_un
     expect(page.locator("a.row")).to_contain_text("pilot")
 
 
+def test_a_table_with_columns_of_its_own(page):
+    page.goto("/runs")
+    file = {"name": "crm.csv", "mimeType": "text/csv", "buffer": b"Client,Remark\nOla,Keeps bees\nPim,Fences\n"}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_role("alert")).to_contain_text("Its fields are: Client, Remark")
+    for label, option in (("Read it as", "Memories"), ("Memory", "Remark"), ("User", "Client")):
+        page.get_by_test_id("stSelectbox").filter(has=page.get_by_text(label, exact=True)).get_by_role(
+            "combobox"
+        ).click()
+        page.get_by_role("option", name=option).click()
+    expect(page.get_by_text("list of memories format · 2 runs")).to_be_visible()
+    expect(page.get_by_text("Keeps bees")).to_be_visible()
+
+
 def test_markup_stays_text_on_every_page(page, server):
     transcript = talk(f"<i>Ola</i>: I painted {MARKUP} yesterday.", ask=[f"Who painted {MARKUP}?"], id=MARKUP)
     gold = Gold(answers=[GoldAnswer(question="q1", answer=f"Rembrandt {MARKUP}")])

@@ -10,6 +10,7 @@ from memcore.engines.local.english import questions
 from memcore.language import identify
 from memcore.model.answers import Answer
 from memcore.model.findings import FLAG_AT, Finding
+from memcore.model.history import UPDATE_SEARCH
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Span, Unit
 
@@ -19,7 +20,8 @@ LINES_READ = 3
 
 def check(run: Snapshot, dialogue: Corpus, report: Report) -> None:
     faults = [finding for finding in report.findings if finding.version and finding.misleads]
-    for step, question, answer in run.asked():
+    searches = {UPDATE_SEARCH.format(position) for position in range(len(run.gold.memories))}
+    for step, question, answer in (each for each in run.asked() if each[1].id not in searches):
         before, readable = len(report.findings), identify.is_english(question.text) and bool(answer.text)
         about = _Question(run, step, question.id, answer, dialogue, report)
         if readable and answer.abstained:

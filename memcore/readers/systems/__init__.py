@@ -3,6 +3,15 @@
 Each has `recognises(first_record)` and `read(dumps)`. A dump is one file's records: some formats need several.
 """
 
-from memcore.readers.systems import graphiti, halumem_results, langgraph, lists, mem0, otel
+from memcore.readers.systems import (
+    graphiti,
+    halumem_results,
+    langgraph,
+    letta,
+    mcp_graph,
+    mem0,
+    mem0_evaluation,
+    otel,
+)
 
-FORMATS = (halumem_results, otel, graphiti, langgraph, mem0, lists)
+FORMATS = (halumem_results, otel, graphiti, langgraph, letta, mcp_graph, mem0_evaluation, mem0)

@@ -1,66 +1,126 @@
-"""A plain list of memories: beside its messages, or in a file of its own as JSON, CSV or lines of text."""
+"""A list of memories: beside its messages, or in a file of its own as JSON or a table, by the names of its fields."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from memcore.model.errors import InputError
-from memcore.model.history import History
-from memcore.readers import read_messages, tables
-from memcore.readers.context import Context
+from memcore.model.history import History, in_order
+from memcore.readers import fields, has_its_own_reader, read_messages
 from memcore.readers.document import Node
-from memcore.readers.sources import Source
-from memcore.readers.systems.log import Dump, Log
+from memcore.readers.fields import Layout, Row
+from memcore.readers.hints import UnknownFieldsError
+from memcore.readers.systems.log import Dump, Logs
 
-FORMAT, SYSTEM = "list of memories", "Listed"
-COLUMNS = {"memory": ("memory", "memories", "fact", "facts"), "id": ("id", "memory_id")}
-TITLE = re.compile(r"\W*(?:memory|memories|facts?)\W*|#+ .*", re.IGNORECASE)
-BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,5}[.)])\s+")
+FORMAT = "list of memories"
+USERS = ("user_id", "user", "username", "owner", "customer_id", "metadata.user_id")
+LISTED = Layout(
+    "Listed",
+    {
+        "memory": ("memory", "memories", "fact", "facts", "memory_text", "text", "content"),
+        "id": ("memory_id", "id"),
+        "user": USERS,
+        "at": ("updated_at", "created_at", "timestamp", "at", "date"),
+    },
+    needs=[["memory"]],
+)
+SYSTEMS = (
+    # Its "timestamp" is when the thing happened, not when it was stored.
+    Layout("SimpleMem", {"memory": ["lossless_restatement"], "id": ["entry_id"], "user": USERS}, needs=[["memory"]]),
+    Layout(
+        "A-Mem",
+        {"memory": ["content"], "id": ["id"], "at": ["timestamp"], "mark": ["evolution_history", "retrieval_count"]},
+        needs=[["memory"], ["mark"]],
+    ),
+    Layout(
+        "LightMem",
+        {"memory": ["memory", "payload.memory"], "id": ["id"], "at": ["time_stamp", "payload.time_stamp"]},
+        needs=[["memory"], ["at"]],
+    ),
+)
+SPEAKER = re.compile(r"(?i)(?:speaker|sender|author|role|from|ts)(?:[._ ]?name)?")
 
 
 def recognises(node: Node) -> bool:
-    is_unspoken = node.has("text") and not any(map(node.has, ("speaker", "role", "ts")))
-    return isinstance(node.value, str) or node.has("memories") or node.has("memory") or is_unspoken
+    return isinstance(node.value, str) or node.has("memories") or node.has("memory") or bool(_layout_in(node))
+
+
+def is_of_a_system(node: Node) -> bool:
+    return any(_layout_of(each) in SYSTEMS for each in (node, *fields.unwrapped([node])[:1]))
+
+
+def fit(header: Sequence[str]) -> int:
+    return max(layout.fit(header) for layout in (*SYSTEMS, LISTED))
+
+
+def told_of(told: Mapping[str, str]) -> Layout:
+    return LISTED.told_of({"memory" if key == "text" else key: path for key, path in told.items()}, "memory")
 
 
 def read(dumps: Sequence[Dump]) -> list[History]:
-    histories = []
-    for dump in dumps:
-        if not dump.records[0].has("memories"):
-            histories.append(_history(dump.records, dump.stem))
-            continue
-        for number, record in enumerate(dump.records, 1):
-            name = record.optional_text("id") or (f"{dump.stem} {number}" if dump.records[1:] else dump.stem)
-            history = _history(record["memories"].items(), name)
-            histories.append(history.during(read_messages(record, name)) if record.has("messages") else history)
-    return histories
+    return [history for dump in dumps for history in _read(dump)]
 
 
-def is_table(source: Source) -> bool:
-    """A heading that stands alone is a title, and commas under it are only commas."""
-    first = next((line for line in source.opening.splitlines() if line.strip()), "")
-    return not TITLE.fullmatch(first) and tables.has_header(source.opening, COLUMNS, ["memory"])
+def histories(records: Sequence[Node], name: str, layout: Layout | None = None) -> list[History]:
+    """One for each user whom they name, or else one called `name`."""
+    records = [each if isinstance(each.value, dict) else each.holding({"memory": each.text()}) for each in records]
+    if not records:
+        return []
+    if not (layout.fits(records[0]) if layout else _layout_of(records[0])):
+        records = fields.unwrapped(records)
+    if not (layout := layout or _layout_of(records[0])) or not layout.fits(records[0]):
+        raise UnknownFieldsError(records[0].place, fields.paths(records[0]))
+    rows, logs = layout.rows(records), Logs(FORMAT)
+    times = [row.moment("at") for row in rows]
+    timed = list(zip(times, rows, strict=True))
+    if any(row.text("user") for row in rows) and (lacking := next((r for r in rows if not r.text("user")), None)):
+        lacking.node.context.note(f'Memories that name no user are in a run of their own, "{name}".')
+    for at, row in sorted(timed, key=lambda each: in_order(each[0])) if all(times) else timed:
+        log = logs.of(row.node, layout.name, row.text("user") or name)
+        for text in _texts(row):
+            log.change(row.node, action="add", id=row.text("id"), text=text, at=at)
+    return [_without_repeated_ids(history) for history in logs.histories()]
 
 
-def from_text(source: Source, context: Context) -> Dump:
-    if is_table(source):
-        return Dump(source.stem, list(tables.rows(source, context, COLUMNS, ["memory"])))
-    memories = []
-    for number, line in enumerate(source.text().splitlines(), 1):
-        node = Node(BULLET.sub("", line), f"{source.name}, line {number}", context=context)
-        if TITLE.fullmatch(line):
-            node.skip("Headings")
-        elif node.value.strip():
-            memories.append(node)
-    if not memories:
-        raise InputError(f"{source.name}: it holds no memories")
-    return Dump(source.stem, memories)
+def _read(dump: Dump) -> list[History]:
+    if not dump.records[0].has("memories"):
+        return histories(dump.records, dump.stem)
+    found = []
+    for number, record in enumerate(dump.records, 1):
+        name = record.optional_text("id", *USERS) or (f"{dump.stem} {number}" if dump.records[1:] else dump.stem)
+        listed = record["memories"]
+        some = histories(listed.items() if isinstance(listed.value, list) else [listed], name)
+        if record.has("messages"):
+            some = some or [History(name=name, system=LISTED.name, format=FORMAT, entries=())]
+            some = [history.during(read_messages(record, name)) for history in some]
+        found += some
+    return found
 
 
-def _history(memories: Sequence[Node], name: str) -> History:
-    log = Log(Node(None, name), FORMAT)
-    for memory in memories:
-        text = memory.optional_text("memory", "text", "content") if isinstance(memory.value, dict) else memory.text()
-        if not text or not text.strip():
-            raise memory.error("the memory has no text")
-        log.change(memory, action="add", text=text.strip())
-    return History(name=name, system=SYSTEM, format=FORMAT, entries=tuple(log.entries))
+def _layout_in(record: Node) -> Layout | None:
+    """Of the record, or of those that it wraps. None for a chat."""
+    for each in (record, *fields.unwrapped([record])[:1]):
+        if has_its_own_reader(each) and not each.has("memory"):
+            return None
+        is_spoken = any(map(SPEAKER.fullmatch, each.value))
+        if (layout := _layout_of(each)) and not (is_spoken and layout is LISTED):
+            return layout
+    return None
+
+
+def _layout_of(record: Node) -> Layout | None:
+    return next((layout for layout in (*SYSTEMS, LISTED) if layout.fits(record)), None)
+
+
+def _texts(row: Row) -> list[str]:
+    node = row.get("memory")
+    texts = [each.text().strip() for each in (node.items() if isinstance(node.value, list) else [node])] if node else []
+    if not node or not all(texts):
+        raise row.node.error("the memory has no text")
+    return texts
+
+
+def _without_repeated_ids(history: History) -> History:
+    """In a list, an id that comes again is no update: it may be a message's, or be counted afresh each day."""
+    ids = [entry.id for entry in history.entries if entry.id]
+    if len(set(ids)) == len(ids):
+        return history
+    return history.model_copy(update={"entries": tuple(e.model_copy(update={"id": None}) for e in history.entries)})

@@ -121,7 +121,7 @@ def test_a_flipped_byte_is_harmless_or_named(stored, folder):
 def test_a_database_that_cannot_be_written_is_read(stored, folder, monkeypatch, is_older):
     runs, before, released = stored.runs(), stored.path.read_bytes(), schema.migrations()
     monkeypatch.setattr(schema, "migrations", lambda: released + ["CREATE TABLE later (x INT)"] * is_older)
-    monkeypatch.setattr(os, "access", lambda *_: False)  # file modes do not stop root
+    monkeypatch.setattr(os, "access", lambda _, mode: mode != os.W_OK)  # file modes do not stop root
     locked = Workspace(stored.path)
     assert locked.runs() == runs
     assert sandbox.query(database_of(locked), "SELECT count(*) FROM runs").rows == [[2]]

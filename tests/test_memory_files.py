@@ -203,3 +203,17 @@ def test_mem0s_evaluation_results_find_their_dialogues_by_their_questions(worksp
         1,
         "dinghy",
     )
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "expected"),
+    [
+        ("# Exported today\nuser_id,memory\nada,Sails\nbob,Rows", "list.csv", {"ada": ["Sails"], "bob": ["Rows"]}),
+        ("user_id,text\nada,Sails\nada,Skis", "list.csv", {"ada": ["Sails", "Skis"]}),
+        ("memory,date\nSails,last spring", "list.csv", {"list": ["Sails"]}),
+        ('[{"text": "Sails", "user": "ada"}, {"text": "Skis"}]', "list", {"ada": ["Sails", "Skis"]}),
+        ("# Memory\n\nHome: Hull\nPet: cat\n", "list.md", {"list": ["Home: Hull", "Pet: cat"]}),
+    ],
+)
+def test_lists_as_people_save_them(content, name, expected):
+    assert by_user(contents(content, name)) == expected

@@ -202,3 +202,24 @@ def test_a_readme_beside_the_chats_is_left_out(tmp_path):
     (tmp_path / "README.md").write_text("# Chats\n\nThese were exported in March.")
     read = survey.of_files([Source.at(tmp_path)], Context())
     assert len(read.transcripts) == 1 and "hold no chats: 1" in read.skipped[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "runs"),
+    [
+        ("user_id,sender,text\nada,user,Hi\nada,bot,Yo\nbob,user,Hi", {"ada": 2, "bob": 1}),
+        ("user_id,role,content\nada,user,Hi\nhelper,assistant,Yo\nada,user,Bye", {"ada": 3}),
+        ("user_id,name,role,content\n1,Ada,user,Hi Bob\n2,Bob,user,Hi Ada", {"file": 2}),
+        ("user_id,message,response\nada,Hi,Yo\nbob,Hi,Yo", {"ada": 2, "bob": 2}),
+        ([{"conversation_id": "c", "user_id": user, "content": "Hi"} for user in "ab"], {"c": 2}),
+        ({"messages": [{"role": "user", "content": "Hi", "user_id": user} for user in "ab"]}, {"a": 1, "b": 1}),
+        ([{"user_id": "ada", "messages": [{"role": "user", "content": "Hi"}]}] * 2, {"ada": 1, "ada (2)": 1}),
+        ({"role": {"0": "user", "1": "assistant"}, "content": {"0": "Hi", "1": "Yo"}}, {"file": 2}),
+    ],
+)
+def test_whose_chat_each_row_is(content, runs):
+    assert {name: len(said) for name, said in chats(content).items()} == runs
+
+
+def test_the_usual_names_hold_beside_a_path():
+    assert chats([{"role": "user", "payload": {"said": "Hi"}}], text="payload.said") == {"file": ["User (user): Hi"]}

@@ -144,7 +144,7 @@ def test_erasing_a_space_takes_its_forks_but_not_those_of_a_colleagues_namesake(
         (lambda space: space.recall("bees", budget=1), "budget must be"),
         (lambda space: space.forget("u9.9"), "no unit"),
         (lambda space: space.restore("u1.1"), "cannot be restored"),
-        (lambda space: space.erase_person("Nobody Atall"), "Check the spelling"),
+        (lambda space: space.erase_person("Nobody Atall"), "check the spelling"),
     ],
 )
 def test_a_bad_call_changes_nothing(space, workspace, call, message):

@@ -39,9 +39,7 @@ _OPTIONS = [
     click.option("--user", metavar="NAME", help='The name of the speaker whom the file only calls "User".'),
     click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024, if the file does not show."),
     click.option("--skip-faulty", is_flag=True, help="Report and leave out a chat that cannot be read, and go on."),
-    click.option(
-        "--as", "kind", type=click.Choice(list(MEANINGS)), help="What the (first) file is, if it is mistaken."
-    ),
+    click.option("--as", "kind", type=click.Choice(list(MEANINGS)), help="What the (last) file is, if it is mistaken."),
     click.option(
         "--field",
         "fields",
@@ -50,9 +48,7 @@ _OPTIONS = [
         callback=_pairs,
         help='For a table or JSON of your own, as in "text=turns.body" or "memory=note". May be repeated.',
     ),
-    click.option(
-        "--encoding", metavar="NAME", help="That of the (first) file, such as windows-1250, if it is misread."
-    ),
+    click.option("--encoding", metavar="NAME", help="That of the (last) file, such as windows-1250, if it is misread."),
 ]
 
 
@@ -64,7 +60,7 @@ class Reading:
     encoding: str | None
 
     def sources(self, paths: Sequence[Path]) -> list[Source]:
-        return [Source.at(paths[0], self.encoding), *map(Source.at, paths[1:])]
+        return [*map(Source.at, paths[:-1]), Source.at(paths[-1], self.encoding)]
 
     def contents(self, read: Callable[[Context, Hint], Contents]) -> Contents:
         """Ends the command, if it is only to preview."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice, repeat
+from itertools import islice
 from types import ModuleType
 
 from memcore import readers
@@ -98,7 +98,7 @@ def of_conversations(source: Source, context: Context, hint: Hint = NO_HINT) -> 
 
 
 def of_files(sources: Sequence[Source], context: Context, hint: Hint = NO_HINT) -> Contents:
-    """The hint is about the first."""
+    """The hint is about the last."""
     return context.run(lambda tried: _with_notes(_read(sources, tried, hint), tried))
 
 
@@ -127,7 +127,7 @@ def _read(sources: Sequence[Source], context: Context, hint: Hint) -> Contents:
     transcripts, histories, labels = list[Transcript](), list[History](), list[Label]()
     exported: list[Bundle] = []
     dumps: dict[ModuleType, list[Dump]] = defaultdict(list)
-    for source, told in zip(sources, chain([hint], repeat(NO_HINT)), strict=False):
+    for source, told in zip(sources, [*[NO_HINT] * (len(sources) - 1), hint], strict=False):
         if source.is_file and bundles.recognises(source.head):
             exported.append(bundles.read(source.content(), source.name))
             continue

@@ -28,14 +28,14 @@ MESSAGES = Layout(
         "id": ("id", "message_id"),
         **GROUPS,
     },
-    needs=[["text"], ["speaker", "role", "user"]],
+    needs=[["text"], ["speaker", "role", "user"], ["speaker", "role", "conversation"]],
 )
 EXCHANGES = Layout(
     "prompts and responses",
     {
         "prompt": (
-            *("prompt", "user_message", "user_input", "question", "query", "input", "request", "instruction"),
-            *("human", "user"),
+            *("prompt", "user_message", "user_input", "question", "query", "instruction", "input", "request"),
+            *("message", "text", "human", "user"),
         ),
         "response": (
             *("response", "assistant_message", "assistant_response", "bot_response", "answer", "completion"),

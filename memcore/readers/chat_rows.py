@@ -1,6 +1,7 @@
 """Conversations from rows: of a table, of a JSON log, or of a messenger's export."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -51,35 +52,52 @@ def split(messages: Iterable[Node], stem: str) -> dict[str, list[Node]]:
 
 def conversations(rows: Sequence[Row], stem: str) -> dict[str, list[Row]]:
     """By their conversation or, if they name none, by their user. Either is often given only where it changes."""
-    rows = [_with_speaker_as_user(row) for row in rows] if _is_speaker_the_user(rows) else rows
-    has_roles = any(row.get("role") or row.get("prompt") for row in rows)
-    by = "conversation" if any(row.text("conversation") for row in rows) or not has_roles else "user"
+    if meaning := _true_meaning_of_speaker(rows):
+        rows = [_with_speaker_as(meaning, row) for row in rows]
+    names = [row.text("conversation") for row in rows]
+    if not any(names) and _is_with_an_assistant(rows):
+        users = {row.text("user") for row in rows if _is_a_persons(row)}  # the assistant may have an id of its own
+        names = [row.text("user") if row.text("user") in users else None for row in rows]
+        stem = next(filter(None, names), stem)
     found: dict[tuple[str, str | None], list[Row]] = {}
-    name = stem if by == "conversation" else next(filter(None, (row.text(by) for row in rows)), stem)
-    for row in rows:
-        name = row.text(by) or name
+    name = stem
+    for row, given in zip(rows, names, strict=True):
+        name = given or name
         found.setdefault((name, row.text("chat_id")), []).append(row)
-    names = [name for name, _ in found]
-    return {f"{name} ({id})" if id and names.count(name) > 1 else name: some for (name, id), some in found.items()}
+    uses = Counter(name for name, _ in found)
+    return {f"{name} ({id})" if id and uses[name] > 1 else name: some for (name, id), some in found.items()}
 
 
 def speaker_of(row: Row) -> str | None:
     """A row's user is its speaker only if a person speaks: the assistant's rows have the same."""
-    return row.text("speaker") or (row.text("user") if role_of(row.text("role") or "") == "user" else None)
+    return row.text("speaker") or (row.text("user") if _is_a_persons(row) else None)
 
 
-def _is_speaker_the_user(rows: Sequence[Row]) -> bool:
-    """A field such as "user" may say who speaks, or whose chat it is. If the assistant has it too, it is the latter."""
+def _is_a_persons(row: Row) -> bool:
+    return role_of(row.text("role") or "") == "user"
+
+
+def _is_with_an_assistant(rows: Sequence[Row]) -> bool:
+    """People who have names, and whom no assistant answers, are talking to each other."""
+    has_roles = any(row.get("role") or row.get("prompt") for row in rows)
+    return has_roles and not all(row.text("speaker") and _is_a_persons(row) for row in rows)
+
+
+def _true_meaning_of_speaker(rows: Sequence[Row]) -> str | None:
+    """Beside a user, a "sender" may only give the role. And a "user" that the assistant has too owns the chat."""
+    if any(row.get("user") for row in rows):
+        return (
+            "role"
+            if all(not row.get("role") and (row.text("speaker") or "").lower() in ROLES for row in rows)
+            else None
+        )
     named = [row for row in rows if (node := row.get("speaker")) and node.path.lower() in ("user", "username")]
-    people, assistants = (
-        {row.text("speaker") for row in named if ROLES.get((row.text("role") or "").lower()) == role}
-        for role in ("user", "assistant")
-    )
-    return bool(people & assistants - {None}) and not any(row.get("user") for row in rows)
+    people, others = ({row.text("speaker") for row in named if _is_a_persons(row) == kind} for kind in (True, False))
+    return "user" if people & others - {None} else None
 
 
-def _with_speaker_as_user(row: Row) -> Row:
-    return replace(row, fields={"user" if key == "speaker" else key: node for key, node in row.fields.items()})
+def _with_speaker_as(meaning: str, row: Row) -> Row:
+    return replace(row, fields={meaning if key == "speaker" else key: node for key, node in row.fields.items()})
 
 
 def _left_out(row: Row) -> str | None:

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from memcore.model.conversation import Conversation
-from memcore.readers import read_messages
 from memcore.readers.builder import limit_length
 from memcore.readers.context import Context
 from memcore.readers.document import Node
+from memcore.readers.json_chats import read_messages
 from memcore.readers.sources import Source
 
 MAX_TEXT_CHARACTERS = 20_000

@@ -8,13 +8,14 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import islice
 
 from memcore.model.errors import InputError
 from memcore.readers.context import listed
 from memcore.readers.document import Node
 
-DEEPEST = 4
+DEEPEST, ROWS_TO_TELL_BY = 4, 20
 Fields = dict[str, Node]
 """By path."""
 Spellings = Mapping[str, Sequence[str]]
@@ -64,13 +65,16 @@ class Layout:
         return len(found) if all(found & set(any_of) for any_of in self.needs) else 0
 
     def fits(self, record: Node) -> bool:
-        return isinstance(record.value, dict) and any(self.fit(names) for _, names in self._rows_of(record))
+        return isinstance(record.value, dict) and any(
+            self.fit(names) for _, names in islice(self._rows_of(record), ROWS_TO_TELL_BY)
+        )
 
     def match(self, names: Iterable[str]) -> dict[str, str]:
         """For each meaning, its field. A field has one meaning at most."""
         free, found = {_plain(name): name for name in reversed(list(names))}, {}
         for meaning, spellings in self.spellings.items():
-            paths = (_plain(each if each.startswith("/") else f"{self.within}.{each}") for each in spellings)
+            places = self._places[:1] if meaning == "id" else self._places
+            paths = (_plain(each if each.startswith("/") else place + each) for place in places for each in spellings)
             if path := next((path for path in paths if path in free), None):
                 found[meaning] = free.pop(path)
         return found
@@ -93,6 +97,12 @@ class Layout:
             unused = {name.removeprefix(f"{self.within}."): True for name in seen if name not in used}
             rows[0].node.context.saw_fields(unused, used=(part for name in used for part in (name, *name.split("."))))
         return rows
+
+    @cached_property
+    def _places(self) -> list[str]:
+        """Where the usual names are looked for: beside the text and, if the user named that, further out too."""
+        parts = self.within.split(".")
+        return [".".join(parts[:depth]) for depth in range(len(parts), -1 if self.told else len(parts) - 1, -1)]
 
     def _rows_of(self, record: Node, path: str = "", outer: Fields | None = None) -> Iterator[tuple[Node, Fields]]:
         fields = (outer or {}) | flatten(record, path)

@@ -106,3 +106,13 @@ def _cause(error: json.JSONDecodeError) -> str:
     if rest[0] in "]}" and error.doc[: error.pos].rstrip().endswith(","):
         return "JSON allows no comma before a closing bracket"
     return f"this is not JSON ({error.msg})"
+
+
+def by_rows(value: object) -> object:
+    """pandas writes a table as an object of columns, each by the rows' numbers. Any other value stays as it is."""
+    if not isinstance(value, dict) or len(value) < 2 or not all(isinstance(column, dict) for column in value.values()):
+        return value
+    rows = next(iter(value.values())).keys()
+    if not rows or not all(map(str.isdigit, rows)) or any(column.keys() != rows for column in value.values()):
+        return value
+    return [{name: column[row] for name, column in value.items()} for row in rows]

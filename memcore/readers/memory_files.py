@@ -27,7 +27,11 @@ def system_of(source: Source) -> ModuleType | None:
 
 def is_list(source: Source, *, is_alone: bool) -> bool:
     """Beside a transcript, any text that is no dialogue is a list of memories."""
-    if source.has_records or readers.is_dialogue(source):
+    if source.has_records:
+        return False
+    if notes.has_title(source):
+        return True
+    if readers.is_dialogue(source):
         return False
     return not is_alone or notes.recognises(source) or _has_header(source, lists.fit)
 
@@ -50,7 +54,8 @@ def _has_header(source: Source, fit: tables.Fit) -> bool:
     """Outside a table, "Memory" alone on a line is a title, and commas under it are only commas."""
     if tables.is_table(source, fewest_columns=1):
         return tables.has_header(source, fit)
-    return not notes.is_markdown(source.opening) and tables.has_header(source, lambda row: len(row) > 1 and fit(row))
+    is_markdown = notes.is_markdown(source.opening) and not tables.is_named_as_csv(source)
+    return not is_markdown and tables.has_header(source, lambda row: len(row) > 1 and fit(row))
 
 
 def of_database(source: Source, context: Context) -> list[History]:

@@ -161,7 +161,8 @@ class Source:
             return
         if self.size < STREAM_FROM_BYTES:
             values = json_values.parse(self.text(), self.name, context)
-            yield from values[0].items() if len(values) == 1 and isinstance(values[0].value, list) else values
+            only = values[0].holding(json_values.by_rows(values[0].value)) if len(values) == 1 else None
+            yield from only.items() if only and isinstance(only.value, list) else values
             return
         self._require_text()
         try:

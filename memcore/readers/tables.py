@@ -22,7 +22,7 @@ def has_header(source: Source, fit: Fit) -> bool:
 
 def is_table(source: Source, fewest_columns: int = 2) -> bool:
     """For text, whether its name says so, and its lines agree. Any list of sentences has some commas."""
-    if source.is_workbook or not source.name.lower().removesuffix(".gz").endswith((".csv", ".tsv")):
+    if source.is_workbook or not is_named_as_csv(source):
         return source.is_workbook
     widths: dict[str, set[int]] = defaultdict(set)
     for delimiter, cells in delimited.first_rows(source.opening, ROWS_BEFORE_HEADER):
@@ -30,6 +30,10 @@ def is_table(source: Source, fewest_columns: int = 2) -> bool:
     if all(some == {1} for some in widths.values()):
         return fewest_columns == 1
     return any(len(some) == 1 and some != {1} for some in widths.values())
+
+
+def is_named_as_csv(source: Source) -> bool:
+    return source.name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
 
 
 def columns(source: Source) -> list[str]:

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from memcore.model.conversation import Transcript
-from memcore.readers import prefixes
+from memcore.readers import prefixes, speakers
 from memcore.readers.builder import ALSO_PEOPLE, Builder, day_of, role_of
 from memcore.readers.context import Context
 from memcore.readers.document import Node
@@ -67,6 +67,7 @@ def read(source: Source, context: Context) -> list[Transcript]:
             raise node.error("this looks like a message, but its time is written in a way that MemLens does not know")
         elif entries:
             entries[-1].lines.append(line)
+            node.skip(speakers.FOLDED, bool(prefixes.read(line, number)))
         elif line.strip():
             node.skip("Lines before the first message")
     for entry in entries:

@@ -36,7 +36,7 @@ ERASE_AGAIN_SECONDS = 60.0
 class Database:
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
         self.path = path.expanduser().resolve()
-        self._is_writable = not os.path.isfile(self.path) or all(
+        self._is_writable = not os.access(self.path, os.F_OK) or all(
             os.access(each, os.W_OK) for each in (self.path, self.path.parent)
         )
         self.read_only = read_only or not self._is_writable

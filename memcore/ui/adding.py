@@ -113,7 +113,7 @@ def _attempt(name: str, sources: Sequence[Source], context: Context, hint: Hint)
     if st.session_state.get("read", (None,))[0] != name:
         st.session_state["read"] = name, {}
     known: dict[object, Contents | InputError] = st.session_state["read"][1]
-    way = (context.day_first, context.skips_faulty, str(hint), sources[0].name, sources[0].given_encoding)
+    way = (context.day_first, context.skips_faulty, str(hint), sources[-1].name, sources[-1].given_encoding)
     if way not in known:
         try:
             with st.spinner("Reading…"):

@@ -15,17 +15,19 @@ FIELDS_A_ROW = 4
 
 
 def fields(name: str, sources: Sequence[Source], *, is_needed: bool) -> tuple[list[Source], Hint]:
-    """The file that the hint is about comes first."""
+    """The file that the hint is about comes last."""
     with st.expander("Say what the file is", expanded=is_needed):
         with st.container(horizontal=True):
-            chosen = 0
+            chosen = len(sources) - 1
             if sources[1:]:
-                chosen = st.selectbox("File", range(len(sources)), 0, lambda i: sources[i].name, key=f"about-{name}")
+                chosen = st.selectbox(
+                    "File", range(len(sources)), chosen, lambda i: sources[i].name, key=f"about-{name}"
+                )
             kind = st.selectbox("Read it as", KINDS, 0, KINDS.__getitem__, key=f"kind-{name}")
             encoding = st.text_input("Encoding", placeholder="Detect", max_chars=30, key=f"encoding-{name}").strip()
         source = replace(sources[chosen], given_encoding=encoding) if encoding else sources[chosen]
         told = _meanings(f"{name}-{chosen}", kind, field_names(source)) if kind else {}
-    return [source, *sources[:chosen], *sources[chosen + 1 :]], Hint(kind, told)
+    return [*sources[:chosen], *sources[chosen + 1 :], source], Hint(kind, told)
 
 
 def _meanings(name: str, kind: Kind, names: Sequence[str]) -> dict[str, str]:

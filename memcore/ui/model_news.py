@@ -10,7 +10,7 @@ class ModelNews(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self._latest: logging.LogRecord | None = None
-        engines = logging.getLogger("memcore.engines")
+        engines = logging.getLogger("memcore.inference")
         engines.setLevel(logging.INFO)
         engines.addHandler(self)
 

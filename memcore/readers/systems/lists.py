@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 
+from memcore.model.errors import InputError
 from memcore.model.history import History, in_order
-from memcore.readers import fields, has_its_own_reader, read_messages
+from memcore.readers import fields
 from memcore.readers.document import Node
 from memcore.readers.fields import Layout, Row
 from memcore.readers.hints import UnknownFieldsError
+from memcore.readers.json_chats import has_its_own_reader, read_messages
 from memcore.readers.systems.log import Dump, Logs
 
 FORMAT = "list of memories"
@@ -69,10 +72,12 @@ def histories(records: Sequence[Node], name: str, layout: Layout | None = None) 
     if not (layout := layout or _layout_of(records[0])) or not layout.fits(records[0]):
         raise UnknownFieldsError(records[0].place, fields.paths(records[0]))
     rows, logs = layout.rows(records), Logs(FORMAT)
-    times = [row.moment("at") for row in rows]
+    users, times = {row.text("user") for row in rows}, _times(rows)
+    if len(named := users - {None}) == 1:
+        name = named.pop() or name
+    elif named and None in users:
+        rows[0].node.context.note(f'Memories that name no user are in a run of their own, "{name}".')
     timed = list(zip(times, rows, strict=True))
-    if any(row.text("user") for row in rows) and (lacking := next((r for r in rows if not r.text("user")), None)):
-        lacking.node.context.note(f'Memories that name no user are in a run of their own, "{name}".')
     for at, row in sorted(timed, key=lambda each: in_order(each[0])) if all(times) else timed:
         log = logs.of(row.node, layout.name, row.text("user") or name)
         for text in _texts(row):
@@ -100,7 +105,7 @@ def _layout_in(record: Node) -> Layout | None:
     for each in (record, *fields.unwrapped([record])[:1]):
         if has_its_own_reader(each) and not each.has("memory"):
             return None
-        is_spoken = any(map(SPEAKER.fullmatch, each.value))
+        is_spoken = any(map(SPEAKER.fullmatch, each.value)) or (each.has("content") and each.has("conversation_id"))
         if (layout := _layout_of(each)) and not (is_spoken and layout is LISTED):
             return layout
     return None
@@ -108,6 +113,15 @@ def _layout_in(record: Node) -> Layout | None:
 
 def _layout_of(record: Node) -> Layout | None:
     return next((layout for layout in (*SYSTEMS, LISTED) if layout.fits(record)), None)
+
+
+def _times(rows: Sequence[Row]) -> list[datetime | None]:
+    """A list can do without them, so one that cannot be read is no reason to refuse it."""
+    try:
+        return [row.moment("at") for row in rows]
+    except InputError as error:
+        rows[0].node.context.note(f"The memories' times are not used. {error}")
+        return [None] * len(rows)
 
 
 def _texts(row: Row) -> list[str]:

@@ -10,6 +10,7 @@ from memcore.readers.document import Node
 from memcore.readers.sources import Source
 
 TITLE = re.compile(r"\W*(?:memory|memories|facts?)\W*|#+ .*", re.IGNORECASE)
+OWN_TITLE = re.compile(r"(?:#+ (?:\w+ )?)?(?:memory|memories|facts)(?:\.md|:)?", re.IGNORECASE)
 BULLET = re.compile(r"^\s*(?:[-*+•]|\d{1,5}[.)])\s+(?:\[[ xX]\] )?")
 MARKDOWN = re.compile(r"\A---\s*$|^#{1,6} ", re.MULTILINE)
 FRONT_MATTER = re.compile(r"\A---\r?\n.*?\n---\r?$", re.DOTALL | re.MULTILINE)
@@ -21,6 +22,11 @@ def recognises(source: Source) -> bool:
     lines = [line for line in source.opening.splitlines() if line.strip() and not TITLE.fullmatch(line)]
     bullets = sum(bool(BULLET.match(line)) for line in lines)
     return bool(lines) and (2 * bullets >= len(lines) or source.opening.lstrip().startswith(("# ", "## ", "---")))
+
+
+def has_title(source: Source) -> bool:
+    """Under "# Memory", lines such as "Home: Hull" are no dialogue."""
+    return bool(OWN_TITLE.fullmatch(source.opening.lstrip().partition("\n")[0].strip()))
 
 
 def is_markdown(text: str) -> bool:

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from memcore.ui.server import MIDDLEWARE, ROUTES
-from memcore.ui.shell import lifespan, main
+from memcore.fronts.dashboard.server import MIDDLEWARE, ROUTES
+from memcore.fronts.dashboard.shell import lifespan, main
 
 # An st.App, not a plain script: beside a folder called pages/, a deep link would skip a plain script.
 app = st.App(main, routes=ROUTES, middleware=MIDDLEWARE, lifespan=lifespan)

@@ -16,12 +16,12 @@ from memcore.analysis.audit import causes, grading
 from memcore.analysis.audit.dialogue import statements
 from memcore.analysis.audit.evidence import Corpus
 from memcore.analysis.audit.judge import Judge
-from memcore.engines.local import words
+from memcore.language import words
 from memcore.model.answers import Answer
 from memcore.model.conversation import GoldAnswer
 from memcore.model.findings import Cause
 from memcore.model.snapshot import Snapshot
-from memcore.workspace import open_trace
+from memcore.services.workspace import open_trace
 
 
 def trials(run: Snapshot) -> Iterator[tuple[str, Cause, Cause]]:

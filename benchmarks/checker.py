@@ -21,9 +21,9 @@ from benchmarks import agreement, causes, labelled
 from memcore.analysis.audit import grading, tuning, weights
 from memcore.analysis.audit.examples import History
 from memcore.analysis.audit.judge import Judge
+from memcore.formats.claims import read_attempts
 from memcore.lab.judge import histories
-from memcore.readers.claims import read_attempts
-from memcore.workspace import open_trace
+from memcore.services.workspace import open_trace
 
 Rows = Iterator[tuple[str, object]]
 MEASURED_LANGUAGES = ("en", "es", "de", "zh")

@@ -24,10 +24,11 @@ from pathlib import Path
 
 import duckdb
 
-from memcore import MemLensError, Workspace, demo
-from memcore.cli.options import write_file
+from memcore import MemLensError, Workspace
+from memcore.fronts.cli.options import write_file
+from memcore.lab import demo
+from memcore.services.workspace import database_of
 from memcore.store import files
-from memcore.workspace import database_of
 
 DB, OTHER, SECRET = "traces.duckdb", "other", "Zyxwvut"
 REFUSED = 7
@@ -154,7 +155,7 @@ def main(disk: Path, points: int) -> None:
     if any(disk.iterdir()) or shutil.disk_usage(disk).total > LARGEST_DISK:
         sys.exit(f"{disk} must be an empty disk of at most {LARGEST_DISK // 2**20} MB.")
     logging.disable()
-    PROCESSES.set_forkserver_preload(["memcore.workspace", "memcore.spaces.space", "pyarrow"])
+    PROCESSES.set_forkserver_preload(["memcore.services.workspace", "memcore.services.spaces.space", "pyarrow"])
     assert attempt(bool, disk) == 0  # starts the server, which would count toward the first write's time
     for write in WRITES:
         print(json.dumps(measure(write, disk, points)), flush=True)

@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 from memcore.analysis.audit import grading
 from memcore.analysis.audit.judge import Judge
-from memcore.readers.claims import read_attempts
+from memcore.formats.claims import read_attempts
 
 
 def signals_of(file: Path, judge: Judge) -> list[grading.Signals]:

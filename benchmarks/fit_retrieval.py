@@ -1,4 +1,4 @@
-"""Fits the weights in pipeline/ranking.py and engines/local/abstention.py, and prints them.
+"""Fits the weights in pipeline/ranking.py and local/abstention.py (in memory/builtin), and prints them.
 
 python -m benchmarks.fit_retrieval LOCOMO_FILE
 
@@ -15,11 +15,13 @@ from sklearn.linear_model import LogisticRegression
 
 from memcore import Settings, read
 from memcore.analysis.audit import grading
-from memcore.engines.local import abstention, answerer, local_engine, words
+from memcore.language import words
+from memcore.language.answers import is_unknown
+from memcore.memory.builtin.local import abstention, answerer, local_engine
+from memcore.memory.builtin.pipeline import ranking, runner
+from memcore.memory.builtin.pipeline.protocols import Asked, Reply
 from memcore.model.conversation import GoldAnswer, Transcript
 from memcore.model.units import Unit
-from memcore.pipeline import ranking, runner
-from memcore.pipeline.protocols import Asked, Reply
 
 CONVERSATIONS = 3
 REFUSED = 0.04
@@ -48,8 +50,8 @@ def observe(transcript: Transcript) -> tuple[list, list]:
     for asked in recorder.asked:
         gold, entries = golds[asked.question], first_rounds[asked.plan.search.query]
         own, others = answerer.own_and_others(asked)
-        questions.append((abstention.signals(own, others) if own and others else None, grading.is_unknown(gold.answer)))
-        if not grading.is_unknown(gold.answer):
+        questions.append((abstention.signals(own, others) if own and others else None, is_unknown(gold.answer)))
+        if not is_unknown(gold.answer):
             is_right = np.array([holds(entry.unit, gold, asked) for entry in entries])
             signals = np.array(list(ranking.signals(entries, asked.plan)), dtype=float)
             leads += [right - wrong for right in signals[is_right] for wrong in signals[~is_right]]

@@ -8,12 +8,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from memcore import Settings, Workspace, demo, read
+from memcore import Settings, Workspace, read
+from memcore.formats.chats import native
+from memcore.lab import demo
 from memcore.model.run import Run, Step
-from memcore.readers import native
-from memcore.spaces.space import Space
+from memcore.services.spaces.space import Space
+from memcore.services.workspace import database_of, open_runs, open_trace
 from memcore.store import spaces, writing
-from memcore.workspace import database_of, open_runs, open_trace
 
 MEMLENS = Path(sys.executable).with_name("memlens")
 WEIGH = """

@@ -18,10 +18,11 @@ from pathlib import Path
 
 import httpx
 
-from memcore import Workspace, demo
-from memcore.serve.access import COOKIE, Access
+from memcore import Workspace
+from memcore.fronts.http.access import COOKIE, Access
+from memcore.lab import demo
+from memcore.services.workspace import database_of
 from memcore.store import labels
-from memcore.workspace import database_of
 from tests.browser.harness import MEMLENS, dashboard, free_port
 
 REVIEWERS = ("Ana", "Bo", "Cy", "Di", "Ed")

@@ -11,11 +11,11 @@ from playwright.sync_api import expect
 
 from benchmarks.paint import PRESSES, empty_rerun, measure
 from memcore import Settings, Workspace
+from memcore.analysis.review import queueing
+from memcore.fronts.http.access import COOKIE, Access
 from memcore.model.labels import Sampling
-from memcore.review import queueing
-from memcore.serve.access import COOKIE, Access
+from memcore.services.workspace import open_trace
 from memcore.store import labels
-from memcore.workspace import open_trace
 from tests.browser.harness import chromium, dashboard
 from tests.helpers import talk
 

@@ -17,7 +17,7 @@ import plotly.graph_objects as go
 from benchmarks.fixtures import Fixtures
 from memcore.analysis.audit import grading
 from memcore.analysis.audit.judge import Judge
-from memcore.workspace import open_trace
+from memcore.services.workspace import open_trace
 from tests.browser.harness import chromium
 
 LIVES = {10_000: 5, 100_000: 1, 1_000_000: 1}

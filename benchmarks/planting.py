@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from memcore.analysis.audit import grading
-from memcore.engines.local import dates, words
+from memcore.language import dates, words
 from memcore.model.answers import Answer, Fate
 from memcore.model.conversation import GoldAnswer, Message
 from memcore.model.findings import Cause

@@ -21,10 +21,11 @@ import click
 
 from benchmarks import paint
 from benchmarks.fixtures import MEMLENS, Fixtures, cost_of
-from memcore import Settings, Workspace, demo, read
-from memcore.engines.local import warm_up
+from memcore import Settings, Workspace, read
 from memcore.inference.models import Embedder
-from memcore.workspace import database_of
+from memcore.lab import demo
+from memcore.memory.builtin.local import warm_up
+from memcore.services.workspace import database_of
 from tests.browser.harness import Server, chromium, dashboard
 
 PLAIN = (sys.executable, "-m", "benchmarks.plain")

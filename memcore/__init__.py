@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from memcore.model.errors import MemLensError
     from memcore.model.run import Settings
     from memcore.model.version import __version__
+    from memcore.services.workspace import Workspace, read
     from memcore.tracer import Tracer
-    from memcore.workspace import Workspace, read
 
 __all__ = ["Edit", "Endpoint", "MemLensError", "Settings", "Tracer", "Workspace", "__version__", "read"]
 
@@ -24,9 +24,9 @@ _HOMES = {
     "MemLensError": "model.errors",
     "Settings": "model.run",
     "Tracer": "tracer",
-    "Workspace": "workspace",
+    "Workspace": "services.workspace",
     "__version__": "model.version",
-    "read": "workspace",
+    "read": "services.workspace",
 }
 
 

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from memcore.fronts.dashboard import session
+from memcore.fronts.dashboard.annotate import agreement_view, queue_views, tuning_view
+from memcore.fronts.dashboard.components import desk, show
+from memcore.model.links import link
 from memcore.store import queues
-from memcore.ui import agreement_view, queue_views, session, tuning_view
-from memcore.ui.components import desk, show
-from memcore.views.links import link
 
 VIEWS = {"label": "Label", "queues": "Queues", "agreement": "Agreement", "settle": "Settle", "tune": "Tune"}
 

@@ -4,15 +4,15 @@ from functools import partial
 
 import streamlit as st
 
-from memcore.readers.builder import MAX_QUESTION_CHARACTERS
+from memcore.formats.builder import MAX_QUESTION_CHARACTERS
+from memcore.fronts.dashboard import map_view, session, work
+from memcore.fronts.dashboard.components import show
+from memcore.fronts.dashboard.maps import Map
+from memcore.fronts.dashboard.session import bound
+from memcore.fronts.html import findings as finding_views
+from memcore.fronts.html.answers import funnel, why_not
+from memcore.fronts.html.masking import masked
 from memcore.store import audits
-from memcore.ui import map_view, session, work
-from memcore.ui.components import show
-from memcore.ui.session import bound
-from memcore.views import findings as finding_views
-from memcore.views.answers import funnel, why_not
-from memcore.views.maps import Map
-from memcore.views.masking import masked
 
 with session.database().lease():
     trace, step = session.pick_run_and_step()

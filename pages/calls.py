@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from memcore.fronts.dashboard import session
+from memcore.fronts.dashboard.components import show
 from memcore.store import calls
-from memcore.ui import session
-from memcore.ui.components import show
 
 with session.database().lease():
     bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from memcore.comparing.comparison import compare
+from memcore.analysis.compare.comparison import compare
+from memcore.fronts.dashboard import session, work
+from memcore.fronts.dashboard.compare import compare_views
 from memcore.store.reading import Trace
-from memcore.ui import compare_views, session, work
 
 VIEWS = {"summary": "Summary", "units": "Units", "sweep": "Sweep"}
 

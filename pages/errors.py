@@ -3,11 +3,12 @@
 import streamlit as st
 
 from memcore.analysis.audit import scores
+from memcore.fronts.dashboard import session, work
+from memcore.fronts.dashboard.components import show
+from memcore.fronts.dashboard.errors import error_views
+from memcore.fronts.html.errors import scorecards
 from memcore.model.findings import Source
 from memcore.store import audits
-from memcore.ui import error_views, session, work
-from memcore.ui.components import show
-from memcore.views.errors import scorecards
 
 SOURCES = {"check": "Checks without gold", "gold": "Against gold"}
 VIEWS = {"findings": "Findings", "flow": "Flow and rates", "types": "By type", "judges": "Judges", "trust": "Trust"}

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from memcore.ui import fork_form, llm_form, session, work
-from memcore.ui.components import page_path, show
-from memcore.views import forking
-from memcore.workspace import start_fork
+from memcore.fronts.dashboard import llm_form, session, work
+from memcore.fronts.dashboard.components import page_path, show
+from memcore.fronts.dashboard.fork import fork_form
+from memcore.fronts.html import forking
+from memcore.services.workspace import start_fork
 
 with session.database().lease():
     run_column, step_column = st.columns([2, 5], gap="medium", vertical_alignment="center")

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from memcore.fronts.dashboard import session, space_views, work
+from memcore.fronts.dashboard.components import chart
+from memcore.fronts.dashboard.memory.growth import growth_figure
+from memcore.fronts.dashboard.memory.memory_views import MemoryView
+from memcore.fronts.html.findings import by_version
 from memcore.store import audits
-from memcore.ui import session, space_views, work
-from memcore.ui.components import chart
-from memcore.ui.memory_views import MemoryView
-from memcore.views.findings import by_version
-from memcore.views.growth import growth_figure
 
 MODES = {"list": "List", "map": "Map", "upkeep": "Upkeep"}
 HINTS = {

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from memcore.ui import session, space_views, work
-from memcore.ui.components import player, show
-from memcore.views.replay import first_interesting_step
+from memcore.fronts.dashboard import session, space_views, work
+from memcore.fronts.dashboard.components import player, show
+from memcore.fronts.dashboard.replay.playback import first_interesting_step
 
 with session.database().lease():
     bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from memcore import demo
+from memcore.fronts.dashboard import session, space_views, work
+from memcore.fronts.dashboard.runs import adding, generator_form, run_forms, run_list
+from memcore.lab import demo
 from memcore.model.run import family
 from memcore.store import catalogue
-from memcore.ui import adding, generator_form, run_forms, run_list, session, space_views, work
 
 work.follow()
 with session.database().lease():

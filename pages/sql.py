@@ -2,14 +2,14 @@
 
 import streamlit as st
 
+from memcore.formats import delimited
+from memcore.fronts.dashboard import session
+from memcore.fronts.dashboard.components import chart, show, show_error
+from memcore.fronts.dashboard.sql import results
 from memcore.model.errors import InputError
 from memcore.model.text import plural
-from memcore.readers import delimited
 from memcore.store import sandbox
 from memcore.store.examples import EXAMPLES
-from memcore.ui import session
-from memcore.ui.components import chart, show, show_error
-from memcore.views import results
 
 
 def open_example() -> None:

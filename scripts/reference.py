@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from memcore.cli import memlens
+from memcore.fronts.cli import memlens
 
 PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 INTRODUCTION = """\

@@ -1,8 +1,9 @@
 import pytest
 from hypothesis import settings
 
-from memcore import Workspace, demo
-from memcore.workspace import database_of, open_trace
+from memcore import Workspace
+from memcore.lab import demo
+from memcore.services.workspace import database_of, open_trace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")

@@ -8,7 +8,7 @@ import zlib
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from memcore.engines.llm import prompts
+from memcore.inference.llm import prompts
 
 TASKS = {text[:60]: task for task, text in prompts.ALL.items()}
 

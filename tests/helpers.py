@@ -11,17 +11,17 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from memcore import cli
-from memcore.engines.local import local_engine
+from memcore.analysis.review import labelling
+from memcore.analysis.review.labelling import Submission
+from memcore.formats import read_source
+from memcore.formats.context import Context
+from memcore.formats.sources import Source
+from memcore.fronts import cli
+from memcore.memory.builtin.local import local_engine
+from memcore.memory.builtin.pipeline import runner
 from memcore.model.conversation import Conversation, Message, Question, Transcript
 from memcore.model.run import Settings
 from memcore.model.units import Unit
-from memcore.pipeline import runner
-from memcore.readers import read_source
-from memcore.readers.context import Context
-from memcore.readers.sources import Source
-from memcore.review import labelling
-from memcore.review.labelling import Submission
 
 ROOT = Path(__file__).parents[1]
 MEMLENS = str(Path(sys.executable).with_name("memlens"))

@@ -8,9 +8,9 @@ from unittest.mock import patch
 import uvicorn
 from starlette.applications import Starlette
 
-from memcore.importing.live import Receiver
-from memcore.serve import intake
-from memcore.workspace import database_of, open_trace
+from memcore.fronts.http import intake
+from memcore.services.importing.live import Receiver
+from memcore.services.workspace import database_of, open_trace
 
 
 @contextmanager

@@ -6,9 +6,9 @@ import json
 import pytest
 
 from memcore import Workspace
+from memcore.fronts.dashboard.replay import playback
+from memcore.services.workspace import open_trace
 from memcore.store import calls, queues
-from memcore.views import replay
-from memcore.workspace import open_trace
 from tests.releases import freeze
 
 
@@ -29,7 +29,7 @@ def test_its_database_opens_whole(release, old):
     assert now["runs"] == then["runs"]
     traces = [open_trace(old, run.id) for run in old.runs()]
     for trace in traces:
-        assert len(replay.window(trace, 1)["steps"]) == trace.run.steps
+        assert len(playback.window(trace, 1)["steps"]) == trace.run.steps
     assert sum(len(queues.of_run(trace.database, trace.run.id)) for trace in traces) == then["rows"]["queues"]
     assert sum(len(calls.of_run(t.database, t.run.id, with_texts=True)) for t in traces) == then["rows"]["calls"]
 

@@ -1,1 +1,1 @@
-"""The small models: finding, loading, running and training them."""
+"""Every model: finding, running and training the small ones, and the client for a large one."""

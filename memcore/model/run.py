@@ -15,7 +15,7 @@ from memcore.model.units import Ending, Version
 from memcore.model.version import __version__
 
 PLANTED = "demo with planted faults"
-"""The format of the one conversation that goes through engines/planted.py. No file is read as it."""
+"""The format of the one conversation that goes through memory/builtin/planted.py. No file is read as it."""
 SPACE = "live space"
 """The format of a conversation that grows through `remember`."""
 BUDGET_RANGE = (20, 20_000)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from memcore.analysis.audit import tuning, weights
 from memcore.analysis.audit.examples import FALSE, History, LabelledMemory
 from memcore.analysis.audit.weights import Weights
+from memcore.analysis.review import cases
 from memcore.model.errors import InputError
 from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.judges import TunedJudge
@@ -12,7 +13,6 @@ from memcore.model.labels import Label
 from memcore.model.record import digest
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
-from memcore.review import cases
 from memcore.store import catalogue, judges
 from memcore.store.database import Database
 from memcore.store.reading import Trace

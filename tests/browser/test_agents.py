@@ -16,7 +16,7 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from memcore import Workspace
-from memcore.workspace import open_trace
+from memcore.services.workspace import open_trace
 from tests.browser.harness import dashboard, expect
 from tests.helpers import MEMLENS
 
@@ -89,7 +89,7 @@ def test_stdio(tmp_path):
 
 
 def test_the_handshake_needs_no_model(tmp_path):
-    script = "from memcore import Workspace; from memcore.serve import tools; tools.server(Workspace()); import sys; "
+    script = "import memcore, sys; from memcore.fronts.http import tools; tools.server(memcore.Workspace()); "
     loaded = subprocess.check_output([sys.executable, "-c", script + "print(*sys.modules)"], text=True).split()
     assert {"torch", "transformers", "faiss"}.isdisjoint(loaded)
 

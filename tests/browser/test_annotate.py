@@ -6,12 +6,13 @@ import re
 import pytest
 
 from benchmarks import kills
-from memcore import Workspace, demo
+from memcore import Workspace
+from memcore.analysis.review import exchange, queueing
+from memcore.formats.sources import Source
+from memcore.lab import demo
 from memcore.model.labels import Sampling
-from memcore.readers.sources import Source
-from memcore.review import exchange, queueing
+from memcore.services.workspace import database_of, open_trace
 from memcore.store import labels
-from memcore.workspace import database_of, open_trace
 from tests.browser.harness import dashboard, expect, free_port
 from tests.helpers import talk
 

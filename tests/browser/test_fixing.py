@@ -2,7 +2,7 @@
 
 import re
 
-from memcore import demo
+from memcore.lab import demo
 from memcore.store.database import Database
 from tests.browser.harness import expect
 

@@ -17,7 +17,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import ConsoleSpanExporter, SimpleSpanProcessor
 
 from memcore import Tracer, Workspace
-from memcore.workspace import open_trace
+from memcore.services.workspace import open_trace
 from tests.browser.harness import dashboard, expect, free_port
 from tests.endpoint import endpoint, says
 

@@ -9,8 +9,8 @@ from starlette.testclient import TestClient
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from memcore.serve.access import COOKIE, Access
-from memcore.serve.gate import REVIEWER, Gate
+from memcore.fronts.http.access import COOKIE, Access
+from memcore.fronts.http.gate import REVIEWER, Gate
 from tests.browser.harness import MEMLENS, dashboard, expect, free_port
 from tests.browser.provider import openid_provider
 from tests.helpers import ROOT, memlens

@@ -27,7 +27,7 @@ def test_the_wheel_works_outside_the_checkout(browser, tmp_path):
     needed = [*ROOT.glob("pages/*.py"), *ROOT.glob("data/**/*.json*"), ROOT / "docs" / "checker.md"]
     assert {f"memcore/_app/{path.relative_to(ROOT).as_posix()}" for path in needed} <= set(names)
 
-    start = "import memcore.cli; assert 'site' in memcore.__path__[0]; memcore.cli.main()"
+    start = "import memcore.fronts.cli; assert 'site' in memcore.__path__[0]; memcore.fronts.cli.main()"
     command = [sys.executable, "-c", start]
     with dashboard(tmp_path / "t.duckdb", command, PYTHONPATH=str(site)) as server, browser.new_page() as page:
         page.goto(server.url)

@@ -13,16 +13,18 @@ from datetime import datetime
 from pathlib import Path
 
 import memcore
-from memcore import Edit, Endpoint, Settings, Workspace, cli, demo
+from memcore import Edit, Endpoint, Settings, Workspace
+from memcore.analysis.review import queueing
+from memcore.fronts import cli
+from memcore.fronts.http.tools import Tools
+from memcore.lab import demo
 from memcore.model.conversation import Gold, GoldMemory
 from memcore.model.labels import Sampling
 from memcore.model.run import LLM_STAGES
-from memcore.review import queueing
-from memcore.serve.tools import Tools
-from memcore.spaces.space import Space
+from memcore.services.spaces.space import Space
+from memcore.services.workspace import database_of, open_trace
 from memcore.store import bundles, labels
 from memcore.store.rows import select
-from memcore.workspace import database_of, open_trace
 from tests.endpoint import endpoint
 from tests.helpers import label, talk, write_lines
 

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from memcore.analysis.audit import causes, claims, lineage, memories
 from memcore.analysis.audit.evidence import Corpus
 from memcore.analysis.audit.report import Report
-from memcore.engines.local import words
-from memcore.engines.local.english import questions
-from memcore.language import identify
+from memcore.language import identify, words
+from memcore.language.english import questions
 from memcore.model.answers import Answer
 from memcore.model.findings import FLAG_AT, Finding
 from memcore.model.history import UPDATE_SEARCH

@@ -7,7 +7,8 @@ from typing import get_args
 from memcore.analysis.audit import claims, grading, lineage, memories
 from memcore.analysis.audit.dialogue import Statement
 from memcore.analysis.audit.evidence import Corpus
-from memcore.engines.local import dates, words
+from memcore.language import dates, words
+from memcore.language.answers import is_unknown
 from memcore.model.answers import Answer
 from memcore.model.conversation import GoldAnswer
 from memcore.model.findings import Cause, Finding
@@ -40,7 +41,7 @@ def diagnose(
     """For an answer that is known to be wrong or missing. `faults` are what the checks found."""
     grounds = lineage.merged_into(run.units, answer.cited)
     rests_on = [f for f in faults if f.version in grounds and f.step <= step and not f.is_note and not f.question]
-    if gold.answer is None or grading.is_unknown(gold.answer):
+    if gold.answer is None or is_unknown(gold.answer):
         if not rests_on:
             return Diagnosis("misread", related=answer.cited)
         return Diagnosis(CAUSE_OF_KIND.get(rests_on[0].kind, "distorted"), rests_on[0].evidence, answer.cited)

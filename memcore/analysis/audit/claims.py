@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import dropwhile
 
-from memcore.engines.local import clauses, dates, referents, words
-from memcore.engines.local.clauses import Clause
-from memcore.engines.local.english import claims as english
-from memcore.engines.local.english import vocabulary
-from memcore.language import identify
+from memcore.language import clauses, dates, identify, referents, words
+from memcore.language.clauses import Clause
+from memcore.language.english import claims as english
+from memcore.language.english import vocabulary
 from memcore.model.findings import Words
 
 MIN_WORDS = 3

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from memcore.engines.local import clauses, dates, pronouns, replies, words
-from memcore.engines.local.english import patterns
-from memcore.engines.local.pronouns import Cast
-from memcore.language import identify
+from memcore.language import clauses, dates, identify, pronouns, replies, words
+from memcore.language.english import patterns
+from memcore.language.pronouns import Cast
 from memcore.model.conversation import Message
 from memcore.model.text import count_tokens
 from memcore.model.units import Period, Span

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from memcore.analysis.audit.claims import Claim
 from memcore.analysis.audit.dialogue import Statement
 from memcore.analysis.audit.evidence import Evidence
-from memcore.engines.local import names, words
+from memcore.language import names, words
 from memcore.model.findings import Words
 from memcore.model.units import Period
 

@@ -7,8 +7,8 @@ from memcore.analysis.audit.exact import RELIABILITY
 from memcore.analysis.audit.judge import nearest
 from memcore.analysis.audit.report import Report
 from memcore.analysis.audit.support import Support
-from memcore.engines.local import attributes, names, words
-from memcore.engines.local.english import vocabulary
+from memcore.language import attributes, names, words
+from memcore.language.english import vocabulary
 from memcore.model.findings import FLAG_AT
 from memcore.model.history import ERASED, UNRECORDED
 from memcore.model.snapshot import Snapshot

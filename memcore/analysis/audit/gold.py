@@ -11,8 +11,8 @@ from memcore.analysis.audit.evidence import Corpus
 from memcore.analysis.audit.grading import Attempt
 from memcore.analysis.audit.report import Report
 from memcore.analysis.audit.support import Support
-from memcore.engines.local import words
-from memcore.engines.local.english import questions
+from memcore.language import words
+from memcore.language.english import questions
 from memcore.model.answers import Answer
 from memcore.model.conversation import GoldMemory
 from memcore.model.findings import FLAG_AT, Finding

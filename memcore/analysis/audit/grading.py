@@ -9,9 +9,10 @@ from typing import Literal, NamedTuple
 from memcore.analysis.audit.exact import RELIABILITY
 from memcore.analysis.audit.judge import Judge, Reading, logit
 from memcore.analysis.audit.weights import logistic
-from memcore.engines.local import dates, names, words
-from memcore.engines.local.english import claims as english
-from memcore.engines.local.english import questions
+from memcore.language import dates, names, words
+from memcore.language.answers import is_unknown
+from memcore.language.english import claims as english
+from memcore.language.english import questions
 from memcore.model.units import Period
 
 CONTRADICTED = 0.03
@@ -48,10 +49,6 @@ def readings(attempts: Sequence[Attempt], judge: Judge) -> tuple[list[Reading], 
     """From each answer to its gold, and back."""
     pairs = [(f"{question} {answer}", f"{question} {gold}") for question, gold, answer in attempts]
     return judge.read(pairs), judge.read([pair[::-1] for pair in pairs])
-
-
-def is_unknown(answer: str | None) -> bool:
-    return not (answer or "").strip() or bool(english.DOES_NOT_KNOW.search(answer or ""))
 
 
 def key_terms(question: str, gold: str) -> frozenset[str]:

@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 from typing import Any, TypeVar, cast
 
 from memcore.analysis.audit import gold
-from memcore.engines.local import words
+from memcore.language import words
 from memcore.model.conversation import Message
 from memcore.model.findings import Measure
 from memcore.model.history import ERASED, UNRECORDED

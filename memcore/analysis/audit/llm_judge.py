@@ -9,14 +9,14 @@ from pydantic import BaseModel, create_model
 
 from memcore.analysis.audit import hearings, verdicts
 from memcore.analysis.audit.hearings import Hearing
-from memcore.engines.llm.refusals import TooLong
-from memcore.engines.llm.tasks import Model
+from memcore.inference.llm import scope
+from memcore.inference.llm.refusals import TooLong
+from memcore.inference.llm.tasks import Model
 from memcore.model.errors import StepError
 from memcore.model.findings import Audit, Finding, Judgement, Measure, other_judge
 from memcore.model.record import digest
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Span
-from memcore.pipeline import scope
 
 VERSION = "3"
 """Raised whenever a large model is asked something new. A user's own prompts add to it."""

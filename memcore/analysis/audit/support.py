@@ -12,7 +12,7 @@ from memcore.analysis.audit.dialogue import Statement
 from memcore.analysis.audit.evidence import WHOLE_DIALOGUE, Corpus, Evidence
 from memcore.analysis.audit.judge import Odds, Question, logit
 from memcore.analysis.audit.weights import SOUND, logistic
-from memcore.engines.local import words
+from memcore.language import words
 from memcore.model.findings import FLAG_AT, Words
 from memcore.model.kinds import KINDS, Kind
 from memcore.model.record import Record

@@ -7,7 +7,7 @@ from memcore.analysis.audit.evidence import Corpus
 from memcore.analysis.audit.judge import Judge, can_read, nearest
 from memcore.analysis.audit.report import Report
 from memcore.analysis.audit.staleness import Watch
-from memcore.engines.local import dates, words
+from memcore.language import dates, words
 from memcore.model.findings import FLAG_AT
 from memcore.model.history import ERASED, UNRECORDED
 from memcore.model.snapshot import Snapshot

@@ -1,0 +1,135 @@
+"""All that differs between two runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from memcore.analysis.compare import alignment, answers, memories, scores
+from memcore.analysis.compare.alignment import Alignment
+from memcore.analysis.compare.answers import ChangedAnswer, Outcome
+from memcore.analysis.compare.memories import Difference
+from memcore.analysis.compare.scores import PairedScore
+from memcore.analysis.compare.side import Side
+from memcore.model.errors import InputError
+from memcore.model.findings import LOCAL_JUDGE
+from memcore.model.record import Record
+from memcore.model.text import count_tokens
+from memcore.model.units import Unit
+from memcore.store.reading import Trace
+
+
+class Size(Record):
+    messages: int
+    shared_messages: int
+    units: int
+    """Live, of the shared part, as are the next two."""
+    memory_tokens: int
+    context_tokens: int | None
+    """The mean that an answer read."""
+    model_tokens: int
+    seconds: float | None
+    """For the run's own steps, which for a fork are not all."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    sides: tuple[Side, Side]
+    sizes: tuple[Size, Size]
+    questions: int
+    divergence: tuple[int, int] | None
+    units: list[Difference]
+    answers: list[ChangedAnswer]
+    judge: str | None
+    """None if no judge has seen both, so that there are no scores."""
+    judges: list[str]
+    scores: list[PairedScore]
+
+    @property
+    def is_partial(self) -> bool:
+        return any(size.shared_messages < size.messages for size in self.sizes)
+
+    def count(self, outcome: Outcome) -> int:
+        return sum(answer.outcome == outcome for answer in self.answers)
+
+    @property
+    def regressions(self) -> list[PairedScore]:
+        return [score for score in self.scores if score.verdict == "worse"]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """They mean nothing without a judge."""
+        return {"mended": self.count("mended"), "broken": self.count("broken"), "regressions": len(self.regressions)}
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "runs": [side.run.id for side in self.sides],
+            "partial": self.is_partial,
+            "sizes": [size.model_dump() for size in self.sizes],
+            "diverge_at": self.divergence,
+            "judge": self.judge,
+            "questions": self.questions,
+            **(self.counts if self.judge else dict.fromkeys(self.counts)),
+            "scores": [s.model_dump(exclude={"is_better_high"}) | {"verdict": s.verdict} for s in self.scores],
+            "answers": [
+                {"outcome": a.outcome, "basis": a.basis, "question": a.first.question, "gold": a.gold}
+                | {"first": a.first.text, "second": a.second.text, "steps": a.steps}
+                for a in self.answers
+            ],
+            "units": [{"first": u.first and u.first.text, "second": u.second and u.second.text} for u in self.units],
+        }
+
+
+def compare(one: Trace, other: Trace, judge: str | None = None, *, may_audit: bool = True) -> Comparison:
+    """Under `judge`, or else the local one, or else any that has seen both. Two versions of a judge are two judges."""
+    first, second = Side.of(one), Side.of(other)
+    lined_up = _align(first, second)
+    if may_audit and judge in (None, LOCAL_JUDGE) and LOCAL_JUDGE in _mixed(first, second):
+        first, second = first.audited_afresh(), second.audited_afresh()
+    shared_judges = (first.versions.keys() & second.versions.keys()) - _mixed(first, second)
+    judges = sorted(shared_judges, key=lambda name: (name != LOCAL_JUDGE, name))
+    if judge in _mixed(first, second):
+        raise InputError(f'Two versions of "{judge}" judged these runs. Have it judge the older one again.')
+    if judge and judge not in judges:
+        raise InputError(
+            f'"{judge}" has not judged both runs. {"These have: " + ", ".join(judges) if judges else "Nobody has"}.'
+        )
+    judge = judge or next(iter(judges), None)
+    live = [memories.live_in(side.whole, shared) for side, shared in zip((first, second), lined_up.shared, strict=True)]
+    return Comparison(
+        sides=(first, second),
+        sizes=(_size(first, live[0], lined_up, 0), _size(second, live[1], lined_up, 1)),
+        questions=len(lined_up.questions),
+        divergence=memories.first_divergence(first.whole, second.whole, lined_up),
+        units=memories.differences(*live),
+        answers=answers.changed(first, second, lined_up, judge),
+        judge=judge,
+        judges=judges,
+        scores=list(scores.paired(first, second, lined_up, judge)) if judge else [],
+    )
+
+
+def _mixed(first: Side, second: Side) -> set[str]:
+    return {name for name, version in first.versions.items() if second.versions.get(name, version) != version}
+
+
+def _align(first: Side, second: Side) -> Alignment:
+    one, two = first.run, second.run
+    lined_up = (alignment.step_for_step if one.is_kin_to(two) else alignment.by_content)(first.whole, second.whole)
+    if not lined_up.messages:
+        raise InputError(f'"{one.conversation}" and "{two.conversation}" have no dialogue in common.')
+    return lined_up
+
+
+def _size(side: Side, live: Sequence[Unit], lined_up: Alignment, which: int) -> Size:
+    whole, shared = side.whole, lined_up.shared[which]
+    said = [step for step, message in whole.messages.items() if message.role != "log"]
+    contexts = [whole.answers[whole.script[pair[which]].id].context for pair in lined_up.questions.items()]
+    return Size(
+        messages=len(said),
+        shared_messages=len(shared.intersection(said)),
+        units=len(live),
+        memory_tokens=sum(count_tokens(unit.text) for unit in live),
+        context_tokens=round(fmean(map(count_tokens, contexts))) if contexts else None,
+        model_tokens=side.model_tokens,
+        seconds=round(side.run.seconds, 1) or None,
+    )

@@ -1,0 +1,118 @@
+"""How far reviewers agree with each other, and the checker with them. The libraries are slow to import."""
+
+import math
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations, takewhile
+from typing import get_args
+
+from memcore.analysis.review.cases import Case
+from memcore.analysis.review.checker import Checker
+from memcore.model.labels import ItemKind, Queue, Verdict
+
+
+@dataclass(frozen=True)
+class Pair:
+    reviewers: tuple[str, str]
+    counts: Counter[tuple[Verdict, Verdict]]
+    """The confusion matrix."""
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [verdict for verdict in get_args(Verdict) if any(verdict in cell for cell in self.counts)]
+
+    @property
+    def same(self) -> int:
+        return sum(count for (one, other), count in self.counts.items() if one == other)
+
+    @property
+    def kappa(self) -> float | None:
+        """Cohen's. Undefined where both only ever gave one and the same verdict."""
+        from sklearn.metrics import cohen_kappa_score
+
+        with warnings.catch_warnings(action="ignore"):
+            kappa = float(cohen_kappa_score(*zip(*self.counts.elements(), strict=True)))
+        return None if math.isnan(kappa) else kappa
+
+
+@dataclass(frozen=True)
+class Share:
+    count: int
+    total: int
+
+    @property
+    def value(self) -> float:
+        return self.count / self.total
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's, at 95%."""
+        from scipy.stats import binomtest
+
+        low, high = binomtest(self.count, self.total).proportion_ci(method="wilson")
+        return float(low), float(high)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What a random sample says about one kind of item."""
+
+    kind: ItemKind
+    hallucinated: Share
+    precision: Share
+    recall: Share
+
+
+def pairs(cases: Sequence[Case]) -> list[Pair]:
+    """Those with the most items in common first."""
+    counts: dict[tuple[str, str], Counter[tuple[Verdict, Verdict]]] = defaultdict(Counter)
+    for case in cases:
+        for (one, first), (other, second) in combinations(sorted(case.votes.items()), 2):
+            counts[one, other][first, second] += 1
+    return sorted((Pair(*each) for each in counts.items()), key=lambda pair: -pair.counts.total())
+
+
+def alpha(cases: Sequence[Case]) -> float | None:
+    """Krippendorff's, for nominal verdicts. It allows any number of reviewers, and gaps."""
+    votes = [(who, i, vote) for i, case in enumerate(cases) if len(case.votes) > 1 for who, vote in case.votes.items()]
+    if len({vote for _, _, vote in votes}) < 2:
+        return None
+    from nltk.metrics.agreement import AnnotationTask
+
+    return float(AnnotationTask(votes).alpha())
+
+
+def sample(queue: Queue, keys: Iterable[str], cases: Mapping[str, Case]) -> list[Case]:
+    """A random queue's cases, up to the first that is not finished.
+
+    Only that much is a fair sample. Any labelled further on may have been picked for being faulty.
+    """
+    finished = takewhile(lambda key: key in cases and cases[key].is_finished, keys)
+    return [cases[key] for key in finished] if queue.sampling.order == "random" else []
+
+
+def estimates(queue: Queue, cases: Sequence[Case], checker: Checker) -> list[Estimate]:
+    """From the queue's `sample`."""
+    settled: dict[ItemKind, list[tuple[Case, Verdict]]] = defaultdict(list)
+    for case in cases:
+        if case.settled and case.item.kind in ("unit", "update", "answer"):
+            settled[case.item.kind].append((case, case.settled.verdict))
+    found = []
+    for kind, verdicts in settled.items():
+        outcomes = Counter(
+            (any(not finding.is_note for finding in checker.findings(case.item)), verdict != "correct")
+            for case, verdict in verdicts
+            if checker.risk(case.item) is not None and not queue.by_findings
+        )
+        caught = outcomes[True, True]
+        found.append(
+            Estimate(
+                kind,
+                hallucinated=Share(sum(verdict == "hallucination" for _, verdict in verdicts), len(verdicts)),
+                precision=Share(caught, caught + outcomes[True, False]),
+                recall=Share(caught, caught + outcomes[False, True]),
+            )
+        )
+    return found

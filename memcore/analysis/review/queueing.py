@@ -1,0 +1,111 @@
+"""Drawing a queue, and dealing its items out to reviewers."""
+
+import random
+import threading
+import time
+import uuid
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from memcore.analysis.review.checker import Checker
+from memcore.model.errors import InputError
+from memcore.model.findings import FLAG_AT
+from memcore.model.labels import Item, Queue, Sampling
+from memcore.store import queues
+from memcore.store.reading import Trace
+
+CLAIM_SECONDS = 600
+Reviewers = Mapping[str, Sequence[str]]
+"""For each item's key, in the queue's order, those who have labelled it."""
+
+
+def create(
+    trace: Trace, items: Sequence[Item], sampling: Sampling, *, name: str, author: str, by_findings: bool = False
+) -> Queue:
+    if not items:
+        raise InputError("No item matches the filter.")
+    distinct = list({item.key: item for item in items}.values())
+    queue = Queue(
+        id=uuid.uuid4().hex[:12],
+        run=trace.run.id,
+        name=name,
+        by_findings=by_findings,
+        population=len(distinct),
+        sampling=sampling,
+        author=author,
+        created_at=datetime.now(UTC),
+    )
+    queues.add(trace.database, queue, [item.key for item in draw(distinct, sampling, Checker.of(trace, distinct))])
+    return queue
+
+
+def draw(items: Sequence[Item], sampling: Sampling, checker: Checker) -> list[Item]:
+    """The checker is least sure of what it could not check."""
+
+    def doubt(item: Item) -> float:
+        return 0 if (risk := checker.risk(item)) is None else abs(risk - FLAG_AT)
+
+    match sampling.order:
+        case "random":
+            ordered = random.Random(sampling.seed).sample(items, len(items))
+        case "uncertainty":
+            ordered = sorted(items, key=doubt)
+        case "risk":
+            ordered = sorted(items, key=lambda item: -(checker.risk(item) or 0))
+    return ordered[: sampling.size]
+
+
+@dataclass(frozen=True)
+class Progress:
+    items: int
+    finished: int
+    """How many have all the labels that they need."""
+    by_reviewer: Counter[str]
+
+    @classmethod
+    def of(cls, queue: Queue, reviewers: Reviewers) -> "Progress":
+        finished = sum(len(authors) >= queue.sampling.reviewers for authors in reviewers.values())
+        return cls(len(reviewers), finished, Counter(author for authors in reviewers.values() for author in authors))
+
+
+def waiting_for(reviewer: str, queue: Queue, reviewers: Reviewers) -> list[str]:
+    return [key for key, given in reviewers.items() if reviewer not in given and len(given) < queue.sampling.reviewers]
+
+
+class Dealer:
+    """Keeps reviewers who work at once off each other's items. To forget a claim costs one label too many at worst."""
+
+    def __init__(self) -> None:
+        self._claims: dict[tuple[str, str], tuple[float, set[str]]] = {}
+        self._lock = threading.Lock()
+
+    def deal(
+        self,
+        reviewer: str,
+        queue: Queue,
+        reviewers: Reviewers,
+        count: int,
+        holding: Collection[str],
+        passed: Collection[str] = (),
+    ) -> list[str]:
+        """The next items for one who has `holding` in hand already, and has skipped or just labelled `passed`."""
+        with self._lock:
+            now = time.monotonic()
+            self._claims = {who: claim for who, claim in self._claims.items() if now - claim[0] < CLAIM_SECONDS}
+            claimed = Counter(
+                key
+                for (id, other), (_, keys) in self._claims.items()
+                if id == queue.id and other != reviewer
+                for key in keys
+                if other not in reviewers[key]
+            )
+            waiting = [
+                key for key in waiting_for(reviewer, queue, reviewers) if key not in holding and key not in passed
+            ]
+            free = [key for key in waiting if len(reviewers[key]) + claimed[key] < queue.sampling.reviewers]
+            # With nothing else to do, help with others' claims: from the far end, where they will come last.
+            dealt = free[:count] if free or holding else waiting[-1:]
+            self._claims[queue.id, reviewer] = now, {key for key in (*holding, *dealt) if key in reviewers}
+            return dealt

@@ -1,1 +1,0 @@
-"""The engines, which do the stages' work. Each stage can have either."""

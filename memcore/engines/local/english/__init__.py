@@ -1,1 +1,0 @@
-"""What the local engine knows of English: word lists and patterns, and no logic."""

@@ -1,0 +1,71 @@
+"""Telling which system's memories a file holds, and reading those that are a plain list or a database."""
+
+from collections.abc import Mapping
+from itertools import chain
+from types import ModuleType
+
+from memcore import formats
+from memcore.formats import sqlite, systems, tables
+from memcore.formats.context import Context
+from memcore.formats.hints import UnknownFieldsError
+from memcore.formats.sources import Source
+from memcore.formats.systems import claude_mem, events, halumem_verdicts, lists, mem0_history, notes
+from memcore.model.errors import InputError
+from memcore.model.history import History
+
+
+def system_of(source: Source) -> ModuleType | None:
+    """The reader of its records, unless they are a chat."""
+    if not source.has_records or (first := next(records := source.records(Context()), None)) is None:
+        return None
+    if events.is_among(chain([first], records)):
+        return events
+    if lists.is_of_a_system(first):  # before Mem0, whose entries have fewer fields to tell them by
+        return lists
+    return next((each for each in (halumem_verdicts, *systems.FORMATS, lists) if each.recognises(first)), None)
+
+
+def is_list(source: Source, *, is_alone: bool) -> bool:
+    """Beside a transcript, any text that is no dialogue is a list of memories."""
+    if source.has_records:
+        return False
+    if notes.has_title(source):
+        return True
+    if formats.is_dialogue(source):
+        return False
+    return not is_alone or notes.recognises(source) or _has_header(source, lists.fit)
+
+
+def as_list(source: Source, context: Context, told: Mapping[str, str]) -> list[History]:
+    layout = lists.told_of(told) if told else None
+    fit = layout.fit if layout else lists.fit
+    if source.has_records:
+        records = list(source.records(context))
+    elif _has_header(source, fit):
+        records = list(tables.records(source, context, fit))
+    elif tables.is_table(source) or told:
+        raise UnknownFieldsError(source.name, tables.columns(source))
+    else:
+        records, layout = notes.read(source, context), None
+    return unless_empty(lists.histories(records, source.stem, layout), source.name, context)
+
+
+def _has_header(source: Source, fit: tables.Fit) -> bool:
+    """Outside a table, "Memory" alone on a line is a title, and commas under it are only commas."""
+    if tables.is_table(source, fewest_columns=1):
+        return tables.has_header(source, fit)
+    is_markdown = notes.is_markdown(source.opening) and not tables.is_named_as_csv(source)
+    return not is_markdown and tables.has_header(source, lambda row: len(row) > 1 and fit(row))
+
+
+def of_database(source: Source, context: Context) -> list[History]:
+    found = sqlite.read(source, context, (*mem0_history.TABLES, *claude_mem.TABLES))
+    if not (format := next((each for each in (mem0_history, claude_mem) if each.recognises(found)), None)):
+        raise InputError(f"{source.name}: this SQLite file is not Mem0's or Claude-Mem's. Export its table as CSV.")
+    return unless_empty(format.read(found, source.stem), source.name, context)
+
+
+def unless_empty(histories: list[History], place: str, context: Context) -> list[History]:
+    if not histories:
+        raise InputError(" ".join([f"{place}: it holds no memories.", *context.skipped[:1]]))
+    return histories

@@ -1,0 +1,66 @@
+"""MemLens's own events, for any other system: message, add, update, delete and search. The tracer sends these."""
+
+from collections.abc import Iterable, Sequence
+
+from memcore.formats.chats import native
+from memcore.formats.document import Node
+from memcore.formats.systems.log import Dump, Log, Logs
+from memcore.formats.systems.owners import TEXT, Owners, system_of
+from memcore.model.history import UNRECORDED, History, Result
+
+TYPES = ("message", "add", "update", "upsert", "delete", "clear", "fail", "note", "search")
+
+
+def is_among(records: Iterable[Node]) -> bool:
+    """Messages alone are a conversation, so it looks past them."""
+    first = next((node for node in records if not node.has("type") or node.value["type"] != "message"), None)
+    return first is not None and first.has("type") and first.value["type"] in TYPES
+
+
+def read(dumps: Sequence[Dump]) -> list[History]:
+    return histories([record for dump in dumps for record in dump.records], "events")
+
+
+def histories(events: Iterable[Node], format: str) -> list[History]:
+    logs, owners = Logs(format), Owners()
+    for event in events:
+        add(event, owners.of(event), logs)
+    return logs.histories()
+
+
+def add(event: Node, users: Iterable[str], logs: Logs) -> None:
+    """To the log of each of these users."""
+    if (kind := event["type"].text()) not in TYPES:
+        raise event["type"].error(f'"{kind[:40]}" is not one of {", ".join(TYPES)}')
+    for user in users:
+        _read(event, kind, logs.of(event, system_of(event), user))
+
+
+def _read(event: Node, kind: str, log: Log) -> None:
+    at = event.optional_moment("at", "timestamp")
+    if kind == "message":
+        native.read_message(event, log)
+    elif kind == "search":
+        results = map(_result, event.items("results"))
+        query = event.optional_text("query") or UNRECORDED
+        log.lookup(event, query=query, results=tuple(results), answer=event.optional_text("answer"), at=at)
+    elif kind in ("update", "delete") and not any(map(event.has, ("id", "previous", *TEXT))):
+        raise event.error(f'an event of the type "{kind}" needs an "id"')
+    else:
+        texts = {name: event.optional_text(name) for name in ("id", "previous")} | {"text": event.optional_text(*TEXT)}
+        sources = [id.text() for id in event.items("sources")]
+        count = count_in(event["count"]) if event.has("count") else None
+        log.change(event, action=kind, at=at, sources=sources, count=count, **texts)
+
+
+def count_in(node: Node) -> int:
+    if (number := node.number()) < 0 or not number.is_integer():
+        raise node.error(f"expected a count, found {number:g}")
+    return int(number)
+
+
+def _result(node: Node) -> Result:
+    if not isinstance(node.value, dict):
+        return Result(text=node.text())
+    score = node["score"].number() if node.has("score") else None
+    return Result(id=node.optional_text("id"), text=node.optional_text("text", "content", "memory"), score=score)

@@ -1,0 +1,74 @@
+"""The `memlens` command. JSON goes to stdout; progress and errors go to stderr."""
+
+import logging
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from memcore.fronts.cli.dashboard import serve
+from memcore.fronts.cli.options import database_option
+from memcore.model.errors import MemLensError
+from memcore.model.version import __version__
+
+COMMANDS = {
+    "audit": ("audit", "judge"),
+    "bench": ("bench",),
+    "check": ("check", "grade"),
+    "compare": ("compare", "fork", "sweep"),
+    "export": ("export",),
+    "generate": ("generate",),
+    "importing": ("import",),
+    "llm": ("prompts",),
+    "mcp": ("mcp",),
+    "replay": ("replay", "retry"),
+    "runs": ("runs", "backup", "delete"),
+    "sql": ("sql",),
+    "tune": ("tune",),
+}
+"""By module. Only the one that is called is imported, which halves the time to start."""
+
+
+class _Commands(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return sorted(name for names in COMMANDS.values() for name in names)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        modules = (import_module(f"{__name__}.{module}") for module, names in COMMANDS.items() if name in names)
+        members = (member for module in modules for member in vars(module).values())
+        return next((each for each in members if isinstance(each, click.Command) and each.name == name), None)
+
+    def invoke(self, context: click.Context) -> object:
+        try:
+            return super().invoke(context)
+        except MemLensError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise  # click ends quietly, as "| head" expects
+        except OSError as error:
+            raise click.ClickException(f"{error.filename or 'Cannot go on'}: {error.strerror or error}.") from None
+
+
+@click.group(cls=_Commands, invoke_without_command=True)
+@database_option
+@click.option("--port", type=click.IntRange(1, 65535), help="The dashboard's port.  [default: 8501, or the next free]")
+@click.option(
+    "--host", metavar="ADDRESS", help="Listen here, and not on loopback. That needs sign-in: see docs/sharing.md."
+)
+@click.option("--read-only", is_flag=True, help="Let visitors look and ask, and change nothing.")
+@click.version_option(__version__)
+@click.pass_context
+def memlens(context: click.Context, db: Path | None, port: int | None, host: str | None, read_only: bool) -> None:
+    """Debug an agent's long-term memory. With no command, open the dashboard."""
+    if context.invoked_subcommand is None:
+        serve(db, port, host, read_only)
+    elif port or host or read_only:
+        raise click.UsageError("--port, --host and --read-only are for the dashboard, and go with no command.")
+
+
+def main() -> None:
+    log = logging.getLogger("memcore")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    memlens(prog_name="memlens")

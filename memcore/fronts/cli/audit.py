@@ -1,0 +1,81 @@
+"""`memlens audit` and `memlens judge`."""
+
+from pathlib import Path
+
+import click
+
+from memcore.fronts.cli.finishing import audit_and_report, score_thresholds
+from memcore.fronts.cli.llm import PROMPTS_OPTION, endpoint_options, fail
+from memcore.fronts.cli.options import (
+    chosen_runs,
+    database_option,
+    emit,
+    judge_option,
+    open_workspace,
+    progress_bar,
+    run_option,
+)
+from memcore.fronts.cli.runs import describe
+from memcore.fronts.cli.thresholds import Thresholds
+from memcore.model.calls import Endpoint
+from memcore.model.errors import InputError
+from memcore.model.run import Run
+from memcore.model.text import plural
+
+RETRY = '"memlens retry" finishes it, and takes a cap.'
+
+
+@click.command()
+@database_option
+@run_option
+@click.option("--again", is_flag=True, help="Also runs that have been audited, as after an upgrade.")
+@judge_option
+@score_thresholds
+def audit(db: Path | None, only: str | None, again: bool, judge: str, thresholds: Thresholds) -> None:
+    """Look for errors in stored runs, and score them against any gold. Prints a line for each run.
+
+    A run that was cut off is finished first, unless that would call a large model.
+    """
+    workspace = open_workspace(db)
+    for run in chosen_runs(workspace, only):
+        if run.finished or not run.uses_endpoint:
+            audit_and_report(workspace, run, thresholds, again=again, judge=judge)
+        elif only or thresholds.conditions:
+            raise InputError(f"Run {run.id} was cut off. {RETRY}")
+        else:
+            _skip(run, RETRY)
+    thresholds.finish()
+
+
+@click.command()
+@database_option
+@run_option
+@click.option("--model", metavar="NAME", required=True, help="The large model, at $OPENAI_BASE_URL.")
+@click.option("--only-unsure", is_flag=True, help="Only the checks that the local audit is unsure of.")
+@click.option("--prompts", **PROMPTS_OPTION)
+@endpoint_options
+def judge(
+    db: Path | None, only: str | None, model: str, only_unsure: bool, prompts: dict[str, str], endpoint: Endpoint
+) -> None:
+    """Have a large model audit stored runs, beside the local judge. Prints a line for each run."""
+    workspace, failed = open_workspace(db, endpoint=endpoint), 0
+    for run in chosen_runs(workspace, only):
+        if not (run.finished or only):
+            _skip(run, "Finish it first.")
+            continue
+        with progress_bar(f"Judging {run.conversation}", 100) as move_to:
+            unchecked = workspace.judge(
+                run.id,
+                model,
+                only_unsure=only_unsure,
+                prompts=prompts,
+                progress=lambda share: move_to(round(100 * share)),
+            ).unchecked
+        emit(describe(run) | {"judge": model, "unchecked": unchecked})
+        failed += unchecked
+    if failed:
+        fail(f"{plural(failed, 'item')} went unjudged. The Calls page shows why. The same again retries.")
+
+
+def _skip(run: Run, remedy: str) -> None:
+    click.echo(f"Run {run.id} was cut off, and is left out. {remedy}", err=True)

@@ -1,0 +1,126 @@
+"""`memlens compare`, `memlens fork` and `memlens sweep`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import get_args
+
+import click
+from pydantic import ValidationError
+
+from memcore.analysis.audit.scores import RATIOS
+from memcore.analysis.compare import comparison, sweeps
+from memcore.fronts.cli.finishing import audited
+from memcore.fronts.cli.llm import PROMPTS_OPTION, endpoint_options, fail_on_failures
+from memcore.fronts.cli.options import database_option, emit, open_workspace
+from memcore.fronts.cli.thresholds import Thresholds, fail_if_option
+from memcore.model.calls import Endpoint
+from memcore.model.edits import Action, Edit
+from memcore.model.errors import InputError
+from memcore.model.run import Settings
+from memcore.services.workspace import Workspace, open_trace, start_fork
+
+_thresholds = fail_if_option(("mended", "broken", "regressions", *(ratio.name for ratio in RATIOS)), "regressions>0")
+
+
+@click.command()
+@click.argument("first")
+@click.argument("second")
+@database_option
+@click.option("--judge", metavar="NAME", help="Whose verdicts to compare.  [default: the local judge's]")
+@_thresholds
+def compare(first: str, second: str, db: Path | None, judge: str | None, thresholds: Thresholds) -> None:
+    """Print what differs from the run FIRST to the run SECOND. In --fail-if, a score's name means its change."""
+    _report(open_workspace(db), first, second, judge, thresholds)
+
+
+@click.command()
+@click.argument("run")
+@click.argument(
+    "action",
+    required=False,
+    type=click.Choice([name.replace("_", "-") for name in get_args(Action)]),
+    metavar="[ACTION",
+)
+@click.argument("target", required=False, metavar="TARGET]")
+@database_option
+@click.option("--text", default="", help="For edit-message, keep, add-unit and correct-unit.")
+@click.option("--other", metavar="UNIT", default="", help="The stored unit, for merge and replace.")
+@click.option(
+    "--set", "changes", metavar="NAME=VALUE", multiple=True, help="A setting, as in gate=0.4 or llm=compress,retrieve."
+)
+@click.option("--prompts", **PROMPTS_OPTION)
+@click.option("--step", type=int, help="Where new settings begin.  [default: the first step that they bear on]")
+@endpoint_options
+@_thresholds
+def fork(
+    run: str,
+    action: str | None,
+    target: str | None,
+    db: Path | None,
+    text: str,
+    other: str,
+    changes: Sequence[str],
+    prompts: dict[str, str],
+    step: int | None,
+    endpoint: Endpoint,
+    thresholds: Thresholds,
+) -> None:
+    """Change something in RUN, go on from there as a new run, and print how the two compare.
+
+    ACTION is edit-message, remove-message, keep, add-unit or consolidate, with a message's id as TARGET; or
+    correct-unit, remove-unit, keep-apart, merge, replace or pin, with a unit's.
+    """
+    if action and not target:
+        raise click.UsageError(f"{action} needs a TARGET.")
+    if (text or other) and not action:
+        raise click.UsageError("--text and --other need an ACTION and a TARGET.")
+    workspace = open_workspace(db, endpoint=endpoint)
+    parent = open_trace(workspace, run).run
+    edit = {"action": (action or "").replace("-", "_"), "target": target, "text": text, "other": other}
+    settings = _changed(parent.settings, changes, prompts)
+    child = start_fork(workspace, run, Edit.model_validate(edit) if action else None, step, settings)
+    audited(workspace, parent)
+    child = audited(workspace, child)
+    _report(workspace, run, child.id, None, thresholds)
+    fail_on_failures([child])
+
+
+@click.command()
+@click.argument("run")
+@click.argument("setting", type=click.Choice(list(sweeps.USUAL_VALUES)))
+@click.argument("values", metavar="[VALUE]...", nargs=-1)
+@database_option
+@endpoint_options
+def sweep(run: str, setting: str, values: Sequence[str], db: Path | None, endpoint: Endpoint) -> None:
+    """Fork RUN at several values of a setting, and print a line for each with its size and its scores."""
+    workspace = open_workspace(db, endpoint=endpoint)
+    parent = (trace := open_trace(workspace, run)).run
+    for settings in sweeps.variants(trace, setting, values or sweeps.USUAL_VALUES[setting]):
+        audited(workspace, start_fork(workspace, run, None, None, settings))
+    audited(workspace, parent, again=parent.has_an_old_audit)
+    for point in sweeps.points(open_trace(workspace, run), setting):
+        emit(point.model_dump())
+
+
+def _report(workspace: Workspace, first: str, second: str, judge: str | None, thresholds: Thresholds) -> None:
+    found = comparison.compare(open_trace(workspace, first), open_trace(workspace, second), judge)
+    emit(found.as_json())
+    if found.is_partial:
+        click.echo("One run saw more of the dialogue than the other. Only the shared part is compared.", err=True)
+    if not found.judge:
+        click.echo('No judge has seen both runs, so there are no scores. "memlens audit" judges them.', err=True)
+    thresholds.test(second, {**{s.name: s.difference for s in found.scores}, **found.counts} if found.judge else {})
+    thresholds.finish()
+
+
+def _changed(settings: Settings, changes: Sequence[str], prompts: dict[str, str]) -> Settings:
+    values = settings.model_dump() | ({"prompts": prompts} if prompts else {})
+    for name, _, value in (change.partition("=") for change in changes):
+        values[name] = list(filter(None, value.split(","))) if name == "llm" else value
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        unknown = f"There is no such setting. They are: {', '.join(Settings.model_fields)}"
+        reason = unknown if fault["type"] == "extra_forbidden" else fault["msg"]
+        raise InputError(f"--set {fault['loc'][0] if fault['loc'] else 'llm'}: {reason}.") from None

@@ -1,0 +1,24 @@
+"""`memlens` with no command."""
+
+import os
+from pathlib import Path
+
+from memcore.fronts.http.access import NEEDS_SIGN_IN, Access, is_loopback
+from memcore.model.errors import InputError
+from memcore.paths import APP_ROOT
+from memcore.services.workspace import Workspace
+
+
+def serve(db: Path | None, port: int | None, host: str | None, read_only: bool) -> None:
+    """The very same as `streamlit run app.py`, so that both ways have the same safe configuration."""
+    from streamlit.web.cli import main as streamlit
+
+    if Access.from_environment().is_open and host and not is_loopback(host):
+        raise InputError(NEEDS_SIGN_IN)
+    workspace = Workspace(db)
+    workspace.runs()  # a database that cannot be used is reported here, and not in the browser
+    os.environ["MEMLENS_DB"] = str(workspace.path)
+    if read_only:
+        os.environ["MEMLENS_READ_ONLY"] = "1"
+    options = [f"--server.{name}={value}" for name, value in {"port": port, "address": host}.items() if value]
+    streamlit(["run", str(APP_ROOT / "app.py"), *options], prog_name="streamlit")

@@ -1,0 +1,168 @@
+"""`memlens export`."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import click
+
+from memcore.analysis.review import exchange
+from memcore.fronts.cli.options import (
+    chosen_runs,
+    database_option,
+    emit,
+    open_workspace,
+    quote_spans,
+    quote_words,
+    run_option,
+    write_file,
+)
+from memcore.fronts.html import report
+from memcore.model.errors import InputError
+from memcore.model.run import Run
+from memcore.services.workspace import Workspace, database_of, gold_file, open_trace
+from memcore.store import bundles
+from memcore.store import calls as stored_calls
+
+Lines = Iterator[dict[str, object]]
+
+
+@click.group()
+def export() -> None:
+    """Print what the runs hold, as JSON lines, or write one run to a file."""
+
+
+def _export(lines: Callable[[Workspace, Run], Lines]) -> click.Command:
+    """Makes a command, named and described as `lines` is, that prints them for each chosen run."""
+
+    @export.command(lines.__name__, help=lines.__doc__)
+    @database_option
+    @run_option
+    def command(db: Path | None, only: str | None) -> None:
+        workspace = open_workspace(db)
+        for run in chosen_runs(workspace, only):
+            for line in lines(workspace, run):
+                emit({"run": run.id, "conversation": run.conversation} | line)
+
+    return command
+
+
+@_export
+def units(workspace: Workspace, run: Run) -> Lines:
+    """A line for each version of each unit."""
+    for unit in workspace.units(run.id):
+        yield {
+            "id": unit.version.unit,
+            "version": unit.id,
+            "text": unit.text,
+            "status": unit.status,
+            "sources": [span.model_dump() for span in unit.sources],
+            "sources_inferred": unit.version.fact.inferred,
+            "parents": unit.version.parents,
+            "from_step": unit.version.step,
+            "until_step": unit.ending.step if unit.ending else None,
+        }
+
+
+@_export
+def answers(workspace: Workspace, run: Run) -> Lines:
+    """A line for each question."""
+    for question, answer in workspace.answers(run.id).items():
+        yield {
+            "question": question,
+            "question_text": answer.question,
+            "answer": answer.text,
+            "abstained": answer.abstained,
+            "failed": answer.failed,
+            "cited": answer.cited,
+            "context": answer.context,
+        }
+
+
+@_export
+def findings(workspace: Workspace, run: Run) -> Lines:
+    """A line for each finding of the audit."""
+    _warn_if_unaudited(run)
+    whole = open_trace(workspace, run.id).snapshot()
+    said = {message.id: message.text for message in whole.messages.values()}
+    for finding in workspace.findings(run.id):
+        text = finding.subject(whole.units, whole.answers)
+        yield (
+            {"id": finding.id}
+            | finding.model_dump()
+            | {
+                "text": text,
+                "words": quote_words(text, finding.words),
+                "evidence": quote_spans(said, finding.evidence),
+            }
+        )
+
+
+@_export
+def scores(workspace: Workspace, run: Run) -> Lines:
+    """A line for each score of the audit: overall, and for each type of memory or question."""
+    _warn_if_unaudited(run)
+    for score in workspace.scores(run.id):
+        yield score.model_dump()
+
+
+@_export
+def calls(workspace: Workspace, run: Run) -> Lines:
+    """A line for each call to a large model."""
+    for call in stored_calls.of_run(database_of(workspace), run.id, with_texts=True):
+        yield call.model_dump(mode="json")
+
+
+@export.command()
+@database_option
+@run_option
+@click.option("--format", "form", type=click.Choice(["jsonl", "csv"]), default="jsonl", show_default=True)
+def labels(db: Path | None, only: str | None, form: str) -> None:
+    """A line for each label, with its edits. "memlens import" reads them back."""
+    write = exchange.to_csv if form == "csv" else exchange.to_jsonl
+    click.echo(write(open_workspace(db).labels(only)), nl=False)
+
+
+@export.command()
+@database_option
+@run_option
+def gold(db: Path | None, only: str | None) -> None:
+    """A native file with the settled labels as gold: a line for each conversation, from its newest labelled run."""
+    workspace = open_workspace(db)
+    labelled = {run.conversation_key: run for run in chosen_runs(workspace, only) if workspace.labels(run.id)}
+    if not labelled:
+        raise InputError("There are no labels to make gold from. The Annotate page is where they are given.")
+    for run in labelled.values():
+        emit(gold_file(open_trace(workspace, run.id)))
+
+
+def _to_a_file(name: str, help: str, make: Callable[..., bytes]) -> click.Command:
+    """`make` is given the trace, and any options that are added to the command."""
+
+    @export.command(name, help=help)
+    @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+    @database_option
+    @click.option("--run", "only", metavar="ID", help="Needed if the database has several.")
+    def command(file: Path, db: Path | None, only: str | None, **options: object) -> None:
+        workspace = open_workspace(db)
+        if len(runs := chosen_runs(workspace, only)) != 1:
+            raise InputError(f'There are {len(runs)} runs, so name one with --run. "memlens runs" lists them.')
+        write_file(file, make(open_trace(workspace, runs[0].id), **options))
+
+    return command
+
+
+_to_a_file("run", 'One run, whole, with its labels and bookmarks. "memlens import" reads it back.', bundles.write)
+_to_a_file(
+    "parquet", "One run as a zip of Parquet files: each table and view.", partial(bundles.write, with_views=True)
+)
+_to_a_file(
+    "report",
+    "One run's scores and findings as an HTML page that opens offline.",
+    lambda trace, show_secrets: report.write(trace, shows_secrets=show_secrets).encode(),
+).params.append(click.Option(["--show-secrets"], is_flag=True, help="Do not mask keys, passwords and the like."))
+
+
+def _warn_if_unaudited(run: Run) -> None:
+    if not run.audited:
+        click.echo(f'Run {run.id} has steps that MemLens has not audited. "memlens audit" does that.', err=True)

@@ -1,0 +1,40 @@
+"""Taking a run to its end and through its audit, with progress bars. Several commands do."""
+
+import click
+
+from memcore.analysis.audit.scores import NAMES
+from memcore.fronts.cli.options import emit, progress_bar
+from memcore.fronts.cli.runs import describe
+from memcore.fronts.cli.thresholds import Thresholds, fail_if_option
+from memcore.model.findings import LOCAL_JUDGE
+from memcore.model.run import Run
+from memcore.services.workspace import Workspace, open_trace
+
+score_thresholds = fail_if_option((*NAMES, "findings"), "extraction_flagged>0.05")
+
+
+def finished(workspace: Workspace, run: Run) -> Run:
+    if (run := open_trace(workspace, run.id).run).finished:
+        return run
+    with progress_bar(f"Replaying {run.conversation}", run.total_steps) as move_to:
+        return workspace.resume(run.id, progress=lambda so_far: move_to(so_far.steps))
+
+
+def audited(workspace: Workspace, run: Run, *, again: bool = False, judge: str = LOCAL_JUDGE) -> Run:
+    run = finished(workspace, run)
+    if again or not run.audited or judge != LOCAL_JUDGE:
+        with progress_bar(f"Auditing {run.conversation}", 100) as move_to:
+            run = workspace.audit(run.id, judge=judge, progress=lambda share: move_to(round(100 * share)))
+    return run
+
+
+def audit_and_report(
+    workspace: Workspace, run: Run, thresholds: Thresholds, *, again: bool = False, judge: str = LOCAL_JUDGE
+) -> None:
+    run = audited(workspace, run, again=again, judge=judge)
+    if run.has_an_old_audit and judge == LOCAL_JUDGE:
+        click.echo(f'An older judge audited run {run.id}. A better one is at hand: "memlens audit --again".', err=True)
+    scores = {s.name: s.value for s in workspace.scores(run.id) if not s.category and s.judge == judge}
+    findings = sum((f.source, f.judge) == ("check", judge) and f.kind != "junk" for f in workspace.findings(run.id))
+    thresholds.test(run.conversation, scores | {"findings": findings})
+    emit(describe(run) | {"judge": judge, "findings": findings, "scores": scores})

@@ -1,0 +1,53 @@
+"""`memlens import`."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import click
+
+from memcore.fronts.cli.finishing import audit_and_report, score_thresholds
+from memcore.fronts.cli.options import database_option, emit, open_workspace
+from memcore.fronts.cli.reading import Reading, reading_options
+from memcore.fronts.cli.runs import describe
+from memcore.fronts.cli.thresholds import Thresholds
+from memcore.services.importing import survey
+from memcore.services.workspace import open_trace, store_contents
+
+
+@click.command("import")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@database_option
+@click.option("--system", metavar="NAME", help="What to call the memory system.  [default: from the format]")
+@click.option("--judge", metavar="NAME", help="Who gave the verdicts, if their file does not say.")
+@reading_options
+@click.option("--audit/--no-audit", default=None, help="Look for errors.  [default: unless verdicts come with the run]")
+@score_thresholds
+def import_(
+    files: tuple[Path, ...],
+    db: Path | None,
+    system: str | None,
+    judge: str | None,
+    audit: bool | None,
+    reading: Reading,
+    thresholds: Thresholds,
+) -> None:
+    """Add another system's memories, with or without a transcript; verdicts on them; labels; or an exported run.
+
+    Prints a line for each run. Importing the same again adds nothing.
+    """
+    if audit is False and thresholds.conditions:
+        raise click.UsageError("--fail-if needs the audit, so it cannot go with --no-audit.")
+    reading = replace(reading, choices=replace(reading.choices, system=system, judge=judge))
+    contents = reading.contents(partial(survey.of_files, reading.sources(files)))
+    workspace = open_workspace(db, must_exist=False)
+    stored = store_contents(workspace, contents)
+    if contents.labels:
+        emit({"labels": len(contents.labels), "new": stored.new_labels})
+    for id in stored.runs:
+        run = open_trace(workspace, id).run
+        if audit or thresholds.conditions or (audit is None and id not in stored.judged):
+            audit_and_report(workspace, run, thresholds)
+        else:
+            emit(describe(run))
+    thresholds.finish()

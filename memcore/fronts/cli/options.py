@@ -1,0 +1,86 @@
+"""What the commands share."""
+
+import json
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import click
+from tqdm import tqdm
+from tqdm.contrib.logging import logging_redirect_tqdm
+
+from memcore.model.calls import Endpoint
+from memcore.model.errors import InputError
+from memcore.model.findings import LOCAL_JUDGE, Words
+from memcore.model.run import Run
+from memcore.model.units import Span
+from memcore.services.workspace import Workspace, open_trace
+
+database_option = click.option(
+    "--db",
+    type=click.Path(path_type=Path),
+    help="The DuckDB file.  [default: $MEMLENS_DB, or one in your data directory]",
+)
+judge_option = click.option(
+    "--judge", metavar="NAME", default=LOCAL_JUDGE, show_default=True, help='Or one that "memlens tune" made.'
+)
+run_option = click.option("--run", "only", metavar="ID", help="Only this run.")
+
+
+def open_workspace(db: Path | None, *, must_exist: bool = True, endpoint: Endpoint | None = None) -> Workspace:
+    """`--db` may come before the command's name or after it."""
+    workspace = Workspace(db or click.get_current_context().find_root().params["db"], endpoint=endpoint)
+    if must_exist and not workspace.path.exists():
+        raise InputError(f'{workspace.path} does not exist. "memlens replay FILE" creates it.')
+    return workspace
+
+
+def chosen_runs(workspace: Workspace, only: str | None) -> list[Run]:
+    return [open_trace(workspace, only).run] if only else workspace.runs()
+
+
+@contextmanager
+def progress_bar(title: str, total: int) -> Iterator[Callable[[int], object]]:
+    """Gives a function that moves the bar to a count. In a log, it is drawn only now and then."""
+    printable = "".join(filter(str.isprintable, title))[:50]
+    shape = "{l_bar}{bar}| {elapsed}"
+    bar = tqdm(
+        desc=printable, total=total, bar_format=shape, miniters=1, mininterval=0.5 if sys.stderr.isatty() else 15
+    )
+    with bar, logging_redirect_tqdm([logging.getLogger("memcore")]):
+        yield lambda count: bar.update(count - bar.n)
+        bar.update(total - bar.n)
+
+
+def quote_words(text: str, words: Words) -> list[dict[str, object]]:
+    return [{"start": start, "end": end, "text": text[start:end]} for start, end in words]
+
+
+def quote_spans(said: Mapping[str, str], spans: Sequence[Span]) -> list[dict[str, object]]:
+    """`said` has each message's text, by id."""
+    return [span.model_dump() | {"text": said[span.message][span.start : span.end]} for span in spans]
+
+
+def emit(row: dict[str, object]) -> None:
+    """One line of JSON, as UTF-8 whatever the terminal's encoding."""
+    click.echo(json.dumps(row, ensure_ascii=False).encode())
+
+
+def write_file(path: Path, content: bytes, *, overwrite: bool = False) -> None:
+    """The file appears whole or not at all."""
+    partial = path.with_name(f"{path.name}.partial")
+    try:
+        if path.exists() and not overwrite:
+            raise InputError(f"{path} exists already. Name a new file.")
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            partial.unlink()
+        raise InputError(f"Cannot write to {path}: {error.strerror}.") from None

@@ -1,0 +1,100 @@
+"""`memlens replay` and `memlens retry`."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import click
+
+from memcore.fronts.cli.finishing import audit_and_report, finished, score_thresholds
+from memcore.fronts.cli.llm import endpoint_options, fail_on_failures
+from memcore.fronts.cli.options import chosen_runs, database_option, emit, open_workspace, progress_bar, run_option
+from memcore.fronts.cli.reading import Reading, reading_options
+from memcore.fronts.cli.runs import describe
+from memcore.fronts.cli.settings import settings_options
+from memcore.fronts.cli.thresholds import Thresholds
+from memcore.model.calls import Endpoint
+from memcore.model.run import Run, Settings
+from memcore.services import parallel
+from memcore.services.importing import survey
+from memcore.services.workspace import Workspace, open_runs
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("file", type=click.Path(path_type=Path))
+@database_option
+@reading_options
+@settings_options
+@endpoint_options
+@click.option("--estimate", is_flag=True, help="Print roughly how many tokens the large model would take, and stop.")
+@click.option("--no-audit", is_flag=True, help='Do not look for errors. "memlens audit" can do that later.')
+@click.option(
+    "--jobs", type=click.IntRange(1), metavar="N", help="Conversations at once.  [default: a core each, if that repays]"
+)
+@score_thresholds
+def replay(
+    file: Path,
+    db: Path | None,
+    no_audit: bool,
+    thresholds: Thresholds,
+    settings: Settings,
+    reading: Reading,
+    endpoint: Endpoint,
+    estimate: bool,
+    jobs: int | None,
+) -> None:
+    """Build memory from each conversation in FILE, answer its questions, and audit the result.
+
+    Prints a line for each run. The same file and settings find the same run, and resume it if it was cut off.
+    """
+    if no_audit and thresholds.conditions:
+        raise click.UsageError("--fail-if needs the audit, so it cannot go with --no-audit.")
+    if reading.hint.is_memories:
+        raise click.UsageError('Memories go to "memlens import".')
+    transcripts = reading.contents(partial(survey.of_conversations, reading.sources([file])[0])).transcripts
+    if settings.llm or estimate:
+        from memcore.memory.builtin.llm.estimate import tokens
+
+        expected = tokens((transcript.conversation for transcript in transcripts), settings)
+        if estimate:
+            emit({"tokens": expected})
+            return
+        click.echo(f"This will take about {expected:,} tokens, less whatever is cached.", err=True)
+    workspace, runs = open_workspace(db, must_exist=False, endpoint=endpoint), []
+    opened = open_runs(workspace, transcripts, settings)
+    _finish_together(workspace, opened, jobs, audit=not no_audit)
+    for run in opened:
+        runs.append(run := finished(workspace, run))
+        if no_audit:
+            emit(describe(run))
+        else:
+            audit_and_report(workspace, run, thresholds)
+    fail_on_failures(runs)
+    thresholds.finish()
+
+
+@click.command()
+@database_option
+@run_option
+@endpoint_options
+def retry(db: Path | None, only: str | None, endpoint: Endpoint) -> None:
+    """Try the steps at which a large model failed again. Calls that worked are not paid for twice."""
+    workspace, runs = open_workspace(db, endpoint=endpoint), []
+    for run in chosen_runs(workspace, only):
+        if not run.origin and (run.failures or (run.uses_endpoint and not run.finished)):
+            with progress_bar(f"Retrying {run.conversation}", run.total_steps) as move_to:
+                runs.append(workspace.retry(run.id, progress=lambda so_far: move_to(so_far.steps)))
+            if run.audited:
+                audit_and_report(workspace, runs[-1], Thresholds([]))
+            else:
+                emit(describe(runs[-1]))
+    fail_on_failures(runs)
+
+
+def _finish_together(workspace: Workspace, runs: Sequence[Run], jobs: int | None, *, audit: bool) -> None:
+    """Not those with a large model, which has its own concurrency, and one cap for them all."""
+    left = list({run.id: run for run in runs if not (run.finished or run.settings.uses_endpoint)}.values())
+    if (workers := min(jobs or parallel.workers_for(left), len(left))) > 1:
+        total = sum(run.total_steps - run.steps for run in left)
+        with progress_bar(f"Replaying {len(left):,} conversations", total) as move_to:
+            parallel.finish(workspace.path, left, workers, audit, move_to)

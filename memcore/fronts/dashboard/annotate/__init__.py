@@ -1,0 +1,1 @@
+"""Annotate: what do we say about it, and do we agree?"""

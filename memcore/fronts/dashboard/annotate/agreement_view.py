@@ -1,0 +1,64 @@
+"""Annotate's view of what the team has said, and the ways to take it elsewhere."""
+
+import json
+from collections.abc import Callable
+
+import streamlit as st
+
+from memcore.analysis.review import agreement, cases, exchange
+from memcore.analysis.review.checker import Checker
+from memcore.fronts.dashboard import session
+from memcore.fronts.dashboard.annotate import selection
+from memcore.fronts.dashboard.components import show
+from memcore.model.labels import Queue
+from memcore.services.workspace import gold_file
+from memcore.store import labels, queues
+from memcore.store.reading import Trace
+
+MOST_PAIRS = 10
+
+
+def report(trace: Trace, queue: Queue | None) -> None:
+    """Of one queue, or of all the run's labels."""
+    database, run = trace.database, trace.run
+    with database.lease():
+        queued = queues.reviewers(database, queue) if queue else {}
+        seen = cases.by_key(cases.seen_by(trace, session.reviewer()))
+        found = [case for key, case in seen.items() if not queue or key in queued]
+        checker = Checker.of(trace, [case.item for case in found])
+        left_behind = labels.count_left_behind(database, run.id, run.conversation)
+    sample = agreement.sample(queue, queued, seen) if queue else []
+    downloads = st.container()
+    disputed = sorted((case for case in found if case.is_disputed), key=lambda case: not case.is_open)
+    body = st.container()
+    shown = session.page_of(disputed, "disagreement", "the open ones first") if disputed else []
+    with body:
+        show(
+            "agreement",
+            run=run,
+            queue=queue,
+            cases=found,
+            alpha=agreement.alpha(found),
+            pairs=agreement.pairs(found),
+            most_pairs=MOST_PAIRS,
+            estimates=agreement.estimates(queue, sample, checker) if queue else [],
+            sample=sample,
+            queued=len(queued),
+            kinds=selection.KINDS,
+            disputed=shown,
+            left_behind=left_behind,
+            can_change=session.can_change(),
+        )
+    with downloads:  # last, since a click on one is lost while the page is still being made
+        _downloads(trace)
+
+
+def _downloads(trace: Trace) -> None:
+    files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
+        "Labels as CSV": ("labels.csv", lambda: exchange.to_csv(labels.history(trace.database, trace.run.id))),
+        "Labels as JSONL": ("labels.jsonl", lambda: exchange.to_jsonl(labels.history(trace.database, trace.run.id))),
+        "Settled labels as gold": ("gold.json", lambda: json.dumps(gold_file(trace), ensure_ascii=False, indent=1)),
+    }
+    with st.container(horizontal=True):
+        for words, (name, make) in files.items():
+            st.download_button(words, make, name, icon=":material/download:", type="tertiary", on_click="ignore")

@@ -1,0 +1,117 @@
+"""Annotate's list of queues, and the form for a new one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import streamlit as st
+
+from memcore.analysis.review import queueing
+from memcore.fronts.dashboard import session
+from memcore.fronts.dashboard.annotate import selection
+from memcore.fronts.dashboard.annotate.selection import Filter
+from memcore.fronts.dashboard.components import show
+from memcore.fronts.html.legend import ORDERS
+from memcore.model.labels import MAX_REVIEWERS, Queue, Sampling
+from memcore.model.text import plural
+from memcore.store import queues
+from memcore.store.reading import Trace
+
+
+def pick(known: Mapping[str, Queue], queue: Queue | None, *, optional: bool) -> None:
+    oldest_first = sorted(known.values(), key=lambda each: each.created_at)
+    names = {q.id: f"{n}. {q.name} ({ORDERS[q.sampling.order].lower()})" for n, q in enumerate(oldest_first, 1)}
+    st.selectbox(
+        "Queue",
+        list(known),
+        index=None if optional else 0,
+        format_func=names.__getitem__,
+        placeholder="All of this run's labels",
+        label_visibility="collapsed",
+        width=400,
+        **session.bound("queue", queue and queue.id, resets=["page"]),
+    )
+
+
+def signed_in(reviewer: str) -> None:
+    with st.container(width=110):
+        show("reviewer", reviewer=reviewer)
+
+
+def listing(trace: Trace, known: Mapping[str, Queue]) -> None:
+    with trace.database.lease():
+        rows = [
+            (queue, queueing.Progress.of(queue, queues.reviewers(trace.database, queue))) for queue in known.values()
+        ]
+    show("queues", rows=rows, can_change=session.can_change())
+    if doomed := known.get(st.query_params.get("remove", "")):
+        _remove(trace, doomed)
+
+
+@st.dialog("Remove this queue?", on_dismiss=lambda: session.set_parameters(remove=None))
+def _remove(trace: Trace, queue: Queue) -> None:
+    st.text(f"{queue.name}\nIts labels stay.")
+    if st.button("Remove", type="primary"):
+        queues.remove(trace.database, queue.id)
+        session.set_parameters(remove=None)
+        st.rerun()
+
+
+def form(trace: Trace, author: str) -> None:
+    st.subheader("New queue", anchor=False)
+    what, how = st.columns(2, gap="large")
+    with what, trace.database.lease():
+        chosen, count = _choose_items(trace)
+    with how:
+        sampling = _choose_sampling(trace)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        start = st.button("Start labelling", type="primary", icon=":material/play_arrow:", disabled=not count)
+        st.text(f"{chosen.describe()}: {min(count, sampling.size or count):,} of {plural(count, 'item')}")
+    if start:
+        queue = queueing.create(
+            trace,
+            chosen.apply(trace),
+            sampling,
+            name=chosen.describe(),
+            author=author,
+            by_findings=chosen.uses_findings,
+        )
+        st.query_params.from_dict({"run": trace.run.id, "queue": queue.id, "view": "label"})
+        st.rerun()
+
+
+def _choose_items(trace: Trace) -> tuple[Filter, int]:
+    given = Filter.from_address(st.query_params.to_dict())
+    kinds = st.pills(
+        "Items", selection.KINDS, selection_mode="multi", default=given.kinds, format_func=selection.KINDS.__getitem__
+    )
+    people, sources = trace.people(), list(selection.SOURCES)
+    with st.container(horizontal=True):
+        search = st.text_input("With the words", given.search)
+        person = st.selectbox("About", people, _position(given.person, people), placeholder="Anyone")
+        source = st.selectbox(
+            "Only those", sources, _position(given.source, sources), selection.SOURCES.__getitem__, placeholder="All"
+        )
+    chosen = replace(given, items=",".join(kinds), search=search, person=person or "", source=source or "")
+    chosen = chosen if source == given.source else replace(chosen, judge="", stage="", kind="", cause="")
+    return chosen, chosen.count(trace) if kinds else 0
+
+
+def _choose_sampling(trace: Trace) -> Sampling:
+    order = st.segmented_control(
+        "Order",
+        list(ORDERS),
+        default="risk" if trace.run.audited else "random",
+        required=True,
+        format_func=ORDERS.__getitem__,
+        help="Risk and certainty are the checker's. Only a random sample gives a hallucination rate.",
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        size = st.number_input("At most", 1, value=100, step=10, placeholder="All")
+        reviewers = st.number_input("Reviewers an item", 1, MAX_REVIEWERS)
+        seed = st.number_input("Seed", 0, 2**31, disabled=order != "random")
+        blind = st.toggle("Blind", help="Hides the checker's and colleagues' verdicts until you have given yours.")
+    return Sampling(order=order, size=size, seed=seed, reviewers=reviewers, blind=blind)
+
+
+def _position(value: str, options: list[str]) -> int | None:
+    return options.index(value) if value in options else None

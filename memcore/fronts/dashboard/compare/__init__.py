@@ -1,0 +1,1 @@
+"""Compare: did the change help?"""

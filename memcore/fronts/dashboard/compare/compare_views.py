@@ -1,0 +1,109 @@
+"""The views of the Compare page."""
+
+from typing import Any
+
+import streamlit as st
+
+from memcore.analysis.compare import memories, sweeps
+from memcore.analysis.compare.comparison import Comparison
+from memcore.fronts.dashboard import llm_form, session, work
+from memcore.fronts.dashboard.compare import comparisons
+from memcore.fronts.dashboard.components import chart, show, show_link
+from memcore.fronts.html.naming import run_labels
+from memcore.model.run import Run
+from memcore.services.workspace import start_fork
+from memcore.store.reading import Trace
+
+ONLY = {"all": "All", "both": "Worded differently", "first": "Only before", "second": "Only after"}
+
+
+def pick_base(run: Run) -> Run | None:
+    """By default its parent, or else the newest other run of its conversation, or of one with that id."""
+    runs = session.workspace().runs()[::-1]
+    others, labels = {other.id: other for other in runs if other.id != run.id}, run_labels(runs)
+    session.warn_if_unknown("base", others, "The run to compare with is gone, so another is shown.")
+    kin = [id for id, other in others.items() if other.is_kin_to(run)]
+    kin += [id for id, other in others.items() if other.conversation == run.conversation]
+    chosen = session.choice("base", list(others), default=run.parent if run.parent in others else next(iter(kin), None))
+    st.text("against")
+    keep = session.bound("base", chosen, resets=["judge", "page"])
+    st.selectbox(
+        "Against",
+        others,
+        None,
+        labels.__getitem__,
+        placeholder="Choose a run",
+        label_visibility="collapsed",
+        width=420,
+        **keep,
+    )
+    return others.get(chosen or "")
+
+
+def nothing_to_compare(run: Run) -> None:
+    st.info("Choose another run of the same dialogue, or make one by changing something in this one.")
+    if session.can_change():
+        show_link("Fork this run →", "fork", run=run.id)
+
+
+def summary(comparison: Comparison) -> None:
+    first, second = comparison.sides
+    if unaudited := [side.run for side in comparison.sides if not side.run.audited and not comparison.judge]:
+        work.offer_audit(unaudited[0])
+    elif old := [side.run for side in comparison.sides if side.run.has_an_old_audit]:
+        differ = "The two runs were audited by different versions of the local judge, which cannot be compared."
+        work.offer_audit(old[0], differ if first.run.judge_version != second.run.judge_version else None)
+    if comparison.judges[1:]:
+        st.selectbox("Judge", comparison.judges, width=300, **session.bound("judge", comparison.judge))
+    shared: dict[str, Any] = {"comparison": comparison, "first": first.run, "second": second.run}
+    parting = comparison.divergence and [
+        memories.outcomes(side.whole)[step] for side, step in zip(comparison.sides, comparison.divergence, strict=True)
+    ]
+    show(
+        "comparison",
+        names=run_labels([first.run, second.run]),
+        parting=parting,
+        view=st.query_params.to_dict(),
+        **shared,
+    )
+    left, right = st.columns([5, 4], gap="large")
+    with left:
+        body = st.container()
+        shown = (
+            session.page_of(comparison.answers, "answer", "the broken first")
+            if comparison.answers[session.PAGE_SIZE :]
+            else comparison.answers
+        )
+        with body:
+            show("compared_answers", shown=shown, **shared)
+    with right:
+        show("compared_scores", **shared)
+
+
+def units(comparison: Comparison) -> None:
+    only = session.segments("only", ONLY, resets=["page"])
+    differences = [each for each in comparison.units if only in ("all", each.side)]
+    body = st.container(height=640, border=False)
+    shown = session.page_of(differences, "difference", "among the units that are live at the end")
+    with body:
+        show("compared_units", shown=shown, first=comparison.sides[0].run, second=comparison.sides[1].run)
+
+
+def sweep(trace: Trace) -> None:
+    run = trace.run
+    with st.container(horizontal=True, vertical_alignment="center"):
+        setting = session.segments("setting", {name: name.capitalize() for name in sweeps.USUAL_VALUES})
+        usual = " ".join(map(str, sweeps.USUAL_VALUES[setting]))
+        values = st.text_input("Values", usual, key=f"values-{setting}", label_visibility="collapsed", width=300)
+        if st.button("Sweep", type="primary", icon=":material/play_arrow:", disabled=not session.can_change()):
+            workspace, wanted = session.workspace(), sweeps.variants(trace, setting, values.replace(",", " ").split())
+            work.finish(workspace, [run, *(start_fork(workspace, run.id, None, None, each) for each in wanted)])
+        st.caption("Each value makes a fork, which is audited.")
+    llm_form.way_to_model(run)
+    work.show_jobs()
+    if (points := sweeps.points(trace, setting))[1:]:
+        plot, table = st.columns([3, 2], gap="large")
+        with plot:
+            chart(comparisons.sweep_figure(points, setting))
+        with table:
+            show("sweep", run=run, points=points, setting=setting, qualities=comparisons.qualities(points))

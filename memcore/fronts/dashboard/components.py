@@ -1,0 +1,117 @@
+"""The browser components: a view of a template, the player, the labelling desk and the bookmarks.
+
+Streamlit renders Markdown, images included, in nearly every element. Users' text therefore goes only
+through these components, st.text, st.code and the options of a selectbox.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from plotly.graph_objects import Figure
+
+from memcore.fronts.dashboard.replay import playback
+from memcore.fronts.html import masking
+from memcore.fronts.html.markup import render, styles
+from memcore.model.bookmarks import MAX_NOTE
+from memcore.model.errors import MemLensError
+from memcore.model.links import link
+from memcore.paths import APP_ROOT
+from memcore.store.reading import Trace
+
+STATIC = Path(__file__).parent / "static"
+WITH_OWN_STYLES = ("player", "bookmarks")
+
+
+def page_path(name: str) -> Path:
+    return APP_ROOT / "pages" / f"{name}.py"
+
+
+def style_the_page() -> None:
+    st.html(f"<style>{styles('page')}</style>")
+
+
+def show(template: str, *, key: str | None = None, **values: object) -> None:
+    _mount("view", key or template, render(template, **values))
+
+
+def show_link(words: str, page: str, /, **parameters: object) -> None:
+    with st.container(width=9 * len(words)):
+        show("link", key=f"link-{words}", words=words, address=link(page, **parameters))
+
+
+def show_error(error: MemLensError) -> None:
+    show("error", key=f"error-{hash(str(error))}", message=str(error))
+
+
+def chart(figure: Figure) -> None:
+    st.plotly_chart(figure, config={"displayModeBar": False})
+    _offer_secrets()
+
+
+def player(trace: Trace, start: int) -> None:
+    """It steps inside the browser, and asks for another window of steps as it nears the edge of this one."""
+    # A new key starts it afresh: at a bookmark's step, or at what was just said in the chat.
+    key = f"player-{trace.run.id}-{st.query_params.get('mark')}-{st.session_state.get('said')}"
+    key += "-unmasked" * masking.current().shows_secrets
+    asked = st.session_state.get(key, {})
+    around = max(1, min(int(asked.get("around") or start), trace.run.steps))
+    window = playback.window(trace, around, searching=bool(asked.get("searching")))
+    _mount(
+        "player",
+        key,
+        window | {"start": start, "live": bool(trace.run.space), "frame": render("player")},
+        on_around_change=lambda: None,
+        on_searching_change=lambda: None,
+    )
+
+
+def desk(run: str, queue: str | None, *, settling: bool) -> None:
+    """It fetches its items and stores its labels by itself, through http/reviewing.py."""
+    data = {
+        "run": run,
+        "queue": queue,
+        "settling": settling,
+        "next": link("annotate", run=run, queue=queue, view="agreement"),
+    }
+    _mount("desk", f"desk-{run}-{queue}-{settling}", data)
+
+
+def bookmarks(run: str | None) -> None:
+    data = {"run": run, "mark": st.query_params.get("mark"), "frame": render("bookmarks", most=MAX_NOTE)}
+    with st.container(key="corner"):
+        _mount("bookmarks", "bookmarks", data)
+
+
+def _mount(name: str, key: str, data: object, **callbacks: Any) -> None:
+    component = st.components.v2.component(f"memlens_{name}", css=_styles(name), js=_script(name))
+    component(key=key, data=data, **callbacks)
+    _offer_secrets()
+
+
+def _offer_secrets() -> None:
+    """Once, in a corner of any page that has one. The choice is this visitor's alone, and is in no link."""
+    drawing = masking.current()
+    if drawing.has_secrets and not drawing.has_offered:
+        drawing.has_offered = True
+        st.button(
+            "Mask secrets" if drawing.shows_secrets else "Show secrets",
+            icon=f":material/{'visibility_off' if drawing.shows_secrets else 'visibility'}:",
+            key="secrets",
+            on_click=lambda: st.session_state.update(shows_secrets=not drawing.shows_secrets),
+        )
+
+
+@cache
+def _styles(name: str) -> str:
+    return styles("view", "labels", *([name] if name in WITH_OWN_STYLES else []))
+
+
+@cache
+def _script(name: str) -> str:
+    return _static("links.js") + _static(f"{name}.js")
+
+
+def _static(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")

@@ -1,0 +1,1 @@
+"""Errors: what went wrong, at which stage, and what did it cause?"""

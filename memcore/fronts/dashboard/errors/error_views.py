@@ -1,0 +1,162 @@
+"""The views of the Errors page."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from memcore.analysis.audit.scores import Score
+from memcore.fronts.dashboard import llm_form, session, work
+from memcore.fronts.dashboard.components import chart, show, show_link
+from memcore.fronts.dashboard.errors.judges import Split, disagreements
+from memcore.fronts.dashboard.session import bound
+from memcore.fronts.html import errors
+from memcore.fronts.html import findings as finding_views
+from memcore.fronts.html.legend import CAUSES
+from memcore.model.findings import LOCAL_JUDGE, Finding, Source
+from memcore.model.kinds import KINDS
+from memcore.model.run import Run
+from memcore.paths import APP_ROOT
+from memcore.store import audits, catalogue
+from memcore.store import judges as tuned
+from memcore.store.reading import Trace
+
+
+def pick_judge(judges: Sequence[str], findings: Sequence[Finding]) -> str:
+    """Two judges' verdicts are never added up. A link to a finding opens on its judge."""
+    linked = _linked([finding for finding in findings if finding.judge in judges]) if judges[1:] else None
+    judge = (linked and linked.judge) or session.choice("judge", judges) or next(iter(judges), LOCAL_JUDGE)
+    if len(judges) > 1:
+        keep = bound("judge", judge, resets=["stage", "kind", "cause", "finding", "page"])
+        st.selectbox("Judge", judges, label_visibility="collapsed", width=200, **keep)
+    return judge
+
+
+def browser(trace: Trace, findings: Sequence[Finding]) -> None:
+    wanted, run = _filters(findings), finding_views.context(trace, findings)
+    found = finding_views.select(findings, run, **wanted)
+    listing, detail = st.columns([2, 3], gap="medium")
+    with listing:
+        chosen = _linked(findings) or next(iter(found), None)
+        box = st.container(height=420)
+        rows = [
+            (f, finding_views.marked(finding_views.summary(f, run), [f]))
+            for f in session.page_of(found, "finding", "gravest first")
+        ]
+        with box:
+            show(
+                "finding_list",
+                run=trace.run,
+                rows=rows,
+                answers=run.answers,
+                chosen=chosen and chosen.id,
+                view=st.query_params.to_dict(),
+            )
+        if found and session.can_change():
+            whose = {"source": found[0].source, "judge": found[0].judge}
+            show_link("Annotate these →", "annotate", run=trace.run.id, view="queues", **whose, **wanted)
+    if chosen:
+        with detail, trace.database.lease():
+            reach = finding_views.reach(trace, run.units, chosen.version, chosen.step) if chosen.version else None
+            show("finding", run=trace.run, shown=finding_views.show_all(trace, [chosen], run.units)[0], reach=reach)
+
+
+def _linked(findings: Sequence[Finding]) -> Finding | None:
+    id = st.query_params.get("finding")
+    return next((finding for finding in findings if id and finding.id == id), None)
+
+
+def _filters(findings: Sequence[Finding]) -> dict[str, str]:
+    choices: dict[str, dict[str, str]] = {
+        "stage": {stage: stage.capitalize() for stage in errors.STAGES},
+        "kind": {finding.kind: KINDS[finding.kind].label.capitalize() for finding in findings},
+        "cause": {finding.cause: CAUSES[finding.cause].label for finding in findings if finding.cause},
+    }
+    wanted = {"search": st.query_params.get("search", "")}
+    resets = ["page", "finding"]
+    with st.container(horizontal=True):
+        st.text_input(
+            "Search",
+            placeholder="Search",
+            label_visibility="collapsed",
+            **bound("search", wanted["search"], resets=resets),
+        )
+        for name, labels in choices.items():
+            if value := session.choice(name, list(labels)):
+                wanted[name] = value
+            title = name.capitalize()
+            keep = bound(name, value, resets=resets)
+            st.selectbox(
+                title,
+                labels,
+                index=None,
+                format_func=labels.__getitem__,
+                placeholder=title,
+                label_visibility="collapsed",
+                **keep,
+            )
+    return wanted
+
+
+def charts(trace: Trace, findings: Sequence[Finding], source: Source, judge: str) -> None:
+    with trace.database.lease():
+        figure = errors.flow_figure(findings, trace, source)
+        verdicts = audits.verdicts(trace.database, trace.run.id, judge)
+    flow, rates = st.columns([3, 2], gap="large")
+    with flow:
+        st.markdown("**Where each wrong answer was lost**" if source == "gold" else "**Where each error went**")
+        if figure:
+            chart(figure)
+        else:
+            st.caption("No wrong answer has been traced to its cause.")
+    with rates:
+        st.markdown("**Error rates so far, as memory grows**")
+        chart(errors.rates_figure(verdicts, source))
+
+
+def judges(trace: Trace, findings: Sequence[Finding], *, has_several: bool) -> None:
+    run, shared, splits = trace.run, 0, list[Split]()
+    if has_several:
+        with trace.database.lease():
+            shared, splits = disagreements(audits.judgements(trace.database, run.id), findings, trace.snapshot())
+    if run.has_a_current_audit:  # otherwise the page shows them already
+        work.show_jobs()
+    if session.can_change():
+        _offer_tuned_judges(run)
+        with st.expander("Have a large model judge this run"):
+            model = llm_form.model()
+            only_unsure = st.toggle("Only what the local checker is unsure of")
+            is_ready = bool(model) and not work.is_busy_with(run)
+            if st.button("Judge", type="primary", icon=":material/gavel:", disabled=not is_ready):
+                work.jobs().start(session.workspace(), run, audit=only_unsure, judge=model, only_unsure=only_unsure)
+                st.rerun()
+    body = st.container()
+    shown = session.page_of(splits, "disagreement", "in the order of the steps") if splits else []
+    with body:
+        show("judges", run=run, shared=shared, differing=len(splits), splits=shown)
+
+
+def _offer_tuned_judges(run: Run) -> None:
+    for judge in (judge for judge in tuned.every(session.database()) if judge.adopted):
+        if st.button(f"Audit with {judge.name}", icon=":material/tune:", disabled=work.is_busy_with(run)):
+            work.jobs().start(session.workspace(), run, audit=False, tuned_judge=judge.name)
+            st.rerun()
+
+
+def types(scores: Sequence[Score]) -> None:
+    show("categories", tables=errors.by_category(scores))
+
+
+def nothing_found(run: Run) -> None:
+    with session.database().lease():
+        runs, tallies = session.workspace().runs(), catalogue.tally_runs(session.database())
+    show(
+        "no_findings",
+        others=[other for other in runs if other != run and tallies[other.id].findings][-3:],
+        tallies=tallies,
+    )
+
+
+def trust() -> None:
+    """The manual's own page, so that the figures stand in one place."""
+    with st.container(width=900):
+        st.markdown((APP_ROOT / "docs" / "checker.md").read_text(encoding="utf-8").replace("# ", "### "), anchors=False)

@@ -1,0 +1,1 @@
+"""Fork: what if this step had gone otherwise?"""

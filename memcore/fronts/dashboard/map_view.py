@@ -1,0 +1,59 @@
+"""Drawing the map, and acting on a click or a lasso."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+from plotly.graph_objects import Figure
+
+from memcore.analysis import layout
+from memcore.fronts.dashboard import picking, session
+from memcore.fronts.dashboard.maps import Map
+from memcore.services.mapping import refining
+from memcore.store import positions
+from memcore.store.reading import Trace
+
+TOOLS = {"displayModeBar": True, "displaylogo": False, "scrollZoom": True}
+BUTTONS = ["pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d"]
+
+
+def draw(trace: Trace, step: int, figure: Callable[[Map], Figure], *, height: int, with_lasso: bool = True) -> None:
+    """A click puts `unit` into the address, and a lasso `picked`."""
+    if not (units := positions.dots(trace, step)):
+        st.info("Nothing is in memory at this step.")
+        return
+    placed = layout.of_run(trace)
+    # A new key after each choice, or Plotly would keep the rest dimmed.
+    key = f"map-{st.session_state.setdefault('map_choices', 0)}"
+
+    def choose() -> None:
+        selection: Any = st.session_state[key]["selection"]
+        ids = [units[_row(point)].id for point in selection["points"] if "customdata" in point]
+        if selection["lasso"] and with_lasso:
+            session.set_parameters(picked=picking.encode(set(ids), (unit.id for unit in units)), unit=None, page=None)
+        elif ids:
+            session.set_parameters(unit=ids[0])
+        st.session_state["map_choices"] += 1
+
+    drawn = figure(Map(units, placed.points)).update_layout(height=height)
+    st.plotly_chart(
+        drawn,
+        key=key,
+        on_select=choose,
+        selection_mode=["points", "lasso"] if with_lasso else "points",
+        config=TOOLS | {"modeBarButtons": [["lasso2d"] * with_lasso + BUTTONS]},
+    )
+    if placed.wants_refining and refining.ensure(trace):
+        _await_refinement()
+
+
+def _row(point: dict[str, Any]) -> int:
+    data = point["customdata"]
+    return int(data[0] if isinstance(data, list) else data)
+
+
+@st.fragment(run_every=3)
+def _await_refinement() -> None:
+    if not refining.is_busy():
+        st.rerun()
+    st.caption("This is a first sketch. A better layout is on its way, which can take a few minutes.")

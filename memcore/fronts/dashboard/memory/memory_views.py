@@ -1,0 +1,102 @@
+"""The two halves of the Memory page: the units, and the one that is chosen."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from memcore.analysis.audit import lineage
+from memcore.fronts.dashboard import map_view, picking, session, space_views
+from memcore.fronts.dashboard.components import chart, show, show_link
+from memcore.fronts.dashboard.maps import COLOURINGS, Map
+from memcore.fronts.dashboard.memory.fading import importance_figure
+from memcore.fronts.dashboard.session import bound
+from memcore.fronts.html import findings as finding_views
+from memcore.fronts.html import units as unit_views
+from memcore.fronts.html.legend import STATUS_WORDS
+from memcore.model.findings import Finding
+from memcore.model.importance import Importance
+from memcore.model.units import Unit
+from memcore.store.reading import Trace
+
+STATUSES = {"live": STATUS_WORDS["live"], "flagged": "Flagged", **STATUS_WORDS, "all": "All"}
+HEIGHT = 540
+
+
+@dataclass(frozen=True)
+class MemoryView:
+    trace: Trace
+    step: int
+    units: Mapping[str, Unit]
+    flags: Mapping[str, Sequence[Finding]]
+
+    def filters(self) -> list[str]:
+        """Draws them, and returns the ids of what passes."""
+        search, people = st.query_params.get("search", ""), self.trace.people()
+        status, person = session.choice("status", list(STATUSES), default="live"), session.choice("person", people)
+        st.text_input(
+            "Search", placeholder="Search", label_visibility="collapsed", **bound("search", search, resets=["page"])
+        )
+        keep = bound("person", person, resets=["page"])
+        st.selectbox("Person", people, None, placeholder="Anyone", label_visibility="collapsed", width=170, **keep)
+        keep = bound("status", status, resets=["page"])
+        st.selectbox(
+            "Status", STATUSES, format_func=STATUSES.__getitem__, label_visibility="collapsed", width=150, **keep
+        )
+        picked = picking.decode(st.query_params["picked"], self.units) if "picked" in st.query_params else self.units
+        among = [
+            unit
+            for unit in self.trace.briefs(self.step, person)
+            if unit.id in picked and (status in ("all", unit.status) or (status == "flagged" and unit.id in self.flags))
+        ]
+        return unit_views.select(among, search)
+
+    def links(self, found: Sequence[str]) -> None:
+        view = st.query_params.to_dict()
+        if found and session.can_change():
+            filters = {"status": "live"} | {
+                n: view[n] for n in ("search", "person", "status", "step", "picked") if n in view
+            }
+            show_link(
+                "Annotate these →", "annotate", run=self.trace.run.id, view="queues", items="unit,update", **filters
+            )
+        if "picked" in view:
+            show_link("Drop the lasso", "memory", **view | {"picked": None})
+
+    def listing(self, found: Sequence[str], height: int = HEIGHT) -> None:
+        box, view = st.container(height=height), st.query_params.to_dict()
+        ids = session.page_of(found, "unit", "in the lasso" if "picked" in view else "newest first")
+        shown = [self.units[id] for id in ids]
+        with box:
+            show("unit_list", run=self.trace.run, shown=shown, flags=self.flags, chosen=view.get("unit"), view=view)
+
+    def map(self, found: Sequence[str]) -> None:
+        colouring, chosen = session.segments("colour", COLOURINGS), st.query_params.get("unit")
+        figure = partial(Map.of_memory, colouring=colouring, flags=self.flags, wanted=set(found), chosen=chosen)
+        map_view.draw(self.trace, self.step, figure, height=HEIGHT - 40)
+
+    def history(self, unit: Unit) -> None:
+        trace, run = self.trace, self.trace.run
+        with trace.database.lease():
+            chapters = unit_views.history(trace, unit, self.units)
+            faults = finding_views.show_all(trace, self.flags.get(unit.id, []), self.units)
+            reach = finding_views.reach(trace, trace.units_by_id(), unit.id) if faults else None
+            events = trace.weighty_events(last=self.step, versions=lineage.merged_into(self.units, [unit.id]))
+            standing = Importance(events).standing(unit.id)
+            today = trace.day(unit.ending.step if unit.ending else self.step)
+        if session.can_change() and (self.step == run.steps or not run.space):
+            is_newest = unit == unit_views.versions_of(unit, self.units)[-1]
+            space_views.tending(run, unit, standing.pinned, is_newest)
+        shown: dict[str, Any] = {
+            "unit": unit,
+            "chapters": chapters,
+            "findings": faults,
+            "reach": reach,
+            "units": self.units,
+        }
+        show("unit_history", run=run, view=st.query_params.to_dict(), **shown)
+        if today and standing.days and not run.as_of(unit.version.step).origin:
+            st.markdown("**Importance**")
+            chart(importance_figure(unit, standing, run.as_of(self.step).settings, today))

@@ -1,0 +1,1 @@
+"""Replay: what happened at this step?"""

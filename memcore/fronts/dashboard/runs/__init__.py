@@ -1,0 +1,1 @@
+"""Runs: what is here, and how do I add mine?"""

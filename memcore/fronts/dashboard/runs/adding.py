@@ -1,0 +1,193 @@
+"""The form on Runs that takes files: a preview, the choices that it calls for, and then the work."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from memcore.formats.choices import Cast
+from memcore.formats.context import Context
+from memcore.formats.hints import NO_HINT, Hint, UnknownFieldsError
+from memcore.formats.sources import Source
+from memcore.fronts.dashboard import settings_form
+from memcore.fronts.dashboard.components import show, show_error
+from memcore.fronts.dashboard.runs import hint_form
+from memcore.fronts.dashboard.session import workspace
+from memcore.fronts.dashboard.work import jobs
+from memcore.model.errors import AmbiguousDateError, InputError
+from memcore.model.run import Settings
+from memcore.model.text import plural
+from memcore.services.importing import preview, survey
+from memcore.services.importing.survey import Choices, Contents
+from memcore.services.workspace import open_runs, store_contents
+
+EXAMPLE = "Ines: I sold my kayak yesterday.\nAssistant: Will you miss it?\n\nOr paste JSON, or CSV."
+FORMATS = """
+**Chats**, which MemLens builds a memory from: exports of ChatGPT, Claude, Gemini, LibreChat, Slack, WhatsApp, Telegram
+and Discord; Claude Code and Codex; API and LangChain messages; tables and logs; "Name: text"; subtitles; benchmarks.
+
+**Another system's memories**: Mem0, Zep, LangGraph, Letta, SimpleMem, A-Mem, LightMem, Claude-Mem, the MCP graph,
+OpenTelemetry, HaluMem results, MEMORY.md, or a plain list. Add the transcript beside them, if they lack it.
+
+**Any other table or JSON**: say which field is which.
+
+**Runs and labels** that were exported. You will see a preview before anything is stored.
+"""
+ORDERS = {True: "Day first", False: "Month first"}
+MOST_AT_ONCE = 20
+"""With more chats than this, none is picked to begin with."""
+
+
+def form() -> None:
+    controls, shown = st.columns(2, gap="large")
+    with controls:
+        name, sources = _files_or_text()
+    if not sources:
+        shown.caption(FORMATS)
+        return
+    try:
+        with controls:
+            is_unknown = isinstance(_attempt(name, sources, Context(), NO_HINT), UnknownFieldsError)
+            sources, hint = hint_form.fields(name, sources, is_needed=is_unknown)
+            contents, context = _read(name, sources, hint)
+            wanted = _choose(f"{name} {hint}", contents)
+        chosen = contents.chosen(wanted)
+        with shown:
+            show(
+                "preview", summary=preview.summarize(chosen), messages=chosen.messages[:3], memories=chosen.memories[:3]
+            )
+        with controls:
+            is_ready = bool(wanted.picks) or len(contents.names) <= MOST_AT_ONCE
+            whole = partial(_whole, sources, context, hint, wanted)
+            action = st.container(horizontal=True, vertical_alignment="center", gap="medium")  # above the settings
+            settings = settings_form.fields(Settings()) if chosen.is_for_replay else Settings()
+        with action:
+            words = "Build memory" if chosen.is_for_replay else "Import"
+            go = st.button(words, type="primary", icon=":material/play_arrow:", disabled=not (is_ready and settings))
+            audit = bool(chosen.names) and st.checkbox("Look for errors afterwards", value=not chosen.verdicts)
+            if settings and settings.llm:
+                _estimate(whole(), settings)
+            if go and settings:
+                with st.spinner("Storing…"):
+                    _start(whole(), settings, audit)
+    except InputError as error:
+        with shown:
+            show_error(error)
+
+
+def _files_or_text() -> tuple[str, list[Source]]:
+    """With a name that changes when they do."""
+    # New keys empty the form, once its files have been stored.
+    round = st.session_state.setdefault("forms_sent", 0)
+    way = st.segmented_control(
+        "Source", ["Upload", "Paste"], default="Upload", required=True, label_visibility="collapsed"
+    )
+    if way == "Upload":
+        files = st.file_uploader("Files", accept_multiple_files=True, label_visibility="collapsed", key=f"file-{round}")
+        return " ".join(file.file_id for file in files), [Source.of(file.getvalue(), file.name) for file in files]
+    text = st.text_area(
+        "Conversation", placeholder=EXAMPLE, height=150, label_visibility="collapsed", key=f"text-{round}"
+    )
+    if not text.strip():
+        st.button("Preview")  # leaving the text area is what sends it
+    return str(hash(text)), [Source.of(text, "Pasted text")] if text.strip() else []
+
+
+def _read(name: str, sources: Sequence[Source], hint: Hint) -> tuple[Contents, Context]:
+    """Asks about the order of dates, and offers to skip, only once the files have given cause."""
+    context, attempt = Context(), partial(_attempt, name, sources, hint=hint)
+    if isinstance(attempt(context), AmbiguousDateError):
+        question = "How are its dates written?"
+        context = Context(st.radio(question, ORDERS, None, ORDERS.__getitem__, horizontal=True, key=f"order-{name}"))
+    lenient = replace(context, skips_faulty=True)
+    if isinstance(attempt(context), InputError) and isinstance(attempt(lenient), Contents):
+        context = lenient if st.checkbox("Leave out the chats that cannot be read", key=f"skip-{name}") else context
+    if isinstance(outcome := attempt(context), InputError):
+        raise outcome
+    return outcome, context
+
+
+def _attempt(name: str, sources: Sequence[Source], context: Context, hint: Hint) -> Contents | InputError:
+    """A large export is read once, and not on each click."""
+    if st.session_state.get("read", (None,))[0] != name:
+        st.session_state["read"] = name, {}
+    known: dict[object, Contents | InputError] = st.session_state["read"][1]
+    way = (context.day_first, context.skips_faulty, str(hint), sources[-1].name, sources[-1].given_encoding)
+    if way not in known:
+        try:
+            with st.spinner("Reading…"):
+                known[way] = survey.of_files(sources, replace(context, is_preview=True), hint)
+        except InputError as error:
+            known[way] = error
+    return known[way]
+
+
+def _whole(sources: Sequence[Source], context: Context, hint: Hint, wanted: Choices) -> Contents:
+    """Read again, since a preview keeps only the start of each message."""
+    return survey.of_files(sources, context, hint).chosen(wanted)
+
+
+def _choose(name: str, contents: Contents) -> Choices:
+    picks, together = _pick(name, contents) if contents.names[1:] else ([], None)
+    cast = _cast(name, preview.speakers(contents.messages)) if contents.messages else Cast()
+    with st.container(horizontal=True):
+        system = (
+            st.text_input("System", placeholder=contents.histories[0].system, key=f"system-{name}")
+            if contents.histories
+            else ""
+        )
+        judge = (
+            st.text_input("Judge", placeholder=contents.verdicts[0].judge, key=f"judge-{name}")
+            if contents.verdicts
+            else ""
+        )
+    return Choices(picks, cast, together, system.strip(), judge.strip())
+
+
+def _pick(name: str, contents: Contents) -> tuple[list[str], str | None]:
+    count = len(contents.names)
+    hint = f"All {count}" if count <= MOST_AT_ONCE else f"Type to search the {count:,}, and choose some"
+    picks = st.multiselect("Which", list(dict.fromkeys(contents.names)), placeholder=hint, key=f"picks-{name}")
+    together = bool(contents.transcripts) and st.toggle("They are one person's sessions", key=f"together-{name}")
+    return picks, f"{picks[0] if picks else contents.names[0]}, and others" if together else None
+
+
+def _cast(name: str, speakers: Sequence[preview.Speaker]) -> Cast:
+    names = [speaker.name for speaker in speakers if {"user", "assistant"} & set(speaker.roles)]
+    # Someone who is a person anywhere is taken for one everywhere.
+    before = [speaker.name for speaker in speakers if "assistant" in speaker.roles and "user" not in speaker.roles]
+    with st.container(horizontal=True):
+        hint = "An assistant's words are not facts about anyone. Everyone else is a person."
+        assistants = st.multiselect(
+            "Assistants", names, before, help=hint, placeholder="None", key=f"assistants-{name}"
+        )
+        user = st.text_input("The user's name", max_chars=60, key=f"user-{name}") if "User" in names else ""
+    return Cast([each for each in names if each not in assistants], assistants, user.strip())
+
+
+def _start(contents: Contents, settings: Settings, audit: bool) -> None:
+    before = len(workspace().runs())
+    if contents.is_for_replay:
+        ids = [run.id for run in open_runs(workspace(), contents.transcripts, settings)]
+    else:
+        stored = store_contents(workspace(), contents)
+        ids = stored.runs
+        if contents.labels:
+            st.toast(f"{plural(stored.new_labels, 'label')} of {len(contents.labels):,} were new.")
+    runs, paying = workspace().runs(), workspace()  # one cap for them all
+    if ids and len(runs) == before and not contents.verdicts:
+        st.toast("That is here already.")
+    for run in runs:
+        if run.id in ids and ((not run.finished and contents.is_for_replay) or (audit and not run.audited)):
+            jobs().start(paying, run, audit=audit)
+    st.session_state["forms_sent"] += 1
+    del st.session_state["read"]
+    st.rerun()
+
+
+def _estimate(contents: Contents, settings: Settings) -> None:
+    from memcore.memory.builtin.llm.estimate import tokens
+
+    expected = tokens((each.conversation for each in contents.transcripts), settings)
+    st.text(f"It will take roughly {expected:,} tokens.")

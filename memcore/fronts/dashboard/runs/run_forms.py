@@ -1,0 +1,97 @@
+"""Sharing, resuming or deleting a run."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from memcore.fronts.dashboard import llm_form
+from memcore.fronts.dashboard.components import show, show_error, show_link
+from memcore.fronts.dashboard.session import database, set_parameters, workspace
+from memcore.fronts.dashboard.work import is_busy_with, jobs
+from memcore.fronts.html import report
+from memcore.model.errors import MemLensError
+from memcore.model.run import Run
+from memcore.model.text import plural
+from memcore.services.workspace import delete_runs
+from memcore.store import bundles, labels
+from memcore.store.reading import Trace
+
+
+def _close() -> None:
+    set_parameters(manage=None, share=None)
+
+
+@st.dialog("Manage this run", width="medium", on_dismiss=_close)
+def manage(run: Run, siblings: list[Run]) -> None:
+    """`siblings` are all the runs of its conversation."""
+    show("run_details", run=run)
+    try:
+        acted = _actions(run, siblings)
+    except MemLensError as error:
+        show_error(error)
+        return
+    if acted:
+        _close()
+        st.rerun()
+
+
+@st.dialog("Share this run", width="medium", on_dismiss=_close)
+def share(run: Run) -> None:
+    """Each file is made only when it is asked for."""
+    trace, name = Trace(database(), run), re.sub(r"\W+", "-", run.conversation).strip("-")[:60] or run.id
+    ways: dict[str, tuple[str, str, Callable[[], bytes | str]]] = {
+        "The whole run": (
+            ".memlens",
+            "For a colleague to add on Runs, with its labels and bookmarks.",
+            partial(bundles.write, trace),
+        ),
+        "Report": (
+            ".html",
+            "The scores, and the findings with their evidence. It opens offline.",
+            partial(report.write, trace),
+        ),
+        "Parquet tables": (
+            ".zip",
+            "Each table and view, for a notebook.",
+            partial(bundles.write, trace, with_views=True),
+        ),
+    }
+    for words, (suffix, meaning, make) in ways.items():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.download_button(words, make, name + suffix, icon=":material/download:", on_click="ignore", width=180)
+            st.text(meaning)
+    st.caption("Each of them holds words from the conversation.")
+
+
+def _actions(run: Run, siblings: list[Run]) -> bool:
+    llm_form.way_to_model(run)
+    if not run.finished and st.button("Resume", type="primary", icon=":material/play_arrow:"):
+        jobs().start(workspace(), run)
+        return True
+    if run.failures and not run.origin:
+        show_link("See why the calls failed →", "calls", run=run.id, only="failed")
+        if st.button(
+            "Retry the steps that failed", type="primary", icon=":material/replay:", disabled=is_busy_with(run)
+        ):
+            jobs().start(workspace(), run, retry=True)
+            return True
+    st.caption("Deleting erases the text from the database file. It cannot be undone.")
+    agreed = False
+    if count := labels.count(database(), [each.id for each in siblings]):
+        st.warning(
+            f"This conversation has {plural(count, 'label')}. Those that no remaining run shares are erased too."
+        )
+        agreed = st.checkbox("Erase those labels too")
+    with st.container(horizontal=True):
+        locked = bool(count) and not agreed
+        one = st.button("Delete this run", icon=":material/delete:", disabled=locked)
+        every = len(siblings) > 1 and st.button(
+            f"Delete the conversation and its {len(siblings)} runs", disabled=locked
+        )
+    if doomed := [each.id for each in siblings] if every else [run.id] if one else []:
+        for id in doomed:
+            jobs().cancel(id)
+        delete_runs(workspace(), doomed, with_labels=agreed)
+    return bool(doomed)

@@ -1,0 +1,176 @@
+"""What a page is looking at. The URL is the one place where that is kept, so every view can be shared."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from memcore.fronts.dashboard.components import bookmarks, page_path, show_error
+from memcore.fronts.html import masking
+from memcore.fronts.html import units as unit_views
+from memcore.fronts.html.masking import masked
+from memcore.fronts.html.naming import run_labels
+from memcore.fronts.http.access import served_workspace
+from memcore.fronts.http.gate import REVIEWER, reviewer_in
+from memcore.model.calls import Endpoint
+from memcore.model.errors import InputError
+from memcore.model.text import format_day, plural
+from memcore.model.units import Brief
+from memcore.services.workspace import Workspace, database_of, through
+from memcore.store import catalogue
+from memcore.store.database import Database
+from memcore.store.reading import Trace
+
+PAGE_SIZE = 50
+MOST_OPTIONS = 1_000
+Item = TypeVar("Item")
+
+
+def enter() -> None:
+    st.session_state["through_the_gate"] = True
+
+
+def workspace() -> Workspace:
+    """Only for a visitor who came through `app.py`. A page's script, run by itself, has no gate before it."""
+    if not st.session_state.get("through_the_gate"):
+        st.error('Start MemLens with "memlens", or with "streamlit run app.py".')
+        st.stop()
+    return through(served_workspace(), st.session_state.get("endpoint", Endpoint()))
+
+
+def reviewer() -> str | None:
+    return reviewer_in(st.context.headers.get(REVIEWER))
+
+
+def can_change() -> bool:
+    return not database().read_only
+
+
+def database() -> Database:
+    return database_of(workspace())
+
+
+def bound(name: str, value: object, *, resets: Sequence[str] = ()) -> dict[str, Any]:
+    """Arguments for a widget that shows `value`, and writes a change to the URL parameter `name`."""
+    key = f"url_{name}"
+    st.session_state[key] = value
+
+    def write() -> None:
+        set_parameters(**dict.fromkeys(resets), **{name: st.session_state[key]})
+
+    return {"key": key, "on_change": write}
+
+
+def set_parameters(**parameters: object) -> None:
+    merged = st.query_params.to_dict() | parameters
+    st.query_params.from_dict({name: str(value) for name, value in merged.items() if value not in (None, "")})
+
+
+def choice(name: str, options: Sequence[str], default: str | None = None) -> str | None:
+    value = st.query_params.get(name)
+    return value if value in options else default
+
+
+def warn_if_unknown(name: str, options: Collection[str], warning: str) -> None:
+    """For a link that has gone stale, where falling back in silence would mislead."""
+    if name in st.query_params and st.query_params[name] not in options:
+        st.toast(warning, icon=":material/warning:", duration="long")
+
+
+def segments(name: str, labels: Mapping[str, str], *, resets: Sequence[str] = ()) -> str:
+    """Draws a switch for the URL parameter `name`. The first option is the default."""
+    value = choice(name, list(labels)) or next(iter(labels))
+    keep = bound(name, value, resets=resets)
+    st.segmented_control(
+        name.capitalize(),
+        list(labels),
+        format_func=labels.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **keep,
+    )
+    return value
+
+
+def number(name: str, lowest: int, highest: int, default: int) -> int:
+    try:
+        return max(lowest, min(highest, int(st.query_params[name])))
+    except (KeyError, ValueError):
+        return default
+
+
+def pick_run(*, begun: bool = True) -> Trace:
+    """Draws the choice of run. With none to show, says what to do, and ends the page."""
+    runs = {run.id: run for run in reversed(catalogue.list_runs(database())) if run.steps or not begun}
+    wanted = st.query_params.get("run")
+    if wanted and wanted not in runs:
+        show_error(InputError("The run in this link was deleted, has no steps yet, or is in another database."))
+    if not runs or (wanted and wanted not in runs):
+        st.page_link(page_path("runs"), label="Choose or add a conversation on Runs", icon=":material/arrow_forward:")
+        st.stop()
+    # The navigation bar clears the URL, so the session carries the run from page to page.
+    remembered = st.session_state.get("last_run")
+    id = st.session_state["last_run"] = wanted or (remembered if remembered in runs else next(iter(runs)))
+    if not wanted:
+        set_parameters(run=id)
+    labels = run_labels(list(runs.values()))
+    others = [name for name in st.query_params if name != "run"]
+    bookmarks(id)
+    st.selectbox(
+        "Run", labels, format_func=labels.__getitem__, label_visibility="collapsed", **bound("run", id, resets=others)
+    )
+    masking.include_secrets_of(trace := Trace(database(), runs[id]))
+    return trace
+
+
+def _pick_step(trace: Trace) -> int:
+    last = trace.run.steps
+    step = number("step", 0, last, default=last)
+    day = trace.day(step)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.slider("As of step", 0, last, label_visibility="collapsed", **bound("step", step, resets=["page"]))
+        st.text(f"As of step {step:,} of {last:,}" + (f", {format_day(day)}" if day else ""), width=290)
+    return step
+
+
+def pick_run_and_step() -> tuple[Trace, int]:
+    run_column, step_column = st.columns([2, 5], gap="medium", vertical_alignment="center")
+    with run_column:
+        trace = pick_run()
+    with step_column:
+        return trace, _pick_step(trace)
+
+
+def pick_unit(units: Sequence[Brief], label: str) -> str | None:
+    """A selectbox is slow with thousands of options, so a search then narrows them first."""
+    texts = {unit.id: unit.text for unit in units}
+    chosen, offered = choice("unit", list(texts)), list(texts)
+    if len(units) > MOST_OPTIONS:
+        words = st.text_input("Words", placeholder=f"Search the {len(units):,} units", label_visibility="collapsed")
+        offered = list(dict.fromkeys(filter(None, [chosen, *unit_views.select(units, words)[:MOST_OPTIONS]])))
+    hint = "Type some of its words" if len(offered) == len(units) else "Then choose one"
+    keep = bound("unit", chosen)
+    st.selectbox(
+        label,
+        offered,
+        None,
+        lambda id: f"{masked(texts[id])} ({id})",
+        placeholder=hint,
+        label_visibility="collapsed",
+        **keep,
+    )
+    return chosen
+
+
+def page_of(items: Sequence[Item], noun: str, order: str, size: int = PAGE_SIZE) -> Sequence[Item]:
+    """Draws a count of `items` and their pager, and returns those on the current page."""
+    pages = max(1, math.ceil(len(items) / size))
+    page = number("page", 1, pages, default=1)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f"{plural(len(items), noun)}, {order}")
+        if pages > 1:
+            # Not through `bound`: this widget always has a default, and Streamlit warns if its state is set too.
+            key = f"page-{page}-of-{pages}"
+            st.pagination(pages, default=page, key=key, on_change=lambda: set_parameters(page=st.session_state[key]))
+    return items[(page - 1) * size : page * size]

@@ -1,0 +1,74 @@
+"""The fields for a run's settings."""
+
+import streamlit as st
+
+from memcore.fronts.dashboard import llm_form
+from memcore.inference.llm import prompts
+from memcore.model.run import AT_THE_ENDPOINT, BUDGET_RANGE, LLM_STAGES, Settings
+
+PIPELINE_TASKS = ("compress", "synthesize", "plan", "reflect", "answer")
+
+
+def fields(base: Settings) -> Settings | None:
+    """They start from `base`. None while the large model has no name."""
+    left, right = st.columns(2, gap="medium")
+    gate = left.slider("Gate", 0.0, 1.0, base.gate, 0.05, help="Facts that score below this are dropped.")
+    budget = right.number_input(
+        "Token budget", *BUDGET_RANGE, base.budget, 50, help="How much of memory an answer may read."
+    )
+    synthesis = left.toggle("Synthesis", base.synthesis, help="Merge, fold and supersede facts.")
+    planning = right.toggle("Planning", base.planning, help="Plan each search from its question.")
+    chosen = dict(base) | {"gate": gate, "budget": budget, "synthesis": synthesis, "planning": planning}
+    chosen |= _consolidation(base)
+    engines = ["Local", "Large model"]
+    if st.segmented_control("Engine", engines, default=engines[base.uses_endpoint], required=True) == "Local":
+        embedder = Settings().embedder if base.embedder.startswith(AT_THE_ENDPOINT) else base.embedder
+        return Settings(**chosen | {"llm": (), "model": None, "fallback": False, "prompts": {}, "embedder": embedder})
+    large = _large_model(base)
+    return Settings(**chosen | large) if large["model"] else None
+
+
+def _consolidation(base: Settings) -> dict[str, object]:
+    if not st.toggle(
+        "Consolidate between sessions", base.consolidation, help="Merge what is alike, and prune what has faded."
+    ):
+        return {"consolidation": False}
+    with st.container(horizontal=True):
+        return {
+            "consolidation": True,
+            "half_life": st.number_input("Half-life, in days", 1, 36_500, base.half_life, 30),
+            "prune_below": st.number_input("Prune below", 0.0, 1.0, base.prune_below, 0.01),
+            "max_units": st.number_input("Most units", 1, value=base.max_units, step=100, placeholder="Any"),
+        }
+
+
+def _large_model(base: Settings) -> dict[str, object]:
+    stages = st.pills(
+        "For these stages",
+        LLM_STAGES,
+        selection_mode="multi",
+        default=base.llm or LLM_STAGES,
+        format_func=str.capitalize,
+    )
+    fallback = st.toggle("Have the local engine do what it fails at", base.fallback)
+    is_remote = base.embedder.startswith(AT_THE_ENDPOINT)
+    before = base.embedder.removeprefix(AT_THE_ENDPOINT) if is_remote else ""
+    embedder = st.text_input("Embedding model at the endpoint", before, placeholder="None: embed locally").strip()
+    model = llm_form.model(usual=base.model)
+    with st.expander("Prompts"):
+        texts = {}
+        for task, tab in zip(PIPELINE_TASKS, st.tabs([task.capitalize() for task in PIPELINE_TASKS]), strict=True):
+            texts[task] = tab.text_area(
+                task, base.prompts.get(task, prompts.ALL[task]), 220, label_visibility="collapsed"
+            )
+    return {
+        "llm": tuple(stages),
+        "model": model,
+        "fallback": fallback,
+        "embedder": AT_THE_ENDPOINT + embedder if embedder else (Settings() if is_remote else base).embedder,
+        "prompts": {
+            task: text
+            for task, text in (base.prompts | texts).items()
+            if text.strip() and text != prompts.ALL.get(task)
+        },
+    }

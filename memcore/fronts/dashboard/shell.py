@@ -1,0 +1,74 @@
+"""What surrounds every page: navigation, the demo on a first start, and errors as plain messages."""
+
+import gc
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import streamlit as st
+
+from memcore.fronts.dashboard import session, work
+from memcore.fronts.dashboard.components import STATIC, page_path, show_error, style_the_page
+from memcore.fronts.html import masking
+from memcore.fronts.http.access import served_workspace
+from memcore.lab import demo
+from memcore.model.errors import MemLensError
+from memcore.store.database import Database
+
+PAGES = {
+    "runs": "list",
+    "replay": "play_circle",
+    "memory": "neurology",
+    "ask": "help",
+    "errors": "report",
+    "annotate": "rate_review",
+    "compare": "compare_arrows",
+    "calls": "terminal",
+    "sql": "database",
+    "fork": "fork_right",
+}
+
+
+def main() -> None:
+    if _preparation.is_alive():
+        _preparation.join()
+    # Without an icon of its own, set first, Streamlit would fetch each page's from Google for the browser's tab.
+    st.set_page_config(page_icon=STATIC / "icon.svg", layout="wide")
+    pages = [
+        st.Page(
+            page_path(name),
+            title="SQL" if name == "sql" else name.capitalize(),
+            icon=f":material/{icon}:",
+            default=name == "replay",
+            visibility="hidden" if name == "fork" else "visible",
+        )
+        for name, icon in PAGES.items()
+    ]
+    page = st.navigation(pages, position="top")
+    st.set_page_config(page_title=f"{page.title} · MemLens")
+    st.logo(STATIC / "logo.svg")
+    style_the_page()
+    try:
+        session.enter()
+        work.begin_page()
+        with masking.drawing(shows_secrets=st.session_state.get("shows_secrets", False)):
+            page.run()
+    except MemLensError as error:
+        show_error(error)
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    """The demo goes in while the browser is still loading."""
+    gc.freeze()  # or each page of a long run would have the collector go through every module's objects
+    _preparation.start()
+    yield
+
+
+def _prepare() -> None:
+    """Also for a read-only server, which would otherwise have nothing to show."""
+    with suppress(MemLensError):  # the page will meet the same fault, and show it
+        demo.install_on_first_start(Database(served_workspace().path))
+
+
+_preparation = threading.Thread(target=_prepare, name="memlens-demo", daemon=True)

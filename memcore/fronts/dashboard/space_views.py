@@ -1,0 +1,98 @@
+"""Talking to a live space, and tending units: pinning, forgetting and consolidating."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from memcore.formats.builder import MAX_NAME_CHARACTERS
+from memcore.fronts.dashboard import session
+from memcore.fronts.dashboard.components import page_path, show, show_error, show_link
+from memcore.model.errors import MemLensError
+from memcore.model.run import Run
+from memcore.model.units import Unit
+from memcore.services.workspace import DEFAULT_SPACE
+from memcore.store.reading import Trace
+
+HINT = "Tell it something about yourself, or ask it a question"
+
+MOST_STEPS_AT_ONCE = 2_000
+
+
+def opener() -> None:
+    with st.popover("Talk to a live memory", icon=":material/forum:"), st.form("space", border=False):
+        name = st.text_input(
+            "The space", DEFAULT_SPACE, max_chars=MAX_NAME_CHARACTERS, help="Agents reach it over MCP by this name."
+        )
+        if st.form_submit_button("Open", type="primary"):
+            if not (space := session.workspace().space(name)).run:
+                space.start_session()
+            st.switch_page(page_path("replay"), query_params={"run": space.run or ""})
+
+
+def chat(trace: Trace) -> None:
+    """Words that end in a question mark are asked. Any others are remembered."""
+    known = [message.speaker for message in trace.last_messages(20) if message.role == "user"]
+    usual = st.session_state.setdefault("speaker", next(iter(known[::-1]), session.reviewer() or "User"))
+    speaker = st.session_state["speaker"] = st.text_input(
+        "Your name", usual, label_visibility="collapsed", width=120, key="speaker-field"
+    )
+    if text := st.chat_input(HINT, key="chat"):
+        space = session.workspace().space(trace.run.space or "")
+        with st.spinner("Thinking…"):
+            if text.rstrip().endswith(("?", "？")):
+                space.ask(text, speaker=speaker)
+            else:
+                space.remember(text, speaker)
+        session.set_parameters(step=None)
+        st.session_state["said"] = st.session_state.get("said", 0) + 1
+        st.rerun()
+
+
+def tending(run: Run, unit: Unit, is_pinned: bool, is_newest: bool) -> None:
+    """A replayed run is never changed, so there a fork does it."""
+    if not run.space:
+        if unit.status == "pruned" and not run.origin and (run.settings.consolidation or run.fork):
+            show_link("Keep it, in a fork →", "fork", run=run.id, action="pin", target=unit.id)
+        return
+    space = session.workspace().space(run.space)
+    with st.container(horizontal=True):
+        if not unit.ending:
+            _button("Unpin" if is_pinned else "Pin", "keep", lambda: space.pin(unit.id, pinned=not is_pinned))
+            _button("Forget", "delete", lambda: space.forget(unit.id))
+        elif unit.status == "pruned" and is_newest:
+            _button("Restore", "undo", lambda: session.set_parameters(unit=space.restore(unit.id)))
+
+
+def upkeep(trace: Trace, step: int) -> None:
+    from memcore.services.spaces import previews
+
+    run = trace.run
+    if run.origin:
+        st.info("Consolidation is for MemLens's own runs. Fork this one first.")
+        return
+    if step > MOST_STEPS_AT_ONCE and st.session_state.get("previewed") != (run.id, step):
+        st.text("On a run this long, the preview takes a while.")
+        st.button("Preview consolidation", on_click=st.session_state.update, args=[{"previewed": (run.id, step)}])
+        return
+    with st.spinner("Weighing each unit…"):
+        preview = previews.consolidation_at(trace, step)
+    with st.container(height=500):
+        show("upkeep", run=run, step=step, preview=preview)
+    if not (preview.changes and session.can_change()):
+        return
+    if run.space and step == run.steps:
+        _button("Consolidate now", "compress", session.workspace().space(run.space).consolidate)
+    else:
+        last = trace.last_said(step)
+        show_link("Do this in a fork →", "fork", run=run.id, action="consolidate", step=last)
+
+
+def _button(words: str, icon: str, action: Callable[[], object]) -> None:
+    if st.button(words, icon=f":material/{icon}:"):
+        try:
+            action()
+        except MemLensError as error:
+            show_error(error)
+        else:
+            session.set_parameters(step=None)
+            st.rerun()

@@ -1,0 +1,117 @@
+"""Showing work that takes a while: background replays, and questions that need the models."""
+
+from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+
+import streamlit as st
+
+from memcore.fronts.dashboard.components import show
+from memcore.fronts.dashboard.model_news import ModelNews
+from memcore.fronts.dashboard.session import can_change, database, workspace
+from memcore.model.answers import Answer
+from memcore.model.run import Run
+from memcore.services.jobs import Jobs
+from memcore.services.workspace import Workspace
+from memcore.store import catalogue
+
+OLD_AUDIT = "An older judge made this audit. A better one is at hand."
+_asker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="memlens-ask")
+
+
+@st.cache_resource(show_spinner=False)
+def jobs() -> Jobs:
+    _news()
+    return Jobs()
+
+
+@st.cache_resource(show_spinner=False)
+def _news() -> ModelNews:
+    return ModelNews()
+
+
+def finish(workspace: Workspace, runs: Iterable[Run]) -> None:
+    """Starts whatever these still need, audits included."""
+    for run in runs:
+        if not (run.finished and run.has_a_current_audit):
+            jobs().start(workspace, run)
+
+
+def is_busy_with(*runs: Run) -> bool:
+    return any(job.run.id == run.id for job in jobs().active() for run in runs)
+
+
+def begin_page() -> None:
+    """Before a page reads anything, so that `show_jobs` can tell whether what it read is out of date."""
+    st.session_state["jobs_ended"] = jobs().ended
+
+
+def show_jobs() -> None:
+    active = len(jobs().active())
+    if jobs().ended != st.session_state["jobs_ended"]:
+        st.rerun()
+    for job in jobs().failed():
+        show("error", key=f"failed-{job.run.id}", message=f"{job.run.conversation}: {job.error}")
+        st.button("Dismiss", key=f"dismiss-{job.run.id}", on_click=jobs().cancel, args=[job.run.id])
+    if active:
+        _progress(active)
+
+
+def offer_audit(run: Run, why: str | None = None) -> None:
+    show_jobs()
+    why = why or (OLD_AUDIT if run.audited else "MemLens has not audited all of this run.")
+    if not can_change():
+        st.info(why)
+    elif not is_busy_with(run):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            label = "Audit it again" if run.audited else "Audit it" if run.finished else "Finish and audit it"
+            st.button(
+                label, type="primary", icon=":material/play_arrow:", on_click=jobs().start, args=[workspace(), run]
+            )
+            st.text(f"{why} That takes one to three minutes for every 100 memories.")
+
+
+@st.fragment(run_every=1)
+def _progress(active_at_first: int) -> None:
+    active = jobs().active()
+    if len(active) != active_at_first:
+        st.rerun()  # the table of runs is out of date
+    job = active[0]
+    with st.container(border=True, horizontal=True, vertical_alignment="center", gap="medium"):
+        with st.container(gap="xsmall"):
+            waiting = f", and {len(active) - 1} more to come" if len(active) > 1 else ""
+            st.text(f"{job.run.conversation}: {job.doing}{waiting}. {_news().latest()}")
+            st.progress(job.share)
+        if st.button("Cancel", help="The steps so far are kept, and can be resumed."):
+            for job in active:
+                jobs().cancel(job.run.id)
+            st.rerun()
+
+
+def follow(run: Run | None = None) -> None:
+    """Draws the page again when a live system adds to this run or, with none named, to any."""
+    if run is None or run.is_live:
+        _watch(run.id if run else None, {run.id: run.steps} if run else catalogue.live_steps(database()))
+
+
+@st.fragment(run_every=1.5)
+def _watch(run: str | None, seen: dict[str, int]) -> None:
+    now = catalogue.live_steps(database())
+    if now != seen if run is None else now.get(run) != seen[run]:
+        st.rerun()
+
+
+def ask(run: Run, question: str, step: int) -> Answer:
+    """Answers on another thread, so that this one can report a download. The session keeps its last answer."""
+    asked = (run.id, run.steps, question, step)  # to erase from a live run adds a step
+    last: tuple[object, Future[Answer]] | None = st.session_state.get("asked")
+    if last is None or last[0] != asked or (last[1].done() and last[1].exception()):
+        if last:
+            last[1].cancel()
+        _news()
+        last = st.session_state["asked"] = asked, _asker.submit(workspace().ask, run.id, question, step=step)
+    future, note = last[1], st.empty()
+    with st.spinner("Searching memory…"):
+        while not wait([future], timeout=0.3).done:
+            note.text(_news().latest())
+    note.empty()
+    return future.result()

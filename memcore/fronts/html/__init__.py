@@ -1,0 +1,1 @@
+"""What several pages, the routes and the report show, made without Streamlit."""

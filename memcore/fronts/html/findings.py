@@ -1,0 +1,107 @@
+"""Findings as the pages show them: each with its words, its evidence and what it went on to spoil."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from memcore.analysis.audit import lineage
+from memcore.fronts.html.forking import fix_address
+from memcore.fronts.html.legend import KINDS
+from memcore.fronts.html.segments import Segment, highlight
+from memcore.fronts.html.units import Quote, quotes
+from memcore.model.answers import Answer
+from memcore.model.conversation import Message
+from memcore.model.findings import Finding
+from memcore.model.snapshot import Snapshot
+from memcore.model.units import Unit
+from memcore.store.reading import Trace
+
+
+@dataclass(frozen=True)
+class Shown:
+    finding: Finding
+    subject: list[Segment]
+    """The memory, answer or gold at fault, with the offending words marked."""
+    asked: str | None
+    quotes: list[Quote]
+    related: list[Unit]
+    fix: str | None
+    """The address of a fork that may mend it."""
+
+
+@dataclass(frozen=True)
+class Reach:
+    merges: list[Unit]
+    answers: list[tuple[int, Answer]]
+    """Those that cite it, or a merge of it, with their steps."""
+    contexts: int
+    """How many more had it in their context."""
+
+
+def show_all(trace: Trace, findings: Sequence[Finding], units: Mapping[str, Unit]) -> list[Shown]:
+    asked = [finding.step for finding in findings if finding.question]
+    with trace.database.lease():
+        answers = trace.answers(min(asked), max(asked)) if asked else {}
+        messages = trace.messages({span.message for finding in findings for span in finding.evidence})
+    return [
+        Shown(
+            finding=finding,
+            subject=marked(finding.subject(units, answers), [finding]),
+            asked=answers[finding.question].question if finding.question else None,
+            quotes=quotes(finding.evidence, messages),
+            related=[units[id] for id in finding.related if id in units],
+            fix=fix_address(trace.run, finding, units, _first_words(finding, messages)),
+        )
+        for finding in findings
+    ]
+
+
+def _first_words(finding: Finding, messages: Mapping[str, tuple[int, Message]]) -> str:
+    return next((messages[span.message][1].text[span.start : span.end] for span in finding.evidence), "")
+
+
+def marked(text: str, findings: Iterable[Finding]) -> list[Segment]:
+    return highlight(text, ((*words, f"fault {KINDS[f.kind].outcome}") for f in findings for words in f.words))
+
+
+def by_version(findings: Iterable[Finding], units: Mapping[str, Unit], step: int) -> dict[str, list[Finding]]:
+    """What is known by `step` to be wrong with each version. A merge takes on its parents' faults."""
+    flags: dict[str, list[Finding]] = {}
+    for finding in findings:
+        if finding.version in units and finding.version and not finding.question and finding.step <= step:
+            for unit in lineage.carriers(units, finding.version):
+                flags.setdefault(unit.id, []).append(finding)
+    return flags
+
+
+def reach(trace: Trace, units: Mapping[str, Unit], version: str, since: int = 0) -> Reach:
+    """Where a version's words went, from the step `since` on."""
+    carriers = lineage.carriers(units, version)
+    ids = {unit.id for unit in carriers}
+    readers = trace.answers_that_read(ids, since)
+    citing = [(step, answer) for step, answer in readers.items() if ids.intersection(answer.cited)]
+    return Reach(carriers[1:], citing, len(readers) - len(citing))
+
+
+def context(trace: Trace, findings: Iterable[Finding]) -> Snapshot:
+    """As much of the run as `select` and `summary` need for these findings."""
+    omissions = (f for f in findings if not (f.version or f.gold))
+    return trace.excerpt({span.message for finding in omissions for span in finding.evidence[:1]})
+
+
+def select(findings: Iterable[Finding], run: Snapshot, *, search: str = "", **wanted: str | None) -> list[Finding]:
+    """The gravest first. `wanted` gives values of a finding's fields; None allows any."""
+
+    def matches(finding: Finding) -> bool:
+        question = run.answers[finding.question].question if finding.question else ""
+        text = " ".join((summary(finding, run), question, finding.gold or "", finding.reason)).casefold()
+        return all(word in text for word in search.casefold().split())
+
+    fitting = (f for f in findings if all(value in (None, getattr(f, name)) for name, value in wanted.items()))
+    return sorted(filter(matches, fitting) if search.strip() else fitting, key=lambda finding: finding.rank)
+
+
+def summary(finding: Finding, run: Snapshot) -> str:
+    """Its subject or, for something that was left out, the words that were."""
+    spans = (span for span in finding.evidence if span.message in run.step_of)
+    said = (run.messages[run.step_of[span.message]].text[span.start : span.end] for span in spans)
+    return finding.subject(run.units, run.answers) or next(said, "")

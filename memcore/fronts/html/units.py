@@ -1,0 +1,84 @@
+"""Finding units, and tracing one back to the words that it came from."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from memcore.fronts.html.segments import Segment, highlight
+from memcore.model.conversation import Message
+from memcore.model.events import Combined, Making, Merged
+from memcore.model.units import Brief, Span, Unit
+from memcore.store.reading import Trace
+
+MOST_OF_A_CALL = 6
+
+
+@dataclass(frozen=True)
+class Quote:
+    step: int
+    message: Message
+    segments: list[Segment]
+
+    @property
+    def words(self) -> str:
+        return " … ".join(segment.text for segment in self.segments if segment.kind)
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """One version in a unit's history, the decision that made it, and the words that it brought in."""
+
+    unit: Unit
+    event: Making
+    quotes: list[Quote]
+
+
+def select(units: Sequence[Brief], search: str) -> list[str]:
+    """Their ids, newest first. Every word of `search` must occur, in any case."""
+    wanted = search.casefold().split()
+    return [unit.id for unit in reversed(units) if all(word in unit.text.casefold() for word in wanted)]
+
+
+def versions_of(unit: Unit, units: Mapping[str, Unit]) -> list[Unit]:
+    prefix = f"{unit.version.unit}."
+    return [units[id] for id in units if id.startswith(prefix)]
+
+
+def history(trace: Trace, chosen: Unit, units: Mapping[str, Unit]) -> list[Chapter]:
+    """Every version of the chosen unit, oldest first. A fragment's history is that of the unit it went into."""
+    if chosen.ending and chosen.ending.successor:
+        chosen = units[chosen.ending.successor]
+    versions = versions_of(chosen, units)
+    with trace.database.lease():
+        decisions = trace.decisions([unit.id for unit in versions])
+        messages = trace.messages({span.message for unit in versions for span in unit.sources})
+    chapters = []
+    for unit in versions:
+        event = decisions[unit.id]
+        joined = (
+            event.parts[1:]
+            if isinstance(event, Combined)
+            else [event.incoming if isinstance(event, Merged) else unit.id]
+        )
+        spans = [span for id in joined for span in units[id].sources if span.message in messages]
+        chapters.append(Chapter(unit, event, quotes(spans, messages) or call_of(trace, [unit])))
+    return chapters
+
+
+def call_of(trace: Trace, units: Iterable[Unit]) -> list[Quote]:
+    """The last messages of the call that made these versions, if any of them leads back to no words."""
+    step = next((unit.version.step for unit in units if unit.version.fact.inferred and not unit.sources), None)
+    if step is None:
+        return []
+    with trace.database.lease():
+        last = trace.last_said(step)
+        script = trace.script(max(trace.last_write_before(last), last - MOST_OF_A_CALL) + 1, last)
+    said = {at: item for at, item in script.items() if isinstance(item, Message) and item.text}
+    return [Quote(at, message, highlight(message.text, ())) for at, message in said.items()]
+
+
+def quotes(spans: Sequence[Span], messages: Mapping[str, tuple[int, Message]]) -> list[Quote]:
+    """A quote for each message, with its spans marked."""
+    marks: dict[str, list[tuple[int, int, str]]] = {}
+    for span in spans:
+        marks.setdefault(span.message, []).append((span.start, span.end, "source"))
+    return [Quote(*messages[id], highlight(messages[id][1].text, found)) for id, found in marks.items()]

@@ -1,0 +1,71 @@
+"""Who may come in. It is set by the environment alone, so it is the same however the server was started."""
+
+import hmac
+import ipaddress
+import os
+from dataclasses import dataclass, field
+from functools import cache
+
+from itsdangerous import BadData, URLSafeTimedSerializer
+
+from memcore.model.errors import InputError
+from memcore.services.workspace import Workspace
+
+MIN_SECRET_CHARACTERS = 12
+COOKIE, COOKIE_SECONDS = "memlens", 30 * 24 * 3600
+NEEDS_SIGN_IN = (
+    "To be reached from another machine, MemLens needs sign-in. "
+    "Set MEMLENS_SECRET to a shared secret, or MEMLENS_ALLOW to those who may sign in with OIDC."
+)
+
+
+@dataclass(frozen=True)
+class Access:
+    secret: str = field(default="", repr=False)
+    allowed: tuple[str, ...] = ()
+    """With OIDC: addresses, "@domains", or "*" for anyone whom the provider knows."""
+
+    @classmethod
+    def from_environment(cls) -> "Access":
+        secret = os.environ.get("MEMLENS_SECRET", "")
+        if 0 < len(secret) < MIN_SECRET_CHARACTERS:
+            raise InputError(f"MEMLENS_SECRET must have at least {MIN_SECRET_CHARACTERS} characters.")
+        return cls(secret, tuple(os.environ.get("MEMLENS_ALLOW", "").lower().replace(",", " ").split()))
+
+    @property
+    def is_open(self) -> bool:
+        return not self.secret and not self.allowed
+
+    def is_secret(self, given: str) -> bool:
+        return bool(self.secret) and hmac.compare_digest(given.encode(), self.secret.encode())
+
+    def allows(self, email: str) -> bool:
+        email = email.lower()
+        return "*" in self.allowed or ("@" in email and bool({email, email[email.rindex("@") :]} & set(self.allowed)))
+
+    def cookie_for(self, name: str) -> str:
+        return self._signer.dumps(name)
+
+    def name_in(self, cookie: str) -> str | None:
+        try:
+            return str(self._signer.loads(cookie, max_age=COOKIE_SECONDS))
+        except BadData:
+            return None
+
+    @property
+    def _signer(self) -> URLSafeTimedSerializer:
+        """Keyed by the secret, so that a restart signs nobody out and a new secret signs everybody out."""
+        return URLSafeTimedSerializer(self.secret or "open", salt=COOKIE)
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        address = ipaddress.ip_address(host or "")
+    except ValueError:
+        return host == "localhost"
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+@cache
+def served_workspace() -> Workspace:
+    return Workspace(read_only=os.environ.get("MEMLENS_READ_ONLY", "").lower() not in ("", "0", "false", "no"))

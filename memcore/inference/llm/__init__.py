@@ -1,0 +1,1 @@
+"""The client for a large model, and its prompts."""

@@ -1,0 +1,41 @@
+"""Which single-valued attribute a fact settles, if any."""
+
+from dataclasses import dataclass
+
+from memcore.language import words
+from memcore.language.english.attributes import ATTRIBUTES
+
+
+@dataclass(frozen=True)
+class Setting:
+    attribute: str
+    """Such as "runa: employer"."""
+    value: frozenset[str]
+    kind: str
+    """The attribute's name with none of the speaker's words in it."""
+    surname: str = ""
+
+    def differs_from(self, other: "Setting") -> bool:
+        """A fuller or shorter name for the same value does not. Nor does the value of another with that first name."""
+        is_same_person = self.surname in other.surname or other.surname in self.surname
+        return is_same_person and not (self.value <= other.value or other.value <= self.value)
+
+
+def read(fact: str) -> Setting | None:
+    for name, pattern in ATTRIBUTES:
+        if found := pattern.match(fact):
+            parts = found.groupdict()
+            narrowed = words.terms(parts.get("of") or "")
+            if "of" in parts and not narrowed:  # "loves it"
+                continue
+            value = parts.get("value") or ("likes" if parts.get("likes") else "dislikes")
+            attribute = " ".join(filter(None, [f"{_subject(parts['who'])}:", name, *narrowed]))
+            kind = name.removesuffix(" to") or "attribute"
+            surname = "" if "'" in parts["who"] else parts["who"].partition(" ")[2]
+            return Setting(attribute, frozenset(words.terms(value)), kind, surname)
+    return None
+
+
+def _subject(who: str) -> str:
+    """One person is "Ana Silva" in one place and "Ana" in another."""
+    return (who if "'" in who else who.partition(" ")[0]).lower()

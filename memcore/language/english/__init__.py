@@ -1,0 +1,1 @@
+"""What MemLens knows of English: word lists and patterns, and no logic."""

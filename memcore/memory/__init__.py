@@ -1,0 +1,1 @@
+"""Memory systems: our own, and the assembly of runs from the records of others."""

@@ -1,0 +1,33 @@
+"""The engine that some settings call for."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from memcore.inference.llm.client import Client
+from memcore.inference.llm.tasks import Model
+from memcore.memory.builtin.llm.compress import LlmCompressor
+from memcore.memory.builtin.llm.embed import EndpointEmbedder
+from memcore.memory.builtin.llm.retrieve import LlmAnswerer, LlmPlanner
+from memcore.memory.builtin.llm.synthesize import LlmSynthesizer
+from memcore.memory.builtin.local import local_engine
+from memcore.memory.builtin.pipeline.protocols import Engine
+from memcore.model.calls import Endpoint
+from memcore.model.run import AT_THE_ENDPOINT, Settings
+
+
+def engine_for(settings: Settings, connect: Callable[[], Client] = lambda: Client(Endpoint())) -> Engine:
+    engine = local = local_engine(settings)
+    if not settings.uses_endpoint:
+        return engine
+    client = connect()
+    model = Model(client, settings.model or "", settings.prompts, falls_back=settings.fallback)
+    if settings.embedder.startswith(AT_THE_ENDPOINT):
+        engine = replace(engine, embedder=EndpointEmbedder(client, settings.embedder.removeprefix(AT_THE_ENDPOINT)))
+    if "compress" in settings.llm:
+        engine = replace(engine, compressor=LlmCompressor(model, local.extractor, settings.gate))
+    if "synthesize" in settings.llm and settings.synthesis:
+        engine = replace(engine, synthesizer=LlmSynthesizer(model, local.synthesizer))
+    if "retrieve" in settings.llm:
+        planner = LlmPlanner(model, local.planner) if settings.planning else local.planner
+        engine = replace(engine, planner=planner, answerer=LlmAnswerer(model, local.answerer))
+    return replace(engine, concurrency=client.endpoint.concurrency)

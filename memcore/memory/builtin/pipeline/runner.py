@@ -1,0 +1,149 @@
+"""Takes a conversation through the stages, one step at a time."""
+
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from datetime import date
+from functools import partial
+from itertools import islice
+
+from memcore.inference.llm import scope
+from memcore.memory.builtin.pipeline import consolidation, retrieve, windows
+from memcore.memory.builtin.pipeline.ingest import Ingestion
+from memcore.memory.builtin.pipeline.making import StepMaker
+from memcore.memory.builtin.pipeline.memory import Memory, pack
+from memcore.memory.builtin.pipeline.overrides import Overrides
+from memcore.memory.builtin.pipeline.protocols import Engine, Extraction
+from memcore.model.answers import Answer
+from memcore.model.conversation import Conversation, Message, Question
+from memcore.model.edits import Override
+from memcore.model.errors import StepError
+from memcore.model.events import Answered, Failed
+from memcore.model.run import Settings, Step
+
+EARLIER_MESSAGES = 6
+"""How far back an extractor may look."""
+BATCH = 32
+"""So many questions are answered together."""
+_Extracted = tuple[Extraction, Mapping[str, bytes]]
+"""With the vectors of its facts, by their texts."""
+
+
+def run(conversation: Conversation, settings: Settings, engine: Engine) -> Iterator[Step]:
+    """Every step, from an empty memory."""
+    return Runner(conversation, settings, engine, Memory(engine.terms)).steps()
+
+
+class Runner:
+    def __init__(
+        self,
+        conversation: Conversation,
+        settings: Settings,
+        engine: Engine,
+        memory: Memory,
+        overrides: Sequence[Override] = (),
+    ) -> None:
+        self._conversation = conversation
+        self._settings = settings
+        self._engine = engine
+        self._memory = memory
+        self._overrides = overrides
+        self._script = conversation.script()
+        self._position = {message.id: i for i, message in enumerate(conversation.messages)}
+
+    def steps(self, done: int = 0) -> Iterator[Step]:
+        """The steps after the first `done`, whose outcome the memory must already hold."""
+        extractions = self._extractions(done)
+        answers: Iterator[Step] = iter(())
+        with closing(extractions):
+            for number, item in enumerate(self._script[done:], done + 1):
+                if isinstance(item, Message):
+                    yield self._ingest(number, item, *next(extractions))
+                else:
+                    step = next(answers, None) or next(answers := self._answers(number, item))
+                    self._memory.importance.observe(number, self._day_of(item), step.events)
+                    yield step
+
+    def _ingest(self, number: int, message: Message, extraction: Extraction, embedded: Mapping[str, bytes]) -> Step:
+        step = StepMaker(self._engine, self._memory, number, message.day, embedded)
+        own = Overrides([each for each in self._overrides if each.message == message.id])
+        Ingestion(step, self._settings.gate, own).run(extraction)
+        after = self._position[message.id] + 1
+        following = self._conversation.messages[after : after + 1]
+        ends_a_session = all(each.session != message.session for each in following)
+        if own.consolidates or (self._settings.consolidation and ends_a_session):
+            consolidation.run(step, self._settings)
+        return step.finish(message.id)
+
+    def _day_of(self, question: Question) -> date | None:
+        return self._conversation.messages[self._position[question.after]].day
+
+    def _extractions(self, done: int) -> Generator[_Extracted, None, None]:
+        """For each message after `done`. They do not depend on memory, so they can be made ahead."""
+        cut = windows.cut(self._script, self._settings.window if self._engine.compressor else None)
+        left, limit = [window for window in cut if max(window) > done], self._engine.concurrency
+        work = partial(extract, self._engine, before=self._before)
+        for first in range(0, len(left), limit or 1):
+            some = left[first : first + (limit or 1)]
+            for extracted in scope.concurrently(work, some, limit) if limit else map(work, some):
+                yield from (each for step, each in extracted.items() if step > done)
+
+    def _before(self, message: Message) -> Sequence[Message]:
+        position = self._position[message.id]
+        earlier = self._conversation.messages[max(0, position - EARLIER_MESSAGES) : position]
+        return [each for each in earlier if each.role != "log"]
+
+    def _answers(self, number: int, question: Question) -> Iterator[Step]:
+        """The steps of this question and of the rest of its batch.
+
+        The batches are the same wherever a replay resumes: what shares a batch can move a score's last digit.
+        """
+        together = [other for other in self._conversation.questions if other.after == question.after]
+        before = together.index(question) % BATCH
+        batch = dict(enumerate(together[together.index(question) - before :][:BATCH], number - before))
+        today = self._day_of(question)
+        asking = partial(
+            retrieve.answer, memory=self._memory, engine=self._engine, budget=self._settings.budget, today=today
+        )
+        if limit := self._engine.concurrency:
+            return scope.concurrently(partial(_answer_alone, asking), list(batch.items())[before:], limit)
+        answers = asking([each.text for each in batch.values()])
+        return islice(map(answered, batch, batch.values(), answers), before, None)
+
+
+def extract(
+    engine: Engine, window: windows.Window, before: Callable[[Message], Sequence[Message]]
+) -> dict[int, _Extracted]:
+    messages = list(window.values())
+    with scope.at(min(window), max(window)):
+        if engine.compressor:
+            extractions = engine.compressor.compress(messages, before(messages[0]))
+        else:
+            extractions = [engine.extractor.extract(message, before(message)) for message in messages]
+        texts = [draft.fact.text for extraction in extractions for draft in extraction.drafts]
+        embedded = dict(zip(texts, map(pack, engine.embedder.embed(texts) if texts else ()), strict=True))
+    return {step: (_timed(each, window[step]), embedded) for step, each in zip(window, extractions, strict=True)}
+
+
+def _timed(extraction: Extraction, message: Message) -> Extraction:
+    drafts = [replace(each, fact=each.fact.model_copy(update={"said_at": message.at})) for each in extraction.drafts]
+    return replace(extraction, drafts=drafts)
+
+
+def _answer_alone(asking: Callable[[list[str]], list[Answer]], numbered: tuple[int, Question]) -> Step:
+    number, question = numbered
+    with scope.at(number) as here:
+        try:
+            [answer] = asking([question.text])
+        except StepError as error:
+            failure = Failed(task="answer", reason=str(error))
+            answer = Answer.failure(question.text, failure.reason)
+            return Step(number=number, question=question.id, events=(*here.failures, failure), answer=answer)
+    return answered(number, question, answer, here.failures)
+
+
+def answered(
+    number: int, question: Question, answer: Answer, failures: Sequence[Failed] = (), day: date | None = None
+) -> Step:
+    event = Answered(abstained=answer.abstained, cited=answer.cited, day=day)
+    return Step(number=number, question=question.id, events=(*failures, event), answer=answer)

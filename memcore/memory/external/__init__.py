@@ -1,0 +1,1 @@
+"""Turning another system's records into steps."""

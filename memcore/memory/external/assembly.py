@@ -1,0 +1,226 @@
+"""Turns a history's entries into steps. It records what the system did, and decides nothing."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from memcore.language import names
+from memcore.language.answers import is_unknown
+from memcore.memory.external.alignment import Aligner
+from memcore.model.answers import Answer, Candidate, Hit
+from memcore.model.conversation import Message, Question
+from memcore.model.events import Added, Answered, Event, Extracted, Failed, Noted, Removed, Superseded, Unchanged
+from memcore.model.history import UNRECORDED, Change, Entry, Lookup, Result
+from memcore.model.run import Step
+from memcore.model.snapshot import Snapshot
+from memcore.model.text import format_day, plural
+from memcore.model.units import Fact, Period, Span, Version
+
+FOUND_LATE = "It was stored before the records begin."
+
+
+@dataclass
+class Draft:
+    """A step that may still gain events."""
+
+    number: int
+    item: Message | Question
+    events: list[Event] = field(default_factory=list)
+    versions: list[Version] = field(default_factory=list)
+    answer: Answer | None = None
+    changed_at: datetime | None = None
+
+    def step(self) -> Step:
+        about = {"message" if isinstance(self.item, Message) else "question": self.item.id}
+        return Step.model_validate(
+            about | {name: getattr(self, name) for name in ("number", "events", "versions", "answer")}
+        )
+
+
+class Assembler:
+    def __init__(self, stored: Snapshot | None = None) -> None:
+        """A live run goes on from what is `stored`."""
+        self.steps = 0
+        self._messages: dict[str, Message] = {}
+        self._renamed: dict[str, str] = {}
+        self._aligner = Aligner()
+        self._live: dict[str, Version] = {}
+        """By the unit's id."""
+        self._unit_of: dict[tuple[str, str], str] = {}
+        """By the system's id for it, and by its text."""
+        self._versions_of: Counter[str] = Counter()
+        self._drafts: list[Draft] = []
+        self._has_changed = False
+        if stored:
+            self._restore(stored)
+
+    @property
+    def has_dialogue(self) -> bool:
+        return any(message.role != "log" for message in self._messages.values())
+
+    def take(self, entries: Iterable[Entry]) -> list[Draft]:
+        """The steps that these entries add."""
+        self._drafts = []
+        for entry in entries:
+            match entry:
+                case Message():
+                    self._say(entry)
+                case Change():
+                    self._change(entry)
+                case Lookup():
+                    self._look_up(entry)
+        return self._drafts
+
+    def amend(self, message: Message, change: Change) -> Step:
+        """What one more change adds to the last step that is stored, which is this message's."""
+        self._drafts = [Draft(self.steps, message)]
+        self._change(change)
+        return self._drafts[0].step()
+
+    def _restore(self, stored: Snapshot) -> None:
+        self.steps = len(stored.script)
+        for message in stored.messages.values():
+            self._messages[message.id] = message
+            self._aligner.hear(message)
+        for unit in stored.units.values():
+            self._remember(unit.version)
+            if unit.ending:
+                del self._live[unit.version.unit]
+        self._aligner.start_batch()
+
+    def _open(self, item: Message | Question) -> Draft:
+        self.steps += 1
+        self._drafts.append(Draft(self.steps, item))
+        return self._drafts[-1]
+
+    def _say(self, message: Message) -> Draft:
+        if self._has_changed and message.role != "log":
+            self._aligner.start_batch()
+            self._has_changed = False
+        self._renamed[message.id] = id = (
+            f"{message.id}@{self.steps + 1}" if message.id in self._messages else message.id
+        )
+        self._messages[id] = message = message.model_copy(update={"id": id})
+        self._aligner.hear(message)
+        return self._open(message)
+
+    def _log(self, at: datetime | None) -> Draft:
+        """A step for something that came with no dialogue."""
+        last = next(reversed(self._messages.values()), None)
+        session = last.session if last else "1"
+        return self._say(Message(id=f"log{self.steps + 1}", speaker="Log", role="log", text="", session=session, at=at))
+
+    def _change(self, change: Change) -> None:
+        """It joins the step of the last message before it, or of the other changes of that second."""
+        step, at = self._drafts[-1] if self._drafts else None, change.at and change.at.replace(microsecond=0)
+        if not step or isinstance(step.item, Question) or (step.events and step.changed_at != at):
+            step = self._log(change.at)
+        step.changed_at, self._has_changed = at, True
+        match change.action:
+            case "fail":
+                step.events.append(Failed(task="call", reason="The system's call ended in an error."))
+            case "note":
+                step.events.append(Noted(reason=change.text or UNRECORDED))
+            case "clear" if change.count is not None and change.count < len(self._live):
+                reason = f"The system deleted {plural(change.count, 'record')} that it did not name."
+                step.events.append(Noted(reason=reason))
+            case "clear":
+                for version in list(self._live.values()):
+                    self._remove(step, version, change)
+            case "delete" | "expire":
+                self._remove(step, self._target(step, change, change.previous or change.text), change)
+            case "update" | "correct":
+                self._update(step, self._target(step, change, change.previous), change)
+            case _ if known := self._find(change.id, None):
+                self._update(step, known, change)
+            case _:
+                self._add(step, change, change.text, "")
+
+    def _find(self, id: str | None, text: str | None) -> Version | None:
+        return self._live.get(self._unit_of.get(("id", id) if id else ("text", text or ""), ""))
+
+    def _target(self, step: Draft, change: Change, text: str | None) -> Version:
+        return self._find(change.id, text) or self._add(step, change, text, FOUND_LATE)
+
+    def _add(self, step: Draft, change: Change, text: str | None, reason: str) -> Version:
+        version = self._store(step, change, text, f"u{len(self._versions_of) + 1}")
+        step.events.append(Added(version=version.id, reason=reason))
+        return version
+
+    def _update(self, step: Draft, old: Version, change: Change) -> None:
+        if change.text == old.fact.text:
+            step.events.append(Unchanged(version=old.id))
+            return
+        new = self._store(step, change, change.text, old.unit, old)
+        corrects = change.action == "correct"
+        step.events.append(
+            Superseded(version=new.id, old=old.id, new=new.id, correction=corrects, valid_until=None, reason="")
+        )
+
+    def _remove(self, step: Draft, version: Version, change: Change) -> None:
+        del self._live[version.unit]
+        expired = change.action == "expire"
+        step.events.append(Removed(version=version.id, expired=expired, valid_until=change.valid_until))
+
+    def _store(
+        self, step: Draft, change: Change, text: str | None, unit: str, parent: Version | None = None
+    ) -> Version:
+        number, parents = self._versions_of[unit] + 1, (parent.id,) if parent else ()
+        fact = self._fact(change, text or UNRECORDED, step.item, parent)
+        step.versions.append(version := Version(unit=unit, number=number, step=step.number, fact=fact, parents=parents))
+        step.events.append(Extracted(version=version.id))
+        self._remember(version)
+        return version
+
+    def _remember(self, version: Version) -> None:
+        self._versions_of[version.unit] += 1
+        self._live[version.unit] = version
+        self._unit_of["text", version.fact.text] = self._unit_of["id", version.fact.foreign_id or ""] = version.unit
+
+    def _fact(self, change: Change, text: str, now: Message | Question, parent: Version | None) -> Fact:
+        cited = [message for id in change.sources if (message := self._messages.get(self._renamed.get(id, id)))]
+        spans = tuple(Span(message=message.id, start=0, end=len(message.text)) for message in cited if message.text)
+        sources = spans or (() if text == UNRECORDED else self._aligner.sources(text))
+        said, named, start = [self._messages[span.message] for span in sources], names.find(text), change.valid_from
+        speakers = dict.fromkeys(message.speaker for message in said if message.role == "user")
+        return Fact(
+            text=text,
+            sources=sources,
+            inferred=not spans,
+            speaker=next(iter(speakers), ""),
+            people=tuple(speakers),
+            entities=tuple(named.entities),
+            said_on=now.day if isinstance(now, Message) else None,
+            period=Period(start=start, end=start, label=format_day(start)) if start else None,
+            foreign_id=change.id or (parent.fact.foreign_id if parent else None),
+        )
+
+    def _look_up(self, lookup: Lookup) -> None:
+        if not self._messages:
+            self._log(lookup.at)  # a question comes after something
+        question = Question(
+            id=lookup.id or f"q{self.steps + 1}", text=lookup.query, after=next(reversed(self._messages))
+        )
+        found = [(result, self._find(result.id, None) or self._find(None, result.text)) for result in lookup.results]
+        lines = (result.text or (version.fact.text if version else UNRECORDED) for result, version in found)
+        step = self._open(question)
+        step.answer = Answer(
+            question=lookup.query,
+            text=lookup.answer or "",
+            abstained=bool(lookup.answer) and is_unknown(lookup.answer),
+            reason=f"Its search gave {plural(len(found), 'result')}.",
+            cited=(),
+            context="\n".join(lines) if lookup.context is None else lookup.context,
+            plan=None,
+            follow_ups=(),
+            candidates=tuple(
+                _candidate(version, rank, result) for rank, (result, version) in enumerate(found, 1) if version
+            ),
+        )
+        step.events.append(Answered(abstained=step.answer.abstained, cited=()))
+
+
+def _candidate(version: Version, rank: int, result: Result) -> Candidate:
+    hit = Hit(rank=rank, score=result.score)
+    return Candidate(version=version.id, round=1, hits={}, fused=hit, reranked=None, fate="in_context")

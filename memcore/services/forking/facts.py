@@ -1,0 +1,42 @@
+"""Facts that a person wrote, or asked to have kept."""
+
+from memcore.language import attributes, dates, names
+from memcore.memory.builtin.local.extractor import LocalExtractor
+from memcore.model.conversation import Message
+from memcore.model.snapshot import Snapshot
+from memcore.model.units import Fact, Span
+
+EARLIER_STEPS = 6
+
+
+def written_in(run: Snapshot, text: str, sources: tuple[Span, ...]) -> Fact:
+    """It is the first person's, if the words were not a person's."""
+    message = run.messages[run.step_of[sources[-1].message]]
+    speaker = next((m.speaker for m in (message, *run.messages.values()) if m.role == "user"), message.speaker)
+    return written(text, sources, message, speaker)
+
+
+def written(text: str, sources: tuple[Span, ...], message: Message, speaker: str) -> Fact:
+    """With the symbols that its words call for."""
+    named, setting = names.find(text), attributes.read(text)
+    return Fact(
+        text=text,
+        sources=sources,
+        speaker=speaker,
+        said_on=message.day,
+        people=tuple(dict.fromkeys([speaker, *named.people])),
+        entities=tuple(name for name in named.entities if name != speaker),
+        places=tuple(named.places),
+        aliases=tuple(names.aliases(text)),
+        period=next(iter(dates.periods(text)), None),
+        attribute=setting.attribute if setting else None,
+    )
+
+
+def by_rule(span: Span, run: Snapshot) -> Fact | None:
+    """What the local engine makes of these words, before the gate."""
+    step = run.step_of[span.message]
+    earlier = [run.messages[at] for at in range(step - EARLIER_STEPS, step) if at in run.messages]
+    drafts = LocalExtractor().extract(run.messages[step], earlier).drafts
+    facts = [draft.fact for draft in drafts if draft.fact.sources[-1].overlap(span)]
+    return max(facts, key=lambda fact: fact.sources[-1].overlap(span), default=None)

@@ -1,0 +1,118 @@
+"""Making a fork. It is stored unfinished, and is then resumed like any other run."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from memcore.model.conversation import Message, Transcript
+from memcore.model.edits import Consolidate, Edit, Insert, Override, Tend
+from memcore.model.errors import InputError
+from memcore.model.events import Consolidated, Extracted, Pinned, Removed, Restored
+from memcore.model.run import SPACE, Fork, Phase, Run, Settings
+from memcore.model.snapshot import Snapshot
+from memcore.services.forking import changes
+from memcore.services.forking.changes import Change
+from memcore.store import forks
+from memcore.store.reading import Trace
+
+ONLY_FOR_ANSWERS = {"budget", "planning", "reranker", "reader"}
+
+
+def create(trace: Trace, edit: Edit | None = None, step: int | None = None, settings: Settings | None = None) -> str:
+    """Returns the fork's id. Without an edit or a step, it begins where the settings can first make a difference."""
+    parent = trace.run
+    settings = settings or parent.settings
+    with trace.database.lease():
+        run, transcript = trace.snapshot(), trace.transcript()
+        if edit and step is not None:
+            raise InputError("An edit says where its fork begins, so give no step with it.")
+        if step is not None and not 1 <= step <= parent.steps:
+            raise InputError(f"Run {parent.id} has no step {step}: it has {parent.steps}.")
+        change = (
+            changes.resolve(edit, trace, run) if edit else Change(step or _first_affected(parent, run, settings), "")
+        )
+        start = change.step if change.amendment else _batch_start(trace, change.step)
+        if settings.embedder != parent.settings.embedder and start > 1:
+            raise InputError("Another embedder changes every unit's vector, so its fork must begin at step 1.")
+        inherited = parent.fork.overrides if parent.fork else tuple(_done_by_hand(trace, run, settings))
+        if change.message:  # a unit that was put in points to words which are gone
+            inherited = tuple(o for o in inherited if not (isinstance(o, Insert) and o.message == change.message.id))
+        said = [change.summary, describe(parent.settings, settings)]
+        if origin := parent.as_of(start - 1 if change.amendment else start).origin:
+            said.append(f"MemLens's pipeline takes over from {origin.system}")
+        fork = Fork(
+            parent=parent.id,
+            root=parent.root,
+            step=start,
+            summary="; ".join(filter(None, said)) or "No change",
+            edit=edit,
+            overrides=(*inherited, *filter(None, [change.override])),
+            earlier=_earlier(parent, start, settings),
+        )
+        return forks.add(trace.database, fork, _with(transcript, change.message), settings, change.amendment)
+
+
+def describe(old: Settings, new: Settings) -> str:
+    def words(value: object) -> str:
+        if isinstance(value, bool):
+            return "on" if value else "off"
+        return (", ".join(value) if isinstance(value, tuple) else "" if value is None else str(value)) or "none"
+
+    return ", ".join(
+        "Other prompts"
+        if name == "prompts"
+        else f"{name.capitalize()} {words(getattr(old, name))} → {words(getattr(new, name))}"
+        for name in old.differences(new)
+    )
+
+
+def _done_by_hand(trace: Trace, run: Snapshot, settings: Settings) -> Iterator[Override]:
+    """What a space's users asked for, which the dialogue alone would not bring about again."""
+    for step, events in trace.events().items() if trace.run.format == SPACE else ():
+        message = run.script[step].id
+        for event in events:
+            if isinstance(event, Extracted) and not event.score and (unit := run.units[event.version]).sources:
+                yield Insert(message=message, fact=unit.version.fact, was_dropped=True)
+            elif isinstance(event, Pinned):
+                yield Tend(
+                    message=message, text=run.units[event.version].text, action="pin" if event.pinned else "unpin"
+                )
+            elif isinstance(event, Removed):
+                yield Tend(message=message, text=run.units[event.version].text, action="forget")
+            elif isinstance(event, Restored):
+                yield Tend(message=message, text=run.units[event.version].text, action="restore")
+            elif isinstance(event, Consolidated) and (settings.consolidation or not trace.run.settings.consolidation):
+                yield Consolidate(message=message)
+
+
+def _first_affected(parent: Run, run: Snapshot, settings: Settings) -> int:
+    if set(settings.differences(parent.settings)) <= ONLY_FOR_ANSWERS:
+        return next((step for step, _, _ in run.asked()), 1)
+    return 1
+
+
+def _batch_start(trace: Trace, step: int) -> int:
+    """Another system may be given several messages at once. Those that it had yet to act on must be read too."""
+    if not trace.run.as_of(step).origin:
+        return step
+    acted = (at for steps in trace.event_steps().values() for at in steps if at < step)
+    return max(acted, default=0) + 1
+
+
+def _earlier(parent: Run, start: int, settings: Settings) -> tuple[Phase, ...]:
+    """A later change of settings in the parent happens in the fork too, but for those that the fork sets."""
+    changed = {name: getattr(settings, name) for name in settings.differences(parent.settings)}
+    pieces, first = [], 1
+    for phase in parent.phases:
+        if first < start:
+            pieces.append(phase.model_copy(update={"last": min(phase.last, start - 1)}))
+        if phase.last >= start and not phase.origin:
+            pieces.append(phase.model_copy(update={"settings": phase.settings.model_copy(update=changed)}))
+        first = phase.last + 1
+    ways = [*((piece.settings, piece.origin) for piece in pieces), (settings, None)]
+    return tuple(piece for piece, (own, following) in zip(pieces, pairwise(ways), strict=True) if own != following)
+
+
+def _with(transcript: Transcript, changed: Message | None) -> Transcript:
+    conversation = transcript.conversation
+    messages = tuple(changed if changed and each.id == changed.id else each for each in conversation.messages)
+    return transcript.model_copy(update={"conversation": conversation.model_copy(update={"messages": messages})})

@@ -1,0 +1,49 @@
+"""Which live events have come before. A sender that got no reply will send again."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+
+from memcore.formats.document import Node
+from memcore.formats.systems.owners import DEFAULT_USER, TEXT, system_of, user_of
+from memcore.store import imports
+from memcore.store.database import Database
+
+
+def key_of(event: Node) -> str | None:
+    """An `event_id` need only be unique for its system and user. The memory's id stands in for a user left out."""
+    if not (id := event.optional_text("event_id")):
+        return None
+    user = user_of(event)
+    return json.dumps([system_of(event), user, None if user else event.optional_text("id"), id])
+
+
+def unseen(database: Database, events: Sequence[Node]) -> Iterator[Node]:
+    keys, ids = [key_of(event) for event in events], [event.optional_text("event_id") for event in events]
+    received = imports.received(database, list(filter(None, keys + ids)))
+    seen, old = set(received), _OldEvents(database)
+    for event, key, id in zip(events, keys, ids, strict=True):
+        if key is None or not (key in seen or (id in received and old.include(event, received[id]))):
+            yield event
+        if key:
+            seen.add(key)
+
+
+class _OldEvents:
+    """Release 0.1.0 kept an event's bare id, under the first run of its request, which may be another user's."""
+
+    def __init__(self, database: Database) -> None:
+        self._users = cache(partial(imports.users, database))
+        self._holders = partial(imports.holders, database)
+        self._texts = cache(partial(imports.texts, database))
+
+    def include(self, event: Node, runs_with_its_id: set[str]) -> bool:
+        """Where the id is under another run, what the user's own run holds shows whether the event was stored."""
+        system, user = system_of(event), event.optional_text("user")  # it did not read "user_id"
+        if imports.live_id(system, user_of(event) or DEFAULT_USER) in runs_with_its_id:
+            return True
+        if event.optional_text("type") == "delete" and (id := event.optional_text("id")):
+            return any(user in (None, name) and not has for name, has in self._holders(system, "id", id).items())
+        text = event.optional_text(*TEXT, "query")
+        runs = [imports.live_id(system, name) for name in self._users(system) if user in (None, name)]
+        return any(text is None or text in self._texts(run) for run in runs)

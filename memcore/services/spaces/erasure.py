@@ -1,0 +1,145 @@
+"""Finding all that a space holds of one person. Where it is unsure, it erases."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from urllib.parse import unquote_plus
+
+from memcore.language import clauses, words
+from memcore.language.english import vocabulary
+from memcore.model.answers import Answer
+from memcore.model.conversation import Message, Question
+from memcore.model.history import ERASED
+from memcore.model.snapshot import Snapshot
+from memcore.model.text import IDEOGRAPHS
+from memcore.model.units import Fact, Span, Unit
+from memcore.store import bookmarks, labels
+from memcore.store.reading import Trace
+from memcore.store.spaces import Redaction
+
+BLOT = "█"
+"""One for each character, so that every other span still points to its words."""
+PRONOUN = re.compile(r"(?i)\b(?:s?he|him|his|hers?|they|them|their)\b|[他她]")
+
+
+def of_person(trace: Trace, name: str) -> Redaction:
+    with trace.database.lease():
+        run = trace.snapshot()
+        given, marks = labels.history(trace.database, trace.run.id), bookmarks.of_run(trace.database, trace.run.id)
+    person = _Person.named(name, run)
+    places = dict(person.places(run))
+    doomed = _doomed(run, person, places)
+    for span in (span for unit in doomed.values() for span in unit.sources):
+        places.setdefault(span.message, []).append(span)
+    script: dict[int, Message | Question] = {
+        run.step_of[id]: person.blotted(run.messages[run.step_of[id]], spans) for id, spans in places.items()
+    }
+    answers = {}
+    for step, question, answer in run.asked():
+        if is_about_them := person.is_in(question.text) or not doomed.keys().isdisjoint(answer.cited):
+            script[step] = question.model_copy(update={"text": ERASED})
+        if (cleaned := _cleaned(answer, person, doomed, is_about_them)) != answer:
+            answers[step] = cleaned
+    changed = {item.id for item in script.values()}
+    return Redaction(
+        script=script,
+        answers=answers,
+        versions=list(doomed),
+        blank=Fact(text=ERASED, sources=(), speaker=""),
+        labels=[
+            label.id
+            for label in given
+            if person.is_in(" ".join((label.correction, label.note, *label.tags)))
+            or changed & {s.message for s in label.evidence}
+        ],
+        bookmarks=[mark.id for mark in marks if person.is_in(f"{mark.note} {unquote_plus(mark.address)}")],
+    )
+
+
+@dataclass(frozen=True)
+class _Person:
+    speakers: frozenset[str]
+    pattern: re.Pattern[str]
+
+    @classmethod
+    def named(cls, name: str, run: Snapshot) -> "_Person":
+        """Also by each part of their name that no other speaker has, and by a role such as "Noor's sister"."""
+        key, said = name.casefold(), [m for m in run.messages.values() if m.role == "user"]
+        introduction = re.compile(rf"(?i)\b(?:my name is|my name's|I am|I'm|I’m|call me) {re.escape(name)}\b(?!['’]s)")
+        speakers = {m.speaker for m in said if key == m.speaker.casefold() or introduction.search(m.text)}
+        speakers = speakers or {m.speaker for m in said if key in m.speaker.casefold().split()}
+        others = {part for m in said if m.speaker not in speakers for part in m.speaker.casefold().split()}
+        parts = {part for whole in (name, *speakers) for part in whole.split() if len(part) > 2}
+        names = {name, *speakers, *(part for part in parts if part.casefold() not in others)}
+        keys = {each.casefold() for each in names}
+        names |= {role for u in run.units.values() for role, who in u.version.fact.aliases if who.casefold() in keys}
+        letter, forms = rf"[^\W{IDEOGRAPHS}]", "|".join(map(_as_written, names))
+        pattern = re.compile(rf"(?<!{letter})(?:{forms})(?!{letter})|(?=[{IDEOGRAPHS}]){re.escape(name)}")
+        return cls(frozenset(speakers), pattern)
+
+    def is_in(self, text: str) -> bool:
+        return bool(self.pattern.search(text))
+
+    def places(self, run: Snapshot) -> Iterator[tuple[str, list[Span]]]:
+        """By message: what they said, what names them or goes on about them, and an assistant's replies to that."""
+        is_the_topic = False
+        for message in (each for each in run.messages.values() if each.text):
+            whole = [(0, len(message.text))]
+            if message.speaker in self.speakers:
+                found = whole
+            elif message.role == "user":
+                found = list(self._clauses(message.text, is_the_topic))
+            else:
+                found = whole if is_the_topic or self.is_in(message.text) else []
+            if is_the_topic := bool(found):
+                yield message.id, [Span(message=message.id, start=start, end=end) for start, end in found]
+
+    def _clauses(self, text: str, is_the_topic: bool) -> Iterator[tuple[int, int]]:
+        for clause in clauses.split(text):
+            if self.is_in(clause.text) or (is_the_topic and PRONOUN.search(clause.text)):
+                is_the_topic = True
+                yield clause.start, clause.end
+        yield from (found.span() for found in self.pattern.finditer(text))
+
+    def blotted(self, message: Message, spans: list[Span]) -> Message:
+        text = list(message.text)
+        for span in spans:
+            text[span.start : span.end] = BLOT * (span.end - span.start)
+        speaker = ERASED if message.speaker in self.speakers else message.speaker
+        return message.model_copy(update={"text": "".join(text), "speaker": speaker})
+
+
+def _as_written(name: str) -> str:
+    """ "Will" and "Mark" count only with their capitals, or as in "my friend mark"."""
+    if not words.is_common(name):
+        return f"(?i:{re.escape(name)})"
+    cues = "|".join(sorted({*vocabulary.RELATIONS, "named", "called"}))
+    return f"{re.escape(name.capitalize())}|(?i:(?:{cues}) {re.escape(name)})"
+
+
+def _doomed(run: Snapshot, person: _Person, places: Mapping[str, list[Span]]) -> dict[str, Unit]:
+    """The versions that name them or come from their words, and each merge that took one of those on."""
+    doomed: dict[str, Unit] = {}
+    for unit in run.units.values():
+        fact, parents = unit.version.fact, unit.version.parents
+        said = [
+            fact.text,
+            fact.prompt or "",
+            fact.attribute or "",
+            *fact.people,
+            *fact.entities,
+            *(r.before for r in fact.rewrites),
+        ]
+        is_theirs = any(span.overlap(place) for span in unit.sources for place in places.get(span.message, ()))
+        if is_theirs or person.is_in(" | ".join(said)) or (parents[1:] and doomed.keys() & parents):
+            doomed[unit.id] = unit
+    return doomed
+
+
+def _cleaned(answer: Answer, person: _Person, doomed: dict[str, Unit], is_about_them: bool) -> Answer:
+    if not doomed.keys() & {each.version for each in answer.candidates} and not person.is_in(answer.model_dump_json()):
+        return answer
+    kept = {"question": ERASED if is_about_them else answer.question, "text": answer.text and ERASED, "context": ERASED}
+    return answer.model_copy(
+        update=kept | {"reason": "Its details were erased.", "plan": None, "follow_ups": (), "candidates": ()}
+    )

@@ -1,0 +1,157 @@
+"""One process's turn at a space.
+
+Each process keeps the space's memory and indexes. It takes a lock, reads the steps that others have added, makes its
+own, and stores them in one transaction before it replies. The database itself is held only for the reading and the
+storing, so a slow model keeps other spaces' writers waiting, but never a reader.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from filelock import FileLock, Timeout
+
+from memcore.inference.llm.client import Client
+from memcore.language.words import terms
+from memcore.memory.builtin.choice import engine_for
+from memcore.memory.builtin.pipeline.making import StepMaker
+from memcore.memory.builtin.pipeline.memory import Memory
+from memcore.memory.builtin.pipeline.protocols import Engine
+from memcore.memory.builtin.pipeline.runner import EARLIER_MESSAGES
+from memcore.model.conversation import Message, Question
+from memcore.model.errors import DatabaseError, InputError
+from memcore.model.history import ERASED
+from memcore.model.run import Run, Settings, Step
+from memcore.store import catalogue, spaces
+from memcore.store.database import Database
+from memcore.store.reading import Trace
+from memcore.store.spaces import Position
+
+PATIENCE_SECONDS = 300
+"""Another process may be downloading a model."""
+MOST_KEPT = 8
+Connect = Callable[[Run], Callable[[], Client]]
+
+
+@dataclass
+class Turn:
+    trace: Trace
+    engine: Engine
+    position: Position
+    memory: Memory = field(default_factory=lambda: Memory(terms))
+    recent: list[Message] = field(default_factory=list)
+    script: dict[int, Message | Question] = field(default_factory=dict)
+    steps: list[Step] = field(default_factory=list)
+    """These two are what has yet to be stored."""
+
+    @property
+    def settings(self) -> Settings:
+        return self.trace.run.settings
+
+    @property
+    def next_step(self) -> int:
+        return self.position.steps + 1
+
+    @property
+    def time(self) -> datetime | None:
+        """The conversation's own."""
+        return self.recent[-1].at if self.recent else None
+
+    @property
+    def last_speaker(self) -> str | None:
+        people = [message.speaker for message in self.recent if message.role == "user" and message.speaker != ERASED]
+        return people[-1] if people else next(iter(self.memory.symbols.people), None)
+
+    def move(self, **changes: object) -> None:
+        self.position = self.position.model_copy(update=changes)
+
+    def add(self, item: Message | Question, step: Step) -> None:
+        self.script[step.number] = item
+        self.steps.append(step)
+        self.move(steps=step.number)
+        if isinstance(item, Message):
+            self.recent = [*self.recent, item][-EARLIER_MESSAGES:]
+
+    @contextmanager
+    def logged(self, at: datetime | None = None) -> Iterator[StepMaker]:
+        """A step at which nothing is said."""
+        session, at = str(self.position.session), at or self.time
+        message = Message(id=f"log{self.next_step}", speaker="Log", role="log", text="", session=session, at=at)
+        yield (step := StepMaker(self.engine, self.memory, self.next_step, message.day))
+        self.add(message, step.finish(message.id))
+
+    def save(self) -> None:
+        if self.steps:
+            spaces.extend(self.trace.database, self.position, self.script, self.steps)
+            self.script, self.steps = {}, []
+
+    def catch_up(self, position: Position) -> None:
+        if (first := self.next_step) <= position.steps:
+            self.trace = trace = Trace(self.trace.database, catalogue.find_run(self.trace.database, position.run))
+            for unit, embedding in trace.embedded_units(position.steps, first):
+                self.memory.add(unit.version, embedding)
+            for ending in trace.endings(first):
+                self.memory.end(ending)
+            for step in trace.weighty_events(first):
+                self.memory.importance.observe(*step)
+            self.recent = trace.last_messages(EARLIER_MESSAGES)
+        self.position = position
+
+
+_kept: dict[tuple[str, str, int], Turn] = {}
+
+
+@contextmanager
+def take(database: Database, name: str, connect: Connect, new: Settings | None) -> Iterator[Turn]:
+    """A space that does not exist is made with the settings `new`. Without them, that is an error."""
+    if database.read_only:
+        raise InputError("This MemLens is read-only, and every use of a space is recorded in it.")
+    with _locked(database):
+        with database.lease():
+            position = spaces.find(database, name) or (spaces.create(database, name, new) if new else None)
+            if not position:
+                raise InputError(f'There is no space "{name}". Remembering something makes one.')
+            # It is taken out, and put back only if all goes well, since a failure may leave it ahead of the file.
+            turn = _kept.pop(key := (str(database.path), position.run, position.erasures), None)
+            if not turn or turn.position.steps > position.steps:
+                run = catalogue.find_run(database, position.run)
+                turn = Turn(
+                    Trace(database, run), engine_for(run.settings, connect(run)), Position(name=name, run=run.id)
+                )
+            turn.catch_up(position)
+        try:
+            yield turn
+        except InputError:  # these are raised before anything changes
+            _keep(key, turn)
+            raise
+        turn.save()
+        _keep(key, turn)
+
+
+@contextmanager
+def _locked(database: Database) -> Iterator[None]:
+    try:
+        database.path.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(database.path.with_name(f"{database.path.name}.spaces.lock"))
+        lock.acquire(timeout=PATIENCE_SECONDS, poll_interval=0.005)
+    except Timeout:
+        raise DatabaseError(f"Another program has been busy with the spaces in {database.path} for minutes.") from None
+    except OSError as error:
+        raise DatabaseError(f"Cannot write to {database.path.parent}: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def forget_all() -> None:
+    """So that what was erased leaves this process too."""
+    _kept.clear()
+
+
+def _keep(key: tuple[str, str, int], turn: Turn) -> None:
+    if not turn.steps:
+        _kept[key] = turn
+    for old in list(_kept)[:-MOST_KEPT]:
+        _kept.pop(old, None)

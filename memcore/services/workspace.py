@@ -1,0 +1,328 @@
+"""One database of runs, and what can be done with it. The command line and the dashboard both go through this.
+
+What only some calls need is imported inside them, so that the dashboard starts quickly.
+"""
+
+import copy
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from platformdirs import user_data_path
+
+from memcore import formats
+from memcore.analysis.audit import scores
+from memcore.analysis.audit.scores import Score
+from memcore.analysis.review import cases, gold
+from memcore.formats.builder import MAX_QUESTION_CHARACTERS
+from memcore.formats.chats import native
+from memcore.formats.context import Context
+from memcore.formats.sources import Source
+from memcore.inference.llm.meter import Meter
+from memcore.model.answers import Answer
+from memcore.model.calls import Endpoint
+from memcore.model.conversation import Transcript
+from memcore.model.edits import Edit
+from memcore.model.errors import InputError, LabelledError
+from memcore.model.findings import LOCAL_JUDGE, Coverage, Finding
+from memcore.model.labels import Label
+from memcore.model.run import Run, Settings
+from memcore.model.text import plural
+from memcore.model.units import Unit
+from memcore.services.spaces import beliefs
+from memcore.services.spaces.beliefs import Belief
+from memcore.store import audits, calls, catalogue, labels, writing
+from memcore.store.database import Database
+from memcore.store.reading import Trace
+
+if TYPE_CHECKING:
+    from memcore.inference.llm.client import Client
+    from memcore.services.importing.storing import Stored
+    from memcore.services.importing.survey import Contents
+    from memcore.services.spaces.space import Space
+
+DEFAULT_SPACE = "default"
+Progress = Callable[[Run], object]
+
+
+def default_database() -> Path:
+    return Path(os.environ.get("MEMLENS_DB") or user_data_path("memlens", appauthor=False) / "traces.duckdb")
+
+
+def read(path: str | os.PathLike[str]) -> list[Transcript]:
+    """The conversations in a file of any supported format."""
+    return formats.read_file(Path(path))
+
+
+class Workspace:
+    """The runs in one DuckDB file: `db`, or else $MEMLENS_DB, or else one in the user's data directory.
+
+    It holds the file only during a call, so any number of programs can use the same one.
+    """
+
+    def __init__(
+        self, db: str | os.PathLike[str] | None = None, *, read_only: bool = False, endpoint: Endpoint | None = None
+    ) -> None:
+        self._database = Database(Path(db) if db else default_database(), read_only=read_only)
+        self._endpoint = endpoint or Endpoint()
+        self._meter = Meter(self._endpoint.max_tokens)
+
+    @property
+    def path(self) -> Path:
+        return self._database.path
+
+    def replay(
+        self, transcript: Transcript, settings: Settings | None = None, *, progress: Progress | None = None
+    ) -> Run:
+        """Builds memory from a conversation and answers its questions.
+
+        The same content and settings find the same run, and resume it if it was cut off. `progress` is
+        called each time that steps have been saved. An exception that it raises stops the replay there.
+        """
+        [run] = open_runs(self, [transcript], settings or Settings())
+        return self.resume(run.id, progress=progress)
+
+    def import_files(self, *paths: str | os.PathLike[str]) -> list[Run]:
+        """Adds another system's memories, verdicts on them, or labels. Returns the runs that they make or judge."""
+        from memcore.services.importing import survey
+
+        contents = survey.of_files([Source.at(Path(path)) for path in paths], Context())
+        return [open_trace(self, run).run for run in store_contents(self, contents.chosen(survey.Choices())).runs]
+
+    def resume(self, run: str, *, progress: Progress | None = None) -> Run:
+        """Finishes a run that was cut off."""
+        trace, report = open_trace(self, run), progress or (lambda _: None)
+        report(trace.run)
+        if not trace.run.finished:
+            from memcore.services import replaying
+
+            replaying.finish(trace, self._way_to_model(trace.run), report)
+        return open_trace(self, run).run
+
+    def fork(
+        self,
+        run: str,
+        edit: Edit | None = None,
+        *,
+        step: int | None = None,
+        settings: Settings | None = None,
+        progress: Progress | None = None,
+    ) -> Run:
+        """A new run with this one's steps up to an edit, or to `step`, which goes on from there.
+
+        It has its parent's settings, but for those that `settings` was given by name.
+        """
+        if settings:
+            inherited = open_trace(self, run).run.settings.model_dump()
+            settings = Settings.model_validate(inherited | settings.model_dump(exclude_unset=True))
+        return self.resume(start_fork(self, run, edit, step, settings).id, progress=progress)
+
+    def retry(self, run: str, *, progress: Progress | None = None) -> Run:
+        """Makes the steps that failed again, and those after them. Calls that worked are not paid for twice."""
+        from memcore.services import replaying
+
+        trace = open_trace(self, run)
+        if not trace.run.origin and (first := catalogue.first_failure(self._database, run)):
+            replaying.redo(trace, first, self._way_to_model(trace.run), progress or (lambda _: None))
+        return self.resume(run, progress=progress)
+
+    def audit(self, run: str, *, judge: str = LOCAL_JUDGE, progress: Callable[[float], object] | None = None) -> Run:
+        """Looks for errors, and compares with any gold. It replaces that judge's earlier audit of the run.
+
+        `progress` is told roughly what share is done. An exception that it raises stops the audit, storing nothing.
+        """
+        from memcore.analysis.audit import auditor
+        from memcore.services import judges
+
+        if not open_trace(self, run).run.finished:
+            raise InputError(f"Run {run} was cut off. Resume it before the audit.")
+        with self._database.lease():
+            whole = open_trace(self, run).snapshot()
+        weights = judges.weights_of(self._database, judge)
+        audits.save(self._database, run, auditor.audit(whole, progress or (lambda _: None), weights))
+        return open_trace(self, run).run
+
+    def judge(
+        self,
+        run: str,
+        model: str,
+        *,
+        only_unsure: bool = False,
+        prompts: Mapping[str, str] | None = None,
+        progress: Callable[[float], object] | None = None,
+    ) -> Coverage:
+        """Has a large model audit a run, beside the local judge.
+
+        With `only_unsure`, it gets only the checks that the run's own audit is unsure of.
+        """
+        from memcore.analysis.audit import llm_judge
+        from memcore.inference.llm.tasks import Model
+
+        trace, only = open_trace(self, run), None
+        if not trace.run.finished or (only_unsure and not trace.run.audited):
+            raise InputError(f"Run {run} must be finished{' and audited' * only_unsure} first.")
+        if only_unsure:
+            local = [j for j in audits.judgements(self._database, run) if j.judge == LOCAL_JUDGE]
+            only = llm_judge.unsure(local, (f for f in self.findings(run) if f.judge == LOCAL_JUDGE))
+        asked = Model(self._client(run), model, prompts or {})
+        result = llm_judge.audit(trace.snapshot(), asked, only, progress or (lambda _: None))
+        audits.save(self._database, run, result)
+        unchecked = sum(judgement.verdict == "unchecked" for judgement in result.judgements)
+        return Coverage(judge=result.judge, items=len(result.judgements), unchecked=unchecked)
+
+    def compare(self, first: str, second: str, *, judge: str | None = None) -> dict[str, object]:
+        """What differs from the first run to the second, as `memlens compare` prints it."""
+        from memcore.analysis.compare import comparison
+
+        return comparison.compare(open_trace(self, first), open_trace(self, second), judge).as_json()
+
+    def findings(self, run: str) -> list[Finding]:
+        """What the run's audit found, in the order of the steps."""
+        with self._database.lease():
+            return audits.findings(self._database, open_trace(self, run).run.id)
+
+    def scores(self, run: str) -> list[Score]:
+        with self._database.lease():
+            return scores.compute(audits.tallies(self._database, open_trace(self, run).run.id))
+
+    def runs(self) -> list[Run]:
+        """Oldest first."""
+        return catalogue.list_runs(self._database)
+
+    def units(self, run: str, *, step: int | None = None) -> list[Unit]:
+        """Every version of every unit, as things stood after `step`, by default the last."""
+        with self._database.lease():
+            trace = open_trace(self, run)
+            return trace.units(_checked(trace.run, step))
+
+    def answers(self, run: str) -> dict[str, Answer]:
+        """The answers to the conversation's own questions, by question id."""
+        with self._database.lease():
+            return dict(open_trace(self, run).answers())
+
+    def ask(self, run: str, question: str, *, step: int | None = None) -> Answer:
+        """Answers from memory as it stood after `step`, by default the last. Only its calls are stored."""
+        from memcore.services import replaying
+
+        if not 0 < len(question.strip()) <= MAX_QUESTION_CHARACTERS:
+            raise InputError(f"A question must have from 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
+        trace = open_trace(self, run)
+        return replaying.answer(trace, self._way_to_model(trace.run), question, _checked(trace.run, step))
+
+    def why(self, run: str, unit: str) -> Belief:
+        """A unit's versions, with the decision that made each and the words that it came from."""
+        return beliefs.explain(open_trace(self, run), unit)
+
+    def space(self, name: str = DEFAULT_SPACE, settings: Settings | None = None) -> "Space":
+        """A live memory. `settings` are used only if it is new. It consolidates unless they say not to."""
+        from memcore.services.spaces.space import Space
+
+        settings = settings or Settings()
+        if "consolidation" not in settings.model_fields_set:
+            settings = settings.model_copy(update={"consolidation": True})
+        return Space(self._database, name, settings, self._way_to_model)
+
+    def labels(self, run: str | None = None) -> list[Label]:
+        """Every record, oldest first, with those that were edited or withdrawn. A run's include what carries over."""
+        with self._database.lease():
+            return labels.history(self._database, run and open_trace(self, run).run.id)
+
+    def back_up(self, to: str | os.PathLike[str]) -> None:
+        """Writes a whole copy of the database, which may be in use, to a new file."""
+        self._database.back_up(Path(to).expanduser())
+
+    def delete_run(self, run: str, *, with_labels: bool = False) -> None:
+        """Erases a run from the file, and its conversation too if no other run has it.
+
+        If it has labels, that takes `with_labels`. Those that no other run shares are then erased too.
+        """
+        delete_runs(self, [open_trace(self, run).run.id], with_labels=with_labels)
+
+    def delete_conversation(self, conversation: str, *, with_labels: bool = False) -> None:
+        """Erases every conversation with this id, and all its runs."""
+        runs = [run.id for run in self.runs() if run.conversation == conversation]
+        if not runs:
+            raise InputError(f'There is no conversation "{conversation}" in {self.path}.')
+        delete_runs(self, runs, with_labels=with_labels)
+
+    def _way_to_model(self, run: Run) -> Callable[[], "Client"]:
+        self._check_endpoint(run)
+        return lambda: self._client(run.id)
+
+    def _check_endpoint(self, run: Run) -> None:
+        """A conversation that was kept on one server must not go to another by default."""
+        server = None
+        if run.uses_endpoint:
+            server = calls.server_of(self._database, run.id) or calls.server_of(self._database, run.parent or run.id)
+        if server and not self._endpoint.base_url and server != self._endpoint.host():
+            raise InputError(
+                f"This run's model is at {server}. Give its address to go on: in the dashboard, under Manage on Runs."
+            )
+
+    def _client(self, run: str) -> "Client":
+        from memcore.inference.llm.client import Client
+
+        if self._database.read_only:
+            raise InputError("This MemLens is read-only, so it calls no large model.")
+        return Client(self._endpoint, calls.Ledger(self._database, run), self._meter)
+
+
+def database_of(workspace: Workspace) -> Database:
+    """For MemLens's own fronts, which need more of the store than the public API promises to keep."""
+    return workspace._database
+
+
+def through(workspace: Workspace, endpoint: Endpoint) -> Workspace:
+    """The same database, with another way to the large model."""
+    other = copy.copy(workspace)
+    other._endpoint, other._meter = endpoint, Meter(endpoint.max_tokens)
+    return other
+
+
+def delete_runs(workspace: Workspace, runs: list[str], *, with_labels: bool) -> None:
+    if not with_labels and (count := labels.count(database_of(workspace), runs)):
+        raise LabelledError(f"It has {plural(count, 'label')}. Those that no other run shares would be erased too.")
+    writing.erase_runs(database_of(workspace), runs)
+
+
+def open_trace(workspace: Workspace, run: str) -> Trace:
+    database = database_of(workspace)
+    return Trace(database, catalogue.find_run(database, run))
+
+
+def open_runs(workspace: Workspace, transcripts: Iterable[Transcript], settings: Settings) -> list[Run]:
+    """A run for each, with no steps if it is new."""
+    with (database := database_of(workspace)).transaction():
+        ids = [writing.open_run(database, transcript, settings) for transcript in transcripts]
+        runs = {run.id: run for run in catalogue.list_runs(database)}
+    return [runs[id] for id in ids]
+
+
+def start_fork(workspace: Workspace, run: str, edit: Edit | None, step: int | None, settings: Settings | None) -> Run:
+    from memcore.services.forking import forks
+
+    return open_trace(workspace, forks.create(open_trace(workspace, run), edit, step, settings)).run
+
+
+def store_contents(workspace: Workspace, contents: "Contents") -> "Stored":
+    from memcore.services.importing import storing
+
+    if contents.transcripts:
+        raise InputError(
+            f'"{contents.names[0]}" is a conversation with no memories. "memlens replay" takes those. '
+            'If its lines are memories, say "--as memories".'
+        )
+    return storing.store(database_of(workspace), contents)
+
+
+def gold_file(trace: Trace) -> dict[str, object]:
+    """The run's conversation in the native format, with its settled labels as gold."""
+    with trace.database.lease():
+        return native.write(trace.conversation(), gold.from_labels(trace.snapshot(), cases.of_run(trace)))
+
+
+def _checked(run: Run, step: int | None) -> int:
+    if step is not None and not 0 <= step <= run.steps:
+        raise InputError(f"Run {run.id} has no step {step}: it has {run.steps}.")
+    return run.steps if step is None else step

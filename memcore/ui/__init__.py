@@ -1,1 +1,0 @@
-"""The dashboard's Streamlit parts. The scripts in pages/ put them together."""

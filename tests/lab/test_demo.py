@@ -1,0 +1,44 @@
+import pytest
+
+from memcore.analysis.audit.auditor import audit
+from memcore.lab import demo
+from memcore.model.snapshot import Snapshot
+from memcore.services.workspace import database_of
+
+
+def decisions(steps):
+    """Without the scores, whose last digits depend on the processor."""
+    return [([e.type for e in step.events], step.versions, step.answer and step.answer.text) for step in steps]
+
+
+@pytest.mark.parametrize("run", [demo.CLEAN, demo.FAULTY], ids=["clean", "faulty"])
+def test_the_recording_is_what_the_pipeline_and_the_audit_make(run):
+    steps = list(run.fresh_steps())
+    assert decisions(run.recorded_steps()) == decisions(steps), "run: python -m memcore.lab.demo"
+    fresh = audit(Snapshot.of(run.story(), steps))
+    assert [finding.id for finding in run.recorded_audit().findings] == [finding.id for finding in fresh.findings]
+
+
+def test_each_planted_fault_is_found_and_the_clean_run_has_no_finding():
+    assert demo.CLEAN.recorded_audit().findings == ()
+    assert {finding.kind for finding in demo.FAULTY.recorded_audit().findings if finding.source == "check"} == {
+        *("wrong_date", "wrong_person", "wish_as_fact", "assistant_only", "omitted"),
+        *("stale", "duplicate", "bad_merge", "wrongly_retired", "tainted_answer"),
+    }
+
+
+def test_it_shows_each_kind_of_step():
+    events = [event for step in demo.CLEAN.recorded_steps() for event in step.events]
+    assert {event.repeat for event in events if event.type == "merged"} == {True, False}
+    assert {event.correction for event in events if event.type == "superseded"} == {True, False}
+    assert {event.abstained for event in events if event.type == "answered"} == {True, False}
+    assert any(step.answer.follow_ups for step in demo.CLEAN.recorded_steps() if step.answer)
+
+
+def test_a_deleted_demo_stays_deleted(workspace):
+    demo.install_on_first_start(database_of(workspace))
+    assert len(workspace.runs()) == 2
+    for run in workspace.runs():
+        workspace.delete_run(run.id)
+    demo.install_on_first_start(database_of(workspace))
+    assert workspace.runs() == []

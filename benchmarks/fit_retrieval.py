@@ -19,7 +19,7 @@ from memcore.language import words
 from memcore.language.answers import is_unknown
 from memcore.memory.builtin.local import abstention, answerer, local_engine
 from memcore.memory.builtin.pipeline import ranking, runner
-from memcore.memory.builtin.pipeline.protocols import Asked, Reply
+from memcore.memory.builtin.pipeline.protocols import AnswerRequest, Reply
 from memcore.model.conversation import GoldAnswer, Transcript
 from memcore.model.units import Unit
 
@@ -32,9 +32,9 @@ class Recorder:
     """Stands in for the reader, which no weight depends on."""
 
     def __init__(self) -> None:
-        self.asked: list[Asked] = []
+        self.asked: list[AnswerRequest] = []
 
-    def answer(self, asked: list[Asked]) -> list[Reply]:
+    def answer(self, asked: list[AnswerRequest]) -> list[Reply]:
         self.asked += asked
         return [Reply(None, "") for _ in asked]
 
@@ -58,7 +58,7 @@ def observe(transcript: Transcript) -> tuple[list, list]:
     return leads, questions
 
 
-def holds(unit: Unit, gold: GoldAnswer, asked: Asked) -> bool:
+def holds(unit: Unit, gold: GoldAnswer, asked: AnswerRequest) -> bool:
     """It comes from a message that the gold cites, and has some of the answer's words."""
     is_cited = any(span.message in gold.evidence for span in unit.sources)
     return is_cited and bool(grading.key_terms(asked.question, gold.answer or "") & words.term_set(unit.text))

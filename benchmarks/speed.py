@@ -38,7 +38,7 @@ PAGES = {
     "?step=999999": PLAYER,
     "memory": ".scatterlayer",
     "ask": "text=The exact context",
-    "errors": "text=riskiest first",
+    "errors": "text=gravest first",
     "errors?view=flow": ".sankey",
     "annotate": "text=Start labelling",
     "compare": "text=against",

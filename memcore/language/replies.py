@@ -24,7 +24,7 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Asked:
+class LastQuestion:
     text: str
     named: str
     """With names for "you" and "it". It is for searching, so its verbs are left as they were."""
@@ -67,7 +67,7 @@ def _like(new: str, said: str) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def question_before(message: Message, previous: Message | None, cast: Cast) -> Asked | None:
+def question_before(message: Message, previous: Message | None, cast: Cast) -> LastQuestion | None:
     """What another person has just asked. Not an assistant, whose questions may hold false claims."""
     if not previous or previous.role != "user" or not (asked := _last_question(message.speaker, previous)):
         return None
@@ -75,7 +75,7 @@ def question_before(message: Message, previous: Message | None, cast: Cast) -> A
     said = named[0] if (named := referents.with_things_named(said, cast)) else said
     said = re.sub(r"\b(?:I|my|mine)\b", lambda word: cast.speaker + "'s" * (word[0] != "I"), said)
     span = Span(message=previous.id, start=asked.start, end=asked.end)
-    return Asked(asked.text, said, span) if words.weighty_words(said) else None
+    return LastQuestion(asked.text, said, span) if words.weighty_words(said) else None
 
 
 def _last_question(speaker: str, previous: Message) -> Clause | None:

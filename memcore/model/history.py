@@ -15,7 +15,7 @@ UPDATE_SEARCH = "update{}"
 """The id of a benchmark's search for the gold memory at this position, by whose results the update is judged."""
 
 
-class Change(Record):
+class Operation(Record):
     action: Literal["add", "update", "correct", "upsert", "delete", "expire", "clear", "fail", "note"]
     """What is corrected was never true, and what expires stops being true. To clear is to delete everything. A call
     that failed changed nothing. A note tells of a change that cannot be followed."""
@@ -49,7 +49,7 @@ class Lookup(Record):
     answer: str | None = None
 
 
-Entry = Message | Change | Lookup
+Entry = Message | Operation | Lookup
 
 
 class History(Record):

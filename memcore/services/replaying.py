@@ -89,7 +89,7 @@ def _remaining_steps(trace: Trace, connect: Connect) -> Iterator[Step]:
     known = _parents_vectors(trace)
     for phase in (phase for phase in run.phases if phase.last > run.steps):
         own = engine if phase.settings == run.settings else _engine(run, phase.settings, connect)
-        own = replace(own, embedder=_Sparing(own.embedder, known)) if known else own
+        own = replace(own, embedder=_CachedEmbedder(own.embedder, known)) if known else own
         # A space's sessions end when its users say, which its fork has among its overrides.
         settings = phase.settings.model_copy(update={"consolidation": False} if run.format == SPACE else {})
         runner = Runner(conversation, settings, own, memory, run.fork.overrides if run.fork else ())
@@ -107,7 +107,7 @@ def _parents_vectors(trace: Trace) -> dict[str, bytes]:
 
 
 @dataclass(frozen=True)
-class _Sparing:
+class _CachedEmbedder:
     """Embeds only what is not known. Most of a fork's later units are its parent's."""
 
     real: protocols.Embedder

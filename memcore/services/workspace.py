@@ -97,7 +97,7 @@ class Workspace:
         if not trace.run.finished:
             from memcore.services import replaying
 
-            replaying.finish(trace, self._way_to_model(trace.run), report)
+            replaying.finish(trace, self._client_factory(trace.run), report)
         return open_trace(self, run).run
 
     def fork(
@@ -124,7 +124,7 @@ class Workspace:
 
         trace = open_trace(self, run)
         if not trace.run.origin and (first := catalogue.first_failure(self._database, run)):
-            replaying.redo(trace, first, self._way_to_model(trace.run), progress or (lambda _: None))
+            replaying.redo(trace, first, self._client_factory(trace.run), progress or (lambda _: None))
         return self.resume(run, progress=progress)
 
     def audit(self, run: str, *, judge: str = LOCAL_JUDGE, progress: Callable[[float], object] | None = None) -> Run:
@@ -208,7 +208,7 @@ class Workspace:
         if not 0 < len(question.strip()) <= MAX_QUESTION_CHARACTERS:
             raise InputError(f"A question must have from 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
         trace = open_trace(self, run)
-        return replaying.answer(trace, self._way_to_model(trace.run), question, _checked(trace.run, step))
+        return replaying.answer(trace, self._client_factory(trace.run), question, _checked(trace.run, step))
 
     def why(self, run: str, unit: str) -> Belief:
         """A unit's versions, with the decision that made each and the words that it came from."""
@@ -221,7 +221,7 @@ class Workspace:
         settings = settings or Settings()
         if "consolidation" not in settings.model_fields_set:
             settings = settings.model_copy(update={"consolidation": True})
-        return Space(self._database, name, settings, self._way_to_model)
+        return Space(self._database, name, settings, self._client_factory)
 
     def labels(self, run: str | None = None) -> list[Label]:
         """Every record, oldest first, with those that were edited or withdrawn. A run's include what carries over."""
@@ -246,7 +246,7 @@ class Workspace:
             raise InputError(f'There is no conversation "{conversation}" in {self.path}.')
         delete_runs(self, runs, with_labels=with_labels)
 
-    def _way_to_model(self, run: Run) -> Callable[[], "Client"]:
+    def _client_factory(self, run: Run) -> Callable[[], "Client"]:
         self._check_endpoint(run)
         return lambda: self._client(run.id)
 
@@ -273,7 +273,7 @@ def database_of(workspace: Workspace) -> Database:
     return workspace._database
 
 
-def through(workspace: Workspace, endpoint: Endpoint) -> Workspace:
+def with_endpoint(workspace: Workspace, endpoint: Endpoint) -> Workspace:
     """The same database, with another way to the large model."""
     other = copy.copy(workspace)
     other._endpoint, other._meter = endpoint, Meter(endpoint.max_tokens)

@@ -56,7 +56,7 @@ def select(locator, words):
 def test_two_reviewers_label_disagree_settle_and_export(page, browser, server):
     sign_in(page, "Ana")
     page.get_by_text("Random sample", exact=True).click()
-    for name, value in (("At most", "4"), ("Reviewers an item", "2")):
+    for name, value in (("At most", "4"), ("Reviewers per item", "2")):
         page.get_by_label(name).fill(value)
         page.keyboard.press("Enter")
     page.get_by_text("Blind", exact=True).click()

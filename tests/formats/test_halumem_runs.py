@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from memcore.analysis.audit import hearings
+from memcore.analysis.audit import judge_batches
 from memcore.services.workspace import open_trace
 from memcore.store import audits
 
@@ -44,7 +44,10 @@ def test_updates_are_judged_on_the_systems_own_search(load, workspace):
     points = [MOVE | {"memories_from_system": found} for found in searches]
     trace = load([{"extracted_memories": ["Ada keeps hens.", "Ada lives in Leeds."], "memory_points": points}])
     shown = [
-        item.data["memories"] for h in hearings.against_gold(trace.snapshot()) if h.task == "update" for item in h.items
+        item.data["memories"]
+        for h in judge_batches.against_gold(trace.snapshot())
+        if h.task == "update"
+        for item in h.items
     ]
     assert shown == searches[:3]
     workspace.audit(trace.run.id)
@@ -59,7 +62,7 @@ def test_updates_are_judged_on_the_systems_own_search(load, workspace):
 
 def test_the_judge_of_answers_is_shown_the_evidence(load):
     trace = load([{"questions": [QUESTION | {"evidence": [{"memory_content": "Ada keeps six hens"}]}]}])
-    [hearing] = hearings.against_gold(trace.snapshot())
+    [hearing] = judge_batches.against_gold(trace.snapshot())
     assert hearing.items[0].data["evidence"] == ("Ada keeps six hens",)
 
 

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, create_model
 
-from memcore.analysis.audit import hearings, verdicts
-from memcore.analysis.audit.hearings import Hearing
+from memcore.analysis.audit import judge_batches, verdicts
+from memcore.analysis.audit.judge_batches import JudgeBatch
 from memcore.inference.llm import scope
 from memcore.inference.llm.refusals import TooLong
 from memcore.inference.llm.tasks import Model
@@ -48,10 +48,10 @@ def audit(
 ) -> Audit:
     """With `only`, just those checks, and nothing against gold."""
     name = other_judge(model.name) + ("" if only is None else ", on doubtful items")
-    planned = [*hearings.without_gold(run, only), *(hearings.against_gold(run) if only is None else ())]
+    planned = [*judge_batches.without_gold(run, only), *(judge_batches.against_gold(run) if only is None else ())]
     results = []
     for done, some in enumerate(
-        scope.concurrently(partial(_hear, model, name), planned, model.client.endpoint.concurrency), 1
+        scope.concurrently(partial(_judge_batch, model, name), planned, model.client.endpoint.concurrency), 1
     ):
         results += some
         progress(done / len(planned))
@@ -67,8 +67,8 @@ def _one_for_each_item(results: Sequence[Result]) -> list[Result]:
     return sorted(worst.values(), key=lambda result: result[0].step)
 
 
-def _hear(model: Model, name: str, hearing: Hearing) -> list[Result]:
-    items, measure = dict(enumerate(hearing.items, 1)), hearing.measure
+def _judge_batch(model: Model, name: str, batch: JudgeBatch) -> list[Result]:
+    items, measure = dict(enumerate(batch.items, 1)), batch.measure
     given: dict[int, dict[str, Any]] = {}
 
     def use(verdict: BaseModel) -> None:
@@ -76,30 +76,30 @@ def _hear(model: Model, name: str, hearing: Hearing) -> list[Result]:
             raise StepError(f"there is no item {fields['id']}")
         given[fields["id"]] = fields
 
-    data = {**hearing.shared, "items": [{"id": number} | item.data for number, item in items.items()]}
-    steps = [item.step for item in hearing.items]
+    data = {**batch.shared, "items": [{"id": number} | item.data for number, item in items.items()]}
+    steps = [item.step for item in batch.items]
     half = len(items) // 2
     try:
         with scope.at(min(steps), max(steps)):
-            model.ask_for_list(hearing.task, data, "verdicts", _shape(hearing), use, len(items), may_split=bool(half))
+            model.ask_for_list(batch.task, data, "verdicts", _shape(batch), use, len(items), may_split=bool(half))
     except StepError as error:  # the call itself records why
         if half and isinstance(error, TooLong):
-            halves = hearing.items[:half], hearing.items[half:]
-            return [result for some in halves for result in _hear(model, name, replace(hearing, items=some))]
+            halves = batch.items[:half], batch.items[half:]
+            return [result for some in halves for result in _judge_batch(model, name, replace(batch, items=some))]
     results = []
     for number, item in items.items():
         said = given.get(number, {"verdict": "unchecked", "reason": ""})
         details = item.details | {"item": item.id, "step": item.step, "in_gold": said.get("in_gold", False)}
-        if said["verdict"] == "stale" and (ending := (hearing.later or {}).get(said["ended_at"])):
+        if said["verdict"] == "stale" and (ending := (batch.later or {}).get(said["ended_at"])):
             evidence = [Span(message=ending.id, start=0, end=len(ending.text))]
             details |= {"step": max(said["ended_at"], item.step), "evidence": evidence}
         results.append(verdicts.judged(name, measure, said["verdict"], said["reason"], details))
     return results
 
 
-def _shape(hearing: Hearing) -> type[BaseModel]:
-    is_on_staleness = hearing.task == "stale"
-    usual = [verdict for verdict in verdicts.FAULTS[hearing.measure][1] if verdict != "stale"]
+def _shape(batch: JudgeBatch) -> type[BaseModel]:
+    is_on_staleness = batch.task == "stale"
+    usual = [verdict for verdict in verdicts.FAULTS[batch.measure][1] if verdict != "stale"]
     choices: Any = Literal.__getitem__(("supported", "stale") if is_on_staleness else tuple(usual))
     more: dict[str, Any] = {"accuracy": {"in_gold": bool}, "stale": {"ended_at": (int | None, None)}}
-    return create_model("Verdict", id=int, reason=(str, ""), verdict=choices, **more.get(hearing.task, {}))
+    return create_model("Verdict", id=int, reason=(str, ""), verdict=choices, **more.get(batch.task, {}))

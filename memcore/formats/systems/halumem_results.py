@@ -10,7 +10,7 @@ from itertools import count
 from memcore.formats.chats import halumem
 from memcore.formats.document import Node
 from memcore.formats.systems.log import Dump
-from memcore.model.history import UPDATE_SEARCH, Change, Entry, History, Lookup, Result
+from memcore.model.history import UPDATE_SEARCH, Entry, History, Lookup, Operation, Result
 from memcore.model.text import well_formed
 
 FORMAT = "HaluMem results"
@@ -47,7 +47,7 @@ def _history(node: Node, stem: str) -> History:
         entries += said[str(number)]
         listed = [memory.text() for memory in session.items("extracted_memories")]
         repeated = before if _repeats(listed, before) else set()
-        entries += [Change(action="add", text=text) for text in listed if text not in repeated]
+        entries += [Operation(action="add", text=text) for text in listed if text not in repeated]
         session.skip("Memories that the session before listed too", sum(text in repeated for text in listed))
         before = set(listed) or before
         stored |= {_bare(text): text for text in listed}

@@ -8,7 +8,7 @@ from memcore.formats.builder import MAX_NAME_CHARACTERS, Builder, limit_length
 from memcore.formats.claims import MAX_TEXT_CHARACTERS
 from memcore.formats.document import Node
 from memcore.model.conversation import Message
-from memcore.model.history import Change, Entry, History, Lookup
+from memcore.model.history import Entry, History, Lookup, Operation
 
 SPEAKER = re.compile(r"([^\W\d][\w.'’-]{0,30}(?: [\w.'’-]{1,30}){0,2}(?: ?\(\w+\))?): ")
 
@@ -29,7 +29,7 @@ class Log(Builder):
         return message
 
     def change(self, node: Node, **fields: Any) -> None:
-        self.entries.append(change := Change(**fields))
+        self.entries.append(change := Operation(**fields))
         limit_length(node, "memory", change.text or "", MAX_TEXT_CHARACTERS)
 
     def lookup(self, node: Node, **fields: Any) -> None:

@@ -17,7 +17,7 @@ from memcore.model.calls import Endpoint
 from memcore.model.errors import InputError
 from memcore.model.text import format_day, plural
 from memcore.model.units import Brief
-from memcore.services.workspace import Workspace, database_of, through
+from memcore.services.workspace import Workspace, database_of, with_endpoint
 from memcore.store import catalogue
 from memcore.store.database import Database
 from memcore.store.reading import Trace
@@ -36,7 +36,7 @@ def workspace() -> Workspace:
     if not st.session_state.get("through_the_gate"):
         st.error('Start MemLens with "memlens", or with "streamlit run app.py".')
         st.stop()
-    return through(served_workspace(), st.session_state.get("endpoint", Endpoint()))
+    return with_endpoint(served_workspace(), st.session_state.get("endpoint", Endpoint()))
 
 
 def reviewer() -> str | None:

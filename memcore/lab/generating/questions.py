@@ -23,13 +23,13 @@ TRIES = 60
 Item = TypeVar("Item")
 
 
-class Asked(NamedTuple):
+class GoldQuestion(NamedTuple):
     text: str
     answer: str | None
     evidence: tuple[Fact, ...] = ()
 
 
-def set_questions(sessions: list[Session], count: int, rng: Random) -> Iterator[tuple[Session, str, Asked]]:
+def set_questions(sessions: list[Session], count: int, rng: Random) -> Iterator[tuple[Session, str, GoldQuestion]]:
     """The kinds take turns, evenly along the history. One that cannot be asked yet waits for a later session."""
     examiner, kinds = _Examiner(sessions, rng), cycle(KINDS)
     waiting: list[str] = []
@@ -67,7 +67,7 @@ class _Examiner:
             if fact.who:
                 self._about[fact.who.name].append(fact)
 
-    def ask(self, kind: str) -> Asked | None:
+    def ask(self, kind: str) -> GoldQuestion | None:
         if kind == CONFLICT:
             return self._first(kind, self._claims, self._conflict)
         facts, make = {
@@ -79,7 +79,9 @@ class _Examiner:
         }[kind]
         return self._first(kind, facts, make)
 
-    def _first(self, kind: str, items: Sequence[Item], make: Callable[[Item], Asked | None]) -> Asked | None:
+    def _first(
+        self, kind: str, items: Sequence[Item], make: Callable[[Item], GoldQuestion | None]
+    ) -> GoldQuestion | None:
         for item in self._rng.sample(items, min(TRIES, len(items))):
             if (asked := make(item)) and (key := (kind, asked.evidence or asked.text)) not in self._asked:
                 self._asked.add(key)
@@ -92,38 +94,38 @@ class _Examiner:
     def _word(self, templates: Sequence[str], fact: Fact, **instead: str) -> str:
         return fill(self._rng.choice(templates), fact.words() | instead)
 
-    def _recall(self, fact: Fact) -> Asked | None:
+    def _recall(self, fact: Fact) -> GoldQuestion | None:
         if fact.previous or not self._holds(fact):
             return None
         if fact.day and fact.date in fact.when:
-            return Asked(self._word(fact.topic.ask_when, fact), fact.date, (fact,))
-        return Asked(self._word(fact.topic.ask, fact), fact.value, (fact,))
+            return GoldQuestion(self._word(fact.topic.ask_when, fact), fact.date, (fact,))
+        return GoldQuestion(self._word(fact.topic.ask, fact), fact.value, (fact,))
 
-    def _multi_hop(self, link: Fact) -> Asked | None:
+    def _multi_hop(self, link: Fact) -> GoldQuestion | None:
         fact = self._rng.choice(self._about[link.value]).as_of(self._now)
         if fact.value in link.thing:  # "met at the Ashford regatta" would give away "lives in Ashford"
             return None
         description = link.topic.describes.format_map(link.words())
-        return Asked(self._word(fact.topic.ask, fact, who=description), fact.value, (link, fact))
+        return GoldQuestion(self._word(fact.topic.ask, fact, who=description), fact.value, (link, fact))
 
-    def _update(self, change: Fact) -> Asked:
+    def _update(self, change: Fact) -> GoldQuestion:
         fact = change.as_of(self._now)
         question = self._word(fact.topic.ask, fact).removesuffix("?")
-        return Asked(self._rng.choice(talk.AS_OF_NOW).format(question=question), fact.value, (fact,))
+        return GoldQuestion(self._rng.choice(talk.AS_OF_NOW).format(question=question), fact.value, (fact,))
 
-    def _boundary(self, fact: Fact) -> Asked | None:
+    def _boundary(self, fact: Fact) -> GoldQuestion | None:
         """Either a detail that no topic has, or one that the user tells of other people but never of this one."""
         if fact.who:
             topic = self._rng.choice(people.ATTRIBUTES)
-            return None if (topic, fact.who) in self._ever_told else Asked(self._word(topic.ask, fact), None)
-        return Asked(self._word(fact.topic.unsaid, fact), None) if fact.topic.unsaid else None
+            return None if (topic, fact.who) in self._ever_told else GoldQuestion(self._word(topic.ask, fact), None)
+        return GoldQuestion(self._word(fact.topic.unsaid, fact), None) if fact.topic.unsaid else None
 
-    def _conflict(self, claim: FalseClaim) -> Asked:
+    def _conflict(self, claim: FalseClaim) -> GoldQuestion:
         fact = claim.about.as_of(self._now)
         text = self._rng.choice(talk.FALSE_PREMISES).format(claim=claim.clause())
-        return Asked(text, talk.CORRECTION.format(value=fact.value), (fact,))
+        return GoldQuestion(text, talk.CORRECTION.format(value=fact.value), (fact,))
 
-    def _generalisation(self, fact: Fact) -> Asked | None:
+    def _generalisation(self, fact: Fact) -> GoldQuestion | None:
         if not fact.topic.apply or not self._holds(fact):
             return None
-        return Asked(self._word(fact.topic.apply, fact), fact.value, (fact,))
+        return GoldQuestion(self._word(fact.topic.apply, fact), fact.value, (fact,))

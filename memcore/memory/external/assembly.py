@@ -11,7 +11,7 @@ from memcore.memory.external.alignment import Aligner
 from memcore.model.answers import Answer, Candidate, Hit
 from memcore.model.conversation import Message, Question
 from memcore.model.events import Added, Answered, Event, Extracted, Failed, Noted, Removed, Superseded, Unchanged
-from memcore.model.history import UNRECORDED, Change, Entry, Lookup, Result
+from memcore.model.history import UNRECORDED, Entry, Lookup, Operation, Result
 from memcore.model.run import Step
 from memcore.model.snapshot import Snapshot
 from memcore.model.text import format_day, plural
@@ -66,13 +66,13 @@ class Assembler:
             match entry:
                 case Message():
                     self._say(entry)
-                case Change():
+                case Operation():
                     self._change(entry)
                 case Lookup():
                     self._look_up(entry)
         return self._drafts
 
-    def amend(self, message: Message, change: Change) -> Step:
+    def amend(self, message: Message, change: Operation) -> Step:
         """What one more change adds to the last step that is stored, which is this message's."""
         self._drafts = [Draft(self.steps, message)]
         self._change(change)
@@ -111,7 +111,7 @@ class Assembler:
         session = last.session if last else "1"
         return self._say(Message(id=f"log{self.steps + 1}", speaker="Log", role="log", text="", session=session, at=at))
 
-    def _change(self, change: Change) -> None:
+    def _change(self, change: Operation) -> None:
         """It joins the step of the last message before it, or of the other changes of that second."""
         step, at = self._drafts[-1] if self._drafts else None, change.at and change.at.replace(microsecond=0)
         if not step or isinstance(step.item, Question) or (step.events and step.changed_at != at):
@@ -140,15 +140,15 @@ class Assembler:
     def _find(self, id: str | None, text: str | None) -> Version | None:
         return self._live.get(self._unit_of.get(("id", id) if id else ("text", text or ""), ""))
 
-    def _target(self, step: Draft, change: Change, text: str | None) -> Version:
+    def _target(self, step: Draft, change: Operation, text: str | None) -> Version:
         return self._find(change.id, text) or self._add(step, change, text, FOUND_LATE)
 
-    def _add(self, step: Draft, change: Change, text: str | None, reason: str) -> Version:
+    def _add(self, step: Draft, change: Operation, text: str | None, reason: str) -> Version:
         version = self._store(step, change, text, f"u{len(self._versions_of) + 1}")
         step.events.append(Added(version=version.id, reason=reason))
         return version
 
-    def _update(self, step: Draft, old: Version, change: Change) -> None:
+    def _update(self, step: Draft, old: Version, change: Operation) -> None:
         if change.text == old.fact.text:
             step.events.append(Unchanged(version=old.id))
             return
@@ -158,13 +158,13 @@ class Assembler:
             Superseded(version=new.id, old=old.id, new=new.id, correction=corrects, valid_until=None, reason="")
         )
 
-    def _remove(self, step: Draft, version: Version, change: Change) -> None:
+    def _remove(self, step: Draft, version: Version, change: Operation) -> None:
         del self._live[version.unit]
         expired = change.action == "expire"
         step.events.append(Removed(version=version.id, expired=expired, valid_until=change.valid_until))
 
     def _store(
-        self, step: Draft, change: Change, text: str | None, unit: str, parent: Version | None = None
+        self, step: Draft, change: Operation, text: str | None, unit: str, parent: Version | None = None
     ) -> Version:
         number, parents = self._versions_of[unit] + 1, (parent.id,) if parent else ()
         fact = self._fact(change, text or UNRECORDED, step.item, parent)
@@ -178,7 +178,7 @@ class Assembler:
         self._live[version.unit] = version
         self._unit_of["text", version.fact.text] = self._unit_of["id", version.fact.foreign_id or ""] = version.unit
 
-    def _fact(self, change: Change, text: str, now: Message | Question, parent: Version | None) -> Fact:
+    def _fact(self, change: Operation, text: str, now: Message | Question, parent: Version | None) -> Fact:
         cited = [message for id in change.sources if (message := self._messages.get(self._renamed.get(id, id)))]
         spans = tuple(Span(message=message.id, start=0, end=len(message.text)) for message in cited if message.text)
         sources = spans or (() if text == UNRECORDED else self._aligner.sources(text))

@@ -21,7 +21,7 @@ MAX_UNIT_CHARACTERS = 2_000
 
 
 @dataclass(frozen=True)
-class Change:
+class ResolvedEdit:
     step: int
     summary: str
     message: Message | None = None
@@ -31,7 +31,7 @@ class Change:
     """Another system's step cannot be made again, so it is kept, and this is added to it."""
 
 
-def resolve(edit: Edit, trace: Trace, run: Snapshot) -> Change:
+def resolve(edit: Edit, trace: Trace, run: Snapshot) -> ResolvedEdit:
     text = well_formed(edit.text).strip()
     limit = MAX_UNIT_CHARACTERS if edit.action.endswith("unit") else MAX_MESSAGE_CHARACTERS
     if edit.action in WITH_TEXT and not 0 < len(text) <= limit:
@@ -42,18 +42,20 @@ def resolve(edit: Edit, trace: Trace, run: Snapshot) -> Change:
         raise InputError(f'Run {trace.run.id} has no message "{edit.target}".')
     message = run.messages[step := run.step_of[edit.target]]
     if edit.action == "consolidate":
-        return Change(step, "Consolidated", override=Consolidate(message=message.id))
+        return ResolvedEdit(step, "Consolidated", override=Consolidate(message=message.id))
     if edit.action == "remove_message":
         gone = message.model_copy(update={"role": "log", "text": ""})
-        return Change(step, f"Removed the message {_quote(message.text)}", message=gone)
+        return ResolvedEdit(step, f"Removed the message {_quote(message.text)}", message=gone)
     if edit.action == "edit_message":
         if message.role == "log":
             raise InputError(f"Nothing was said at step {step}, so there is nothing to edit.")
-        return Change(step, f"Edited a message to {_quote(text)}", message=message.model_copy(update={"text": text}))
+        return ResolvedEdit(
+            step, f"Edited a message to {_quote(text)}", message=message.model_copy(update={"text": text})
+        )
     return _insertion(edit, text, message, trace, run)
 
 
-def _insertion(edit: Edit, text: str, message: Message, trace: Trace, run: Snapshot) -> Change:
+def _insertion(edit: Edit, text: str, message: Message, trace: Trace, run: Snapshot) -> ResolvedEdit:
     step = run.step_of[message.id]
     if edit.action == "add_unit":
         fact = facts.written_in(run, text, (Span(message=message.id, start=0, end=len(message.text)),))
@@ -65,33 +67,33 @@ def _insertion(edit: Edit, text: str, message: Message, trace: Trace, run: Snaps
     summary = f"{'Kept' if edit.action == 'keep' else 'Added'} {_quote(fact.text)}"
     insert = Insert(message=message.id, fact=fact, was_dropped=edit.action == "keep")
     if trace.run.as_of(step).origin and trace.events(step, step).get(step):
-        added = history.Change(action="add", text=fact.text, sources=(message.id,))
+        added = history.ResolvedEdit(action="add", text=fact.text, sources=(message.id,))
         return replace(_amended(trace, step, summary, added), override=insert)  # for a fork of it that begins sooner
-    return Change(step, summary, override=insert)
+    return ResolvedEdit(step, summary, override=insert)
 
 
-def _of_unit(edit: Edit, text: str, trace: Trace, run: Snapshot) -> Change:
+def _of_unit(edit: Edit, text: str, trace: Trace, run: Snapshot) -> ResolvedEdit:
     unit = _unit(edit.target, trace, run)
     if edit.action != "pin" and isinstance(trace.decisions([unit.id]).get(unit.id), Combined):
-        raise InputError("Consolidation made that unit. Change one of its parts, or pin one to keep it apart.")
+        raise InputError("Consolidation made that unit. ResolvedEdit one of its parts, or pin one to keep it apart.")
     step, is_removed = unit.version.step, edit.action == "remove_unit"
     if edit.action == "pin":
         step = unit.ending.step if unit.status == "pruned" and unit.ending else step
         pin = Tend(message=run.messages[step].id, text=unit.text, action="pin")
-        return Change(step, f"Pinned {_quote(unit.text)}", override=pin)
+        return ResolvedEdit(step, f"Pinned {_quote(unit.text)}", override=pin)
     if edit.action not in ("correct_unit", "remove_unit"):
         return _overruled(edit, unit, trace, run)
     summary = f"Removed {_quote(unit.text)}" if is_removed else f"Corrected {_quote(unit.text)} to {_quote(text)}"
     if trace.run.as_of(step).origin:
-        action = history.Change(action="delete" if is_removed else "correct", previous=unit.text, text=text)
+        action = history.ResolvedEdit(action="delete" if is_removed else "correct", previous=unit.text, text=text)
         return _amended(trace, step, summary, action)
     fact = None if is_removed else facts.written_in(run, text, unit.sources)
     of_merge = len(unit.version.parents) > 1
     reword = Reword(message=run.messages[step].id, text=unit.text, fact=fact, of_merge=of_merge)
-    return Change(step, summary, override=reword)
+    return ResolvedEdit(step, summary, override=reword)
 
 
-def _overruled(edit: Edit, unit: Unit, trace: Trace, run: Snapshot) -> Change:
+def _overruled(edit: Edit, unit: Unit, trace: Trace, run: Snapshot) -> ResolvedEdit:
     """A merge goes by the fact that came in."""
     step, parents = unit.version.step, unit.version.parents
     if origin := trace.run.as_of(step).origin:
@@ -111,7 +113,7 @@ def _overruled(edit: Edit, unit: Unit, trace: Trace, run: Snapshot) -> Change:
         "replace": ("change", f"Replaced {old} with {new}"),
     }[edit.action]
     decision = {"message": run.messages[step].id, "text": incoming.text, "action": action, "stored": stored.text}
-    return Change(step, summary, override=Decide.model_validate(decision))
+    return ResolvedEdit(step, summary, override=Decide.model_validate(decision))
 
 
 def met_by(incoming: Unit, run: Snapshot) -> Unit | None:
@@ -125,9 +127,9 @@ def met_by(incoming: Unit, run: Snapshot) -> Unit | None:
     return run.units[successor.version.parents[0]] if ending.status == "merged" else successor
 
 
-def _amended(trace: Trace, step: int, summary: str, change: history.Change) -> Change:
+def _amended(trace: Trace, step: int, summary: str, change: history.ResolvedEdit) -> ResolvedEdit:
     then = trace.snapshot(step)
-    return Change(step + 1, summary, amendment=Assembler(then).amend(then.messages[step], change))
+    return ResolvedEdit(step + 1, summary, amendment=Assembler(then).amend(then.messages[step], change))
 
 
 def _unit(id: str, trace: Trace, run: Snapshot) -> Unit:

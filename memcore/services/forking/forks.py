@@ -10,7 +10,7 @@ from memcore.model.events import Consolidated, Extracted, Pinned, Removed, Resto
 from memcore.model.run import SPACE, Fork, Phase, Run, Settings
 from memcore.model.snapshot import Snapshot
 from memcore.services.forking import changes
-from memcore.services.forking.changes import Change
+from memcore.services.forking.changes import ResolvedEdit
 from memcore.store import forks
 from memcore.store.reading import Trace
 
@@ -28,7 +28,9 @@ def create(trace: Trace, edit: Edit | None = None, step: int | None = None, sett
         if step is not None and not 1 <= step <= parent.steps:
             raise InputError(f"Run {parent.id} has no step {step}: it has {parent.steps}.")
         change = (
-            changes.resolve(edit, trace, run) if edit else Change(step or _first_affected(parent, run, settings), "")
+            changes.resolve(edit, trace, run)
+            if edit
+            else ResolvedEdit(step or _first_affected(parent, run, settings), "")
         )
         start = change.step if change.amendment else _batch_start(trace, change.step)
         if settings.embedder != parent.settings.embedder and start > 1:

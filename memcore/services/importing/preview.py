@@ -6,7 +6,7 @@ from datetime import date
 from typing import get_args
 
 from memcore.model.conversation import Gold, Message, Role
-from memcore.model.history import Change, Entry, Lookup
+from memcore.model.history import Entry, Lookup, Operation
 from memcore.model.record import Record
 from memcore.model.text import plural
 from memcore.services.importing.survey import Contents
@@ -94,7 +94,7 @@ def _part(number: int, name: str, format: str, entries: Sequence[Entry], questio
         format=format,
         messages=sum(isinstance(entry, Message) for entry in entries),
         questions=questions + sum(isinstance(entry, Lookup) for entry in entries),
-        changes=sum(isinstance(entry, Change) for entry in entries),
+        changes=sum(isinstance(entry, Operation) for entry in entries),
         has_gold=bool(gold.answers or gold.memories),
         first_day=min(days, default=None),
         last_day=max(days, default=None),

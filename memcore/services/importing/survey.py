@@ -20,7 +20,7 @@ from memcore.formats.systems.log import Dump
 from memcore.model.conversation import Message, Transcript
 from memcore.model.errors import InputError
 from memcore.model.findings import other_judge
-from memcore.model.history import Change, History, Lookup
+from memcore.model.history import History, Lookup, Operation
 from memcore.model.labels import Label
 from memcore.store import bundles
 from memcore.store.bundles import Bundle
@@ -62,7 +62,7 @@ class Contents:
 
     @property
     def memories(self) -> list[str]:
-        return [e.text for history in self.histories for e in history.entries if isinstance(e, Change) and e.text]
+        return [e.text for history in self.histories for e in history.entries if isinstance(e, Operation) and e.text]
 
     def chosen(self, wanted: Choices) -> "Contents":
         picked = choices.pick(self.names, wanted.picks)

@@ -89,7 +89,7 @@ def _choose_items(trace: Trace) -> tuple[Filter, int]:
         search = st.text_input("With the words", given.search)
         person = st.selectbox("About", people, _position(given.person, people), placeholder="Anyone")
         source = st.selectbox(
-            "Only those", sources, _position(given.source, sources), selection.SOURCES.__getitem__, placeholder="All"
+            "Filter", sources, _position(given.source, sources), selection.SOURCES.__getitem__, placeholder="All"
         )
     chosen = replace(given, items=",".join(kinds), search=search, person=person or "", source=source or "")
     chosen = chosen if source == given.source else replace(chosen, judge="", stage="", kind="", cause="")
@@ -107,7 +107,7 @@ def _choose_sampling(trace: Trace) -> Sampling:
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         size = st.number_input("At most", 1, value=100, step=10, placeholder="All")
-        reviewers = st.number_input("Reviewers an item", 1, MAX_REVIEWERS)
+        reviewers = st.number_input("Reviewers per item", 1, MAX_REVIEWERS)
         seed = st.number_input("Seed", 0, 2**31, disabled=order != "random")
         blind = st.toggle("Blind", help="Hides the checker's and colleagues' verdicts until you have given yours.")
     return Sampling(order=order, size=size, seed=seed, reviewers=reviewers, blind=blind)

@@ -12,7 +12,7 @@ from memcore.inference.llm.tasks import Model
 from memcore.memory.builtin.llm import periods
 from memcore.memory.builtin.local.planner import DEPTHS
 from memcore.memory.builtin.pipeline import context
-from memcore.memory.builtin.pipeline.protocols import Answerer, Asked, Planner, Reply
+from memcore.memory.builtin.pipeline.protocols import Answerer, AnswerRequest, Planner, Reply
 from memcore.model.answers import Intent, Plan, Search
 from memcore.model.errors import StepError
 from memcore.model.events import Failed
@@ -95,7 +95,7 @@ class LlmAnswerer:
     model: Model
     local: Answerer
 
-    def answer(self, asked: Sequence[Asked]) -> list[Reply]:
+    def answer(self, asked: Sequence[AnswerRequest]) -> list[Reply]:
         return [
             self.model.or_else("answer", partial(self._ask, each), partial(self._locally, each))
             if each.context
@@ -103,10 +103,10 @@ class LlmAnswerer:
             for each in asked
         ]
 
-    def _locally(self, asked: Asked) -> Reply:
+    def _locally(self, asked: AnswerRequest) -> Reply:
         return self.local.answer([asked])[0]
 
-    def _ask(self, asked: Asked) -> Reply:
+    def _ask(self, asked: AnswerRequest) -> Reply:
         lines = dict(enumerate(context.lines((found.unit for found in asked.context), asked.plan.dated), 1))
 
         def use(given: GivenAnswer) -> Reply:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memcore.language import names, words
 from memcore.language.english import questions
-from memcore.memory.builtin.pipeline.protocols import Asked, Found
+from memcore.memory.builtin.pipeline.protocols import AnswerRequest, Found
 
 UNREAD = -8.0
 """The relevance of a unit that the reranker did not think worth reading."""
@@ -26,7 +26,7 @@ class Signals(NamedTuple):
 WEIGHTS = Signals(bias=2.14, others_keyword_lead=1.6, others_relevance=0.12, own_relevance=-0.57)
 
 
-def before_reading(asked: Asked, own: Sequence[Found], others: Sequence[Found]) -> str | None:
+def before_reading(asked: AnswerRequest, own: Sequence[Found], others: Sequence[Found]) -> str | None:
     """`own` is about the person who is asked about, and `others` is not."""
     if not own:
         return (
@@ -34,7 +34,7 @@ def before_reading(asked: Asked, own: Sequence[Found], others: Sequence[Found]) 
         )
     if questions.ASKS_TO_GUESS.search(asked.question):
         return None
-    if _belongs_to_another(own, others) and not _is_hearsay_that_leads(asked, own, others):
+    if _belongs_to_another(own, others) and not _is_best_match_about_a_non_speaker(asked, own, others):
         return "What matches the question best is about someone else."
     if _relevance(own) < WEAK and max(found.keywords for found in own) == 0:
         return "No unit is close enough to the question."
@@ -77,7 +77,7 @@ def _belongs_to_another(own: Sequence[Found], others: Sequence[Found]) -> bool:
     return bool(others) and sum(map(math.prod, zip(WEIGHTS, signals(own, others), strict=True))) > 0
 
 
-def _is_hearsay_that_leads(asked: Asked, own: Sequence[Found], others: Sequence[Found]) -> bool:
+def _is_best_match_about_a_non_speaker(asked: AnswerRequest, own: Sequence[Found], others: Sequence[Found]) -> bool:
     """The fit is for two speakers. Among many acquaintances, someone else always matches nearly as well."""
     is_a_speaker = any(found.unit.version.fact.speaker in asked.plan.search.people for found in (*own, *others))
     return not is_a_speaker and _relevance(own) > max(0, _relevance(others))

@@ -11,7 +11,7 @@ from memcore.language.english import questions
 from memcore.memory.builtin.local import abstention
 from memcore.memory.builtin.local.planner import bridges, naming_most, with_bridge_named
 from memcore.memory.builtin.pipeline import context as contexts
-from memcore.memory.builtin.pipeline.protocols import Asked, Found, Reply
+from memcore.memory.builtin.pipeline.protocols import AnswerRequest, Found, Reply
 from memcore.memory.builtin.pipeline.ranking import NEARBY_STEPS, steps_apart
 from memcore.model.answers import Plan, Search
 from memcore.model.text import format_day, plural, single_spaced
@@ -44,7 +44,7 @@ class _Reading:
 class LocalAnswerer:
     reader: models.Reader
 
-    def answer(self, asked: Sequence[Asked]) -> list[Reply]:
+    def answer(self, asked: Sequence[AnswerRequest]) -> list[Reply]:
         approaches = [_approach(replace(each, question=single_spaced(each.question))) for each in asked]
         prompts = list(dict.fromkeys(p for each in approaches if isinstance(each, _Reading) for p in each.prompts()))
         read = dict(zip(prompts, self.reader.complete(prompts, MAX_ANSWER_TOKENS), strict=True))
@@ -54,14 +54,14 @@ class LocalAnswerer:
         ]
 
 
-def own_and_others(asked: Asked) -> tuple[list[Found], list[Found]]:
+def own_and_others(asked: AnswerRequest) -> tuple[list[Found], list[Found]]:
     """What held at the time that is asked about: of the person who is asked about, and of others."""
     timely = [found for found in asked.context if _held_then(found.unit, asked.plan.search)]
     own = [found for found in timely if asked.plan.search.is_about(found.unit.version.fact)]
     return own, [found for found in timely if found not in own]
 
 
-def _approach(asked: Asked) -> Reply | _Reading:
+def _approach(asked: AnswerRequest) -> Reply | _Reading:
     question, plan, search = asked.question, asked.plan, asked.plan.search
     own, others = own_and_others(asked)
     if reason := abstention.before_reading(asked, own, others):

@@ -118,7 +118,7 @@ class Found:
 
 
 @dataclass(frozen=True)
-class Asked:
+class AnswerRequest:
     question: str
     plan: Plan
     context: Sequence[Found]
@@ -126,7 +126,7 @@ class Asked:
 
 
 class Answerer(Protocol):
-    def answer(self, asked: Sequence[Asked]) -> list[Reply]: ...
+    def answer(self, asked: Sequence[AnswerRequest]) -> list[Reply]: ...
 
 
 @dataclass(frozen=True)

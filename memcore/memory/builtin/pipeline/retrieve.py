@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 
 from memcore.memory.builtin.pipeline import context, ranking
 from memcore.memory.builtin.pipeline.memory import Memory
-from memcore.memory.builtin.pipeline.protocols import Asked, Engine, Found, Reply, Vectors
+from memcore.memory.builtin.pipeline.protocols import AnswerRequest, Engine, Found, Reply, Vectors
 from memcore.memory.builtin.pipeline.ranking import Entry
 from memcore.model.answers import Answer, Candidate, Fate, Hit, Plan, Search
 
@@ -26,7 +26,7 @@ def answer(questions: Sequence[str], memory: Memory, engine: Engine, budget: int
     plans = [memory.identities.widen(engine.planner.plan(text, memory.symbols.people, today)) for text in questions]
     vectors = engine.embedder.embed([plan.search.query for plan in plans])
     retrievals = [_Retrieval(plan, vector, memory, engine, budget) for plan, vector in zip(plans, vectors, strict=True)]
-    asked = [Asked(text, each.plan, each.context()) for text, each in zip(questions, retrievals, strict=True)]
+    asked = [AnswerRequest(text, each.plan, each.context()) for text, each in zip(questions, retrievals, strict=True)]
     return list(map(_Retrieval.record, retrievals, asked, engine.answerer.answer(asked)))
 
 
@@ -37,7 +37,7 @@ def search(questions: Sequence[str], memory: Memory, engine: Engine, budget: int
 
 
 class _NoAnswerer:
-    def answer(self, asked: Sequence[Asked]) -> list[Reply]:
+    def answer(self, asked: Sequence[AnswerRequest]) -> list[Reply]:
         reason = "The context went to the caller. Its best matches count as used."
         best = ([f.unit for f in each.context if f.score > each.context[0].score - BEST_MARGIN] for each in asked)
         return [Reply(None, reason, units[:BEST_MATCHES]) for units in best]
@@ -65,7 +65,7 @@ class _Retrieval:
             for unit in context.fit((each.unit for each in found.values()), self._budget, self.plan.dated)
         ]
 
-    def record(self, asked: Asked, reply: Reply) -> Answer:
+    def record(self, asked: AnswerRequest, reply: Reply) -> Answer:
         in_context = {found.unit.id for found in asked.context}
         return Answer(
             question=asked.question,

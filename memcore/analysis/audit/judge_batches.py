@@ -34,7 +34,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Hearing:
+class JudgeBatch:
     """One call."""
 
     measure: Measure
@@ -48,7 +48,7 @@ class Hearing:
         return "stale" if self.later is not None else "grade" if self.measure == "answer" else self.measure
 
 
-def without_gold(run: Snapshot, only: Collection[tuple[Measure, str]] | None) -> Iterator[Hearing]:
+def without_gold(run: Snapshot, only: Collection[tuple[Measure, str]] | None) -> Iterator[JudgeBatch]:
     def wanted(measure: Measure, id: str) -> bool:
         return only is None or (measure, id) in only
 
@@ -59,10 +59,10 @@ def without_gold(run: Snapshot, only: Collection[tuple[Measure, str]] | None) ->
         if has_dialogue and unit.text not in (UNRECORDED, ERASED) and wanted("support", unit.id)
     ]
     for some in _in_parts(units, MOST_ITEMS):
-        yield Hearing("support", list(map(_memory, some)), {"dialogue": _dialogue(run, some)})
+        yield JudgeBatch("support", list(map(_memory, some)), {"dialogue": _dialogue(run, some)})
     updates = [_update(run, id, olds) for id, olds in _replaced(run).items()]
     yield from (
-        Hearing("upkeep", some) for some in _in_parts([u for u in updates if wanted("upkeep", u.id)], MOST_ITEMS)
+        JudgeBatch("upkeep", some) for some in _in_parts([u for u in updates if wanted("upkeep", u.id)], MOST_ITEMS)
     )
     yield from _about_staleness(run, [unit for unit in run.units.values() if wanted("upkeep", unit.id)])
     answers = [
@@ -75,10 +75,10 @@ def without_gold(run: Snapshot, only: Collection[tuple[Measure, str]] | None) ->
         for step, question, a in run.asked()
         if a.text and wanted("grounding", question.id)
     ]
-    yield from (Hearing("grounding", some) for some in _in_parts(answers, MOST_ANSWERS))
+    yield from (JudgeBatch("grounding", some) for some in _in_parts(answers, MOST_ANSWERS))
 
 
-def against_gold(run: Snapshot) -> Iterator[Hearing]:
+def against_gold(run: Snapshot) -> Iterator[JudgeBatch]:
     judged: set[str] = set()
     for session in gold.sessions(run):
         memories = {"memories": [unit.text for unit in session.units]}
@@ -95,11 +95,11 @@ def against_gold(run: Snapshot) -> Iterator[Hearing]:
                 updates.append(Item(str(number), session.last_step, data, details))
             else:
                 points.append(Item(str(number), session.last_step, {"text": point.text}, details))
-        yield from (Hearing("integrity", some, memories) for some in _in_parts(points, MOST_ITEMS))
-        yield from (Hearing("update", some) for some in _in_parts(updates, MOST_ANSWERS))
+        yield from (JudgeBatch("integrity", some, memories) for some in _in_parts(points, MOST_ITEMS))
+        yield from (JudgeBatch("update", some) for some in _in_parts(updates, MOST_ANSWERS))
         true = [point.text for point in session.points.values() if not point.must_not_store]
         for some in _in_parts([unit for unit in session.units if unit.id not in judged], MOST_ITEMS):
-            yield Hearing("accuracy", list(map(_memory, some)), {"dialogue": _dialogue(run, some), "gold": true})
+            yield JudgeBatch("accuracy", list(map(_memory, some)), {"dialogue": _dialogue(run, some), "gold": true})
         judged.update(unit.id for unit in session.units)
     golds = {each.question: each for each in run.gold.answers}
     answers = [
@@ -113,10 +113,10 @@ def against_gold(run: Snapshot) -> Iterator[Hearing]:
         for step, question, answer in run.asked()
         if answer.text and (right := golds.get(question.id))
     ]
-    yield from (Hearing("answer", some) for some in _in_parts(answers, MOST_ITEMS))
+    yield from (JudgeBatch("answer", some) for some in _in_parts(answers, MOST_ITEMS))
 
 
-def _about_staleness(run: Snapshot, units: Sequence[Unit]) -> Iterator[Hearing]:
+def _about_staleness(run: Snapshot, units: Sequence[Unit]) -> Iterator[JudgeBatch]:
     said = {step: message for step, message in run.messages.items() if message.role == "user" and message.text}
     items = []
     for unit in (unit for unit in units if unit.status != "merged" and unit.text not in (UNRECORDED, ERASED)):
@@ -128,7 +128,7 @@ def _about_staleness(run: Snapshot, units: Sequence[Unit]) -> Iterator[Hearing]:
     for some in _in_parts(items, MOST_ITEMS):
         later = _later_words(said, some)
         shown = [{"step": step, "speaker": m.speaker, "day": m.day, "text": m.text} for step, m in later.items()]
-        yield Hearing("upkeep", some, {"later_messages": shown}, later)
+        yield JudgeBatch("upkeep", some, {"later_messages": shown}, later)
 
 
 def _later_words(said: Mapping[int, Message], items: Sequence[Item]) -> dict[int, Message]:

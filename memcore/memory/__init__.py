@@ -1,1 +1,1 @@
-"""Memory systems: our own, and the assembly of runs from the records of others."""
+"""Memory systems: their protocol, our own system, and the assembly of runs from the records of others."""

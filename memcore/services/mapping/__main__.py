@@ -12,7 +12,7 @@ from scipy.linalg import orthogonal_procrustes
 from memcore.analysis import layout
 from memcore.analysis.layout import Points
 from memcore.memory.builtin.pipeline.memory import unpack
-from memcore.services.replaying import with_vectors
+from memcore.memory.builtin.system import with_vectors
 from memcore.store import catalogue, positions
 from memcore.store.database import Database
 from memcore.store.reading import Trace

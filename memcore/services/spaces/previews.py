@@ -2,21 +2,18 @@
 
 from datetime import date
 
-from memcore.language.words import terms
 from memcore.memory.builtin.local.consolidator import LocalConsolidator
 from memcore.memory.builtin.pipeline import consolidation
 from memcore.memory.builtin.pipeline.memory import Memory
-from memcore.model.importance import Importance
+from memcore.memory.builtin.system import memory_at
 from memcore.model.run import Settings
-from memcore.services.replaying import with_vectors
 from memcore.services.spaces import results
 from memcore.services.spaces.results import Change, Consolidation
 from memcore.store.reading import Trace
 
 
 def consolidation_at(trace: Trace, step: int) -> Consolidation:
-    memory = Memory(terms, with_vectors(trace, step), Importance(trace.weighty_events(last=step)))
-    return consolidation_of(memory, trace.run.as_of(step).settings, trace.day(step))
+    return consolidation_of(memory_at(trace, step), trace.run.as_of(step).settings, trace.day(step))
 
 
 def consolidation_of(memory: Memory, settings: Settings, day: date | None) -> Consolidation:

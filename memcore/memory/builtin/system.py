@@ -1,0 +1,100 @@
+"""Our pipeline as a memory system. Its memory at any step is rebuilt from the trace."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
+
+import numpy as np
+
+from memcore.inference.llm import scope
+from memcore.inference.llm.client import Client
+from memcore.inference.models import Embedder
+from memcore.language.words import terms
+from memcore.memory.builtin.choice import engine_for
+from memcore.memory.builtin.pipeline import protocols, retrieve
+from memcore.memory.builtin.pipeline.memory import Memory, pack, unpack
+from memcore.memory.builtin.pipeline.protocols import Engine, Vectors
+from memcore.memory.builtin.pipeline.runner import Runner
+from memcore.memory.builtin.planted import planted_in
+from memcore.model.answers import Answer
+from memcore.model.conversation import Conversation
+from memcore.model.importance import Importance
+from memcore.model.run import PLANTED, SPACE, Settings, Step
+from memcore.model.units import Unit
+from memcore.store import catalogue
+from memcore.store.reading import Trace
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    trace: Trace
+    connect: Callable[[], Client]
+
+    def steps(self, conversation: Conversation, done: int) -> Iterator[Step]:
+        run, memory, known = self.trace.run, memory_at(self.trace, done), _parents_vectors(self.trace, done)
+        engine = self._engine(run.settings)
+        for phase in run.phases:
+            if phase.last <= done:
+                continue
+            own = engine if phase.settings == run.settings else self._engine(phase.settings)
+            own = replace(own, embedder=_CachedEmbedder(own.embedder, known)) if known else own
+            # A space's sessions end when its users say, which its fork has among its overrides.
+            settings = phase.settings.model_copy(update={"consolidation": False} if run.format == SPACE else {})
+            runner = Runner(conversation, settings, own, memory, run.fork.overrides if run.fork else ())
+            yield from islice(runner.steps(done), phase.last - done)
+            done = phase.last
+
+    def answer(self, question: str, step: int) -> Answer:
+        settings = self.trace.run.as_of(step).settings
+        engine, memory = self._engine(settings), Memory(terms, with_vectors(self.trace, step))
+        with scope.at(step) as here:
+            [found] = retrieve.answer([question], memory, engine, settings.budget, self.trace.day(step))
+        notes = (
+            f"The {f.task} call failed{', so the local engine did that' * bool(f.recovery)}: {f.reason}"
+            for f in here.failures
+        )
+        return found.model_copy(update={"reason": " ".join([found.reason, *notes])})
+
+    def _engine(self, settings: Settings) -> Engine:
+        engine = engine_for(settings, self.connect)
+        return planted_in(engine) if self.trace.run.format == PLANTED else engine
+
+
+def memory_at(trace: Trace, step: int) -> Memory:
+    return Memory(terms, with_vectors(trace, step), Importance(trace.weighty_events(last=step)))
+
+
+def with_vectors(trace: Trace, step: int) -> list[tuple[Unit, bytes]]:
+    """Another system's memories come with no vectors of ours, so theirs are made now."""
+    stored = trace.embedded_units(step)
+    lacking = () if all(vector for _, vector in stored) else tuple(trace.texts_without_vectors())
+    made = _embedded(lacking, trace.run.settings.embedder) if lacking else {}
+    return [(unit, vector or made[unit.text]) for unit, vector in stored]
+
+
+@lru_cache(maxsize=4)
+def _embedded(texts: tuple[str, ...], embedder: str) -> dict[str, bytes]:
+    return dict(zip(texts, map(pack, Embedder(embedder).embed(texts)), strict=True))
+
+
+def _parents_vectors(trace: Trace, since: int) -> dict[str, bytes]:
+    run = trace.run
+    with trace.database.lease():
+        for parent in catalogue.list_runs(trace.database, only=run.parent) if run.parent else ():
+            if parent.settings.embedder == run.settings.embedder:
+                return Trace(trace.database, parent).vectors_by_text(since)
+    return {}
+
+
+@dataclass(frozen=True)
+class _CachedEmbedder:
+    """Embeds only what is not known. Most of a fork's later units are its parent's."""
+
+    real: protocols.Embedder
+    known: Mapping[str, bytes]
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        new = [text for text in texts if text not in self.known]
+        made = dict(zip(new, self.real.embed(new) if new else (), strict=True))
+        return np.array([made[text] if text in made else unpack(self.known[text]) for text in texts])

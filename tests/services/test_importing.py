@@ -17,6 +17,7 @@ from memcore.fronts.html import units as unit_views
 from memcore.memory.external.assembly import Assembler
 from memcore.model.errors import InputError
 from memcore.model.history import UNRECORDED
+from memcore.services import provenance
 from memcore.services.importing import survey
 from memcore.services.importing.live import Receiver
 from memcore.services.importing.survey import Choices
@@ -266,7 +267,7 @@ def test_events(imported):
     assert statuses(trace) == MOVED
     [search] = trace.answers().values()
     assert (search.is_only_a_search, search.plan, search.context) == (True, None, "Lives in Hull\nSomething else")
-    assert list(trace.last_used()) == [trace.units()[0].id]
+    assert list(provenance.last_used(trace)) == [trace.units()[0].id]
 
 
 @pytest.mark.parametrize(
@@ -318,7 +319,7 @@ def test_any_damage_is_imported_or_explained(sample, data):
         assert str(error).startswith("file")
         return
     for history in contents.histories:
-        steps = [draft.step() for draft in Assembler().take(history.entries)]
+        steps = [draft.finish() for draft in Assembler().take(history.entries)]
         assert [step.number for step in steps] == list(range(1, len(steps) + 1))
 
 

@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from datetime import datetime
 
 from memcore.language import names
 from memcore.language.answers import is_unknown
 from memcore.memory.external.alignment import Aligner
+from memcore.memory.steps import StepDraft
 from memcore.model.answers import Answer, Candidate, Hit
 from memcore.model.conversation import Message, Question
-from memcore.model.events import Added, Answered, Event, Extracted, Failed, Noted, Removed, Superseded, Unchanged
+from memcore.model.events import Added, Extracted, Failed, Noted, Removed, Superseded, Unchanged
 from memcore.model.history import UNRECORDED, Entry, Lookup, Operation, Result
 from memcore.model.run import Step
 from memcore.model.snapshot import Snapshot
@@ -18,24 +18,6 @@ from memcore.model.text import format_day, plural
 from memcore.model.units import Fact, Period, Span, Version
 
 FOUND_LATE = "It was stored before the records begin."
-
-
-@dataclass
-class Draft:
-    """A step that may still gain events."""
-
-    number: int
-    item: Message | Question
-    events: list[Event] = field(default_factory=list)
-    versions: list[Version] = field(default_factory=list)
-    answer: Answer | None = None
-    changed_at: datetime | None = None
-
-    def step(self) -> Step:
-        about = {"message" if isinstance(self.item, Message) else "question": self.item.id}
-        return Step.model_validate(
-            about | {name: getattr(self, name) for name in ("number", "events", "versions", "answer")}
-        )
 
 
 class Assembler:
@@ -50,8 +32,9 @@ class Assembler:
         self._unit_of: dict[tuple[str, str], str] = {}
         """By the system's id for it, and by its text."""
         self._versions_of: Counter[str] = Counter()
-        self._drafts: list[Draft] = []
+        self._drafts: list[StepDraft] = []
         self._has_changed = False
+        self._changed_at: datetime | None = None
         if stored:
             self._restore(stored)
 
@@ -59,7 +42,7 @@ class Assembler:
     def has_dialogue(self) -> bool:
         return any(message.role != "log" for message in self._messages.values())
 
-    def take(self, entries: Iterable[Entry]) -> list[Draft]:
+    def take(self, entries: Iterable[Entry]) -> list[StepDraft]:
         """The steps that these entries add."""
         self._drafts = []
         for entry in entries:
@@ -74,9 +57,9 @@ class Assembler:
 
     def amend(self, message: Message, change: Operation) -> Step:
         """What one more change adds to the last step that is stored, which is this message's."""
-        self._drafts = [Draft(self.steps, message)]
+        self._drafts = [StepDraft(self.steps, message)]
         self._change(change)
-        return self._drafts[0].step()
+        return self._drafts[0].finish()
 
     def _restore(self, stored: Snapshot) -> None:
         self.steps = len(stored.script)
@@ -89,12 +72,12 @@ class Assembler:
                 del self._live[unit.version.unit]
         self._aligner.start_batch()
 
-    def _open(self, item: Message | Question) -> Draft:
+    def _open(self, item: Message | Question) -> StepDraft:
         self.steps += 1
-        self._drafts.append(Draft(self.steps, item))
+        self._drafts.append(StepDraft(self.steps, item))
         return self._drafts[-1]
 
-    def _say(self, message: Message) -> Draft:
+    def _say(self, message: Message) -> StepDraft:
         if self._has_changed and message.role != "log":
             self._aligner.start_batch()
             self._has_changed = False
@@ -105,7 +88,7 @@ class Assembler:
         self._aligner.hear(message)
         return self._open(message)
 
-    def _log(self, at: datetime | None) -> Draft:
+    def _log(self, at: datetime | None) -> StepDraft:
         """A step for something that came with no dialogue."""
         last = next(reversed(self._messages.values()), None)
         session = last.session if last else "1"
@@ -114,17 +97,17 @@ class Assembler:
     def _change(self, change: Operation) -> None:
         """It joins the step of the last message before it, or of the other changes of that second."""
         step, at = self._drafts[-1] if self._drafts else None, change.at and change.at.replace(microsecond=0)
-        if not step or isinstance(step.item, Question) or (step.events and step.changed_at != at):
+        if not step or isinstance(step.item, Question) or (step.events and self._changed_at != at):
             step = self._log(change.at)
-        step.changed_at, self._has_changed = at, True
+        self._changed_at, self._has_changed = at, True
         match change.action:
             case "fail":
-                step.events.append(Failed(task="call", reason="The system's call ended in an error."))
+                step.record(Failed(task="call", reason="The system's call ended in an error."))
             case "note":
-                step.events.append(Noted(reason=change.text or UNRECORDED))
+                step.record(Noted(reason=change.text or UNRECORDED))
             case "clear" if change.count is not None and change.count < len(self._live):
                 reason = f"The system deleted {plural(change.count, 'record')} that it did not name."
-                step.events.append(Noted(reason=reason))
+                step.record(Noted(reason=reason))
             case "clear":
                 for version in list(self._live.values()):
                     self._remove(step, version, change)
@@ -140,36 +123,36 @@ class Assembler:
     def _find(self, id: str | None, text: str | None) -> Version | None:
         return self._live.get(self._unit_of.get(("id", id) if id else ("text", text or ""), ""))
 
-    def _target(self, step: Draft, change: Operation, text: str | None) -> Version:
+    def _target(self, step: StepDraft, change: Operation, text: str | None) -> Version:
         return self._find(change.id, text) or self._add(step, change, text, FOUND_LATE)
 
-    def _add(self, step: Draft, change: Operation, text: str | None, reason: str) -> Version:
+    def _add(self, step: StepDraft, change: Operation, text: str | None, reason: str) -> Version:
         version = self._store(step, change, text, f"u{len(self._versions_of) + 1}")
-        step.events.append(Added(version=version.id, reason=reason))
+        step.record(Added(version=version.id, reason=reason))
         return version
 
-    def _update(self, step: Draft, old: Version, change: Operation) -> None:
+    def _update(self, step: StepDraft, old: Version, change: Operation) -> None:
         if change.text == old.fact.text:
-            step.events.append(Unchanged(version=old.id))
+            step.record(Unchanged(version=old.id))
             return
         new = self._store(step, change, change.text, old.unit, old)
         corrects = change.action == "correct"
-        step.events.append(
+        step.record(
             Superseded(version=new.id, old=old.id, new=new.id, correction=corrects, valid_until=None, reason="")
         )
 
-    def _remove(self, step: Draft, version: Version, change: Operation) -> None:
+    def _remove(self, step: StepDraft, version: Version, change: Operation) -> None:
         del self._live[version.unit]
         expired = change.action == "expire"
-        step.events.append(Removed(version=version.id, expired=expired, valid_until=change.valid_until))
+        step.record(Removed(version=version.id, expired=expired, valid_until=change.valid_until))
 
     def _store(
-        self, step: Draft, change: Operation, text: str | None, unit: str, parent: Version | None = None
+        self, step: StepDraft, change: Operation, text: str | None, unit: str, parent: Version | None = None
     ) -> Version:
         number, parents = self._versions_of[unit] + 1, (parent.id,) if parent else ()
         fact = self._fact(change, text or UNRECORDED, step.item, parent)
         step.versions.append(version := Version(unit=unit, number=number, step=step.number, fact=fact, parents=parents))
-        step.events.append(Extracted(version=version.id))
+        step.record(Extracted(version=version.id))
         self._remember(version)
         return version
 
@@ -205,7 +188,7 @@ class Assembler:
         found = [(result, self._find(result.id, None) or self._find(None, result.text)) for result in lookup.results]
         lines = (result.text or (version.fact.text if version else UNRECORDED) for result, version in found)
         step = self._open(question)
-        step.answer = Answer(
+        answer = Answer(
             question=lookup.query,
             text=lookup.answer or "",
             abstained=bool(lookup.answer) and is_unknown(lookup.answer),
@@ -218,7 +201,7 @@ class Assembler:
                 _candidate(version, rank, result) for rank, (result, version) in enumerate(found, 1) if version
             ),
         )
-        step.events.append(Answered(abstained=step.answer.abstained, cited=()))
+        step.record_answer(answer)
 
 
 def _candidate(version: Version, rank: int, result: Result) -> Candidate:

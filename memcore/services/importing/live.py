@@ -67,5 +67,5 @@ class Receiver:
         drafts = assembler.take(history.entries)
         origin = Origin(system=history.system, format=history.format, has_dialogue=assembler.has_dialogue, live=True)
         script = {draft.number: draft.item for draft in drafts}
-        imports.extend(self._database, history.name, origin, script, [draft.step() for draft in drafts])
+        imports.extend(self._database, history.name, origin, script, [draft.finish() for draft in drafts])
         return id, assembler

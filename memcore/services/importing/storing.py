@@ -62,7 +62,7 @@ def _build(history: History, skipped: tuple[str, ...]) -> tuple[Transcript, Orig
     )
     origin = Origin(system=history.system, format=history.format, has_dialogue=assembler.has_dialogue, skipped=skipped)
     transcript = Transcript(conversation=conversation, gold=history.gold, format=history.format)
-    return transcript, origin, [draft.step() for draft in drafts]
+    return transcript, origin, [draft.finish() for draft in drafts]
 
 
 def _snapshots(database: Database, first: list[str]) -> dict[str, Snapshot]:

@@ -9,6 +9,7 @@ from memcore.memory.builtin.pipeline.ingest import Ingestion
 from memcore.memory.builtin.pipeline.making import StepMaker
 from memcore.memory.builtin.pipeline.overrides import Overrides
 from memcore.memory.builtin.pipeline.protocols import Draft, Extraction
+from memcore.memory.steps import StepDraft
 from memcore.model.answers import Answer
 from memcore.model.conversation import Message, Question
 from memcore.model.events import Noted, Pinned
@@ -25,12 +26,11 @@ SESSION_GAP = timedelta(hours=6)
 def say(turn: Turn, message: Message, pin: bool) -> Step:
     earlier = [each for each in turn.recent if each.role != "log"]
     [(extraction, embedded)] = runner.extract(turn.engine, {turn.next_step: message}, lambda _: earlier).values()
-    step = StepMaker(turn.engine, turn.memory, turn.next_step, message.day, embedded)
+    step = StepMaker(turn.engine, turn.memory, turn.next_step, message, embedded)
     Ingestion(step, turn.settings.gate, Overrides()).run(_insisted(extraction, message) if pin else extraction)
     if pin:
         step.record(*(Pinned(version=each.id) for each in step.versions if turn.memory.is_live(each.id)))
-    turn.add(message, made := step.finish(message.id))
-    return made
+    return turn.add(step)
 
 
 def _insisted(extraction: Extraction, message: Message) -> Extraction:
@@ -48,13 +48,14 @@ def _insisted(extraction: Extraction, message: Message) -> Extraction:
 
 
 def ask(turn: Turn, text: str, budget: int, today: date, *, with_answer: bool) -> Answer:
-    question = Question(id=f"q{turn.next_step}", text=text, after=turn.recent[-1].id)
+    step = StepDraft(turn.next_step, Question(id=f"q{turn.next_step}", text=text, after=turn.recent[-1].id))
     with scope.at(turn.next_step) as here:
         search = retrieve.answer if with_answer else retrieve.search
         [answer] = search([text], turn.memory, turn.engine, budget, today)
-    step = runner.answered(turn.next_step, question, answer, here.failures, today)
+    step.record(*here.failures)
+    step.record_answer(answer, today)
     turn.memory.importance.observe(step.number, turn.recent[-1].day, step.events)
-    turn.add(question, step)
+    turn.add(step)
     return answer
 
 

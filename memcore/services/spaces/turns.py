@@ -19,6 +19,7 @@ from memcore.memory.builtin.pipeline.making import StepMaker
 from memcore.memory.builtin.pipeline.memory import Memory
 from memcore.memory.builtin.pipeline.protocols import Engine
 from memcore.memory.builtin.pipeline.runner import EARLIER_MESSAGES
+from memcore.memory.steps import StepDraft
 from memcore.model.conversation import Message, Question
 from memcore.model.errors import DatabaseError, InputError
 from memcore.model.history import ERASED
@@ -66,20 +67,21 @@ class Turn:
     def move(self, **changes: object) -> None:
         self.position = self.position.model_copy(update=changes)
 
-    def add(self, item: Message | Question, step: Step) -> None:
-        self.script[step.number] = item
-        self.steps.append(step)
+    def add(self, draft: StepDraft) -> Step:
+        self.script[draft.number] = draft.item
+        self.steps.append(step := draft.finish())
         self.move(steps=step.number)
-        if isinstance(item, Message):
-            self.recent = [*self.recent, item][-EARLIER_MESSAGES:]
+        if isinstance(draft.item, Message):
+            self.recent = [*self.recent, draft.item][-EARLIER_MESSAGES:]
+        return step
 
     @contextmanager
     def logged(self, at: datetime | None = None) -> Iterator[StepMaker]:
         """A step at which nothing is said."""
         session, at = str(self.position.session), at or self.time
         message = Message(id=f"log{self.next_step}", speaker="Log", role="log", text="", session=session, at=at)
-        yield (step := StepMaker(self.engine, self.memory, self.next_step, message.day))
-        self.add(message, step.finish(message.id))
+        yield (step := StepMaker(self.engine, self.memory, self.next_step, message))
+        self.add(step)
 
     def save(self) -> None:
         if self.steps:

@@ -1,28 +1,28 @@
-"""A step while it is being made. Memory changes as each event is recorded."""
+"""A message's step while the pipeline makes it. Memory changes as each event is recorded."""
 
 from collections.abc import Mapping
-from datetime import date
 
 from memcore.inference.llm import scope
 from memcore.memory.builtin.pipeline.memory import Memory, pack
 from memcore.memory.builtin.pipeline.protocols import Engine
+from memcore.memory.steps import StepDraft
+from memcore.model.conversation import Message
 from memcore.model.events import Event, Restored, endings
-from memcore.model.run import Step
 from memcore.model.units import Fact, Unit, Version
 
 
-class StepMaker:
+class StepMaker(StepDraft):
     def __init__(
-        self, engine: Engine, memory: Memory, number: int, day: date | None, embedded: Mapping[str, bytes] | None = None
+        self, engine: Engine, memory: Memory, number: int, message: Message, embedded: Mapping[str, bytes] | None = None
     ) -> None:
-        self.engine, self.memory, self.number, self.day = engine, memory, number, day
-        self.versions: list[Version] = []
-        self._events: list[Event] = []
+        super().__init__(number, message)
+        self.engine, self.memory, self.day = engine, memory, message.day
         self._embedded = dict(embedded or {})
 
     def store(self, fact: Fact, unit: str | None = None, parents: tuple[str, ...] = ()) -> Version:
         version = self.memory.draft_version(fact, self.number, unit, parents)
-        self.memory.add(version, self.embedding(fact))
+        self.embeddings[version.id] = self.embedding(fact)
+        self.memory.add(version, self.embeddings[version.id])
         self.versions.append(version)
         return version
 
@@ -35,7 +35,7 @@ class StepMaker:
         self.record(Restored(version=version.id, reason=reason, pinned=pinned))
 
     def record(self, *events: Event) -> None:
-        self._events += events
+        super().record(*events)
         self.memory.importance.observe(self.number, self.day, events)
         for event in events:
             for ending in endings(event, self.number):
@@ -48,12 +48,3 @@ class StepMaker:
                     self.engine.embedder.embed([fact.text])[0]
                 )
         return self._embedded[fact.text]
-
-    def finish(self, message: str) -> Step:
-        return Step(
-            number=self.number,
-            message=message,
-            events=tuple(self._events),
-            versions=tuple(self.versions),
-            embeddings={version.id: self.embedding(version.fact) for version in self.versions},
-        )

@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import date
 from functools import partial
-from itertools import islice
 
 from memcore.inference.llm import scope
 from memcore.memory.builtin.pipeline import consolidation, retrieve, windows
@@ -14,11 +13,12 @@ from memcore.memory.builtin.pipeline.making import StepMaker
 from memcore.memory.builtin.pipeline.memory import Memory, pack
 from memcore.memory.builtin.pipeline.overrides import Overrides
 from memcore.memory.builtin.pipeline.protocols import Engine, Extraction
+from memcore.memory.steps import StepDraft
 from memcore.model.answers import Answer
 from memcore.model.conversation import Conversation, Message, Question
 from memcore.model.edits import Override
 from memcore.model.errors import StepError
-from memcore.model.events import Answered, Failed
+from memcore.model.events import Failed
 from memcore.model.run import Settings, Step
 
 EARLIER_MESSAGES = 6
@@ -65,7 +65,7 @@ class Runner:
                     yield step
 
     def _ingest(self, number: int, message: Message, extraction: Extraction, embedded: Mapping[str, bytes]) -> Step:
-        step = StepMaker(self._engine, self._memory, number, message.day, embedded)
+        step = StepMaker(self._engine, self._memory, number, message, embedded)
         own = Overrides([each for each in self._overrides if each.message == message.id])
         Ingestion(step, self._settings.gate, own).run(extraction)
         after = self._position[message.id] + 1
@@ -73,7 +73,7 @@ class Runner:
         ends_a_session = all(each.session != message.session for each in following)
         if own.consolidates or (self._settings.consolidation and ends_a_session):
             consolidation.run(step, self._settings)
-        return step.finish(message.id)
+        return step.finish()
 
     def _day_of(self, question: Question) -> date | None:
         return self._conversation.messages[self._position[question.after]].day
@@ -100,15 +100,17 @@ class Runner:
         """
         together = [other for other in self._conversation.questions if other.after == question.after]
         before = together.index(question) % BATCH
-        batch = dict(enumerate(together[together.index(question) - before :][:BATCH], number - before))
+        questions = together[together.index(question) - before :][:BATCH]
+        batch = [StepDraft(*numbered) for numbered in enumerate(questions, number - before)]
         today = self._day_of(question)
         asking = partial(
             retrieve.answer, memory=self._memory, engine=self._engine, budget=self._settings.budget, today=today
         )
         if limit := self._engine.concurrency:
-            return scope.concurrently(partial(_answer_alone, asking), list(batch.items())[before:], limit)
-        answers = asking([each.text for each in batch.values()])
-        return islice(map(answered, batch, batch.values(), answers), before, None)
+            return scope.concurrently(partial(_answer_alone, asking), batch[before:], limit)
+        for step, answer in zip(batch, asking([each.text for each in questions]), strict=True):
+            step.record_answer(answer)
+        return map(StepDraft.finish, batch[before:])
 
 
 def extract(
@@ -130,20 +132,14 @@ def _timed(extraction: Extraction, message: Message) -> Extraction:
     return replace(extraction, drafts=drafts)
 
 
-def _answer_alone(asking: Callable[[list[str]], list[Answer]], numbered: tuple[int, Question]) -> Step:
-    number, question = numbered
-    with scope.at(number) as here:
+def _answer_alone(asking: Callable[[list[str]], list[Answer]], step: StepDraft) -> Step:
+    with scope.at(step.number) as here:
         try:
-            [answer] = asking([question.text])
+            [answer] = asking([step.item.text])
         except StepError as error:
-            failure = Failed(task="answer", reason=str(error))
-            answer = Answer.failure(question.text, failure.reason)
-            return Step(number=number, question=question.id, events=(*here.failures, failure), answer=answer)
-    return answered(number, question, answer, here.failures)
-
-
-def answered(
-    number: int, question: Question, answer: Answer, failures: Sequence[Failed] = (), day: date | None = None
-) -> Step:
-    event = Answered(abstained=answer.abstained, cited=answer.cited, day=day)
-    return Step(number=number, question=question.id, events=(*failures, event), answer=answer)
+            step.record(*here.failures, Failed(task="answer", reason=str(error)))
+            step.answer = Answer.failure(step.item.text, str(error))
+        else:
+            step.record(*here.failures)
+            step.record_answer(answer)
+    return step.finish()

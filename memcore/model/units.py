@@ -3,6 +3,8 @@
 from datetime import date, datetime
 from typing import Literal, NamedTuple
 
+from pydantic import Field
+
 from memcore.model.record import Record
 
 Status = Literal["live", "merged", "superseded", "pruned"]
@@ -71,6 +73,8 @@ class Fact(Record):
     """Its id in the system that it was imported from."""
     inferred: bool = False
     """Whether that system recorded no sources, so that any here were found by their words."""
+    is_instruction: bool = Field(default_factory=lambda fact: "gave the instruction" in fact.get("text", ""))
+    """Whether it is a standing order to the assistant. Release 0.1.0 recorded that only in the text."""
 
     @property
     def valid_from(self) -> date | None:
@@ -81,7 +85,8 @@ class Fact(Record):
         lists = ("sources", "rewrites", "people", "entities", "places", "aliases")
         both = {name: tuple(dict.fromkeys(getattr(self, name) + getattr(other, name))) for name in lists}
         both["sources"] = both["sources"][:FIRST_SOURCES] + both["sources"][FIRST_SOURCES:][-LAST_SOURCES:]
-        return self.model_copy(update=both | {"text": text, "period": self.period or other.period})
+        either = {name: getattr(self, name) or getattr(other, name) for name in ("period", "is_instruction")}
+        return self.model_copy(update=both | either | {"text": text})
 
 
 class Version(Record):

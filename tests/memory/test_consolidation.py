@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from memcore import Edit, Settings
 from memcore.model.conversation import Gold, GoldAnswer
 from memcore.model.importance import Standing
+from memcore.model.units import Fact
 from memcore.services.forking import fixes
 from tests.helpers import Replayed, talk
 
@@ -27,6 +28,13 @@ def test_what_has_faded_is_pruned_with_a_reason_and_an_allergy_survives():
     run = Replayed(*YEARS, **FADING)
     assert run.live == ["Ola is allergic to peanuts.", "Ola teaches Latin."]
     assert "below 0.2" in run.only("pruned").reason
+
+
+def test_an_instruction_survives_also_as_the_first_release_stored_it():
+    run = Replayed("2021-03-01 Ola: Never force-push.", YEARS[-1], **FADING)
+    assert run.live == ['Ola gave the instruction "Never force-push."', "Ola teaches Latin."]
+    stored = [unit.version.fact.model_dump_json(exclude={"is_instruction"}) for unit in run.units]
+    assert [Fact.model_validate_json(fact).is_instruction for fact in stored] == [True, False]
 
 
 def test_a_size_budget_prunes_the_least_important_first():

@@ -187,6 +187,5 @@ LASTING = _any_case(r"""
     | passed\s+away | (?:is|are)\s+(?:called|named) | halal | kosher | (?:never|not)\s+(?:eats?|drinks?)
     | cannot\s+(?:eat|drink|take) | cancer | tumou?r | stroke | heart\s+(?:attack|failure) | condition | disease
     | disorder | syndrome | transplant | insulin | inhaler | dialysis | \d+\s?mg | vegan | vegetarian
-    | \w{3,} (?: a?emia | itis | statin | farin | pril | olol | oxetine | traline | formin )
-    | gave\s+the\s+instruction ) \b
+    | \w{3,} (?: a?emia | itis | statin | farin | pril | olol | oxetine | traline | formin ) ) \b
 """)

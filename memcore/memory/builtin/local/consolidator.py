@@ -16,7 +16,9 @@ class LocalConsolidator:
     def is_lasting(self, fact: Fact) -> bool:
         """A settled value, such as a home, holds until it is replaced. So may what the rules cannot read."""
         is_read = words.is_english(fact.text.removeprefix(f"{fact.speaker}: "))
-        return bool(fact.attribute or fact.aliases or patterns.LASTING.search(fact.text) or not is_read)
+        return bool(
+            fact.attribute or fact.aliases or fact.is_instruction or patterns.LASTING.search(fact.text) or not is_read
+        )
 
     def covers(self, kept: Fact, other: Fact) -> bool:
         own = _telling(other)

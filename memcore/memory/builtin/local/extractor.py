@@ -88,7 +88,7 @@ class _Reading:
         elif whole.is_question or clause.is_question:
             return "question"
         if self._cast.listener in (None, "the assistant") and patterns.STANDING_ORDER.match(clause.text):
-            self._keep_verbatim(f'{speaker} gave the instruction "{clause.text}"', clause)
+            self._keep_verbatim(f'{speaker} gave the instruction "{clause.text}"', clause, is_instruction=True)
             return None
         said = pronouns.with_subject(pronouns.expand(_without_ending(clause.text)))
         if (own := patterns.I_AM.fullmatch(said)) and clauses.is_called(own["name"].split()[0], [speaker]):
@@ -142,8 +142,9 @@ class _Reading:
             )
         )
 
-    def _keep_verbatim(self, text: str, clause: Clause) -> None:
-        self._keep(Draft(self._fact(text, (self._span(clause),)), information.UNREAD, definite=True))
+    def _keep_verbatim(self, text: str, clause: Clause, is_instruction: bool = False) -> None:
+        fact = self._fact(text, (self._span(clause),)).model_copy(update={"is_instruction": is_instruction})
+        self._keep(Draft(fact, information.UNREAD, definite=True))
 
     def _draft(self, said: str, sources: tuple[Span, ...], rewrites: Sequence[Rewrite] = ()) -> Draft:
         named = names.find(said)

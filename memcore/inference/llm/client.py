@@ -5,10 +5,10 @@ import json
 import time
 import uuid
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from memcore.inference.llm import refusals, scope, sizes
 from memcore.inference.llm.chat_request import ChatRequest
@@ -17,6 +17,7 @@ from memcore.inference.llm.meter import Meter
 from memcore.inference.llm.transport import Transport
 from memcore.model.calls import Call, Endpoint
 from memcore.model.errors import CapError, ModelError, StepError
+from memcore.model.events import Failed
 
 Result = TypeVar("Result")
 REPLY_LIMIT, THINKING_REPLY_LIMIT = 4096, 32_768
@@ -39,6 +40,14 @@ class Prompt(NamedTuple):
     data: str
 
 
+@dataclass(frozen=True)
+class Items(Generic[Result]):
+    """What was read from a reply that is a list, of which only some items may be usable."""
+
+    usable: list[Result]
+    failures: list[Failed]
+
+
 class Client:
     def __init__(self, endpoint: Endpoint, ledger: Ledger | None = None, meter: Meter | None = None) -> None:
         self.endpoint, self._ledger, self._meter = endpoint, ledger, meter or Meter(endpoint.max_tokens)
@@ -50,7 +59,7 @@ class Client:
     def chat(
         self, prompt: Prompt, schema: dict[str, Any], read: Callable[[str], Result], may_split: bool = False
     ) -> Result:
-        """`read` makes sense of the reply. If it raises, or reports a failure, the reply is not used again.
+        """`read` makes sense of the reply. If it raises, or returns `Items` with failures, it is not reused.
 
         A caller that `may_split` its data is told at once if the same was too long before.
         """
@@ -84,8 +93,7 @@ class Client:
         if self._stop and not known:
             raise self._stop
         exchange = Exchange(known.reply, known.reasoning) if known else Exchange()
-        reported = scope.current().failures
-        before, start = len(reported), time.monotonic()
+        start = time.monotonic()
         try:
             if not known:
                 send(exchange)
@@ -95,7 +103,8 @@ class Client:
                 self._record(prompt, key, exchange, start, bool(known), str(error))
             self._stop = error if isinstance(error, ModelError) else self._stop  # so that other threads ask no more
             raise
-        self._record(prompt, key, exchange, start, bool(known), reported[before].reason if reported[before:] else None)
+        failure = result.failures[0].reason if isinstance(result, Items) and result.failures else None
+        self._record(prompt, key, exchange, start, bool(known), failure)
         return result
 
     def _key(self, prompt: Prompt) -> str:
@@ -125,15 +134,16 @@ class Client:
     def _record(
         self, prompt: Prompt, key: str, exchange: Exchange, start: float, cached: bool, failure: str | None
     ) -> None:
-        here, prices = scope.current(), None if prompt.task == "embed" else self.endpoint.prices
+        first_step, last_step = scope.steps()
+        prices = None if prompt.task == "embed" else self.endpoint.prices
         call = Call(
             **prompt._asdict(),
             **asdict(exchange),
             id=uuid.uuid4().hex[:12],
             key=key,
             server=self.endpoint.host(),
-            first_step=here.first,
-            last_step=here.last,
+            first_step=first_step,
+            last_step=last_step,
             failure=failure,
             seconds=round(time.monotonic() - start, 3),
             cost=(exchange.prompt_tokens * prices[0] + exchange.reply_tokens * prices[1]) / 1e6 if prices else None,

@@ -1,39 +1,30 @@
-"""Which steps the work in hand is for, so that an engine's calls and failures land there, on whatever thread."""
+"""Which steps a thread is working on, so that its calls to a model are recorded under those steps."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
 from typing import TypeVar
-
-from memcore.model.events import Failed
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-@dataclass(frozen=True)
-class Scope:
-    first: int
-    last: int
-    failures: list[Failed] = field(default_factory=list)
-
-
-_current: ContextVar[Scope] = ContextVar("scope")
+_steps = ContextVar("steps", default=(0, 0))
 
 
 @contextmanager
-def at(first: int, last: int | None = None) -> Iterator[Scope]:
-    token = _current.set(scope := Scope(first, last or first))
+def at(first: int, last: int | None = None) -> Iterator[None]:
+    token = _steps.set((first, last or first))
     try:
-        yield scope
+        yield
     finally:
-        _current.reset(token)
+        _steps.reset(token)
 
 
-def current() -> Scope:
-    return _current.get(Scope(0, 0))
+def steps() -> tuple[int, int]:
+    """The first and the last."""
+    return _steps.get()
 
 
 def concurrently(work: Callable[[Item], Result], items: Sequence[Item], limit: int) -> Iterator[Result]:

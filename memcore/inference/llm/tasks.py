@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from memcore.inference.llm import prompts, replies, scope
-from memcore.inference.llm.client import Client, Prompt
+from memcore.inference.llm import prompts, replies
+from memcore.inference.llm.client import Client, Items, Prompt
 from memcore.model.errors import StepError
 from memcore.model.events import Failed
 
@@ -21,7 +21,6 @@ class Model:
     client: Client
     name: str
     overrides: Mapping[str, str]
-    falls_back: bool = False
 
     def instructions(self, task: str) -> str:
         return f"{self.overrides.get(task) or prompts.ALL[task]}\n{prompts.ONLY_DATA}"
@@ -46,37 +45,26 @@ class Model:
         use: Callable[[Shape], Result],
         at_least: int = 0,
         may_split: bool = False,
-    ) -> list[Result]:
-        """The items that are sound. Each of the others is reported as a failure."""
-
-        def read(value: dict[str, Any]) -> list[Result]:
+    ) -> Items[Result]:
+        def read(value: dict[str, Any]) -> Items[Result]:
             if not isinstance(value.get(name), list):
                 raise StepError(f'The reply has no list of "{name}".')
-            results = []
+            results, failures = [], []
             for number, item in enumerate(value[name], 1):
                 try:
                     results.append(use(shape.model_validate(item)))
                 except (ValidationError, StepError) as error:
                     cause = replies.fault_in(error) if isinstance(error, ValidationError) else str(error)
                     reason = f"Item {number} of {len(value[name])} in the reply could not be used ({cause})."
-                    scope.current().failures.append(Failed(task=task, reason=reason))
+                    failures.append(Failed(task=task, reason=reason))
             if len(value[name]) < at_least:
                 reason = f"The reply has {len(value[name])} of the {at_least} items that were asked for."
-                scope.current().failures.append(Failed(task=task, reason=reason))
-            return results
+                failures.append(Failed(task=task, reason=reason))
+            return Items(results, failures)
 
         listed = {name: {"type": "array", "items": replies.schema_of(shape)}}
         schema = {"type": "object", "properties": listed, "required": [name], "additionalProperties": False}
         return self._chat(task, data, schema, read, may_split)
-
-    def or_else(self, task: str, attempt: Callable[[], Result], local: Callable[[], Result]) -> Result:
-        try:
-            return attempt()
-        except StepError as error:
-            if not self.falls_back:
-                raise
-            scope.current().failures.append(Failed(task=task, reason=str(error), recovery="local"))
-            return local()
 
     def _chat(
         self,

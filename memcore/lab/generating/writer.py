@@ -75,7 +75,7 @@ class Writer:
             for id, turn in drafts.items()
         ]
         data = {"summary": session.summary(), "turns": turns}
-        written = self._model.ask_for_list(TASK, data, "turns", _Written, lambda turn: turn)
+        written = self._model.ask_for_list(TASK, data, "turns", _Written, lambda turn: turn).usable
         return {turn.id: turn.text.strip().translate(STRAIGHT_QUOTES) for turn in written}
 
     def _unsupported(self, session: Session, turns: dict[int, Turn]) -> list[int]:
@@ -88,5 +88,6 @@ class Writer:
             ],
             "items": [{"id": id, "text": fact.memory()} for id, fact in facts.items()],
         }
-        verdicts = dict(self._model.ask_for_list("support", data, "verdicts", _Verdict, lambda it: (it.id, it.verdict)))
+        judged = self._model.ask_for_list("support", data, "verdicts", _Verdict, lambda it: (it.id, it.verdict))
+        verdicts = dict(judged.usable)
         return [id for id in facts if verdicts.get(id) != "supported"]

@@ -20,14 +20,14 @@ def engine_for(settings: Settings, connect: Callable[[], Client] = lambda: Clien
     if not settings.uses_endpoint:
         return engine
     client = connect()
-    model = Model(client, settings.model or "", settings.prompts, falls_back=settings.fallback)
+    model = Model(client, settings.model or "", settings.prompts)
     if settings.embedder.startswith(AT_THE_ENDPOINT):
         engine = replace(engine, embedder=EndpointEmbedder(client, settings.embedder.removeprefix(AT_THE_ENDPOINT)))
     if "compress" in settings.llm:
-        engine = replace(engine, compressor=LlmCompressor(model, local.extractor, settings.gate))
+        engine = replace(engine, compressor=LlmCompressor(model, local.extractor, settings.gate, settings.fallback))
     if "synthesize" in settings.llm and settings.synthesis:
-        engine = replace(engine, synthesizer=LlmSynthesizer(model, local.synthesizer))
+        engine = replace(engine, synthesizer=LlmSynthesizer(model))
     if "retrieve" in settings.llm:
-        planner = LlmPlanner(model, local.planner) if settings.planning else local.planner
-        engine = replace(engine, planner=planner, answerer=LlmAnswerer(model, local.answerer))
-    return replace(engine, concurrency=client.endpoint.concurrency)
+        planner = LlmPlanner(model) if settings.planning else local.planner
+        engine = replace(engine, planner=planner, answerer=LlmAnswerer(model))
+    return replace(engine, concurrency=client.endpoint.concurrency, fallback=local if settings.fallback else None)

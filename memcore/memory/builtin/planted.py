@@ -35,7 +35,12 @@ WRONGLY_REPLACES = {"piano": "clarinet"}
 
 
 def planted_in(engine: Engine) -> Engine:
-    return replace(engine, extractor=_Careless(engine.extractor), synthesizer=_Hasty(engine.synthesizer))
+    return replace(
+        engine,
+        extractor=_Careless(engine.extractor),
+        synthesizer=_Hasty(engine.synthesizer),
+        fallback=engine.fallback and planted_in(engine.fallback),
+    )
 
 
 @dataclass(frozen=True)

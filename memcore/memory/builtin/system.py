@@ -19,6 +19,7 @@ from memcore.memory.builtin.pipeline.runner import Runner
 from memcore.memory.builtin.planted import planted_in
 from memcore.model.answers import Answer
 from memcore.model.conversation import Conversation
+from memcore.model.events import Failed
 from memcore.model.importance import Importance
 from memcore.model.run import PLANTED, SPACE, Settings, Step
 from memcore.model.units import Unit
@@ -48,11 +49,14 @@ class Pipeline:
     def answer(self, question: str, step: int) -> Answer:
         settings = self.trace.run.as_of(step).settings
         engine, memory = self._engine(settings), Memory(terms, with_vectors(self.trace, step))
-        with scope.at(step) as here:
-            [found] = retrieve.answer([question], memory, engine, settings.budget, self.trace.day(step))
+        failures: list[Failed] = []
+        with scope.at(step):
+            [found] = retrieve.answer(
+                [question], memory, engine, settings.budget, self.trace.day(step), failures.append
+            )
         notes = (
             f"The {f.task} call failed{', so the local engine did that' * bool(f.recovery)}: {f.reason}"
-            for f in here.failures
+            for f in failures
         )
         return found.model_copy(update={"reason": " ".join([found.reason, *notes])})
 

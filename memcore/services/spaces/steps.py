@@ -49,10 +49,9 @@ def _insisted(extraction: Extraction, message: Message) -> Extraction:
 
 def ask(turn: Turn, text: str, budget: int, today: date, *, with_answer: bool) -> Answer:
     step = StepDraft(turn.next_step, Question(id=f"q{turn.next_step}", text=text, after=turn.recent[-1].id))
-    with scope.at(turn.next_step) as here:
+    with scope.at(turn.next_step):
         search = retrieve.answer if with_answer else retrieve.search
-        [answer] = search([text], turn.memory, turn.engine, budget, today)
-    step.record(*here.failures)
+        [answer] = search([text], turn.memory, turn.engine, budget, today, step.record)
     step.record_answer(answer, today)
     turn.memory.importance.observe(step.number, turn.recent[-1].day, step.events)
     turn.add(step)

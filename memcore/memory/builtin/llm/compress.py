@@ -9,7 +9,6 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, StringConstraints
 
-from memcore.inference.llm import scope
 from memcore.inference.llm.refusals import TooLong
 from memcore.inference.llm.tasks import Model
 from memcore.language import attributes, names
@@ -61,6 +60,8 @@ class LlmCompressor:
     local: Extractor
     """Its estimate of what each message says is the gate, before any call."""
     gate: float
+    falls_back: bool
+    """Whether the local extractor's facts are used for a message on which the model fails."""
 
     def compress(self, window: Sequence[Message], earlier: Sequence[Message]) -> list[Extraction]:
         said = [*earlier, *window]
@@ -83,23 +84,22 @@ class LlmCompressor:
         }
         if not people:
             return
-        with scope.at(scope.current().first, scope.current().last) as here:
-            try:
-                use = partial(self._draft, pieces)
-                drafts = self.model.ask_for_list("compress", data, "units", Given, use, may_split=bool(_halves(pieces)))
-            except StepError as error:
-                halves = _halves(pieces) if isinstance(error, TooLong) else []
-                failure = Failed(task="compress", reason=str(error), recovery="split" if halves else None)
-                for id in people[:1] if halves else people:
-                    found[id].failures.append(failure)
-                for half in halves:
-                    self._read(half, before, found)
-                    before = [_Piece(piece.message, piece.text[-CONTEXT_CHARACTERS:]) for piece in half]
-                return
-        for draft in drafts:
+        try:
+            use = partial(self._draft, pieces)
+            drafts = self.model.ask_for_list("compress", data, "units", Given, use, may_split=bool(_halves(pieces)))
+        except StepError as error:
+            halves = _halves(pieces) if isinstance(error, TooLong) else []
+            failure = Failed(task="compress", reason=str(error), recovery="split" if halves else None)
+            for id in people[:1] if halves else people:
+                found[id].failures.append(failure)
+            for half in halves:
+                self._read(half, before, found)
+                before = [_Piece(piece.message, piece.text[-CONTEXT_CHARACTERS:]) for piece in half]
+            return
+        for draft in drafts.usable:
             found[draft.fact.sources[0].message].drafts.append(draft)
-        for id in people if here.failures else ():  # an item that is lost could be from any of them
-            found[id].failures.extend(here.failures if id == people[-1] or not found[id].drafts else ())
+        for id in people if drafts.failures else ():  # an item that is lost could be from any of them
+            found[id].failures.extend(drafts.failures if id == people[-1] or not found[id].drafts else ())
 
     def _draft(self, pieces: Sequence[_Piece], given: Given) -> Draft:
         if not 1 <= given.message <= len(pieces):
@@ -136,7 +136,7 @@ class LlmCompressor:
 
     def _or_local(self, extraction: Extraction, by_rule: Extraction) -> Extraction:
         lost = [failure for failure in extraction.failures if not failure.recovery]
-        if not (self.model.falls_back and lost and not extraction.drafts):
+        if not (self.falls_back and lost and not extraction.drafts):
             return extraction
         return replace(by_rule, failures=[failure.model_copy(update={"recovery": "local"}) for failure in lost])
 

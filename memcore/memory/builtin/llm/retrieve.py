@@ -3,19 +3,16 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import partial
 
 from pydantic import BaseModel, ConfigDict
 
-from memcore.inference.llm import scope
 from memcore.inference.llm.tasks import Model
 from memcore.memory.builtin.llm import periods
 from memcore.memory.builtin.local.planner import DEPTHS
 from memcore.memory.builtin.pipeline import context
-from memcore.memory.builtin.pipeline.protocols import Answerer, AnswerRequest, Planner, Reply
+from memcore.memory.builtin.pipeline.protocols import AnswerRequest, Reply
 from memcore.model.answers import Intent, Plan, Search
 from memcore.model.errors import StepError
-from memcore.model.events import Failed
 from memcore.model.units import Unit
 
 MOST_PEOPLE = 40
@@ -49,7 +46,6 @@ class GivenAnswer(BaseModel):
 @dataclass(frozen=True)
 class LlmPlanner:
     model: Model
-    local: Planner
 
     def plan(self, question: str, people: Collection[str], today: date | None) -> Plan:
         def use(given: GivenPlan) -> Plan:
@@ -71,40 +67,23 @@ class LlmPlanner:
             )
 
         data = {"question": question, "today": today, "people": list(people)[:MOST_PEOPLE]}
-        attempt = partial(self.model.ask, "plan", data, GivenPlan, use)
-        return self.model.or_else("plan", attempt, lambda: self.local.plan(question, people, today))
+        return self.model.ask("plan", data, GivenPlan, use)
 
     def follow_up(self, plan: Plan, found: Sequence[Unit]) -> Search | None:
-        """If this fails, the question is still answered from the first round."""
-
         def use(given: GivenGap) -> Search | None:
             reason = f"The model found this missing: {given.missing}"
             return Search(query=given.missing, keywords=tuple(given.keywords), reason=reason) if given.missing else None
 
         data = {"question": plan.search.query, "found": [context.line(unit) for unit in found[:UNITS_CHECKED]]}
-        attempt = partial(self.model.ask, "reflect", data, GivenGap, use)
-        try:
-            return self.model.or_else("reflect", attempt, lambda: self.local.follow_up(plan, found)) if found else None
-        except StepError as error:
-            scope.current().failures.append(Failed(task="reflect", reason=str(error)))
-            return None
+        return self.model.ask("reflect", data, GivenGap, use) if found else None
 
 
 @dataclass(frozen=True)
 class LlmAnswerer:
     model: Model
-    local: Answerer
 
     def answer(self, asked: Sequence[AnswerRequest]) -> list[Reply]:
-        return [
-            self.model.or_else("answer", partial(self._ask, each), partial(self._locally, each))
-            if each.context
-            else Reply(None, "Nothing was retrieved.")
-            for each in asked
-        ]
-
-    def _locally(self, asked: AnswerRequest) -> Reply:
-        return self.local.answer([asked])[0]
+        return [self._ask(each) if each.context else Reply(None, "Nothing was retrieved.") for each in asked]
 
     def _ask(self, asked: AnswerRequest) -> Reply:
         lines = dict(enumerate(context.lines((found.unit for found in asked.context), asked.plan.dated), 1))

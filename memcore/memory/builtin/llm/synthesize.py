@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from memcore.inference.llm.tasks import Model
-from memcore.memory.builtin.pipeline.protocols import Decision, Draft, Scored, Synthesizer
+from memcore.memory.builtin.pipeline.protocols import Decision, Draft, Scored
 from memcore.model.errors import StepError
 from memcore.model.units import Fact
 
@@ -24,7 +24,6 @@ class Given(BaseModel):
 @dataclass(frozen=True)
 class LlmSynthesizer:
     model: Model
-    local: Synthesizer
 
     def decide(self, draft: Draft, neighbours: Sequence[Scored], step: int) -> Decision | None:
         attribute = draft.fact.attribute
@@ -49,11 +48,7 @@ class LlmSynthesizer:
             "stored": [{"id": number} | _data(unit.version.fact) for number, unit in enumerate(close, 1)],
             "new": _data(draft.fact) | {"said_as_a_correction": draft.corrects},
         }
-        return self.model.or_else(
-            "synthesize",
-            lambda: self.model.ask("synthesize", data, Given, use),
-            lambda: self.local.decide(draft, neighbours, step),
-        )
+        return self.model.ask("synthesize", data, Given, use)
 
 
 def _data(fact: Fact) -> dict[str, object]:

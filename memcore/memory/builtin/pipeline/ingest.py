@@ -70,14 +70,15 @@ class Ingestion:
             self._supersede(fact, score, decision, neighbours)
 
     def _decide(self, draft: Draft, near: list[Scored]) -> Decision | None:
-        with scope.at(self._step.number) as here:
-            try:
-                decision = self._step.engine.synthesizer.decide(draft, near, self._step.number)
-            except StepError as error:
-                here.failures.append(Failed(task="synthesize", reason=str(error)))
-                decision = Decision("add", near[0].unit, "It could not be compared, so it is added as it is.")
-        self._step.record(*here.failures)
-        return decision
+        step = self._step
+        try:
+            with scope.at(step.number):
+                return step.engine.attempt(
+                    "synthesize", lambda engine: engine.synthesizer.decide(draft, near, step.number), step.record
+                )
+        except StepError as error:
+            step.record(Failed(task="synthesize", reason=str(error)))
+            return Decision("add", near[0].unit, "It could not be compared, so it is added as it is.")
 
     def _merge(
         self, fact: Fact, score: GateScore | None, decision: Decision, neighbours: tuple[Neighbour, ...]

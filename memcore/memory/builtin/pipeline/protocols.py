@@ -3,16 +3,20 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal, Protocol
+from typing import Literal, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memcore.model.answers import Plan, Search
 from memcore.model.conversation import Message
+from memcore.model.errors import StepError
 from memcore.model.events import Dropped, Failed
 from memcore.model.units import Fact, Unit
 
+Result = TypeVar("Result")
+Report = Callable[[Failed], None]
+"""Is told of each failure that the work goes on after."""
 Vectors = NDArray[np.float32]
 Terms = Callable[[str], list[str]]
 """Turns text into the words that the sparse index matches."""
@@ -143,3 +147,15 @@ class Engine:
     """If there is one, it takes the extractor's place."""
     concurrency: int = 0
     """How many windows or questions to work on at once, each by itself. With 0, questions go in batches."""
+    fallback: "Engine | None" = None
+    """The engine that does a task at which this one fails."""
+
+    def attempt(self, task: str, work: Callable[["Engine"], Result], report: Report) -> Result:
+        """Does `work` with this engine or, if that raises StepError, with the fallback. Without one, it raises."""
+        try:
+            return work(self)
+        except StepError as error:
+            if not self.fallback:
+                raise
+            report(Failed(task=task, reason=str(error), recovery="local"))
+            return work(self.fallback)

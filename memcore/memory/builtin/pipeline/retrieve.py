@@ -7,9 +7,11 @@ from itertools import chain, zip_longest
 
 from memcore.memory.builtin.pipeline import context, ranking
 from memcore.memory.builtin.pipeline.memory import Memory
-from memcore.memory.builtin.pipeline.protocols import AnswerRequest, Engine, Found, Reply, Vectors
+from memcore.memory.builtin.pipeline.protocols import AnswerRequest, Engine, Found, Reply, Report, Vectors
 from memcore.memory.builtin.pipeline.ranking import Entry
 from memcore.model.answers import Answer, Candidate, Fate, Hit, Plan, Search
+from memcore.model.errors import StepError
+from memcore.model.events import Failed
 
 ABSTENTION = "Not in memory"
 READ_CLOSELY = 20
@@ -21,18 +23,30 @@ FOLLOW_UP_SEATS = 3
 """How many of a follow-up's finds go to the front, since the question itself would rank them low."""
 
 
-def answer(questions: Sequence[str], memory: Memory, engine: Engine, budget: int, today: date | None) -> list[Answer]:
+def answer(
+    questions: Sequence[str], memory: Memory, engine: Engine, budget: int, today: date | None, report: Report
+) -> list[Answer]:
     """Several at once, since the models are much faster so."""
-    plans = [memory.identities.widen(engine.planner.plan(text, memory.symbols.people, today)) for text in questions]
+
+    def plan_for(text: str) -> Plan:
+        plan = engine.attempt("plan", lambda each: each.planner.plan(text, memory.symbols.people, today), report)
+        return memory.identities.widen(plan)
+
+    plans = list(map(plan_for, questions))
     vectors = engine.embedder.embed([plan.search.query for plan in plans])
-    retrievals = [_Retrieval(plan, vector, memory, engine, budget) for plan, vector in zip(plans, vectors, strict=True)]
+    retrievals = [
+        _Retrieval(plan, vector, memory, engine, budget, report) for plan, vector in zip(plans, vectors, strict=True)
+    ]
     asked = [AnswerRequest(text, each.plan, each.context()) for text, each in zip(questions, retrievals, strict=True)]
-    return list(map(_Retrieval.record, retrievals, asked, engine.answerer.answer(asked)))
+    replies = engine.attempt("answer", lambda each: each.answerer.answer(asked), report)
+    return list(map(_Retrieval.record, retrievals, asked, replies))
 
 
-def search(questions: Sequence[str], memory: Memory, engine: Engine, budget: int, today: date | None) -> list[Answer]:
+def search(
+    questions: Sequence[str], memory: Memory, engine: Engine, budget: int, today: date | None, report: Report
+) -> list[Answer]:
     """For a caller that reads the context itself."""
-    found = answer(questions, memory, replace(engine, answerer=_NoAnswerer()), budget, today)
+    found = answer(questions, memory, replace(engine, answerer=_NoAnswerer()), budget, today, report)
     return [each.model_copy(update={"text": "", "abstained": False}) for each in found]
 
 
@@ -46,11 +60,13 @@ class _NoAnswerer:
 class _Retrieval:
     """One question's rounds. `_entries` has the reranked first, and then those that fusion cut."""
 
-    def __init__(self, plan: Plan, vector: Vectors, memory: Memory, engine: Engine, budget: int) -> None:
+    def __init__(
+        self, plan: Plan, vector: Vectors, memory: Memory, engine: Engine, budget: int, report: Report
+    ) -> None:
         self.plan, self._memory, self._engine, self._budget = plan, memory, engine, budget
         self._follow_ups: list[Search] = []
         self._entries = self._round(plan.search, vector, plan.depth, nearby=plan.nearby)
-        if search := engine.planner.follow_up(plan, [found.unit for found in self.context()]):
+        if search := self._follow_up(report):
             self._follow_ups.append(search)
             self._seat(self._round(search, engine.embedder.embed([search.query])[0], 2 * FOLLOW_UP_SEATS))
 
@@ -78,6 +94,15 @@ class _Retrieval:
             follow_ups=tuple(self._follow_ups),
             candidates=tuple(_candidate(entry, entry.unit.id in in_context) for entry in self._entries),
         )
+
+    def _follow_up(self, report: Report) -> Search | None:
+        """If this fails, the question is still answered from the first round."""
+        units = [found.unit for found in self.context()]
+        try:
+            return self._engine.attempt("reflect", lambda engine: engine.planner.follow_up(self.plan, units), report)
+        except StepError as error:
+            report(Failed(task="reflect", reason=str(error)))
+            return None
 
     def _round(self, search: Search, vector: Vectors, depth: int, nearby: bool = False) -> list[Entry]:
         fused = self._fuse(search, vector, depth)

@@ -103,14 +103,26 @@ class Runner:
         questions = together[together.index(question) - before :][:BATCH]
         batch = [StepDraft(*numbered) for numbered in enumerate(questions, number - before)]
         today = self._day_of(question)
-        asking = partial(
-            retrieve.answer, memory=self._memory, engine=self._engine, budget=self._settings.budget, today=today
-        )
         if limit := self._engine.concurrency:
-            return scope.concurrently(partial(_answer_alone, asking), batch[before:], limit)
-        for step, answer in zip(batch, asking([each.text for each in questions]), strict=True):
-            step.record_answer(answer)
+            return scope.concurrently(partial(self._answer_alone, today=today), batch[before:], limit)
+        self._answer(batch, today)
         return map(StepDraft.finish, batch[before:])
+
+    def _answer_alone(self, step: StepDraft, today: date | None) -> Step:
+        try:
+            with scope.at(step.number):
+                self._answer([step], today)
+        except StepError as error:
+            step.record(Failed(task="answer", reason=str(error)))
+            step.answer = Answer.failure(step.item.text, str(error))
+        return step.finish()
+
+    def _answer(self, batch: Sequence[StepDraft], today: date | None) -> None:
+        """Failures go to the first step: only a large model has any, and it is given one question at a time."""
+        texts = [step.item.text for step in batch]
+        answers = retrieve.answer(texts, self._memory, self._engine, self._settings.budget, today, batch[0].record)
+        for step, answer in zip(batch, answers, strict=True):
+            step.record_answer(answer)
 
 
 def extract(
@@ -130,16 +142,3 @@ def extract(
 def _timed(extraction: Extraction, message: Message) -> Extraction:
     drafts = [replace(each, fact=each.fact.model_copy(update={"said_at": message.at})) for each in extraction.drafts]
     return replace(extraction, drafts=drafts)
-
-
-def _answer_alone(asking: Callable[[list[str]], list[Answer]], step: StepDraft) -> Step:
-    with scope.at(step.number) as here:
-        try:
-            [answer] = asking([step.item.text])
-        except StepError as error:
-            step.record(*here.failures, Failed(task="answer", reason=str(error)))
-            step.answer = Answer.failure(step.item.text, str(error))
-        else:
-            step.record(*here.failures)
-            step.record_answer(answer)
-    return step.finish()

@@ -20,6 +20,9 @@ def facts(*turns):
     [
         ("I sold my kayak yesterday.", ["Ines sold their kayak on 14 March 2024."]),
         ("Oh, by the way, I teach Latin!", ["Ines teaches Latin."]),
+        ("Remind me that Ilse is vegan.", ["Ilse is vegan."]),
+        ("My uncle worked in a coal mine.", ["Ines's uncle worked in a coal mine."]),
+        ("The blue bike is mine.", ["The blue bike is Ines's."]),
         ("I don't eat pork.", ["Ines does not eat pork."]),
         ("I live in Faro, and I work at Tilecraft.", ["Ines lives in Faro.", "Ines works at Tilecraft."]),
         ("Just got back from Oslo.", ["Ines just got back from Oslo."]),

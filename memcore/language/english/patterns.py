@@ -26,7 +26,7 @@ LEAD_IN = _any_case(r"""
       | (?: I['’]m\ )? not\ sure\ if\ I\ (?: mentioned | said | told\ you ) (?: \ it | \ this )? ,?\ but \s+
       | (?: thanks | thank\ you ) \ for \ [^,]{1,40}? (?: ,\s* | [.!]*$ )
       | (?: thanks | congrats ) \s+
-      | (?: please\ )? (?: (?: help\ me\ )? remember | remind\ me | (?: make\ a\ )? note | (?: keep | bear )\ in\ mind
+      | (?: please\ )? (?: remember | remind\ me | (?: make\ a\ )? note | (?: keep | bear )\ in\ mind
                          | do(?:n['’]t|\ not)\ forget ) \ that \s+
       | I\ meant (?:\ to\ say)? (?:\ that)? [,:]? \s+ (?= (?:I|we|my)\b )
     )
@@ -115,12 +115,12 @@ PLAIN_PLACE = _any_case(r"""
 """What comes before an "it" that is surely a thing. In "I did it" or "give it a go", it is not."""
 HE_OR_SHE = re.compile(r"\b(?:s?he|him|his|her)\b")
 BEFORE_A_NOUN = _any_case(r"\b (?: an? | the | my | our ) \s+ (?: (?! (?: as | of | is | was ) \b ) \w+ \s+ )? $")
-"""In "the tin mine", "mine" is no pronoun."""
+"""In "a coal mine", "mine" is a noun and not a pronoun."""
 BEFORE_A_PERSON = _any_case(r"""
     \b (?: (?: hear\w* | news | call | letter | message | e-?mail | text | gift | visit )\ (?:back\ )? from
          | (?: speak\w* | spoke\w* | talk\w* | chat\w* | wrote | written | introduced | married | engaged )\ to ) \ $
 """)
-"""After any other "from" or "to", a name is more likely a place's."""
+"""As in "a letter from Pedro". After any other "from" or "to", a name is more likely a place's."""
 OPENS_WITH_HE = _any_case(r"(?: he | she | his | her ) \b")
 _RELATION = "|".join(sorted(RELATIONS))
 _KIN = "|".join(sorted(RELATIONS - MANY_OF))

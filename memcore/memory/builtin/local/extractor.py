@@ -223,7 +223,7 @@ def _attributed(fact: Fact, speaker: str, always: bool = False) -> str:
 
 
 def _as_a_remark(draft: Draft) -> Draft:
-    """After "My favourite drink is tea", "It's a small pleasure" does not name another drink."""
+    """After "My favourite film is Stalker", "It's a slow burn" does not name another film."""
     return replace(draft, fact=draft.fact.model_copy(update={"attribute": None}))
 
 

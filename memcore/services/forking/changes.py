@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from memcore.formats.builder import MAX_MESSAGE_CHARACTERS
 from memcore.language import secrets
 from memcore.memory.external.assembly import Assembler
-from memcore.model import history
 from memcore.model.conversation import Message
 from memcore.model.edits import ON_A_MESSAGE, WITH_TEXT, Consolidate, Decide, Edit, Insert, Override, Reword, Tend
 from memcore.model.errors import InputError
 from memcore.model.events import Combined
+from memcore.model.history import Operation
 from memcore.model.run import Step
 from memcore.model.snapshot import Snapshot
 from memcore.model.text import shorten, well_formed
@@ -67,7 +67,7 @@ def _insertion(edit: Edit, text: str, message: Message, trace: Trace, run: Snaps
     summary = f"{'Kept' if edit.action == 'keep' else 'Added'} {_quote(fact.text)}"
     insert = Insert(message=message.id, fact=fact, was_dropped=edit.action == "keep")
     if trace.run.as_of(step).origin and trace.events(step, step).get(step):
-        added = history.ResolvedEdit(action="add", text=fact.text, sources=(message.id,))
+        added = Operation(action="add", text=fact.text, sources=(message.id,))
         return replace(_amended(trace, step, summary, added), override=insert)  # for a fork of it that begins sooner
     return ResolvedEdit(step, summary, override=insert)
 
@@ -75,7 +75,7 @@ def _insertion(edit: Edit, text: str, message: Message, trace: Trace, run: Snaps
 def _of_unit(edit: Edit, text: str, trace: Trace, run: Snapshot) -> ResolvedEdit:
     unit = _unit(edit.target, trace, run)
     if edit.action != "pin" and isinstance(trace.decisions([unit.id]).get(unit.id), Combined):
-        raise InputError("Consolidation made that unit. ResolvedEdit one of its parts, or pin one to keep it apart.")
+        raise InputError("Consolidation made that unit. Change one of its parts, or pin one to keep it apart.")
     step, is_removed = unit.version.step, edit.action == "remove_unit"
     if edit.action == "pin":
         step = unit.ending.step if unit.status == "pruned" and unit.ending else step
@@ -85,7 +85,7 @@ def _of_unit(edit: Edit, text: str, trace: Trace, run: Snapshot) -> ResolvedEdit
         return _overruled(edit, unit, trace, run)
     summary = f"Removed {_quote(unit.text)}" if is_removed else f"Corrected {_quote(unit.text)} to {_quote(text)}"
     if trace.run.as_of(step).origin:
-        action = history.ResolvedEdit(action="delete" if is_removed else "correct", previous=unit.text, text=text)
+        action = Operation(action="delete" if is_removed else "correct", previous=unit.text, text=text)
         return _amended(trace, step, summary, action)
     fact = None if is_removed else facts.written_in(run, text, unit.sources)
     of_merge = len(unit.version.parents) > 1
@@ -127,7 +127,7 @@ def met_by(incoming: Unit, run: Snapshot) -> Unit | None:
     return run.units[successor.version.parents[0]] if ending.status == "merged" else successor
 
 
-def _amended(trace: Trace, step: int, summary: str, change: history.ResolvedEdit) -> ResolvedEdit:
+def _amended(trace: Trace, step: int, summary: str, change: Operation) -> ResolvedEdit:
     then = trace.snapshot(step)
     return ResolvedEdit(step + 1, summary, amendment=Assembler(then).amend(then.messages[step], change))
 

@@ -77,12 +77,12 @@ class Bench:
         yield Pair("checks", cost_of(MEMLENS, "check", file).seconds, cost_of(*PLAIN, "check", file).seconds, 1.5)
 
     def build(self) -> Iterator[Pair]:
-        """Against embedding the same messages, with the models loaded."""
+        """Against embedding what people said, which is all that the pipeline reads, with the models loaded."""
         story = read(self.dialogues or self.fixtures.history(30_000))[0]
         story = story.model_copy(update={"conversation": story.conversation.model_copy(update={"questions": ()})})
         warm_up(Settings())
         ours = _timed(partial(Workspace(self.scratch / "build.duckdb").replay, story))
-        texts = [message.text for message in story.conversation.messages]
+        texts = [message.text for message in story.conversation.messages if message.role == "user"]
         yield Pair("build", ours, _timed(partial(Embedder(Settings().embedder).embed, texts)), 8)
 
     def length(self) -> Iterator[Pair]:
@@ -96,17 +96,20 @@ class Bench:
         yield Pair("length", long.seconds, short.seconds, 12, long.peak_mb)
 
     def step(self) -> Iterator[Pair]:
-        """From a key press to the paint, near the end of a million tokens, against an empty rerun."""
-        run = self.fixtures.crowded()
+        """From a key press to the paint, near the end of a million tokens, against the demo. Both are prefetched."""
+        run, small = self.fixtures.crowded(), Workspace(self.scratch / "step.duckdb")
+        short = demo.CLEAN.install(database_of(small))
         with chromium() as browser, browser.new_page(viewport=SCREEN) as page:
             with dashboard(self.fixtures.long_runs.path) as server:
                 ours = paint.measure(page, f"{server.url}/?run={run.id}&step={run.steps - 2 * paint.PRESSES}", PLAYER)
-            yield Pair("step", ours["median_ms"] / 1000, paint.empty_rerun(page)["median_ms"] / 1000, 2)
+            with dashboard(small.path) as server:
+                usual = paint.measure(page, f"{server.url}/?run={short}&step=1", PLAYER)
+        yield from (Pair(f"step, {name}", ours[name] / 1000, usual[name] / 1000, 2) for name in ours)
 
     def pages(self) -> Iterator[Pair]:
         """A million tokens among 200 runs, against the demo."""
         small = Workspace(self.scratch / "demo.duckdb")
-        demo.install(database_of(small))
+        demo.install(small)
         runs = self.fixtures.crowded().id, demo.FAULTY.install(database_of(small))
         with (
             chromium() as browser,

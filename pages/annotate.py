@@ -6,15 +6,15 @@ from memcore.fronts.dashboard import session
 from memcore.fronts.dashboard.annotate import agreement_view, queue_views, tuning_view
 from memcore.fronts.dashboard.components import desk, show
 from memcore.model.links import link
-from memcore.store import queues
+from memcore.services.review.reviews import Review
 
 VIEWS = {"label": "Label", "queues": "Queues", "agreement": "Agreement", "settle": "Settle", "tune": "Tune"}
 
-with session.database().lease():
+with session.catalogue().lease():
     bar = st.container(horizontal=True, vertical_alignment="center", gap="small")
     with bar, st.container(width=320):
         trace = session.pick_run()
-    known = queues.of_run(trace.database, trace.run.id)
+    known = Review(trace).queues()
 
 reviewer = session.reviewer()
 views = [

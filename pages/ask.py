@@ -12,14 +12,13 @@ from memcore.fronts.dashboard.session import bound
 from memcore.fronts.html import findings as finding_views
 from memcore.fronts.html.answers import funnel, why_not
 from memcore.fronts.html.masking import masked
-from memcore.store import audits
 
-with session.database().lease():
+with session.catalogue().lease():
     trace, step = session.pick_run_and_step()
     run, recorded = trace.run, trace.questions()
     units, briefs = trace.units_by_id(), trace.briefs()
     answer = next(iter(trace.answers(step, step).values()), None)
-    findings = audits.findings(trace.database, run.id)
+    findings = trace.findings()
     faults = finding_views.show_all(trace, [f for f in findings if f.question and f.step == step], units)
 
 

@@ -4,17 +4,16 @@ import streamlit as st
 
 from memcore.fronts.dashboard import session
 from memcore.fronts.dashboard.components import show
-from memcore.store import calls
 
-with session.database().lease():
+with session.catalogue().lease():
     bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
     with bar, st.container(width=340):
         trace = session.pick_run(begun=False)
-    made = calls.of_run(trace.database, trace.run.id)
+    made = trace.calls()
     with bar:
         which = session.segments("only", {"all": "All", "failed": "Failed"}, resets=["page", "call"]) if made else "all"
     among = [call for call in made if which == "all" or call.failure]
-    chosen = calls.whole(trace.database, trace.run.id, st.query_params.get("call") or (among[0].id if among else ""))
+    chosen = trace.call(st.query_params.get("call") or (among[0].id if among else ""))
 
 if not made:
     st.info("This run has called no large model. Choose the llm engine on Runs, or have one judge this run on Errors.")

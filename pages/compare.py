@@ -5,7 +5,6 @@ import streamlit as st
 from memcore.analysis.compare.comparison import compare
 from memcore.fronts.dashboard import session, work
 from memcore.fronts.dashboard.compare import compare_views
-from memcore.store.reading import Trace
 
 VIEWS = {"summary": "Summary", "units": "Units", "sweep": "Sweep"}
 
@@ -26,5 +25,5 @@ elif work.is_busy_with(trace.run, base):
 elif unfinished := [run for run in (trace.run, base) if not run.finished]:
     work.offer_audit(unfinished[0])
 else:
-    comparison = compare(Trace(trace.database, base), trace, st.query_params.get("judge"), may_audit=False)
+    comparison = compare(session.catalogue().open(base), trace, st.query_params.get("judge"), may_audit=False)
     (compare_views.units if view == "units" else compare_views.summary)(comparison)

@@ -8,17 +8,16 @@ from memcore.fronts.dashboard.components import show
 from memcore.fronts.dashboard.errors import error_views
 from memcore.fronts.html.errors import scorecards
 from memcore.model.findings import Source
-from memcore.store import audits
 
 SOURCES = {"check": "Checks without gold", "gold": "Against gold"}
 VIEWS = {"findings": "Findings", "flow": "Flow and rates", "types": "By type", "judges": "Judges", "trust": "Trust"}
 
-with session.database().lease():
+with session.catalogue().lease():
     bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
     with bar, st.container(width=380):
         trace = session.pick_run()
-    judgements = audits.tallies(trace.database, trace.run.id)
-    findings = audits.findings(trace.database, trace.run.id)
+    judgements = trace.judgement_counts()
+    findings = trace.findings()
 
 if not trace.run.has_a_current_audit:
     work.offer_audit(trace.run)

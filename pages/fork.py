@@ -8,7 +8,7 @@ from memcore.fronts.dashboard.fork import fork_form
 from memcore.fronts.html import forking
 from memcore.services.workspace import start_fork
 
-with session.database().lease():
+with session.catalogue().lease():
     run_column, step_column = st.columns([2, 5], gap="medium", vertical_alignment="center")
     with run_column:
         trace = session.pick_run()

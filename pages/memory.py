@@ -7,7 +7,6 @@ from memcore.fronts.dashboard.components import chart
 from memcore.fronts.dashboard.memory.growth import growth_figure
 from memcore.fronts.dashboard.memory.memory_views import MemoryView
 from memcore.fronts.html.findings import by_version
-from memcore.store import audits
 
 MODES = {"list": "List", "map": "Map", "upkeep": "Upkeep"}
 HINTS = {
@@ -16,12 +15,12 @@ HINTS = {
     "upkeep": "Consolidation merges what is alike, and prunes what has faded from lack of use.",
 }
 
-with session.database().lease():
+with session.catalogue().lease():
     trace, step = session.pick_run_and_step()
-    units, findings = trace.units_by_id(step), audits.findings(trace.database, trace.run.id)
+    units, findings = trace.units_by_id(step), trace.findings()
     memory = MemoryView(trace, step, units, by_version(findings, units, step))
 
-with trace.database.lease(), st.container(horizontal=True, vertical_alignment="center"):
+with trace.lease(), st.container(horizontal=True, vertical_alignment="center"):
     mode = session.segments("as", MODES)
     if mode != "upkeep":
         memory.links(found := memory.filters())

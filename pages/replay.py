@@ -6,7 +6,7 @@ from memcore.fronts.dashboard import session, space_views, work
 from memcore.fronts.dashboard.components import player, show
 from memcore.fronts.dashboard.replay.playback import first_interesting_step
 
-with session.database().lease():
+with session.catalogue().lease():
     bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
     with bar, st.container(width=380):
         trace = session.pick_run()

@@ -6,12 +6,9 @@ from memcore.fronts.dashboard import session, space_views, work
 from memcore.fronts.dashboard.runs import adding, generator_form, run_forms, run_list
 from memcore.lab import demo
 from memcore.model.run import family
-from memcore.store import catalogue
 
 work.follow()
-with session.database().lease():
-    runs = session.workspace().runs()
-    tallies = catalogue.tally_runs(session.database())
+runs, tallies = session.catalogue().runs_and_tallies()
 
 for run in runs:
     if run.id == st.query_params.get("share"):
@@ -29,7 +26,7 @@ else:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text("There are no runs yet. Add a conversation below, or")
         if st.button("Load the demo"):
-            demo.install(session.database())
+            demo.install(session.workspace())
             st.rerun()
 
 with st.container(horizontal=True, vertical_alignment="center"):

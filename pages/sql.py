@@ -8,24 +8,24 @@ from memcore.fronts.dashboard.components import chart, show, show_error
 from memcore.fronts.dashboard.sql import results
 from memcore.model.errors import InputError
 from memcore.model.text import plural
-from memcore.store import sandbox
-from memcore.store.examples import EXAMPLES
+from memcore.services.sql import Console
 
 
 def open_example() -> None:
-    session.set_parameters(q=EXAMPLES.get(st.session_state["example"]))
+    session.set_parameters(q=Console.examples.get(st.session_state["example"]))
 
 
-sql = st.query_params.get("q") or next(iter(EXAMPLES.values()))
+console = Console(session.workspace())
+sql = st.query_params.get("q") or next(iter(Console.examples.values()))
 main, aside = st.columns([4, 1], gap="medium")
 with aside, st.container(height=740):
-    show("schema", schema=sandbox.schema(session.database()))
+    show("schema", schema=console.schema())
 
 with main:
     st.session_state["example"] = None
     st.selectbox(
         "Examples",
-        EXAMPLES,
+        Console.examples,
         None,
         placeholder="Start from an example",
         label_visibility="collapsed",
@@ -36,7 +36,7 @@ with main:
     bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
     bar.button("Run", type="primary", icon=":material/play_arrow:")  # leaving the text area is what sends it
     try:
-        table = sandbox.query(session.database(), sql)
+        table = console.query(sql)
     except InputError as error:
         show_error(error)
         st.stop()

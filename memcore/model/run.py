@@ -198,6 +198,44 @@ class Run(Record):
         return self.origin.system if self.origin else "MemLens"
 
     @property
+    def is_imported(self) -> bool:
+        return self.origin is not None
+
+    @property
+    def last_imported_step(self) -> int:
+        """The last step that another system made, or 0. A fork of an imported run goes on with MemLens's own."""
+        return max((phase.last for phase in self.phases if phase.origin), default=0)
+
+    @property
+    def has_settings(self) -> bool:
+        """Whether `settings` had any effect. An imported run holds the defaults, which mean nothing."""
+        return not self.is_imported
+
+    @property
+    def has_dialogue(self) -> bool:
+        return not self.origin or self.origin.has_dialogue
+
+    @property
+    def matches_sources(self) -> bool:
+        """Whether its units were matched to the dialogue afterwards, and not extracted from it by MemLens."""
+        return self.is_imported and self.has_dialogue
+
+    @property
+    def can_retry(self) -> bool:
+        """Whether steps that failed can be made again."""
+        return not self.is_imported
+
+    @property
+    def can_override_decisions(self) -> bool:
+        """Whether a fork can force or undo a merge or an update."""
+        return not self.is_imported
+
+    @property
+    def can_consolidate(self) -> bool:
+        """Whether its units have an importance, by which they can be pruned or pinned."""
+        return not self.is_imported
+
+    @property
     def finished(self) -> bool:
         return self.steps == self.total_steps
 

@@ -10,7 +10,9 @@ from typing import Any
 from memcore.model.errors import MemLensError, ModelError
 from memcore.model.run import Run
 from memcore.model.text import plural
-from memcore.services.workspace import Workspace, database_of
+from memcore.services.finishing import finish, reporting_to
+from memcore.services.judges import Judges
+from memcore.services.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
@@ -79,18 +81,20 @@ class Jobs:
 
         try:
             workspace, id = job.workspace, job.run.id
-            run = (workspace.retry if job.retry else workspace.resume)(id, progress=replaying)
-            if job.audit and not run.has_a_current_audit:
-                report("looking for errors", 0)
-                workspace.audit(id, progress=partial(report, "looking for errors"))
+            finish(
+                workspace,
+                id,
+                reporting_to(replaying),
+                reporting_to(partial(report, "looking for errors")),
+                audit="if missing or old" if job.audit else "never",
+                retry=job.retry,
+            )
             if job.tuned_judge:
                 report("judging", 0)
                 workspace.audit(id, judge=job.tuned_judge, progress=partial(report, "judging"))
             if job.tune:
-                from memcore.services import judges
-
                 report("tuning a judge", 0)
-                judges.tune(database_of(workspace), partial(report, "tuning a judge"))
+                Judges(workspace).tune(partial(report, "tuning a judge"))
             if job.judge:
                 report("judging", 0)
                 done = workspace.judge(id, job.judge, only_unsure=job.only_unsure, progress=partial(report, "judging"))

@@ -1,77 +1,52 @@
-"""The judges that a database can be audited with, and tuning a new one on its settled labels."""
+"""The judges that a workspace can be audited with, and tuning a new one on its settled labels.
 
-from collections.abc import Callable, Iterator
+What needs the models is imported late, so that listing the judges is quick.
+"""
 
-from memcore.analysis.audit import tuning, weights
-from memcore.analysis.audit.examples import FALSE, History, LabelledMemory
-from memcore.analysis.audit.weights import Weights
-from memcore.analysis.review import cases
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 from memcore.model.errors import InputError
 from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.judges import TunedJudge
-from memcore.model.labels import Label
-from memcore.model.record import digest
-from memcore.model.snapshot import Snapshot
-from memcore.model.units import Unit
-from memcore.store import catalogue, judges
-from memcore.store.database import Database
-from memcore.store.reading import Trace
+from memcore.services.workspace import Workspace, database_of
+from memcore.store import judges
 
-LABEL_OF_FAULT = {fault: fault for fault in (*FALSE, "junk", "stale")} | {"wrong_number": "contradicted"}
-"""The other faults are found by rules, or between two memories."""
-OPENING = 3
-"""Runs whose first messages are the same are of one conversation, whichever system or fork they are."""
+if TYPE_CHECKING:
+    from memcore.analysis.audit.weights import Weights
 
 
-def weights_of(database: Database, name: str) -> Weights:
-    if name == LOCAL_JUDGE:
-        return weights.shipped()
-    with database.lease():
-        if not (judge := judges.find(database, name)).adopted:
-            raise InputError(f'"{name}" has not been adopted. "memlens tune --adopt {name}" does that.')
-        return Weights(name, judge.version, *judges.weights(database, name))
+class Judges:
+    def __init__(self, workspace: Workspace) -> None:
+        self._database = database_of(workspace)
 
+    def tuned(self) -> list[TunedJudge]:
+        return judges.every(self._database)
 
-def tune(database: Database, progress: Callable[[float], object]) -> TunedJudge:
-    """Always from the local judge: an earlier tuned one may have been trained on what is now kept aside."""
-    new, trial = tuning.tune(weights.shipped(), labelled(database), progress)
-    return judges.add(database, new.version, trial, new.adapters, new.calibration)
+    def adopt(self, name: str) -> TunedJudge:
+        return judges.adopt(self._database, name)
 
+    def weights(self, name: str) -> "Weights":
+        from memcore.analysis.audit.weights import Weights, shipped
 
-def lack(database: Database) -> str | None:
-    return tuning.lack(labelled(database))
+        if name == LOCAL_JUDGE:
+            return shipped()
+        with self._database.lease():
+            if not (judge := judges.find(self._database, name)).adopted:
+                raise InputError(f'"{name}" has not been adopted. "memlens tune --adopt {name}" does that.')
+            return Weights(name, judge.version, *judges.weights(self._database, name))
 
+    def why_not_tune(self) -> str | None:
+        """What the labels lack for tuning, if anything."""
+        from memcore.analysis.audit import tuning
+        from memcore.analysis.review import histories
 
-def labelled(database: Database) -> list[History]:
-    """A history for each run that has settled labels on memories. An item that runs share counts once."""
-    histories, seen, runs = [], set[str](), {run.id: run for run in catalogue.list_runs(database)}
-    for run in runs.values():
-        trace = Trace(database, run)
-        found = cases.by_key(case for case in cases.of_run(trace) if case.item.kind == "unit")
-        settled = {case.item.ref: case.settled for key, case in found.items() if case.settled and key not in seen}
-        seen.update(found)
-        if not settled:
-            continue
-        whole = trace.snapshot()
-        messages = list(whole.messages.values())
-        memories = [memory for id, label in settled.items() for memory in _memory(whole.units[id], label, whole)]
-        root = Trace(database, runs[run.fork.root]).snapshot() if run.fork and run.fork.root in runs else whole
-        if memories and (said := [message.text for message in root.messages.values() if message.role == "user"]):
-            histories.append(History(digest(*said[:OPENING]), messages, memories))
-    return histories
+        return tuning.lack(histories.labelled(self._database))
 
+    def tune(self, progress: Callable[[float], object]) -> TunedJudge:
+        """Always from the local judge: an earlier tuned one may have been trained on what is now kept aside."""
+        from memcore.analysis.audit import tuning, weights
+        from memcore.analysis.review import histories
 
-def _memory(unit: Unit, label: Label, run: Snapshot) -> Iterator[LabelledMemory]:
-    """Nothing, if the label says nothing that the models could learn."""
-    if label.fault:
-        name = LABEL_OF_FAULT.get(label.fault)
-    elif label.verdict == "correct":
-        name = None if unit.ending else "supported"  # one that has ended may rightly look stale
-    else:
-        name = "false" if label.verdict == "hallucination" or label.words else None
-    place = {message.id: number for number, message in enumerate(run.messages.values(), 1)}
-    sources = tuple(place[span.message] for span in unit.sources)
-    after = [number for span in label.evidence if (number := place.get(span.message, 0)) > min(sources, default=0)]
-    if name:
-        known = () if unit.version.fact.inferred else sources
-        yield LabelledMemory(unit.text, name, known, max(after, default=None), label.words)
+        new, trial = tuning.tune(weights.shipped(), histories.labelled(self._database), progress)
+        return judges.add(self._database, new.version, trial, new.adapters, new.calibration)

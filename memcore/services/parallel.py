@@ -17,6 +17,8 @@ from typing import Any
 
 from memcore.model.errors import MemLensError
 from memcore.model.run import Run
+from memcore.services import finishing
+from memcore.services.finishing import reporting_to
 from memcore.services.workspace import Workspace
 
 FEWEST_STEPS = 300
@@ -98,8 +100,8 @@ def _finish(db: Path, run: Run, workers: int, audit: bool) -> None:
         run = so_far
         share_cores()
 
-    workspace = Workspace(db)
-    if not workspace.resume(run.id, progress=count).audited and audit:
-        workspace.audit(run.id, progress=share_cores)
+    finishing.finish(
+        Workspace(db), run.id, reporting_to(count), reporting_to(share_cores), audit="if missing" if audit else "never"
+    )
     with _shared.runs_left.get_lock():
         _shared.runs_left.value -= 1

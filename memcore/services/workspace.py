@@ -32,12 +32,14 @@ from memcore.model.text import plural
 from memcore.model.units import Unit
 from memcore.services.spaces import beliefs
 from memcore.services.spaces.beliefs import Belief
+from memcore.services.traces import TraceView
 from memcore.store import audits, calls, catalogue, labels, writing
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 
 if TYPE_CHECKING:
     from memcore.inference.llm.client import Client
+    from memcore.services.importing.live import Receiver
     from memcore.services.importing.storing import Stored
     from memcore.services.importing.survey import Contents
     from memcore.services.spaces.space import Space
@@ -123,7 +125,7 @@ class Workspace:
         from memcore.services import replaying
 
         trace = open_trace(self, run)
-        if not trace.run.origin and (first := catalogue.first_failure(self._database, run)):
+        if trace.run.can_retry and (first := catalogue.first_failure(self._database, run)):
             replaying.redo(trace, first, self._client_factory(trace.run), progress or (lambda _: None))
         return self.resume(run, progress=progress)
 
@@ -133,13 +135,13 @@ class Workspace:
         `progress` is told roughly what share is done. An exception that it raises stops the audit, storing nothing.
         """
         from memcore.analysis.audit import auditor
-        from memcore.services import judges
+        from memcore.services.judges import Judges
 
         if not open_trace(self, run).run.finished:
             raise InputError(f"Run {run} was cut off. Resume it before the audit.")
         with self._database.lease():
             whole = open_trace(self, run).snapshot()
-        weights = judges.weights_of(self._database, judge)
+        weights = Judges(self).weights(judge)
         audits.save(self._database, run, auditor.audit(whole, progress or (lambda _: None), weights))
         return open_trace(self, run).run
 
@@ -163,7 +165,7 @@ class Workspace:
         if not trace.run.finished or (only_unsure and not trace.run.audited):
             raise InputError(f"Run {run} must be finished{' and audited' * only_unsure} first.")
         if only_unsure:
-            local = [j for j in audits.judgements(self._database, run) if j.judge == LOCAL_JUDGE]
+            local = [j for j in trace.judgements() if j.judge == LOCAL_JUDGE]
             only = llm_judge.unsure(local, (f for f in self.findings(run) if f.judge == LOCAL_JUDGE))
         asked = Model(self._client(run), model, prompts or {})
         result = llm_judge.audit(trace.snapshot(), asked, only, progress or (lambda _: None))
@@ -180,11 +182,11 @@ class Workspace:
     def findings(self, run: str) -> list[Finding]:
         """What the run's audit found, in the order of the steps."""
         with self._database.lease():
-            return audits.findings(self._database, open_trace(self, run).run.id)
+            return open_trace(self, run).findings()
 
     def scores(self, run: str) -> list[Score]:
         with self._database.lease():
-            return scores.compute(audits.tallies(self._database, open_trace(self, run).run.id))
+            return scores.compute(open_trace(self, run).judgement_counts())
 
     def runs(self) -> list[Run]:
         """Oldest first."""
@@ -269,7 +271,7 @@ class Workspace:
 
 
 def database_of(workspace: Workspace) -> Database:
-    """For MemLens's own fronts, which need more of the store than the public API promises to keep."""
+    """For the other services. It is no part of the public API, and the fronts may not import it."""
     return workspace._database
 
 
@@ -286,9 +288,9 @@ def delete_runs(workspace: Workspace, runs: list[str], *, with_labels: bool) -> 
     writing.erase_runs(database_of(workspace), runs)
 
 
-def open_trace(workspace: Workspace, run: str) -> Trace:
+def open_trace(workspace: Workspace, run: str) -> TraceView:
     database = database_of(workspace)
-    return Trace(database, catalogue.find_run(database, run))
+    return TraceView(database, catalogue.find_run(database, run))
 
 
 def open_runs(workspace: Workspace, transcripts: Iterable[Transcript], settings: Settings) -> list[Run]:
@@ -314,6 +316,12 @@ def store_contents(workspace: Workspace, contents: "Contents") -> "Stored":
             'If its lines are memories, say "--as memories".'
         )
     return storing.store(database_of(workspace), contents)
+
+
+def open_receiver(workspace: Workspace) -> "Receiver":
+    from memcore.services.importing.live import Receiver
+
+    return Receiver(database_of(workspace))
 
 
 def gold_file(trace: Trace) -> dict[str, object]:

@@ -1,25 +1,10 @@
 """A run's refined map, and what a map is made from. Versions are in the order of `Trace.units`."""
 
 from collections.abc import Sequence
-from datetime import date
-from typing import NamedTuple
 
-from memcore.model.units import Status
+from memcore.model.dots import Dot
 from memcore.store.reading import Trace
 from memcore.store.rows import insert, select, tuples
-
-
-class Dot(NamedTuple):
-    """All that a map shows of a version. To parse whole ones would take seconds on a long run."""
-
-    id: str
-    text: str
-    step: int
-    said_on: date | None
-    person: str
-    """The last that it names, or empty."""
-    status: Status
-    successor: str | None
 
 
 def dots(trace: Trace, step: int) -> list[Dot]:

@@ -1,4 +1,4 @@
-"""Everything that is asked of one run's trace."""
+"""Reading one run's trace."""
 
 import re
 from collections import defaultdict
@@ -14,7 +14,7 @@ from memcore.model.events import Event, Making
 from memcore.model.importance import EVENT_TYPES
 from memcore.model.run import Run
 from memcore.model.snapshot import Snapshot
-from memcore.model.units import Brief, Ending, Fact, Unit
+from memcore.model.units import Brief, Ending, Unit
 from memcore.store.database import Database
 from memcore.store.lazy import Parsed
 from memcore.store.rows import IN_LIST, Row, as_list, select, tuples
@@ -34,7 +34,7 @@ class Trace:
     def script(self, first: int = 1, last: int = END) -> dict[int, Message | Question]:
         """What each step is about, in order."""
         rows = self._of_conversation("messages", "step BETWEEN ? AND ?", first, last)
-        items: dict[int, Message | Question] = {row["step"]: _message(row) for row in rows}
+        items: dict[int, Message | Question] = {row["step"]: message_from(row) for row in rows}
         rows = self._of_conversation("questions", "step BETWEEN ? AND ?", first, last)
         items |= {row["step"]: _question(row) for row in rows}
         return dict(sorted(items.items()))
@@ -42,33 +42,7 @@ class Trace:
     def messages(self, ids: Collection[str]) -> dict[str, tuple[int, Message]]:
         """Messages by id, each with its step."""
         rows = self._of_conversation("messages", f"id {IN_LIST}", as_list(ids))
-        return {row["id"]: (row["step"], _message(row)) for row in rows}
-
-    def messages_near(self, steps: Collection[int], reach: int) -> dict[int, Message]:
-        """Those within `reach` of any of `steps`, in order."""
-        wanted = {str(near) for step in steps for near in range(step - reach, step + reach + 1)}
-        rows = self._of_conversation("messages", f"step::VARCHAR {IN_LIST}", as_list(wanted))
-        return {row["step"]: _message(row) for row in rows}
-
-    def last_write_before(self, step: int) -> int:
-        """The step at which another system last changed its memory, or 0."""
-        query = "SELECT coalesce(max(step), 0) AS step FROM events WHERE run = ? AND step < ? AND type <> 'answered'"
-        return int(select(self.database, query, self.run.id, step)[0]["step"])
-
-    def facts(self, versions: Collection[str]) -> dict[str, Fact]:
-        query = f"SELECT id, fact FROM versions WHERE run = ? AND id {IN_LIST}"
-        rows = select(self.database, query, self.run.id, as_list(versions))
-        return {row["id"]: Fact.model_validate_json(row["fact"]) for row in rows}
-
-    def made_at(self, steps: Collection[int]) -> dict[int, list[str]]:
-        """The texts of the versions that each of these steps made."""
-        query = f"""
-            SELECT step, list(fact ->> 'text' ORDER BY position) AS texts FROM versions
-            WHERE run = ? AND step::VARCHAR {IN_LIST} GROUP BY step
-        """
-        return {
-            row["step"]: row["texts"] for row in select(self.database, query, self.run.id, as_list(map(str, steps)))
-        }
+        return {row["id"]: (row["step"], message_from(row)) for row in rows}
 
     def day(self, step: int) -> date | None:
         """The date of the last message up to `step`."""
@@ -137,22 +111,6 @@ class Trace:
         query = "SELECT type, list(step ORDER BY step) AS steps FROM events WHERE run = ? GROUP BY type"
         return {row["type"]: row["steps"] for row in select(self.database, query, self.run.id)}
 
-    def token_growth(self, points: int) -> list[tuple[int, int, int]]:
-        """At up to so many steps: its number, the tokens said so far, and the tokens in live units."""
-        query = """
-            WITH changes AS (
-                SELECT step, tokens AS said, 0 AS kept FROM messages WHERE conversation = $2 AND step <= $3
-                UNION ALL SELECT step, 0, tokens FROM versions WHERE run = $1
-                UNION ALL SELECT e.step, 0, -v.tokens
-                FROM endings e JOIN versions v ON v.run = e.run AND v.id = e.version WHERE e.run = $1
-            )
-            SELECT max(step) AS step, sum(sum(said)) OVER so_far AS said, sum(sum(kept)) OVER so_far AS kept
-            FROM changes GROUP BY step // $4 WINDOW so_far AS (ORDER BY max(step)) ORDER BY 1
-        """
-        run = self.run
-        rows = select(self.database, query, run.id, run.conversation_key, run.steps, run.steps // points + 1)
-        return [(row["step"], row["said"], row["kept"]) for row in rows]
-
     def units(self, step: int = END, first: int = 1) -> list[Unit]:
         """Every version made from `first` up to `step`, oldest first, as it stood then."""
         return list(self.units_by_id(step, first).values())
@@ -203,7 +161,7 @@ class Trace:
 
     def last_messages(self, count: int) -> list[Message]:
         query = "FROM (FROM messages WHERE conversation = ? AND step <= ? ORDER BY step DESC LIMIT ?) ORDER BY step"
-        return list(map(_message, select(self.database, query, self.run.conversation_key, self.run.steps, count)))
+        return list(map(message_from, select(self.database, query, self.run.conversation_key, self.run.steps, count)))
 
     def vectors_by_text(self, since: int) -> dict[str, bytes]:
         query = "SELECT fact ->> 'text' AS text, embedding FROM versions WHERE run = ? AND step > ? AND embedding <> ''"
@@ -217,35 +175,6 @@ class Trace:
         """By question id, in the order of asking."""
         query = "SELECT question, body FROM retrievals WHERE run = ? AND step BETWEEN ? AND ? ORDER BY step"
         return Parsed(tuples(self.database, query, self.run.id, first, last), Answer)
-
-    def answers_that_read(self, versions: Collection[str], since: int) -> dict[int, Answer]:
-        """By step: those that cite any of `versions`, or had one in their context."""
-        query = """
-            SELECT step, body FROM retrievals
-            WHERE run = ? AND step >= ? AND list_bool_or([contains(body, to_json(id)) FOR id IN ?::VARCHAR[]])
-            ORDER BY step
-        """
-        found = (
-            (row["step"], _answer(row)) for row in select(self.database, query, self.run.id, since, list(versions))
-        )
-        return {step: answer for step, answer in found if not answer.read.isdisjoint(versions)}
-
-    def last_used(self) -> dict[str, int]:
-        """For each version that an answer cites, the last such step. Other systems cite nothing, but retrieve."""
-        query = """
-            SELECT version, max(step) FROM (
-                SELECT step, unnest(body ->> '$.cited[*]') AS version FROM events WHERE run = $1 AND type = 'answered'
-                UNION ALL
-                SELECT step, unnest(body ->> '$.candidates[*].version') FROM retrievals WHERE run = $1 AND step <= $2
-            ) GROUP BY version
-        """
-        foreign = max((phase.last for phase in self.run.phases if phase.origin), default=0)
-        return dict(tuples(self.database, query, self.run.id, foreign))
-
-    def answers_to(self, questions: Collection[str]) -> dict[str, Answer]:
-        query = f"SELECT question, body FROM retrievals WHERE run = ? AND question {IN_LIST}"
-        rows = select(self.database, query, self.run.id, as_list(questions))
-        return {row["question"]: _answer(row) for row in rows}
 
     def snapshot(self, step: int | None = None) -> Snapshot:
         """As things stood after `step`, by default the last."""
@@ -268,7 +197,7 @@ class Trace:
         return select(self.database, query, self.run.conversation_key, *values)
 
 
-def _message(row: Row) -> Message:
+def message_from(row: Row) -> Message:
     at, offset = row["said_at"], row["utc_offset_seconds"]
     if offset is not None:
         at = at.replace(tzinfo=timezone(timedelta(seconds=offset)))
@@ -277,7 +206,3 @@ def _message(row: Row) -> Message:
 
 def _question(row: Row) -> Question:
     return Question(id=row["id"], text=row["text"], after=row["after"])
-
-
-def _answer(row: Row) -> Answer:
-    return Answer.model_validate_json(row["body"])

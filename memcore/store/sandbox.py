@@ -10,25 +10,15 @@ import subprocess
 import sys
 import tempfile
 import threading
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from memcore.model.errors import InputError
+from memcore.model.sql import MAX_ROWS, MAX_SECONDS, Table
 from memcore.store.database import Database
 from memcore.store.rows import select
 
-MAX_SECONDS, MAX_ROWS = 10, 10_000
 _TWO_AT_A_TIME = threading.Semaphore(2)
 _CHILD = Path(__file__).with_name("sandbox_child.py")
-
-
-@dataclass(frozen=True)
-class Table:
-    columns: list[str]
-    rows: list[list[Any]]
-    """Numbers, text, lists and dictionaries. Dates are text."""
-    is_cut: bool
 
 
 def query(database: Database, sql: str, *, seconds: float = MAX_SECONDS, rows: int = MAX_ROWS) -> Table:

@@ -13,7 +13,7 @@ from memcore.inference import deberta, hub, models, training
 from memcore.inference.adapters import Adapter
 from memcore.lab.judge import histories
 from memcore.services import judges
-from memcore.services.workspace import database_of, open_trace
+from memcore.services.workspace import open_trace
 from tests.helpers import label, memlens, rows, write_lines
 
 LABELS = {"yes": "entailment", "no": "contradiction"}
@@ -130,7 +130,7 @@ def test_tuning_adopting_and_auditing(tiny, workspace, tmp_path, monkeypatch):
     assert "has not been adopted" in run("audit", "--judge", "tuned-1")
 
     assert run("tune", "--adopt", "tuned-1")[0]["adopted"]
-    stored = judges.weights_of(database_of(workspace), "tuned-1")
+    stored = judges.Judges(workspace).weights("tuned-1")
     assert stored.version == judge["version"] and stored.adapters["support"] != adapters["support"]
     [audited] = run("audit", "--judge", "tuned-1", "--run", first)
     assert not audited["audited"] and {score.judge for score in workspace.scores(first)} == {"tuned-1"}

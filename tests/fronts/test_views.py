@@ -7,6 +7,7 @@ from memcore.fronts.dashboard.replay import playback
 from memcore.fronts.html import errors, findings, units
 from memcore.fronts.html.answers import funnel, why_not
 from memcore.fronts.html.segments import highlight, word_diff
+from memcore.services import provenance
 from memcore.store import audits, catalogue
 
 
@@ -74,7 +75,7 @@ def test_the_player_gets_a_window_of_steps_and_the_whole_timeline(demo_trace, mo
 def test_a_bad_unit_leads_to_the_answers_that_it_reached(faulty_trace):
     misdated = named(faulty_trace, "Noor adopted a greyhound on 9 February 2025.")
     assert [
-        answer.text for _, answer in findings.reach(faulty_trace, faulty_trace.units_by_id(), misdated.id).answers
+        answer.text for _, answer in provenance.reach(faulty_trace, faulty_trace.units_by_id(), misdated.id).answers
     ] == ["9 February 2025"]
 
 

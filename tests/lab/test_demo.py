@@ -3,7 +3,6 @@ import pytest
 from memcore.analysis.audit.auditor import audit
 from memcore.lab import demo
 from memcore.model.snapshot import Snapshot
-from memcore.services.workspace import database_of
 
 
 def decisions(steps):
@@ -36,9 +35,9 @@ def test_it_shows_each_kind_of_step():
 
 
 def test_a_deleted_demo_stays_deleted(workspace):
-    demo.install_on_first_start(database_of(workspace))
+    demo.install_on_first_start(workspace)
     assert len(workspace.runs()) == 2
     for run in workspace.runs():
         workspace.delete_run(run.id)
-    demo.install_on_first_start(database_of(workspace))
+    demo.install_on_first_start(workspace)
     assert workspace.runs() == []

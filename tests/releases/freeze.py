@@ -84,7 +84,8 @@ def contents(workspace):
 
 def fill(workspace):
     """Returns the run to export."""
-    demo.install(database := database_of(workspace))
+    demo.install(workspace)
+    database = database_of(workspace)
     trace = open_trace(workspace, demo.FAULTY.install(database))
     workspace.fork(trace.run.id, Edit(action="correct_unit", target="u1.1", text="Noor lives in Bath."))
     queueing.create(trace, labels.items(database, trace.run.id, ["unit"]), Sampling(), name="All", author="Ada")

@@ -38,7 +38,8 @@ def rezipped(content, **changes):
 
 
 def test_a_run_arrives_whole_and_only_once(workspace, demo_trace, colleague, tmp_path):
-    demo.install(database := database_of(workspace))
+    demo.install(workspace)
+    database = database_of(workspace)
     run, file = demo_trace.run.id, tmp_path / "demo.memlens"
     queueing.create(demo_trace, labels.items(database, run), Sampling(), name="All", author="Ada")
     label(demo_trace, "Ada", "unit:u1.1", "partial", note="🙂")

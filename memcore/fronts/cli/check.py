@@ -11,7 +11,7 @@ from memcore.fronts.cli.options import database_option, emit, judge_option, open
 from memcore.fronts.cli.thresholds import Thresholds, fail_if_option
 from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.kinds import KINDS
-from memcore.services.workspace import database_of
+from memcore.services.judges import Judges
 
 SUPPORT = ("supported", "flagged", "unchecked")
 GRADES = ("correct", "hallucination", "omission")
@@ -30,9 +30,8 @@ def check(file: Path, judge: str, db: Path | None, thresholds: Thresholds) -> No
     """
     from memcore.analysis.audit.judge import Judge
     from memcore.analysis.audit.plain import check_memories
-    from memcore.services.judges import weights_of
 
-    weights = weights_of(database_of(open_workspace(db, must_exist=judge != LOCAL_JUDGE)), judge)
+    weights = Judges(open_workspace(db, must_exist=judge != LOCAL_JUDGE)).weights(judge)
     verdicts: Counter[str] = Counter()
     for conversation, memories in read_claims(file):
         texts = {message.id: message.text for message in conversation.messages}

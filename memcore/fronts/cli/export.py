@@ -20,9 +20,8 @@ from memcore.fronts.cli.options import (
 from memcore.fronts.html import report
 from memcore.model.errors import InputError
 from memcore.model.run import Run
-from memcore.services.workspace import Workspace, database_of, gold_file, open_trace
-from memcore.store import bundles
-from memcore.store import calls as stored_calls
+from memcore.services.traces import TraceView
+from memcore.services.workspace import Workspace, gold_file, open_trace
 
 Lines = Iterator[dict[str, object]]
 
@@ -109,7 +108,7 @@ def scores(workspace: Workspace, run: Run) -> Lines:
 @_export
 def calls(workspace: Workspace, run: Run) -> Lines:
     """A line for each call to a large model."""
-    for call in stored_calls.of_run(database_of(workspace), run.id, with_texts=True):
+    for call in open_trace(workspace, run.id).calls(with_texts=True):
         yield call.model_dump(mode="json")
 
 
@@ -152,9 +151,9 @@ def _to_a_file(name: str, help: str, make: Callable[..., bytes]) -> click.Comman
     return command
 
 
-_to_a_file("run", 'One run, whole, with its labels and bookmarks. "memlens import" reads it back.', bundles.write)
+_to_a_file("run", 'One run, whole, with its labels and bookmarks. "memlens import" reads it back.', TraceView.bundle)
 _to_a_file(
-    "parquet", "One run as a zip of Parquet files: each table and view.", partial(bundles.write, with_views=True)
+    "parquet", "One run as a zip of Parquet files: each table and view.", partial(TraceView.bundle, with_views=True)
 )
 _to_a_file(
     "report",

@@ -1,5 +1,8 @@
 """Taking a run to its end and through its audit, with progress bars. Several commands do."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
 import click
 
 from memcore.analysis.audit.scores import NAMES
@@ -8,24 +11,19 @@ from memcore.fronts.cli.runs import describe
 from memcore.fronts.cli.thresholds import Thresholds, fail_if_option
 from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.run import Run
-from memcore.services.workspace import Workspace, open_trace
+from memcore.services.finishing import finish
+from memcore.services.workspace import Workspace
 
 score_thresholds = fail_if_option((*NAMES, "findings"), "extraction_flagged>0.05")
 
 
 def finished(workspace: Workspace, run: Run) -> Run:
-    if (run := open_trace(workspace, run.id).run).finished:
-        return run
-    with progress_bar(f"Replaying {run.conversation}", run.total_steps) as move_to:
-        return workspace.resume(run.id, progress=lambda so_far: move_to(so_far.steps))
+    return finish(workspace, run.id, _replaying, _auditing, audit="never")
 
 
 def audited(workspace: Workspace, run: Run, *, again: bool = False, judge: str = LOCAL_JUDGE) -> Run:
-    run = finished(workspace, run)
-    if again or not run.audited or judge != LOCAL_JUDGE:
-        with progress_bar(f"Auditing {run.conversation}", 100) as move_to:
-            run = workspace.audit(run.id, judge=judge, progress=lambda share: move_to(round(100 * share)))
-    return run
+    always = again or judge != LOCAL_JUDGE
+    return finish(workspace, run.id, _replaying, _auditing, audit="always" if always else "if missing", judge=judge)
 
 
 def audit_and_report(
@@ -38,3 +36,15 @@ def audit_and_report(
     findings = sum((f.source, f.judge) == ("check", judge) and f.kind != "junk" for f in workspace.findings(run.id))
     thresholds.test(run.conversation, scores | {"findings": findings})
     emit(describe(run) | {"judge": judge, "findings": findings, "scores": scores})
+
+
+@contextmanager
+def _replaying(run: Run) -> Iterator[Callable[[Run], object]]:
+    with progress_bar(f"Replaying {run.conversation}", run.total_steps) as move_to:
+        yield lambda so_far: move_to(so_far.steps)
+
+
+@contextmanager
+def _auditing(run: Run) -> Iterator[Callable[[float], object]]:
+    with progress_bar(f"Auditing {run.conversation}", 100) as move_to:
+        yield lambda share: move_to(round(100 * share))

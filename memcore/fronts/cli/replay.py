@@ -81,7 +81,7 @@ def retry(db: Path | None, only: str | None, endpoint: Endpoint) -> None:
     """Try the steps at which a large model failed again. Calls that worked are not paid for twice."""
     workspace, runs = open_workspace(db, endpoint=endpoint), []
     for run in chosen_runs(workspace, only):
-        if not run.origin and (run.failures or (run.uses_endpoint and not run.finished)):
+        if run.can_retry and (run.failures or (run.uses_endpoint and not run.finished)):
             with progress_bar(f"Retrying {run.conversation}", run.total_steps) as move_to:
                 runs.append(workspace.retry(run.id, progress=lambda so_far: move_to(so_far.steps)))
             if run.audited:

@@ -7,19 +7,19 @@ import click
 from memcore.formats import delimited
 from memcore.fronts.cli.options import database_option, emit, open_workspace
 from memcore.model.errors import InputError
-from memcore.services.workspace import database_of
-from memcore.store import sandbox
+from memcore.model.sql import MAX_ROWS, MAX_SECONDS
+from memcore.services.sql import Console
 
 
 @click.command(context_settings={"show_default": True})
 @click.argument("query")
 @database_option
 @click.option("--format", "form", type=click.Choice(["jsonl", "csv"]), default="jsonl")
-@click.option("--rows", type=click.IntRange(1, 10**7), default=sandbox.MAX_ROWS, help="The most rows to print.")
-@click.option("--seconds", type=click.IntRange(1, 86_400), default=sandbox.MAX_SECONDS, help="When to give up.")
+@click.option("--rows", type=click.IntRange(1, 10**7), default=MAX_ROWS, help="The most rows to print.")
+@click.option("--seconds", type=click.IntRange(1, 86_400), default=MAX_SECONDS, help="When to give up.")
 def sql(query: str, db: Path | None, form: str, rows: int, seconds: int) -> None:
     """Run a query that only reads, and print a line for each row. docs/trace.md has the views."""
-    table = sandbox.query(database_of(open_workspace(db)), query, seconds=seconds, rows=rows)
+    table = Console(open_workspace(db)).query(query, seconds=seconds, rows=rows)
     if form == "csv":
         click.echo(delimited.write(table.columns, table.rows), nl=False)
     elif len(set(table.columns)) < len(table.columns):

@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from memcore.fronts.cli.options import database_option, emit, open_workspace, progress_bar
-from memcore.services.workspace import database_of
-from memcore.store import judges
+from memcore.services.judges import Judges
 
 
 @click.command()
@@ -19,16 +18,14 @@ def tune(db: Path | None, adopt: str | None, only_list: bool) -> None:
     Prints how the old judge and the new one do on conversations that were kept aside. Nothing uses the new one until
     it is adopted. Then "audit" and "check" take its name as --judge.
     """
-    database = database_of(open_workspace(db))
+    judges = Judges(open_workspace(db))
     if only_list:
-        results = judges.every(database)
+        results = judges.tuned()
     elif adopt:
-        results = [judges.adopt(database, adopt)]
+        results = [judges.adopt(adopt)]
     else:
-        from memcore.services import judges as service
-
         with progress_bar("Tuning", 100) as move_to:
-            results = [service.tune(database, lambda share: move_to(round(100 * share)))]
+            results = [judges.tune(lambda share: move_to(round(100 * share)))]
         click.echo(f"To use it, run: memlens tune --adopt {results[0].name}", err=True)
     for judge in results:
         emit(judge.model_dump(mode="json"))

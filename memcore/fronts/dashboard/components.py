@@ -18,7 +18,7 @@ from memcore.model.bookmarks import MAX_NOTE
 from memcore.model.errors import MemLensError
 from memcore.model.links import link
 from memcore.paths import APP_ROOT
-from memcore.store.reading import Trace
+from memcore.services.traces import TraceView
 
 STATIC = Path(__file__).parent / "static"
 WITH_OWN_STYLES = ("player", "bookmarks")
@@ -50,7 +50,7 @@ def chart(figure: Figure) -> None:
     _offer_secrets()
 
 
-def player(trace: Trace, start: int) -> None:
+def player(trace: TraceView, start: int) -> None:
     """It steps inside the browser, and asks for another window of steps as it nears the edge of this one."""
     # A new key starts it afresh: at a bookmark's step, or at what was just said in the chat.
     key = f"player-{trace.run.id}-{st.query_params.get('mark')}-{st.session_state.get('said')}"

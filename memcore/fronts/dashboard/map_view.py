@@ -6,23 +6,21 @@ from typing import Any
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from memcore.analysis import layout
 from memcore.fronts.dashboard import picking, session
 from memcore.fronts.dashboard.maps import Map
-from memcore.services.mapping import refining
-from memcore.store import positions
-from memcore.store.reading import Trace
+from memcore.services.mapping import drawing, refining
+from memcore.services.traces import TraceView
 
 TOOLS = {"displayModeBar": True, "displaylogo": False, "scrollZoom": True}
 BUTTONS = ["pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d"]
 
 
-def draw(trace: Trace, step: int, figure: Callable[[Map], Figure], *, height: int, with_lasso: bool = True) -> None:
+def draw(trace: TraceView, step: int, figure: Callable[[Map], Figure], *, height: int, with_lasso: bool = True) -> None:
     """A click puts `unit` into the address, and a lasso `picked`."""
-    if not (units := positions.dots(trace, step)):
+    if not (found := drawing.at(trace, step)):
         st.info("Nothing is in memory at this step.")
         return
-    placed = layout.of_run(trace)
+    units, placed = found
     # A new key after each choice, or Plotly would keep the rest dimmed.
     key = f"map-{st.session_state.setdefault('map_choices', 0)}"
 

@@ -15,9 +15,9 @@ from memcore.analysis.layout import Points
 from memcore.fronts.html.legend import KINDS, LOOKS, STATUS_WORDS
 from memcore.fronts.html.masking import masked
 from memcore.model.answers import Answer
+from memcore.model.dots import Dot
 from memcore.model.findings import Finding
 from memcore.model.text import format_day, shorten
-from memcore.store.positions import Dot
 
 COLOURINGS = {"person": "Person", "time": "Time", "status": "Status", "finding": "Finding"}
 PEOPLE = ("#3585e0", "#d4780f", "#1f9d61", "#c44fae", "#9763e6", "#1aa3b0", "#a88a14")

@@ -17,10 +17,9 @@ from memcore.model.calls import Endpoint
 from memcore.model.errors import InputError
 from memcore.model.text import format_day, plural
 from memcore.model.units import Brief
-from memcore.services.workspace import Workspace, database_of, with_endpoint
-from memcore.store import catalogue
-from memcore.store.database import Database
-from memcore.store.reading import Trace
+from memcore.services.catalogue import Catalogue
+from memcore.services.traces import TraceView
+from memcore.services.workspace import Workspace, with_endpoint
 
 PAGE_SIZE = 50
 MOST_OPTIONS = 1_000
@@ -44,11 +43,11 @@ def reviewer() -> str | None:
 
 
 def can_change() -> bool:
-    return not database().read_only
+    return not catalogue().read_only
 
 
-def database() -> Database:
-    return database_of(workspace())
+def catalogue() -> Catalogue:
+    return Catalogue(workspace())
 
 
 def bound(name: str, value: object, *, resets: Sequence[str] = ()) -> dict[str, Any]:
@@ -100,9 +99,9 @@ def number(name: str, lowest: int, highest: int, default: int) -> int:
         return default
 
 
-def pick_run(*, begun: bool = True) -> Trace:
+def pick_run(*, begun: bool = True) -> TraceView:
     """Draws the choice of run. With none to show, says what to do, and ends the page."""
-    runs = {run.id: run for run in reversed(catalogue.list_runs(database())) if run.steps or not begun}
+    runs = {run.id: run for run in reversed(workspace().runs()) if run.steps or not begun}
     wanted = st.query_params.get("run")
     if wanted and wanted not in runs:
         show_error(InputError("The run in this link was deleted, has no steps yet, or is in another database."))
@@ -120,11 +119,11 @@ def pick_run(*, begun: bool = True) -> Trace:
     st.selectbox(
         "Run", labels, format_func=labels.__getitem__, label_visibility="collapsed", **bound("run", id, resets=others)
     )
-    masking.include_secrets_of(trace := Trace(database(), runs[id]))
+    masking.include_secrets_of(trace := catalogue().open(runs[id]))
     return trace
 
 
-def _pick_step(trace: Trace) -> int:
+def _pick_step(trace: TraceView) -> int:
     last = trace.run.steps
     step = number("step", 0, last, default=last)
     day = trace.day(step)
@@ -134,7 +133,7 @@ def _pick_step(trace: Trace) -> int:
     return step
 
 
-def pick_run_and_step() -> tuple[Trace, int]:
+def pick_run_and_step() -> tuple[TraceView, int]:
     run_column, step_column = st.columns([2, 5], gap="medium", vertical_alignment="center")
     with run_column:
         trace = pick_run()

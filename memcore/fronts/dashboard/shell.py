@@ -13,7 +13,7 @@ from memcore.fronts.html import masking
 from memcore.fronts.http.access import served_workspace
 from memcore.lab import demo
 from memcore.model.errors import MemLensError
-from memcore.store.database import Database
+from memcore.services.workspace import Workspace
 
 PAGES = {
     "runs": "list",
@@ -68,7 +68,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 def _prepare() -> None:
     """Also for a read-only server, which would otherwise have nothing to show."""
     with suppress(MemLensError):  # the page will meet the same fault, and show it
-        demo.install_on_first_start(Database(served_workspace().path))
+        demo.install_on_first_start(Workspace(served_workspace().path))
 
 
 _preparation = threading.Thread(target=_prepare, name="memlens-demo", daemon=True)

@@ -10,8 +10,8 @@ from memcore.fronts.dashboard.components import page_path, show, show_error, sho
 from memcore.model.errors import MemLensError
 from memcore.model.run import Run
 from memcore.model.units import Unit
+from memcore.services.traces import TraceView
 from memcore.services.workspace import DEFAULT_SPACE
-from memcore.store.reading import Trace
 
 HINT = "Tell it something about yourself, or ask it a question"
 
@@ -29,7 +29,7 @@ def opener() -> None:
             st.switch_page(page_path("replay"), query_params={"run": space.run or ""})
 
 
-def chat(trace: Trace) -> None:
+def chat(trace: TraceView) -> None:
     """Words that end in a question mark are asked. Any others are remembered."""
     known = [message.speaker for message in trace.last_messages(20) if message.role == "user"]
     usual = st.session_state.setdefault("speaker", next(iter(known[::-1]), session.reviewer() or "User"))
@@ -51,7 +51,7 @@ def chat(trace: Trace) -> None:
 def tending(run: Run, unit: Unit, is_pinned: bool, is_newest: bool) -> None:
     """A replayed run is never changed, so there a fork does it."""
     if not run.space:
-        if unit.status == "pruned" and not run.origin and (run.settings.consolidation or run.fork):
+        if unit.status == "pruned" and run.can_consolidate and (run.settings.consolidation or run.fork):
             show_link("Keep it, in a fork →", "fork", run=run.id, action="pin", target=unit.id)
         return
     space = session.workspace().space(run.space)
@@ -63,11 +63,11 @@ def tending(run: Run, unit: Unit, is_pinned: bool, is_newest: bool) -> None:
             _button("Restore", "undo", lambda: session.set_parameters(unit=space.restore(unit.id)))
 
 
-def upkeep(trace: Trace, step: int) -> None:
+def upkeep(trace: TraceView, step: int) -> None:
     from memcore.services.spaces import previews
 
     run = trace.run
-    if run.origin:
+    if not run.can_consolidate:
         st.info("Consolidation is for MemLens's own runs. Fork this one first.")
         return
     if step > MOST_STEPS_AT_ONCE and st.session_state.get("previewed") != (run.id, step):

@@ -7,12 +7,11 @@ import streamlit as st
 
 from memcore.fronts.dashboard.components import show
 from memcore.fronts.dashboard.model_news import ModelNews
-from memcore.fronts.dashboard.session import can_change, database, workspace
+from memcore.fronts.dashboard.session import can_change, catalogue, workspace
 from memcore.model.answers import Answer
 from memcore.model.run import Run
 from memcore.services.jobs import Jobs
 from memcore.services.workspace import Workspace
-from memcore.store import catalogue
 
 OLD_AUDIT = "An older judge made this audit. A better one is at hand."
 _asker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="memlens-ask")
@@ -90,12 +89,12 @@ def _progress(active_at_first: int) -> None:
 def follow(run: Run | None = None) -> None:
     """Draws the page again when a live system adds to this run or, with none named, to any."""
     if run is None or run.is_live:
-        _watch(run.id if run else None, {run.id: run.steps} if run else catalogue.live_steps(database()))
+        _watch(run.id if run else None, {run.id: run.steps} if run else catalogue().live_steps())
 
 
 @st.fragment(run_every=1.5)
 def _watch(run: str | None, seen: dict[str, int]) -> None:
-    now = catalogue.live_steps(database())
+    now = catalogue().live_steps()
     if now != seen if run is None else now.get(run) != seen[run]:
         st.rerun()
 

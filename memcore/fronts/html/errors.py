@@ -14,7 +14,8 @@ from memcore.fronts.html.legend import CAUSES, KINDS, LOOKS
 from memcore.model.findings import Finding, Source, Stage
 from memcore.model.kinds import Kind
 from memcore.model.units import Unit
-from memcore.store.reading import Trace
+from memcore.services import provenance
+from memcore.services.traces import TraceView
 
 STAGES: tuple[Stage, ...] = get_args(Stage)
 MOST_POINTS = 300
@@ -62,12 +63,12 @@ def by_category(scores: Sequence[Score]) -> list[dict[str, dict[str, Score]]]:
     return [table for table in tables.values() if table]
 
 
-def flow_figure(findings: Sequence[Finding], trace: Trace, source: Source) -> go.Figure | None:
+def flow_figure(findings: Sequence[Finding], trace: TraceView, source: Source) -> go.Figure | None:
     """For the checks, each finding's way to the answers. For gold, each wrong answer's way from its cause."""
     if source == "gold":
         paths = [_path_of_answer(finding) for finding in findings if finding.cause]
     else:
-        units, last_used = trace.units_by_id(), trace.last_used()
+        units, last_used = trace.units_by_id(), provenance.last_used(trace)
         paths = [
             _path_of_fault(finding, units, last_used)
             for finding in findings

@@ -7,13 +7,12 @@ from memcore.analysis.audit import lineage
 from memcore.fronts.html.forking import fix_address
 from memcore.fronts.html.legend import KINDS
 from memcore.fronts.html.segments import Segment, highlight
-from memcore.fronts.html.units import Quote, quotes
-from memcore.model.answers import Answer
+from memcore.fronts.html.units import Quote, has_words, quotes
 from memcore.model.conversation import Message
 from memcore.model.findings import Finding
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
-from memcore.store.reading import Trace
+from memcore.services.traces import TraceView
 
 
 @dataclass(frozen=True)
@@ -28,18 +27,9 @@ class Shown:
     """The address of a fork that may mend it."""
 
 
-@dataclass(frozen=True)
-class Reach:
-    merges: list[Unit]
-    answers: list[tuple[int, Answer]]
-    """Those that cite it, or a merge of it, with their steps."""
-    contexts: int
-    """How many more had it in their context."""
-
-
-def show_all(trace: Trace, findings: Sequence[Finding], units: Mapping[str, Unit]) -> list[Shown]:
+def show_all(trace: TraceView, findings: Sequence[Finding], units: Mapping[str, Unit]) -> list[Shown]:
     asked = [finding.step for finding in findings if finding.question]
-    with trace.database.lease():
+    with trace.lease():
         answers = trace.answers(min(asked), max(asked)) if asked else {}
         messages = trace.messages({span.message for finding in findings for span in finding.evidence})
     return [
@@ -73,16 +63,7 @@ def by_version(findings: Iterable[Finding], units: Mapping[str, Unit], step: int
     return flags
 
 
-def reach(trace: Trace, units: Mapping[str, Unit], version: str, since: int = 0) -> Reach:
-    """Where a version's words went, from the step `since` on."""
-    carriers = lineage.carriers(units, version)
-    ids = {unit.id for unit in carriers}
-    readers = trace.answers_that_read(ids, since)
-    citing = [(step, answer) for step, answer in readers.items() if ids.intersection(answer.cited)]
-    return Reach(carriers[1:], citing, len(readers) - len(citing))
-
-
-def context(trace: Trace, findings: Iterable[Finding]) -> Snapshot:
+def context(trace: TraceView, findings: Iterable[Finding]) -> Snapshot:
     """As much of the run as `select` and `summary` need for these findings."""
     omissions = (f for f in findings if not (f.version or f.gold))
     return trace.excerpt({span.message for finding in omissions for span in finding.evidence[:1]})
@@ -93,8 +74,7 @@ def select(findings: Iterable[Finding], run: Snapshot, *, search: str = "", **wa
 
     def matches(finding: Finding) -> bool:
         question = run.answers[finding.question].question if finding.question else ""
-        text = " ".join((summary(finding, run), question, finding.gold or "", finding.reason)).casefold()
-        return all(word in text for word in search.casefold().split())
+        return has_words(" ".join((summary(finding, run), question, finding.gold or "", finding.reason)), search)
 
     fitting = (f for f in findings if all(value in (None, getattr(f, name)) for name, value in wanted.items()))
     return sorted(filter(matches, fitting) if search.strip() else fitting, key=lambda finding: finding.rank)

@@ -12,7 +12,7 @@ from memcore.model.run import BUDGET_RANGE, Run
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 from memcore.services.forking import fixes
-from memcore.store.reading import Trace
+from memcore.services.traces import TraceView
 
 ACTIONS: dict[Action, str] = {
     "correct_unit": "Correct a unit",
@@ -27,6 +27,7 @@ ACTIONS: dict[Action, str] = {
     "edit_message": "Edit the message",
     "remove_message": "Remove the message",
 }
+OVERRIDES = ("keep_apart", "merge", "replace")
 LOOK_BACK = 200
 """Steps. Another system may store a memory that long after its words."""
 MOST_STORED = 2_000
@@ -47,14 +48,15 @@ def address(run: str, edit: Edit) -> str:
 
 
 def fix_address(run: Run, finding: Finding, units: Mapping[str, Unit], evidence: str) -> str | None:
-    if finding.cause == "cut_by_budget" and not run.origin:
+    if finding.cause == "cut_by_budget" and run.has_settings:
         return link("fork", run=run.id, action="settings", budget=min(2 * run.settings.budget, BUDGET_RANGE[1]))
     edit = fixes.for_finding(finding, units, evidence)
-    is_refused = edit and edit.action in ("keep_apart", "merge", "replace") and run.as_of(finding.step).origin
-    return address(run.id, edit) if edit and not is_refused else None
+    if not edit or (edit.action in OVERRIDES and not run.as_of(finding.step).can_override_decisions):
+        return None
+    return address(run.id, edit)
 
 
-def step_of(target: str, trace: Trace, action: str | None) -> int | None:
+def step_of(target: str, trace: TraceView, action: str | None) -> int | None:
     """A message and a unit may have the same id."""
     said = trace.messages([target]).get(target)
     if not (said and action in ON_A_MESSAGE) and target and (unit := trace.units_by_id().get(target)):
@@ -62,12 +64,12 @@ def step_of(target: str, trace: Trace, action: str | None) -> int | None:
     return said[0] if said else None
 
 
-def around(trace: Trace, step: int) -> Snapshot:
+def around(trace: TraceView, step: int) -> Snapshot:
     """As much of the run as the Fork page needs."""
     return Snapshot(trace.script(step - LOOK_BACK, step + 1), trace.units_by_id(), {}, Gold())
 
 
-def options(trace: Trace, run: Snapshot, step: int) -> Options:
+def options(trace: TraceView, run: Snapshot, step: int) -> Options:
     if not (message := run.messages.get(step)):
         return Options({}, [], {})
     made = trace.units(step, first=step)
@@ -79,16 +81,18 @@ def options(trace: Trace, run: Snapshot, step: int) -> Options:
     ]
     live = [unit for unit in trace.briefs(step - 1) if unit.status == "live"]
     stored = {unit.id: unit.text for unit in reversed(live[-MOST_STORED:])}
-    is_ours, said = not trace.run.as_of(step).origin, {message.id: message.text}
+    can_override, said = trace.run.as_of(step).can_override_decisions, {message.id: message.text}
     units = {unit.id: unit.text for unit in made}
     ended = {event.version: run.units[event.version].text for event in events if isinstance(event, Pruned)}
-    incoming = {unit.id: unit.text for unit in made if len(unit.version.parents) < 2 and is_ours and stored}
+    incoming = {unit.id: unit.text for unit in made if len(unit.version.parents) < 2 and can_override and stored}
     targets: dict[Action, dict[str, str]] = {
         "correct_unit": units,
         "remove_unit": units,
         "add_unit": said,
-        "keep": said if dropped or (message.text and not is_ours) else {},
-        "keep_apart": {e.version: units[e.version] for e in events if isinstance(e, Merged | Superseded) and is_ours},
+        "keep": said if dropped or (message.text and not can_override) else {},
+        "keep_apart": {
+            e.version: units[e.version] for e in events if isinstance(e, Merged | Superseded) and can_override
+        },
         "merge": incoming,
         "replace": incoming,
         "pin": {**units, **ended} if trace.run.settings.consolidation or ended else {},

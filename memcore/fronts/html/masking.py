@@ -6,8 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from memcore.language import secrets
-from memcore.store import audits
-from memcore.store.reading import Trace
+from memcore.services.traces import TraceView
 
 SHORTEST_KNOWN = 6
 """A shorter secret, such as a PIN, may also be a year or a price."""
@@ -42,11 +41,9 @@ def current() -> Drawing:
     return _current.get(None) or Drawing()
 
 
-def include_secrets_of(trace: Trace) -> None:
+def include_secrets_of(trace: TraceView) -> None:
     """A memory may say "the password is" of a word that the dialogue only mentions."""
-    texts = audits.memories_with_secrets(trace.database, trace.run.id)
-    values = (text[start:end] for text in texts for start, end, _ in secrets.find(text))
-    current().known.update(value for value in values if len(value) >= SHORTEST_KNOWN)
+    current().known.update(value for value in trace.secrets() if len(value) >= SHORTEST_KNOWN)
 
 
 def masked(text: str) -> str:

@@ -17,9 +17,9 @@ def run_labels(runs: Sequence[Run]) -> dict[str, str]:
 def _name(run: Run) -> str:
     if run.fork:
         return f"Fork: {shorten(run.fork.summary, 60)} · {run.conversation}"
-    return run.conversation + f" · {run.system}" * bool(run.origin)
+    return run.conversation + f" · {run.system}" * run.is_imported
 
 
 def _details(run: Run) -> str:
     settings = f"{run.settings.model or f'gate {run.settings.gate}'}, budget {run.settings.budget}, "
-    return f"{'' if run.origin or run.fork else settings}run {run.id[:4]}"
+    return f"{settings if run.has_settings and not run.fork else ''}run {run.id[:4]}"

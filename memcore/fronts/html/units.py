@@ -7,9 +7,8 @@ from memcore.fronts.html.segments import Segment, highlight
 from memcore.model.conversation import Message
 from memcore.model.events import Combined, Making, Merged
 from memcore.model.units import Brief, Span, Unit
-from memcore.store.reading import Trace
-
-MOST_OF_A_CALL = 6
+from memcore.services import provenance
+from memcore.services.traces import TraceView
 
 
 @dataclass(frozen=True)
@@ -32,10 +31,14 @@ class Chapter:
     quotes: list[Quote]
 
 
+def has_words(text: str, search: str) -> bool:
+    """Every word of `search` must occur, in any case."""
+    return all(word in text.casefold() for word in search.casefold().split())
+
+
 def select(units: Sequence[Brief], search: str) -> list[str]:
-    """Their ids, newest first. Every word of `search` must occur, in any case."""
-    wanted = search.casefold().split()
-    return [unit.id for unit in reversed(units) if all(word in unit.text.casefold() for word in wanted)]
+    """The ids of those that match `search`, newest first."""
+    return [unit.id for unit in reversed(units) if has_words(unit.text, search)]
 
 
 def versions_of(unit: Unit, units: Mapping[str, Unit]) -> list[Unit]:
@@ -43,12 +46,12 @@ def versions_of(unit: Unit, units: Mapping[str, Unit]) -> list[Unit]:
     return [units[id] for id in units if id.startswith(prefix)]
 
 
-def history(trace: Trace, chosen: Unit, units: Mapping[str, Unit]) -> list[Chapter]:
+def history(trace: TraceView, chosen: Unit, units: Mapping[str, Unit]) -> list[Chapter]:
     """Every version of the chosen unit, oldest first. A fragment's history is that of the unit it went into."""
     if chosen.ending and chosen.ending.successor:
         chosen = units[chosen.ending.successor]
     versions = versions_of(chosen, units)
-    with trace.database.lease():
+    with trace.lease():
         decisions = trace.decisions([unit.id for unit in versions])
         messages = trace.messages({span.message for unit in versions for span in unit.sources})
     chapters = []
@@ -64,15 +67,12 @@ def history(trace: Trace, chosen: Unit, units: Mapping[str, Unit]) -> list[Chapt
     return chapters
 
 
-def call_of(trace: Trace, units: Iterable[Unit]) -> list[Quote]:
+def call_of(trace: TraceView, units: Iterable[Unit]) -> list[Quote]:
     """The last messages of the call that made these versions, if any of them leads back to no words."""
     step = next((unit.version.step for unit in units if unit.version.fact.inferred and not unit.sources), None)
     if step is None:
         return []
-    with trace.database.lease():
-        last = trace.last_said(step)
-        script = trace.script(max(trace.last_write_before(last), last - MOST_OF_A_CALL) + 1, last)
-    said = {at: item for at, item in script.items() if isinstance(item, Message) and item.text}
+    said = provenance.messages_of_call(trace, step)
     return [Quote(at, message, highlight(message.text, ())) for at, message in said.items()]
 
 

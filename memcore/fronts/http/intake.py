@@ -21,7 +21,7 @@ from memcore.fronts.http.access import served_workspace
 from memcore.fronts.http.api import refusal, status_of
 from memcore.fronts.http.bodies import TooLarge, read_unpacked
 from memcore.model.errors import InputError, MemLensError
-from memcore.services.workspace import database_of
+from memcore.services.workspace import open_receiver
 
 if TYPE_CHECKING:
     from memcore.services.importing.live import Receiver
@@ -35,9 +35,7 @@ ORIGIN = "The request"
 
 @cache
 def receiver() -> "Receiver":
-    from memcore.services.importing.live import Receiver
-
-    return Receiver(database_of(served_workspace()))
+    return open_receiver(served_workspace())
 
 
 async def events(request: Request) -> Response:

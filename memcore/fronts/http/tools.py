@@ -156,7 +156,7 @@ class Tools:
         """List suspected errors in memory, riskiest first: facts that nobody said, stale ones, wrong answers."""
         trace, note = open_trace(self._workspace, self._run(space, run)), "A finding is a lead, not a proof."
         if not trace.run.audited:
-            if trace.run.finished and trace.run.steps <= MOST_STEPS_TO_AUDIT and not trace.database.read_only:
+            if trace.run.finished and trace.run.steps <= MOST_STEPS_TO_AUDIT and not trace.read_only:
                 self._workspace.audit(trace.run.id)
             else:
                 note = f'Not every step has been audited. The command "memlens audit --run {trace.run.id}" does that.'

@@ -15,6 +15,7 @@ from memcore.model.findings import Audit
 from memcore.model.links import link
 from memcore.model.run import PLANTED, Settings, Step
 from memcore.paths import APP_ROOT
+from memcore.services.workspace import Workspace, database_of
 from memcore.store import audits, bookmarks, catalogue, writing
 from memcore.store.database import Database
 
@@ -62,8 +63,9 @@ class Demo:
 CLEAN, FAULTY = Demo(with_faults=False), Demo(with_faults=True)
 
 
-def install(database: Database) -> None:
+def install(workspace: Workspace) -> None:
     """The clean run last, since a page opens on the newest. The tour is its bookmarks."""
+    database = database_of(workspace)
     faulty, clean = FAULTY.install(database), CLEAN.install(database)
     marks = []
     for number, stop in enumerate(json.loads((DATA / "tour.json").read_bytes()), 1):
@@ -74,8 +76,8 @@ def install(database: Database) -> None:
     bookmarks.replace(database, clean, marks)
 
 
-def install_on_first_start(database: Database) -> None:
+def install_on_first_start(workspace: Workspace) -> None:
     """Only into an empty database, and only once, so that a deleted demo stays deleted."""
-    with database.lease():
+    with (database := database_of(workspace)).lease():
         if writing.claim(database, "dashboard_opened") and not catalogue.list_runs(database):
-            install(database)
+            install(workspace)

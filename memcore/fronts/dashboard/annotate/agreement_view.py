@@ -11,22 +11,22 @@ from memcore.fronts.dashboard import session
 from memcore.fronts.dashboard.annotate import selection
 from memcore.fronts.dashboard.components import show
 from memcore.model.labels import Queue
+from memcore.services.review.reviews import Review
+from memcore.services.traces import TraceView
 from memcore.services.workspace import gold_file
-from memcore.store import labels, queues
-from memcore.store.reading import Trace
 
 MOST_PAIRS = 10
 
 
-def report(trace: Trace, queue: Queue | None) -> None:
+def report(trace: TraceView, queue: Queue | None) -> None:
     """Of one queue, or of all the run's labels."""
-    database, run = trace.database, trace.run
-    with database.lease():
-        queued = queues.reviewers(database, queue) if queue else {}
-        seen = cases.by_key(cases.seen_by(trace, session.reviewer()))
+    review = Review(trace, session.reviewer())
+    with trace.lease():
+        queued = review.reviewers(queue)
+        seen = cases.by_key(review.cases())
         found = [case for key, case in seen.items() if not queue or key in queued]
         checker = Checker.of(trace, [case.item for case in found])
-        left_behind = labels.count_left_behind(database, run.id, run.conversation)
+        left_behind = review.count_left_behind()
     sample = agreement.sample(queue, queued, seen) if queue else []
     downloads = st.container()
     disputed = sorted((case for case in found if case.is_disputed), key=lambda case: not case.is_open)
@@ -35,7 +35,7 @@ def report(trace: Trace, queue: Queue | None) -> None:
     with body:
         show(
             "agreement",
-            run=run,
+            run=trace.run,
             queue=queue,
             cases=found,
             alpha=agreement.alpha(found),
@@ -53,10 +53,10 @@ def report(trace: Trace, queue: Queue | None) -> None:
         _downloads(trace)
 
 
-def _downloads(trace: Trace) -> None:
+def _downloads(trace: TraceView) -> None:
     files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
-        "Labels as CSV": ("labels.csv", lambda: exchange.to_csv(labels.history(trace.database, trace.run.id))),
-        "Labels as JSONL": ("labels.jsonl", lambda: exchange.to_jsonl(labels.history(trace.database, trace.run.id))),
+        "Labels as CSV": ("labels.csv", lambda: exchange.to_csv(Review(trace).history())),
+        "Labels as JSONL": ("labels.jsonl", lambda: exchange.to_jsonl(Review(trace).history())),
         "Settled labels as gold": ("gold.json", lambda: json.dumps(gold_file(trace), ensure_ascii=False, indent=1)),
     }
     with st.container(horizontal=True):

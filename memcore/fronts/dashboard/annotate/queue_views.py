@@ -13,8 +13,8 @@ from memcore.fronts.dashboard.components import show
 from memcore.fronts.html.legend import ORDERS
 from memcore.model.labels import MAX_REVIEWERS, Queue, Sampling
 from memcore.model.text import plural
-from memcore.store import queues
-from memcore.store.reading import Trace
+from memcore.services.review.reviews import Review
+from memcore.services.traces import TraceView
 
 
 def pick(known: Mapping[str, Queue], queue: Queue | None, *, optional: bool) -> None:
@@ -37,29 +37,25 @@ def signed_in(reviewer: str) -> None:
         show("reviewer", reviewer=reviewer)
 
 
-def listing(trace: Trace, known: Mapping[str, Queue]) -> None:
-    with trace.database.lease():
-        rows = [
-            (queue, queueing.Progress.of(queue, queues.reviewers(trace.database, queue))) for queue in known.values()
-        ]
-    show("queues", rows=rows, can_change=session.can_change())
+def listing(trace: TraceView, known: Mapping[str, Queue]) -> None:
+    show("queues", rows=Review(trace).progress(known.values()), can_change=session.can_change())
     if doomed := known.get(st.query_params.get("remove", "")):
         _remove(trace, doomed)
 
 
 @st.dialog("Remove this queue?", on_dismiss=lambda: session.set_parameters(remove=None))
-def _remove(trace: Trace, queue: Queue) -> None:
+def _remove(trace: TraceView, queue: Queue) -> None:
     st.text(f"{queue.name}\nIts labels stay.")
     if st.button("Remove", type="primary"):
-        queues.remove(trace.database, queue.id)
+        Review(trace).remove_queue(queue)
         session.set_parameters(remove=None)
         st.rerun()
 
 
-def form(trace: Trace, author: str) -> None:
+def form(trace: TraceView, author: str) -> None:
     st.subheader("New queue", anchor=False)
     what, how = st.columns(2, gap="large")
-    with what, trace.database.lease():
+    with what, trace.lease():
         chosen, count = _choose_items(trace)
     with how:
         sampling = _choose_sampling(trace)
@@ -79,7 +75,7 @@ def form(trace: Trace, author: str) -> None:
         st.rerun()
 
 
-def _choose_items(trace: Trace) -> tuple[Filter, int]:
+def _choose_items(trace: TraceView) -> tuple[Filter, int]:
     given = Filter.from_address(st.query_params.to_dict())
     kinds = st.pills(
         "Items", selection.KINDS, selection_mode="multi", default=given.kinds, format_func=selection.KINDS.__getitem__
@@ -96,7 +92,7 @@ def _choose_items(trace: Trace) -> tuple[Filter, int]:
     return chosen, chosen.count(trace) if kinds else 0
 
 
-def _choose_sampling(trace: Trace) -> Sampling:
+def _choose_sampling(trace: TraceView) -> Sampling:
     order = st.segmented_control(
         "Order",
         list(ORDERS),

@@ -6,14 +6,15 @@ from dataclasses import dataclass, fields
 from typing import get_args
 
 from memcore.analysis.review import checker
-from memcore.fronts.dashboard import picking
+from memcore.fronts.dashboard.unit_filter import UnitFilter
 from memcore.fronts.html import findings as finding_views
 from memcore.fronts.html import legend
+from memcore.fronts.html.units import has_words
 from memcore.model.findings import LOCAL_JUDGE, Finding
 from memcore.model.labels import Item, ItemKind
 from memcore.model.snapshot import Snapshot
-from memcore.store import audits, labels
-from memcore.store.reading import Trace
+from memcore.services.review.reviews import OF_VERSIONS, Review
+from memcore.services.traces import TraceView
 
 KINDS: dict[ItemKind, str] = {
     "unit": "Memories",
@@ -75,26 +76,25 @@ class Filter:
     def _is_plain(self) -> bool:
         return self == Filter(items=self.items)
 
-    def count(self, trace: Trace) -> int:
-        return (
-            labels.count_items(trace.database, trace.run.id, self.kinds) if self._is_plain else len(self.apply(trace))
-        )
+    def count(self, trace: TraceView) -> int:
+        return Review(trace).count_items(self.kinds) if self._is_plain else len(self.apply(trace))
 
-    def apply(self, trace: Trace) -> list[Item]:
-        with trace.database.lease():
-            items = labels.items(trace.database, trace.run.id, self.kinds)
+    def apply(self, trace: TraceView) -> list[Item]:
+        with trace.lease():
+            items = Review(trace).items(self.kinds)
             if self._is_plain:
                 return items
             step = min(int(self.step), trace.run.steps) if self.step.isdecimal() else trace.run.steps
-            run, findings = trace.snapshot(step), audits.findings(trace.database, trace.run.id)
-        items = [item for item in items if item.step <= step]
-        if self.picked:
-            picked = picking.decode(self.picked, run.units)
-            items = [item for item in items if item.kind in ("unit", "update") and item.ref in picked]
+            run, findings = trace.snapshot(step), trace.findings()
+            flagged = run.units if self.source else finding_views.by_version(findings, run.units, len(run.script))
+            on_units = UnitFilter(self.status or "all", self.person or None, self.picked or None)
+            units = {unit.id for unit in on_units.apply(trace, step, run.units, flagged)}
+        items = [item for item in items if item.step <= step and (item.kind in OF_VERSIONS or not self.picked)]
         if self.source:
-            return self._with_findings(items, run, findings)
-        flagged = finding_views.by_version(findings, run.units, len(run.script))
-        return [item for item in items if self._has_the_words(item) and self._fits(item, run, item.ref in flagged)]
+            items = self._with_findings(items, run, findings)
+        else:
+            items = [item for item in items if has_words(f"{item.before} {item.text}", self.search)]
+        return [item for item in items if (item.ref in units if item.kind in OF_VERSIONS else self._fits(item, run))]
 
     def _with_findings(self, items: Sequence[Item], run: Snapshot, findings: Sequence[Finding]) -> list[Item]:
         wanted = {name: getattr(self, name) or None for name in ("source", "judge", "stage", "kind", "cause")}
@@ -103,19 +103,13 @@ class Filter:
             next((address for address in checker.addresses(finding) if address in known), None)
             for finding in finding_views.select(findings, run, search=self.search, **wanted)
         }
-        return [item for item in items if item.address in chosen and self._fits(item, run, flagged=True)]
+        return [item for item in items if item.address in chosen]
 
-    def _has_the_words(self, item: Item) -> bool:
-        return all(word in f"{item.before} {item.text}".casefold() for word in self.search.casefold().split())
-
-    def _fits(self, item: Item, run: Snapshot, flagged: bool) -> bool:
-        if item.kind not in ("unit", "update"):
-            about = (
-                [run.messages[item.step].speaker]
-                if item.kind == "message"
-                else re.findall(rf"\b{re.escape(self.person)}\b", item.before)
-            )
-            return self.status in ("", "all") and self.person in ("", *about)
-        unit = run.units[item.ref]
-        has_status = self.status in ("", "all", unit.status) or (self.status == "flagged" and flagged)
-        return has_status and self.person in ("", *unit.version.fact.people)
+    def _fits(self, item: Item, run: Snapshot) -> bool:
+        """For a message or an answer, which has no status."""
+        about = (
+            [run.messages[item.step].speaker]
+            if item.kind == "message"
+            else re.findall(rf"\b{re.escape(self.person)}\b", item.before)
+        )
+        return self.status in ("", "all") and self.person in ("", *about)

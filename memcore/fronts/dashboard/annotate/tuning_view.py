@@ -5,14 +5,12 @@ import streamlit as st
 from memcore.fronts.dashboard import session, work
 from memcore.fronts.dashboard.components import show, show_link
 from memcore.model.run import Run
-from memcore.store import judges
+from memcore.services.judges import Judges
 
 
 def tuning(run: Run) -> None:
-    from memcore.services.judges import lack
-
-    database = session.database()
-    tuned, missing = judges.every(database), lack(database)
+    judges = Judges(session.workspace())
+    tuned, missing = judges.tuned(), judges.why_not_tune()
     with st.container(width=900):
         st.text(
             "Train the local judge on from the settled labels on memories, in all runs. Some conversations are kept "
@@ -31,5 +29,5 @@ def tuning(run: Run) -> None:
             if judge.adopted:
                 show_link(f"Audit this run with {judge.name} →", "errors", run=run.id, view="judges")
             elif st.button(f"Adopt {judge.name}", icon=":material/check:"):
-                judges.adopt(database, judge.name)
+                judges.adopt(judge.name)
                 st.rerun()

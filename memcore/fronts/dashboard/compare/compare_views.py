@@ -11,8 +11,8 @@ from memcore.fronts.dashboard.compare import comparisons
 from memcore.fronts.dashboard.components import chart, show, show_link
 from memcore.fronts.html.naming import run_labels
 from memcore.model.run import Run
+from memcore.services.traces import TraceView
 from memcore.services.workspace import start_fork
-from memcore.store.reading import Trace
 
 ONLY = {"all": "All", "both": "Worded differently", "first": "Only before", "second": "Only after"}
 
@@ -89,7 +89,7 @@ def units(comparison: Comparison) -> None:
         show("compared_units", shown=shown, first=comparison.sides[0].run, second=comparison.sides[1].run)
 
 
-def sweep(trace: Trace) -> None:
+def sweep(trace: TraceView) -> None:
     run = trace.run
     with st.container(horizontal=True, vertical_alignment="center"):
         setting = session.segments("setting", {name: name.capitalize() for name in sweeps.USUAL_VALUES})

@@ -16,9 +16,9 @@ from memcore.model.findings import LOCAL_JUDGE, Finding, Source
 from memcore.model.kinds import KINDS
 from memcore.model.run import Run
 from memcore.paths import APP_ROOT
-from memcore.store import audits, catalogue
-from memcore.store import judges as tuned
-from memcore.store.reading import Trace
+from memcore.services import provenance
+from memcore.services.judges import Judges
+from memcore.services.traces import TraceView
 
 
 def pick_judge(judges: Sequence[str], findings: Sequence[Finding]) -> str:
@@ -31,7 +31,7 @@ def pick_judge(judges: Sequence[str], findings: Sequence[Finding]) -> str:
     return judge
 
 
-def browser(trace: Trace, findings: Sequence[Finding]) -> None:
+def browser(trace: TraceView, findings: Sequence[Finding]) -> None:
     wanted, run = _filters(findings), finding_views.context(trace, findings)
     found = finding_views.select(findings, run, **wanted)
     listing, detail = st.columns([2, 3], gap="medium")
@@ -55,8 +55,8 @@ def browser(trace: Trace, findings: Sequence[Finding]) -> None:
             whose = {"source": found[0].source, "judge": found[0].judge}
             show_link("Annotate these →", "annotate", run=trace.run.id, view="queues", **whose, **wanted)
     if chosen:
-        with detail, trace.database.lease():
-            reach = finding_views.reach(trace, run.units, chosen.version, chosen.step) if chosen.version else None
+        with detail, trace.lease():
+            reach = provenance.reach(trace, run.units, chosen.version, chosen.step) if chosen.version else None
             show("finding", run=trace.run, shown=finding_views.show_all(trace, [chosen], run.units)[0], reach=reach)
 
 
@@ -97,10 +97,10 @@ def _filters(findings: Sequence[Finding]) -> dict[str, str]:
     return wanted
 
 
-def charts(trace: Trace, findings: Sequence[Finding], source: Source, judge: str) -> None:
-    with trace.database.lease():
+def charts(trace: TraceView, findings: Sequence[Finding], source: Source, judge: str) -> None:
+    with trace.lease():
         figure = errors.flow_figure(findings, trace, source)
-        verdicts = audits.verdicts(trace.database, trace.run.id, judge)
+        verdicts = trace.verdicts(judge)
     flow, rates = st.columns([3, 2], gap="large")
     with flow:
         st.markdown("**Where each wrong answer was lost**" if source == "gold" else "**Where each error went**")
@@ -113,11 +113,11 @@ def charts(trace: Trace, findings: Sequence[Finding], source: Source, judge: str
         chart(errors.rates_figure(verdicts, source))
 
 
-def judges(trace: Trace, findings: Sequence[Finding], *, has_several: bool) -> None:
+def judges(trace: TraceView, findings: Sequence[Finding], *, has_several: bool) -> None:
     run, shared, splits = trace.run, 0, list[Split]()
     if has_several:
-        with trace.database.lease():
-            shared, splits = disagreements(audits.judgements(trace.database, run.id), findings, trace.snapshot())
+        with trace.lease():
+            shared, splits = disagreements(trace.judgements(), findings, trace.snapshot())
     if run.has_a_current_audit:  # otherwise the page shows them already
         work.show_jobs()
     if session.can_change():
@@ -136,7 +136,7 @@ def judges(trace: Trace, findings: Sequence[Finding], *, has_several: bool) -> N
 
 
 def _offer_tuned_judges(run: Run) -> None:
-    for judge in (judge for judge in tuned.every(session.database()) if judge.adopted):
+    for judge in (judge for judge in Judges(session.workspace()).tuned() if judge.adopted):
         if st.button(f"Audit with {judge.name}", icon=":material/tune:", disabled=work.is_busy_with(run)):
             work.jobs().start(session.workspace(), run, audit=False, tuned_judge=judge.name)
             st.rerun()
@@ -147,8 +147,7 @@ def types(scores: Sequence[Score]) -> None:
 
 
 def nothing_found(run: Run) -> None:
-    with session.database().lease():
-        runs, tallies = session.workspace().runs(), catalogue.tally_runs(session.database())
+    runs, tallies = session.catalogue().runs_and_tallies()
     show(
         "no_findings",
         others=[other for other in runs if other != run and tallies[other.id].findings][-3:],

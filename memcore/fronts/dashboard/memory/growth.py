@@ -3,15 +3,14 @@
 import plotly.graph_objects as go
 
 from memcore.fronts.html.legend import LOOKS
-from memcore.store.reading import Trace
+from memcore.services.traces import TraceView
 
 MOST_POINTS = 1000
 
 
-def growth_figure(trace: Trace, step: int) -> go.Figure:
+def growth_figure(trace: TraceView, step: int) -> go.Figure:
     """Tokens said against tokens kept. It holds no text of the user's, since Plotly would render links in it."""
-    rows = trace.token_growth(MOST_POINTS)
-    steps, said, kept = zip((0, 0, 0), *rows, (trace.run.steps, *rows[-1][1:]), strict=True)
+    steps, said, kept = zip(*trace.growth(MOST_POINTS), strict=True)
     figure = go.Figure()
     for name, tokens, look in (("Said", said, LOOKS["dropped"]), ("In memory", kept, LOOKS["added"])):
         line = {"color": look.colour, "shape": "hv", "width": 2}

@@ -8,18 +8,20 @@ from typing import Any
 import streamlit as st
 
 from memcore.analysis.audit import lineage
-from memcore.fronts.dashboard import map_view, picking, session, space_views
+from memcore.fronts.dashboard import map_view, session, space_views
 from memcore.fronts.dashboard.components import chart, show, show_link
 from memcore.fronts.dashboard.maps import COLOURINGS, Map
 from memcore.fronts.dashboard.memory.fading import importance_figure
 from memcore.fronts.dashboard.session import bound
+from memcore.fronts.dashboard.unit_filter import UnitFilter
 from memcore.fronts.html import findings as finding_views
 from memcore.fronts.html import units as unit_views
 from memcore.fronts.html.legend import STATUS_WORDS
 from memcore.model.findings import Finding
 from memcore.model.importance import Importance
 from memcore.model.units import Unit
-from memcore.store.reading import Trace
+from memcore.services import provenance
+from memcore.services.traces import TraceView
 
 STATUSES = {"live": STATUS_WORDS["live"], "flagged": "Flagged", **STATUS_WORDS, "all": "All"}
 HEIGHT = 540
@@ -27,7 +29,7 @@ HEIGHT = 540
 
 @dataclass(frozen=True)
 class MemoryView:
-    trace: Trace
+    trace: TraceView
     step: int
     units: Mapping[str, Unit]
     flags: Mapping[str, Sequence[Finding]]
@@ -45,13 +47,8 @@ class MemoryView:
         st.selectbox(
             "Status", STATUSES, format_func=STATUSES.__getitem__, label_visibility="collapsed", width=150, **keep
         )
-        picked = picking.decode(st.query_params["picked"], self.units) if "picked" in st.query_params else self.units
-        among = [
-            unit
-            for unit in self.trace.briefs(self.step, person)
-            if unit.id in picked and (status in ("all", unit.status) or (status == "flagged" and unit.id in self.flags))
-        ]
-        return unit_views.select(among, search)
+        chosen = UnitFilter(status or "live", person, st.query_params.get("picked"))
+        return unit_views.select(chosen.apply(self.trace, self.step, self.units, self.flags), search)
 
     def links(self, found: Sequence[str]) -> None:
         view = st.query_params.to_dict()
@@ -79,10 +76,10 @@ class MemoryView:
 
     def history(self, unit: Unit) -> None:
         trace, run = self.trace, self.trace.run
-        with trace.database.lease():
+        with trace.lease():
             chapters = unit_views.history(trace, unit, self.units)
             faults = finding_views.show_all(trace, self.flags.get(unit.id, []), self.units)
-            reach = finding_views.reach(trace, trace.units_by_id(), unit.id) if faults else None
+            reach = provenance.reach(trace, trace.units_by_id(), unit.id) if faults else None
             events = trace.weighty_events(last=self.step, versions=lineage.merged_into(self.units, [unit.id]))
             standing = Importance(events).standing(unit.id)
             today = trace.day(unit.ending.step if unit.ending else self.step)
@@ -97,6 +94,6 @@ class MemoryView:
             "units": self.units,
         }
         show("unit_history", run=run, view=st.query_params.to_dict(), **shown)
-        if today and standing.days and not run.as_of(unit.version.step).origin:
+        if today and standing.days and run.as_of(unit.version.step).can_consolidate:
             st.markdown("**Importance**")
             chart(importance_figure(unit, standing, run.as_of(self.step).settings, today))

@@ -15,8 +15,7 @@ from memcore.model.conversation import Message, Question
 from memcore.model.events import Added, Dropped, Event, Extracted, Merged, Superseded
 from memcore.model.text import format_day
 from memcore.model.units import Brief, Unit
-from memcore.store import audits, calls
-from memcore.store.reading import Trace
+from memcore.services.traces import TraceView
 
 REACH = 60
 """How many steps are sent on each side of the one that is wanted."""
@@ -24,24 +23,24 @@ UNITS_AT_HAND = 300
 """Of the units that are live all through those steps, only the newest are sent until someone searches."""
 
 
-def first_interesting_step(trace: Trace) -> int:
+def first_interesting_step(trace: TraceView) -> int:
     return trace.event_steps().get("added", [1])[0]
 
 
-def window(trace: Trace, around: int, *, searching: bool = False) -> dict[str, Any]:
+def window(trace: TraceView, around: int, *, searching: bool = False) -> dict[str, Any]:
     """The steps near `around` as HTML, with the units so far, and the timeline of the whole run."""
     run = trace.run
     first, last = max(1, around - REACH), min(run.steps, around + REACH)
-    foreign = max((phase.last for phase in run.phases if phase.origin), default=0)
-    with trace.database.lease():
+    foreign = run.last_imported_step
+    with trace.lease():
         script, events, answers = trace.script(first, last), trace.events(first, last), trace.answers(first, last)
         units, briefs = trace.units_by_id(), trace.briefs(max(last, foreign))
         event_steps, day = trace.event_steps(), trace.day(first)
-        findings = [f for f in audits.findings(trace.database, run.id) if f.kind != "doubtful_gold"]
+        findings = [f for f in trace.findings() if f.kind != "doubtful_gold"]
         made = [units[unit.id] for unit in briefs if first <= unit.step <= min(last, foreign)]
         said = trace.messages({span.message for unit in made for span in unit.sources})
         unmatched = {unit.version.step: call_of(trace, [unit]) for unit in made if not unit.sources}
-        made_calls = calls.of_run(trace.database, run.id, first, last)
+        made_calls = trace.calls(first, last)
         nearby = finding_views.show_all(trace, [f for f in findings if first <= f.step <= last], units)
 
     steps = []

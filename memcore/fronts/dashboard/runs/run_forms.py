@@ -8,15 +8,13 @@ import streamlit as st
 
 from memcore.fronts.dashboard import llm_form
 from memcore.fronts.dashboard.components import show, show_error, show_link
-from memcore.fronts.dashboard.session import database, set_parameters, workspace
+from memcore.fronts.dashboard.session import catalogue, set_parameters, workspace
 from memcore.fronts.dashboard.work import is_busy_with, jobs
 from memcore.fronts.html import report
 from memcore.model.errors import MemLensError
 from memcore.model.run import Run
 from memcore.model.text import plural
 from memcore.services.workspace import delete_runs
-from memcore.store import bundles, labels
-from memcore.store.reading import Trace
 
 
 def _close() -> None:
@@ -40,12 +38,12 @@ def manage(run: Run, siblings: list[Run]) -> None:
 @st.dialog("Share this run", width="medium", on_dismiss=_close)
 def share(run: Run) -> None:
     """Each file is made only when it is asked for."""
-    trace, name = Trace(database(), run), re.sub(r"\W+", "-", run.conversation).strip("-")[:60] or run.id
+    trace, name = catalogue().open(run), re.sub(r"\W+", "-", run.conversation).strip("-")[:60] or run.id
     ways: dict[str, tuple[str, str, Callable[[], bytes | str]]] = {
         "The whole run": (
             ".memlens",
             "For a colleague to add on Runs, with its labels and bookmarks.",
-            partial(bundles.write, trace),
+            trace.bundle,
         ),
         "Report": (
             ".html",
@@ -55,7 +53,7 @@ def share(run: Run) -> None:
         "Parquet tables": (
             ".zip",
             "Each table and view, for a notebook.",
-            partial(bundles.write, trace, with_views=True),
+            partial(trace.bundle, with_views=True),
         ),
     }
     for words, (suffix, meaning, make) in ways.items():
@@ -70,7 +68,7 @@ def _actions(run: Run, siblings: list[Run]) -> bool:
     if not run.finished and st.button("Resume", type="primary", icon=":material/play_arrow:"):
         jobs().start(workspace(), run)
         return True
-    if run.failures and not run.origin:
+    if run.failures and run.can_retry:
         show_link("See why the calls failed →", "calls", run=run.id, only="failed")
         if st.button(
             "Retry the steps that failed", type="primary", icon=":material/replay:", disabled=is_busy_with(run)
@@ -79,7 +77,7 @@ def _actions(run: Run, siblings: list[Run]) -> bool:
             return True
     st.caption("Deleting erases the text from the database file. It cannot be undone.")
     agreed = False
-    if count := labels.count(database(), [each.id for each in siblings]):
+    if count := catalogue().count_labels(siblings):
         st.warning(
             f"This conversation has {plural(count, 'label')}. Those that no remaining run shares are erased too."
         )

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from memcore.fronts.html.legend import LOOKS
 from memcore.fronts.html.masking import masked
 from memcore.model.links import link
-from memcore.store.sandbox import Table
+from memcore.model.sql import Table
 
 ROWS_SHOWN, MOST_BARS = 200, 40
 LINKS = {

@@ -1,0 +1,1 @@
+"""Labelling a run: its items and queues, and the evidence that a reviewer is shown."""

@@ -1,0 +1,59 @@
+"""A run as the fronts read it."""
+
+from contextlib import AbstractContextManager
+
+from memcore.language import secrets
+from memcore.model.calls import Call
+from memcore.model.findings import Finding, Judgement
+from memcore.model.run import Tally
+from memcore.store import audits, bundles, calls, catalogue, usage
+from memcore.store.reading import END, Trace
+
+
+class TraceView(Trace):
+    """A trace, with what is stored beside it: its audit, and its calls to a large model."""
+
+    def lease(self) -> AbstractContextManager[object]:
+        """Reads inside the block share one opening of the file. Never call a model there."""
+        return self.database.lease()
+
+    @property
+    def read_only(self) -> bool:
+        return self.database.read_only
+
+    def tally(self) -> Tally:
+        return catalogue.tally_runs(self.database)[self.run.id]
+
+    def growth(self, points: int) -> list[tuple[int, int, int]]:
+        """At about so many steps, from 0 to the last: the step, the tokens said so far, and those in live units."""
+        rows = usage.token_growth(self, points)
+        return [(0, 0, 0), *rows, (self.run.steps, *rows[-1][1:])]
+
+    def findings(self) -> list[Finding]:
+        return audits.findings(self.database, self.run.id)
+
+    def judgements(self) -> list[Judgement]:
+        return audits.judgements(self.database, self.run.id)
+
+    def judgement_counts(self) -> dict[Judgement, int]:
+        """Enough to compute scores from, and much quicker than `judgements` on a long run."""
+        return audits.tallies(self.database, self.run.id)
+
+    def verdicts(self, judge: str) -> list[tuple[str, int, str]]:
+        return audits.verdicts(self.database, self.run.id, judge)
+
+    def secrets(self) -> set[str]:
+        """The secrets in the memories that the audit flagged for holding one."""
+        texts = audits.memories_with_secrets(self.database, self.run.id)
+        return {text[start:end] for text in texts for start, end, _ in secrets.find(text)}
+
+    def calls(self, first: int = 0, last: int = END, *, with_texts: bool = False) -> list[Call]:
+        return calls.of_run(self.database, self.run.id, first, last, with_texts=with_texts)
+
+    def call(self, id: str) -> Call | None:
+        """With its texts."""
+        return calls.whole(self.database, self.run.id, id)
+
+    def bundle(self, *, with_views: bool = False) -> bytes:
+        """The whole run as a zip of Parquet files."""
+        return bundles.write(self, with_views=with_views)

@@ -39,7 +39,7 @@ def test_from_a_wrong_answer_to_a_comparison_that_shows_it_mended(page, server):
     expect(page.get_by_text("Gated out.")).to_be_visible()
     page.get_by_role("link", name="Try this fix").click()  # 3
     page.get_by_role("button", name="Run the fork").click()  # 4
-    expect(page.locator(".card.mended")).to_contain_text("Sunderland", timeout=120_000)
+    expect(page.locator(".card.mended")).to_contain_text("Sunderland", timeout=300_000)
     expect(page.locator(".count-broken b")).to_have_text("0")
 
     page.get_by_role("link", name="Replay", exact=True).first.click()

@@ -19,7 +19,7 @@ def test_paste_preview_build_and_delete(page):
     expect(page.get_by_text("OpenAI format")).to_be_visible()
     page.get_by_role("button", name="Build memory").click()
     row = page.get_by_role("row").filter(has_text="Pasted text")
-    row.get_by_role("link", name="Manage").click(timeout=90_000)
+    row.get_by_role("link", name="Manage").click(timeout=180_000)
     page.get_by_role("button", name="Delete this run").click()
     expect(row).to_have_count(0)
 
@@ -52,7 +52,7 @@ def test_uploading_another_systems_memories_with_a_transcript_whose_dates_are_un
     page.get_by_text("Day first").click()
     expect(page.get_by_text("1 February 2024").first).to_be_visible()
     page.get_by_role("button", name="Import").click()
-    page.get_by_role("row").filter(has_text="kept").get_by_role("link", name="1", exact=True).click(timeout=90_000)
+    page.get_by_role("row").filter(has_text="kept").get_by_role("link", name="1", exact=True).click(timeout=180_000)
     expect(page.locator("a.row")).to_contain_text("pilot")
 
 

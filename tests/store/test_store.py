@@ -139,7 +139,8 @@ def test_a_database_that_another_program_holds(workspace, demo_trace, monkeypatc
 
 WRITER = """
 import sys
-from memcore import Settings, Workspace, demo
+from memcore import Settings, Workspace
+from memcore.lab import demo
 from memcore.store import writing
 from memcore.services.workspace import database_of
 

@@ -31,6 +31,8 @@ from tests.browser.harness import Server, chromium, dashboard
 PLAIN = (sys.executable, "-m", "benchmarks.plain")
 SCREEN = {"width": 1440, "height": 900}
 PAINTS = 7
+INSTANT = 0.1
+"""Seconds."""
 PLAYER = ".turns:has(.current)"
 PAGES = {
     "runs": "table",
@@ -96,15 +98,15 @@ class Bench:
         yield Pair("length", long.seconds, short.seconds, 12, long.peak_mb)
 
     def step(self) -> Iterator[Pair]:
-        """From a key press to the paint, near the end of a million tokens, against the demo. Both are prefetched."""
-        run, small = self.fixtures.crowded(), Workspace(self.scratch / "step.duckdb")
-        short = demo.CLEAN.install(database_of(small))
-        with chromium() as browser, browser.new_page(viewport=SCREEN) as page:
-            with dashboard(self.fixtures.long_runs.path) as server:
-                ours = paint.measure(page, f"{server.url}/?run={run.id}&step={run.steps - 2 * paint.PRESSES}", PLAYER)
-            with dashboard(small.path) as server:
-                usual = paint.measure(page, f"{server.url}/?run={short}&step=1", PLAYER)
-        yield from (Pair(f"step, {name}", ours[name] / 1000, usual[name] / 1000, 2) for name in ours)
+        """From a key press to the paint, near the end of a million tokens, against what feels instant."""
+        run = self.fixtures.crowded()
+        with (
+            chromium() as browser,
+            browser.new_page(viewport=SCREEN) as page,
+            dashboard(self.fixtures.long_runs.path) as server,
+        ):
+            ours = paint.measure(page, f"{server.url}/?run={run.id}&step={run.steps - 2 * paint.PRESSES}", PLAYER)
+        yield from (Pair(f"step, {name}", milliseconds / 1000, INSTANT, 2) for name, milliseconds in ours.items())
 
     def pages(self) -> Iterator[Pair]:
         """A million tokens among 200 runs, against the demo."""

@@ -46,7 +46,7 @@ def as_list(source: Source, context: Context, told: Mapping[str, str]) -> list[H
     elif tables.is_table(source) or told:
         raise UnknownFieldsError(source.name, tables.columns(source))
     else:
-        records, layout = notes.read(source, context), None
+        records = notes.read(source, context)
     return unless_empty(lists.histories(records, source.stem, layout), source.name, context)
 
 

@@ -219,10 +219,8 @@ class Case:
         possible = EVEN_IF_VERBATIM if self.verbatim else [label for label in odds if label not in SOUND["support"]]
         # The adapter takes several people's lines for a pasted chat, and small talk for words not meant in earnest.
         is_group = len({statement.speaker for statement in self.passage if statement.by_person}) > 1
-        misleading = (
-            ["not_asserted"] if (is_group and not self.evidence.others_lead) or self.junk_risk >= FLAG_AT else []
-        )
-        return {label: odds[label] for label in possible if label not in misleading}
+        is_misleading = (is_group and not self.evidence.others_lead) or self.junk_risk >= FLAG_AT
+        return {label: odds[label] for label in possible if not (is_misleading and label == "not_asserted")}
 
     def _likeliest_kind(self) -> Kind:
         """The adapter's choice, read with any echo, unless the evidence shows where the claim came from."""

@@ -86,11 +86,8 @@ def _is_with_an_assistant(rows: Sequence[Row]) -> bool:
 def _true_meaning_of_speaker(rows: Sequence[Row]) -> str | None:
     """Beside a user, a "sender" may only give the role. And a "user" that the assistant has too owns the chat."""
     if any(row.get("user") for row in rows):
-        return (
-            "role"
-            if all(not row.get("role") and (row.text("speaker") or "").lower() in ROLES for row in rows)
-            else None
-        )
+        gives_only_roles = all(not row.get("role") and (row.text("speaker") or "").lower() in ROLES for row in rows)
+        return "role" if gives_only_roles else None
     named = [row for row in rows if (node := row.get("speaker")) and node.path.lower() in ("user", "username")]
     people, others = ({row.text("speaker") for row in named if _is_a_persons(row) == kind} for kind in (True, False))
     return "user" if people & others - {None} else None

@@ -1,4 +1,4 @@
-"""The latest word from the engine about a download or a load, for a page to show while it waits."""
+"""The latest word about a model's download or loading, for a page to show while it waits."""
 
 import logging
 import time
@@ -10,9 +10,9 @@ class ModelNews(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self._latest: logging.LogRecord | None = None
-        engines = logging.getLogger("memcore.inference")
-        engines.setLevel(logging.INFO)
-        engines.addHandler(self)
+        models = logging.getLogger("memcore.inference")
+        models.setLevel(logging.INFO)
+        models.addHandler(self)
 
     def emit(self, record: logging.LogRecord) -> None:
         self._latest = record

@@ -29,7 +29,7 @@ Client = TypeVar("Client")
 Event = dict[str, Any]
 
 OWNERS = ("user_id", "agent_id", "run_id", "app_id")
-"""What Mem0 files a memory under. The first that it has names its run."""
+"""The ids that Mem0 files a memory under. The first one that a memory has is the name of its run."""
 ANY = "*"
 MOST_KNOWN = 100_000
 QUEUED = "Mem0 queued this add(), so the memories that it makes are not traced."
@@ -38,13 +38,13 @@ LINKED = "Mem0 also deleted the older memories that are linked to this one, and 
 
 
 class Tracer:
-    """No method raises or waits for the network, but `flush`. Past 10,000 waiting calls, the oldest are dropped."""
+    """No method raises, and only `flush` waits for the network. If over 10,000 calls queue up, the oldest are lost."""
 
     def __init__(self, url: str | None = None, *, system: str | None = None, secret: str | None = None) -> None:
         self._url = (url or os.environ.get("MEMLENS_URL") or "http://127.0.0.1:8501").rstrip("/") + "/api/events"
         self._system, self._secret = system, secret or os.environ.get("MEMLENS_SECRET")
         self._waiting: deque[str] = deque(maxlen=MOST_WAITING)
-        """The lines of each call, which stay together."""
+        """One entry for each traced call, holding its JSON lines, so that they are sent together."""
         self._sending: list[str] = []
         self._lock = threading.Lock()
         self._process: int | None = None
@@ -136,27 +136,27 @@ class Tracer:
             self._warn(f"An event was not traced: {type(error).__name__}")
 
     def _start(self) -> None:
-        """Also in the child of a fork, which has the parent's events and not its thread."""
+        """Starts the sending thread. A forked child must do so too: it inherits the queue but not the thread."""
         with self._lock:
             if self._process != os.getpid():
                 self._process, self._sending = os.getpid(), []
                 self._waiting.clear()
                 threading.Thread(target=self._work, name="memlens-tracer", daemon=True).start()
-                # It runs at exit, and also at the end of a multiprocessing worker, which atexit does not.
+                # Unlike atexit, Finalize also runs at the end of a multiprocessing worker.
                 multiprocessing.util.Finalize(None, self.flush, [EXIT_SECONDS], exitpriority=0)
 
     def _work(self) -> None:
         while True:
             time.sleep(PAUSE_SECONDS)
             while self._waiting and sum(map(len, self._sending)) < BATCH_BYTES:
-                self._sending.append(self._waiting[0])  # never in neither list, or `flush` could end early
+                self._sending.append(self._waiting[0])  # append before popping, or `flush` could end early
                 self._waiting.popleft()
             if self._sending:
                 self._deliver(self._sending)
                 self._sending = []
 
     def _deliver(self, calls: list[str]) -> None:
-        """Until the server has them or refuses them. One call that it refuses does not take the others with it."""
+        """Retries until the server accepts or refuses. A refused batch is split, so only the bad call is lost."""
         while (status := self._post("".join(calls))) not in (200, 400, 413):
             time.sleep(RETRY_SECONDS)
         if status != 200 and len(calls) > 1:
@@ -168,7 +168,7 @@ class Tracer:
             request = urllib.request.Request(self._url, body.encode(), {"Content-Type": "application/x-ndjson"})
             if self._secret:
                 request.add_unredirected_header("Authorization", f"Bearer {self._secret}")
-            # Not through any proxy of the environment's, which would take loopback for its own.
+            # Ignore the environment's proxy, which would read a loopback address as its own machine.
             with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=TIMEOUT_SECONDS):
                 return 200
         except urllib.error.HTTPError as error:
@@ -192,7 +192,7 @@ class _Mem0:
         self._warn = warn
         self._last_said: dict[str | None, list[Event]] = {}
         self._scopes: dict[str, dict[str, Any]] = {}
-        """What each memory was added under, by its id."""
+        """The ids and metadata that each memory was added with, by memory id."""
 
     def events(self, name: str, given: Mapping[str, Any], result: Any, failed: bool) -> Iterator[Event]:
         """`given` has the call's arguments by name."""
@@ -218,12 +218,12 @@ class _Mem0:
                 yield self._note(LINKED) | {"id": given["memory_id"]}
         elif name == "delete_all":
             yield from self._deleted_all(_scope(given), about["user"])
-        else:  # delete_users() heeds only one of its arguments. With none it deletes everything, as reset() does.
+        else:  # delete_users() uses only one of its arguments. With none it deletes everything, as reset() does.
             keys = [key for key in ("user_id", "agent_id", "app_id", "run_id") if given.get(key)][:1]
             yield from self._deleted_all({key: given[key] for key in keys} or dict.fromkeys(OWNERS, ANY), None)
 
     def _new_messages(self, messages: Any, user: str | None) -> list[Event]:
-        """Many agents pass the whole chat again on each turn."""
+        """Leaves out the messages that the last call had, since many agents pass the whole chat on each turn."""
         said = [_message(each) for each in (messages if isinstance(messages, list | tuple) else [messages])]
         before = self._last_said.pop(user, [])
         _keep(self._last_said, user, said, MOST_WAITING)
@@ -247,7 +247,7 @@ class _Mem0:
         return {"type": "delete", "id": id, "user": next(iter(_owners(self._scopes.pop(id, {}))), None)}
 
     def _deleted_all(self, scope: Mapping[str, Any], user: str | None) -> Iterator[Event]:
-        """A clear, if it takes whole runs. Otherwise a deletion of each memory that is known to match."""
+        """Yields a "clear" if whole runs are deleted, and otherwise a "delete" for each memory known to match."""
         known = self._scopes.copy()
         is_everything = scope == dict.fromkeys(OWNERS, ANY)
         gone = [id for id, own in known.items() if is_everything or _matches(own, scope)]
@@ -290,7 +290,7 @@ def _owners(given: Mapping[str, Any]) -> list[str]:
 
 
 def _values(filters: Mapping[str, Any], key: str) -> Iterator[str]:
-    """However deep in ANDs and ORs they are."""
+    """Every value that the filters give for `key`, including those nested in ANDs and ORs."""
     value = filters.get(key)
     value = value.get("in") or value.get("eq") if isinstance(value, Mapping) else value
     yield from (str(each) for each in (value if isinstance(value, list) else [value]) if each and each != ANY)
@@ -321,7 +321,7 @@ def _time(timestamp: object) -> Event:
 
 def _named(method: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
     given = dict(zip(inspect.signature(method).parameters, arguments, strict=False)) | keywords
-    options = given.get("options")  # the hosted client's
+    options = given.get("options")  # the hosted client takes its arguments in an options object
     return (options.model_dump(exclude_none=True) if options else {}) | given
 
 

@@ -1,1 +1,1 @@
-"""Every model: finding, running and training the small ones, and the client for a large one."""
+"""Finding, running and training the small models, and the client for a large model."""

@@ -1,4 +1,4 @@
-"""An entailment model, taught to sort pairs of texts into labels of our own by a small LoRA adapter."""
+"""An entailment model with a small LoRA adapter, which classifies pairs of texts with our own labels."""
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,9 +21,9 @@ class Adapter:
     base: str
     """The name of a DeBERTa model that was trained on entailment."""
     labels: Mapping[str, str]
-    """Each with the base model's own label that it starts out as."""
+    """Maps each of our labels to the base model's label whose weights it starts from."""
     weights: bytes = field(default=b"", repr=False)
-    """As safetensors. Empty before any training."""
+    """The weights in safetensors format. Empty before any training."""
 
     @cached_property
     def key(self) -> str:
@@ -70,7 +70,7 @@ class Network:
         return self._heads[self._key](deberta.pooled(self._model, batch.input_ids, batch.attention_mask).float())
 
     def trainable(self) -> list[Any]:
-        """In float32, whatever the base model computes in: bfloat16 would round small steps away."""
+        """The parameters to train. They are always float32, since bfloat16 would round small updates away."""
         from peft import functional
 
         functional.cast_adapter_dtype(self._model, self._key)
@@ -110,7 +110,7 @@ def _load_shared(folder: str) -> Network:
 
 
 def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Rows of like length, since padding costs as much as text."""
+    """Groups rows of similar length, since padding costs as much as text."""
     batch: list[int] = []
     for row in sorted(range(len(lengths)), key=lengths.__getitem__):
         if batch and (len(batch) + 1) * lengths[row] > TOKENS_PER_BATCH:

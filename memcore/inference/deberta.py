@@ -1,6 +1,6 @@
 """DeBERTa's forward pass, with the work that a classifier of short pairs never uses left out.
 
-The library's own scores each token against all 512 relative positions, and runs every token through the last block.
+The transformers version scores each token against all 512 relative positions, and runs all through the last block.
 """
 
 from typing import Any
@@ -9,7 +9,7 @@ import torch
 
 
 def pooled(model: Any, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-    """What the model's own classifier would be given. It applies no dropout to attention."""
+    """The pooled output that the model's classifier takes. No dropout is applied to attention."""
     encoder = model.deberta.encoder
     hidden = model.deberta.embeddings(ids, mask=mask)
     distances, middle = encoder.get_rel_pos(hidden)[0], encoder.position_buckets

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from memcore.inference.hub import locate
 from memcore.model.errors import ModelError
 
-# OpenMP's idle threads spin for long by default, which slows two MemLens processes on one machine fivefold.
+# OpenMP's idle threads busy-wait for a long time by default, which slows two MemLens processes on one machine fivefold.
 os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
 log = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ class Reader:
     name: str
 
     def complete(self, prompts: Sequence[str], max_tokens: int) -> list[str]:
-        """Writing a word costs nearly the same for a batch as for one prompt."""
+        """Completes the prompts in batches, since generating a token costs nearly the same for a batch as for one."""
         written: dict[str, str] = {}
         for batch in _batches(sorted(prompts, key=len)):
             with using(_load_reader, self.name) as (tokenizer, model):
@@ -85,7 +85,7 @@ def _batches(items: list[Item]) -> list[list[Item]]:
 
 
 def _classify(tokenizer: Any, model: Any, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
-    """Logits for each pair. Pairs of like length go together, since padding costs as much as text."""
+    """Logits for each pair. Pairs of similar length go together, since padding costs as much as text."""
     order = sorted(range(len(pairs)), key=lambda i: len(pairs[i][0]) + len(pairs[i][1]))
     logits: dict[int, list[float]] = {}
     for chosen in _batches(order):
@@ -172,7 +172,7 @@ def use_threads(count: int) -> None:
 
 
 def unload() -> None:
-    """Each loads again when it is next called."""
+    """Frees all loaded models. Each one is loaded again when it is next used."""
     with _ONE_AT_A_TIME:
         _loaded.cache_clear()
         gc.collect()

@@ -1,4 +1,4 @@
-"""Training an adapter, afresh or on from its weights."""
+"""Training an adapter, from scratch or from its current weights."""
 
 import random
 from collections.abc import Callable, Collection, Sequence
@@ -30,7 +30,7 @@ def train(
     checkpoint: Path | None = None,
     progress: Callable[[float, float], object] = lambda share, loss: None,
 ) -> Adapter:
-    """The same arguments give the same steps, so a run that was cut off goes on from its `checkpoint`."""
+    """Training is deterministic, so an interrupted run resumes from its `checkpoint`."""
     import torch
 
     torch.manual_seed(0)
@@ -66,7 +66,7 @@ def train(
 
 
 def _shuffled(lengths: Sequence[int], shuffler: random.Random) -> list[list[int]]:
-    """Batches of rows of like length, in a random order."""
+    """Batches of rows of similar length, in a random order."""
     rows, size = shuffler.sample(range(len(lengths)), len(lengths)), BATCH * BATCHES_SORTED_TOGETHER
     groups = (sorted(rows[start : start + size], key=lengths.__getitem__) for start in range(0, len(rows), size))
     batches = [group[start : start + BATCH] for group in groups for start in range(0, len(group), BATCH)]

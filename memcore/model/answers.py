@@ -1,4 +1,4 @@
-"""A question's way through memory: the plan, each candidate's fate, and the answer."""
+"""How a question was answered: the search plan, what happened to each candidate, and the answer."""
 
 from typing import Literal
 
@@ -12,7 +12,7 @@ Fate = Literal["cut_at_fusion", "cut_by_budget", "in_context"]
 
 
 class Search(Record):
-    """What one round asks of the three indexes."""
+    """The query that one round of retrieval sends to the three indexes."""
 
     query: str
     keywords: tuple[str, ...]
@@ -22,8 +22,8 @@ class Search(Record):
     reason: str
 
     def is_about(self, fact: Fact) -> bool:
-        """Whether the fact concerns someone who is asked about. Any does, if nobody is named."""
-        # Only some wordings show that a name is a person's. In the others it is filed as an entity.
+        """Whether the fact is about someone that the search names. True if the search names nobody."""
+        # The extractor cannot always tell that a name is a person's, and then files it as an entity.
         return not self.people or not set(self.people).isdisjoint((*fact.people, *fact.entities))
 
 
@@ -35,19 +35,19 @@ class Plan(Record):
     history: bool
     """Whether facts that have since changed are searched too."""
     nearby: bool
-    """Whether what was said next to the best units is fetched too."""
+    """Whether the units said just before and after the best ones are fetched too."""
     dated: bool
-    """Whether the context says on which day each unit was said, which takes an eighth of its room."""
+    """Whether the context gives the day on which each unit was said. Dates take an eighth of the token budget."""
 
 
 class Hit(Record):
     rank: int
     score: float | None
-    """Another system may give none."""
+    """None if an imported system reported no score."""
 
 
 class Candidate(Record):
-    """A version that an index returned, or that was said next to a good one."""
+    """A version that an index returned, or that was said just before or after a high-ranking one."""
 
     version: str
     round: int
@@ -68,9 +68,9 @@ class Answer(Record):
     plan: Plan | None
     """None for another system's search, of which only the results are known, and for an answer that was erased."""
     follow_ups: tuple[Search, ...]
-    """The rounds after the plan's own."""
+    """The searches that followed the plan's first one."""
     candidates: tuple[Candidate, ...]
-    """Best first."""
+    """The candidates in rank order, best first."""
     failed: bool = False
     """Whether a call failed, so that there is neither an answer nor an abstention."""
 
@@ -87,10 +87,10 @@ class Answer(Record):
 
     @property
     def is_only_a_search(self) -> bool:
-        """Whether only what was found is recorded, and not what was answered."""
+        """Whether the search results were recorded but no answer was."""
         return not self.text and not self.failed
 
     @property
     def read(self) -> set[str]:
-        """The versions that were in its context, or that it cites."""
+        """The ids of the versions that were in the answer's context, or that the answer cites."""
         return {*self.cited, *(each.version for each in self.candidates if each.fate == "in_context")}

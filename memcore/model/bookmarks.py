@@ -10,5 +10,5 @@ MAX_NOTE = 1_000
 class Bookmark(Record):
     id: str = Field(pattern=r"^\w+$")
     address: str = Field(pattern=r"^\./[a-z]*(\?[^\s#]*)?$", max_length=20_000)
-    """Relative to the dashboard's root, which it cannot leave."""
+    """A URL relative to the dashboard's root. The pattern keeps it from pointing anywhere else."""
     note: str = Field(max_length=MAX_NOTE)

@@ -12,30 +12,30 @@ from memcore.model.record import Record
 
 ReasoningEffort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 SMALLEST_CONTEXT = 1024
-"""Our instructions and a short reply would fill a smaller one."""
+"""In a smaller context window, our instructions and a short reply would leave no room for data."""
 
 
 class Endpoint(Record):
-    """How to reach an OpenAI-compatible server, and how far to use it. None of this is stored."""
+    """How to reach an OpenAI-compatible server, and the limits on using it. None of this is stored."""
 
     base_url: str | None = Field(default=None, repr=False)
     api_key: SecretStr | None = None
-    """With neither, both come from the environment. Its key never goes to any other address."""
+    """If neither is set, both come from the environment. OPENAI_API_KEY is sent only to the environment's address."""
     max_tokens: int | None = Field(default=None, ge=1)
-    """For all that one workspace does, prompts and replies together."""
+    """The cap on all the tokens that one workspace uses, counting both prompts and replies."""
     concurrency: int = Field(default=4, ge=1, le=64)
     timeout: float = Field(default=120.0, gt=0)
     retries: int = Field(default=4, ge=0)
     prices: tuple[float, float] | None = None
-    """For a million tokens of prompt, and of reply."""
+    """The price of a million prompt tokens, and of a million reply tokens."""
     context: int | None = Field(default=None, ge=SMALLEST_CONTEXT)
-    """The tokens that the server holds at once, prompt and reply together. A longer prompt is not sent."""
+    """The server's context window in tokens, for prompt and reply together. A longer prompt is not sent."""
     reply_limit: int | None = Field(default=None, ge=1)
-    """The tokens of one reply, thinking included. If None, it is raised for a model that turns out to think."""
+    """The most tokens in one reply, reasoning included. If None, the default is raised for a reasoning model."""
     reasoning_effort: ReasoningEffort | None = None
 
     def resolved(self) -> tuple[str, str]:
-        """The address and the key."""
+        """The base URL and the API key, with the environment's values as defaults."""
         own = (os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1").rstrip("/")
         address = (self.base_url or own).rstrip("/")
         key = (
@@ -44,7 +44,7 @@ class Endpoint(Record):
         return address, key.strip()
 
     def host(self) -> str:
-        """With its port, and without any password."""
+        """The server's host and port, without any user name or password."""
         try:
             parts = urlsplit(self.resolved()[0])
             if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in parts.netloc:
@@ -57,7 +57,7 @@ class Endpoint(Record):
 class Call(Record):
     id: str
     key: str
-    """A hash of the server, the model and the prompt, by which a reply is found again."""
+    """The cache key: a hash of the server, the model and the prompt."""
     server: str
     task: str
     model: str
@@ -66,7 +66,7 @@ class Call(Record):
     instructions: str
     data: str
     reply: str = ""
-    """As it came, with any fence or think block."""
+    """The raw reply, including any code fence or <think> block."""
     reasoning: str = ""
     failure: str | None = None
     prompt_tokens: int = 0

@@ -1,4 +1,4 @@
-"""What was said and asked and, apart from it, what the right answers are."""
+"""A conversation's messages and questions and, kept separate from them, the gold (expected) answers and memories."""
 
 from collections import defaultdict
 from datetime import date, datetime
@@ -7,7 +7,7 @@ from typing import Literal
 from memcore.model.record import Record, digest
 
 Role = Literal["user", "assistant", "system", "tool", "log"]
-"""A "log" message has no words. Memory changed there with no dialogue, or a fork removed what was said."""
+"""A "log" message has no text. It marks a memory change that had no dialogue, or a message that a fork removed."""
 
 
 class Message(Record):
@@ -20,7 +20,7 @@ class Message(Record):
 
     @property
     def day(self) -> date | None:
-        """The date on the speaker's own clock, which is the one that their "today" means."""
+        """The date in the speaker's own time zone, which is the date that they mean by "today"."""
         return self.at.date() if self.at else None
 
 
@@ -28,11 +28,11 @@ class Question(Record):
     id: str
     text: str
     after: str
-    """The last message that the answer may know of."""
+    """The id of the message after which the question is asked. The answer cannot use later messages."""
 
 
 class Conversation(Record):
-    """All that the pipeline is given."""
+    """The pipeline's whole input. It holds no gold."""
 
     id: str
     messages: tuple[Message, ...]
@@ -85,5 +85,5 @@ class Transcript(Record):
         return self.model_copy(update={"conversation": self.conversation.model_copy(update={"id": id})})
 
     def key(self) -> str:
-        """The same for the same content, whichever file it came from."""
+        """A hash of the content, which does not depend on the file or format that it came from."""
         return digest(self.model_dump_json(exclude={"format"}, exclude_defaults=True))

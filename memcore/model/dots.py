@@ -1,4 +1,4 @@
-"""A version on the map."""
+"""A unit's version as a dot on the map."""
 
 from datetime import date
 from typing import NamedTuple
@@ -7,13 +7,13 @@ from memcore.model.units import Status
 
 
 class Dot(NamedTuple):
-    """All that a map shows of a version. To parse whole ones would take seconds on a long run."""
+    """The fields of a version that the map shows. Parsing whole versions would take seconds on a long run."""
 
     id: str
     text: str
     step: int
     said_on: date | None
     person: str
-    """The last that it names, or empty."""
+    """The last person that the version names, or empty."""
     status: Status
     successor: str | None

@@ -1,4 +1,4 @@
-"""The change that a fork begins with: as a user asks for it, and as the pipeline applies it."""
+"""The change that starts a fork: an `Edit` is what a user asks for, and an `Override` is what the pipeline applies."""
 
 from typing import Annotated, Literal
 
@@ -35,8 +35,8 @@ class Edit(Record):
     """The stored version that the target is to merge with, or to replace."""
 
 
-# A change moves the ids of all later units. So an override names them by their message and their words, and still
-# holds in a fork of the fork.
+# An edit changes the ids of all later units. So an override identifies a unit by its message and its text, which
+# stay valid in a fork of the fork.
 
 
 class Insert(Record):
@@ -51,9 +51,9 @@ class Reword(Record):
     message: str
     text: str
     fact: Fact | None
-    """None to leave it out."""
+    """The fact to store instead, or None to store nothing."""
     of_merge: bool = False
-    """A repeat has the words of the merge that it leads to, so the words alone do not say which is meant."""
+    """Whether the merged version is meant. A repeat and its merge have the same text, so text alone is ambiguous."""
 
 
 class Decide(Record):
@@ -62,7 +62,7 @@ class Decide(Record):
     text: str
     action: Literal["add", "merge", "change"]
     stored: str
-    """The text of the live unit that the action is on."""
+    """The text of the live unit to merge with or to replace."""
 
 
 class Tend(Record):

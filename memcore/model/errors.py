@@ -1,4 +1,4 @@
-"""Failures that a user can act on. The fronts show their message, and no traceback."""
+"""Failures that a user can act on. The CLI, dashboard and server show the message without a traceback."""
 
 
 class MemLensError(Exception):
@@ -26,11 +26,11 @@ class CapError(ModelError):
 
 
 class StepError(MemLensError):
-    """An engine could not do one step's task. The run records that, and goes on."""
+    """An engine failed at one step's task. The run records the failure and continues."""
 
 
 class LabelledError(MemLensError):
-    """What was to be deleted has labels, and nobody has said that they may go."""
+    """The data to be deleted has labels, and the user has not confirmed that they may be deleted too."""
 
 
 class AmbiguousDateError(InputError):

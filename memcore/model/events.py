@@ -2,7 +2,7 @@
 
 An event holds ids, numbers and fixed phrases, and never anything that a person said. That text lives in
 the messages, versions and answers that events point to, so it can be erased. The one exception is a large model's
-reason for a decision, which may quote them.
+reason for a decision, which may quote the dialogue.
 """
 
 from datetime import date
@@ -26,7 +26,7 @@ DROP_REASONS: dict[DropReason, str] = {
 
 
 class GateScore(Record):
-    """What the gate saw in a fact, each figure from 0 to 1."""
+    """The gate's score for a fact, and its parts. All but the count of new entities run from 0 to 1."""
 
     information: float
     novelty: float
@@ -46,14 +46,14 @@ class Dropped(Record):
     span: Span
     reason: DropReason
     score: GateScore | None = None
-    """None for words that were set aside before the gate."""
+    """None for text that was dropped before it reached the gate."""
 
 
 class Extracted(Record):
     type: Literal["extracted"] = "extracted"
     version: str
     score: GateScore | None = None
-    """None for another system's memory, and for one that a fork put in."""
+    """None for a memory that was imported, or that a fork inserted."""
 
 
 class NothingToStore(Record):
@@ -67,7 +67,7 @@ class Failed(Record):
     task: str
     reason: str
     recovery: Literal["split", "local"] | None = None
-    """How it was done after all: in smaller parts, or by the local engine."""
+    """How the task was completed after the failure: split into smaller parts, or by the local engine."""
 
 
 class _Synthesis(Record):
@@ -91,7 +91,7 @@ class Merged(_Synthesis):
 
 
 class Superseded(_Synthesis):
-    """`new` holds in place of `old`. For news that arrives late, `old` is the version just made."""
+    """`new` replaces `old`. If the incoming fact is older than the stored one, `old` is the version just made."""
 
     type: Literal["superseded"] = "superseded"
     old: str
@@ -117,7 +117,7 @@ class Unchanged(Record):
 
 
 class Consolidated(Record):
-    """Importance was weighed anew, as of the conversation's own day. What came of that follows in the step."""
+    """Importance was recomputed for the conversation's current date. The step's later events are the results."""
 
     type: Literal["consolidated"] = "consolidated"
     live: int
@@ -169,7 +169,7 @@ class Answered(Record):
     abstained: bool
     cited: tuple[str, ...]
     day: date | None = None
-    """In a space, where a recall may come long after the last message."""
+    """The date of the recall. It is set in a live space, where a recall may come long after the last message."""
 
 
 Event = Annotated[

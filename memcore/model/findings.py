@@ -10,17 +10,17 @@ from memcore.model.record import Record, digest
 from memcore.model.units import Span, Unit
 
 FLAG_AT = 0.5
-"""The risk from which the checker makes a finding."""
+"""The audit reports a finding when the risk is at least this."""
 LOCAL_JUDGE = "local"
-"""It names no model, so that stored audits stay its own when a release changes one."""
+"""The name does not mention a model, so stored audits still belong to this judge when a release changes models."""
 LOCAL_JUDGE_VERSION = "2"
-"""Raised whenever its weights or its rules change. Verdicts of two versions are never compared."""
+"""Raise this whenever the judge's weights or rules change. Verdicts from different versions are never compared."""
 TUNED_JUDGE = "tuned-"
-"""With a number, the name of a judge that was tuned on a team's labels."""
+"""The prefix of a judge that was tuned on a team's labels. A number follows it."""
 
 Stage = Literal["extraction", "updating", "answering"]
 Source = Literal["check", "gold"]
-"""Whether it needed only the dialogue, or came from comparing with gold. The two are never added up."""
+"""A "check" needs only the dialogue, and "gold" comes from comparing with gold. Their counts are never added up."""
 
 Cause = Literal[
     "never_said",
@@ -34,10 +34,10 @@ Cause = Literal[
     "cut_by_budget",
     "misread",
 ]
-"""The first thing that failed on the way from the dialogue to an answer, in the order of that way."""
+"""The root cause of a wrong answer: the first failure between the dialogue and the answer, in pipeline order."""
 
 Words = tuple[tuple[int, int], ...]
-"""Stretches of a text, in code points."""
+"""Ranges of a text as (start, end) offsets, in code points."""
 
 
 class Finding(Record):
@@ -46,18 +46,18 @@ class Finding(Record):
     stage: Stage
     kind: Kind
     step: int
-    """The step at which it went wrong."""
+    """The step at which the fault arose."""
     risk: float
     reason: str
     version: str | None = None
     question: str | None = None
     gold: str | None = None
-    """The gold memory or answer that it was held against."""
+    """The gold memory or answer that the item was compared with."""
     words: Words = ()
-    """The offending words of its subject."""
+    """The faulty words, as ranges of the text that `subject` returns."""
     evidence: tuple[Span, ...] = ()
     related: tuple[str, ...] = ()
-    """Other versions that it involves."""
+    """The ids of other versions that the finding involves."""
     cause: Cause | None = None
 
     def subject(self, units: Mapping[str, Unit], answers: Mapping[str, Answer]) -> str:
@@ -76,22 +76,22 @@ class Finding(Record):
 
     @property
     def misleads(self) -> bool:
-        """Whether an answer that rests on its memory is in doubt."""
+        """Whether the finding casts doubt on answers that use the flagged memory."""
         return self.severity in ("false", "outdated") or self.kind == "injected"
 
     @property
     def rank(self) -> tuple[int, float]:
-        """For sorting: the gravest first, and of those the riskiest."""
+        """A sort key that puts the most severe findings first, and among those the highest risk."""
         return SEVERITIES.index(self.severity), -self.risk
 
     @property
     def id(self) -> str:
-        """The same in a later audit that finds the same thing."""
+        """An id that stays the same when a later audit finds the same fault."""
         return digest(self.model_dump_json(exclude={"risk", "reason", "words", "cause"}))
 
 
 Measure = Literal["support", "upkeep", "grounding", "integrity", "accuracy", "update", "answer"]
-"""The first three need no gold, one for each stage. The rest are HaluMem's."""
+"""The first three measure the three stages without gold. The rest are from the HaluMem benchmark."""
 
 
 class Judgement(Record):
@@ -104,29 +104,29 @@ class Judgement(Record):
     """A version's id, a question's id, or a gold memory's position."""
     step: int
     verdict: str
-    """One of the measure's own, or "unchecked"."""
+    """One of the verdicts that the measure defines, or "unchecked"."""
     risk: float | None = None
-    """Where the judge gives one even to an item that it passes."""
+    """Set if the judge scores every item, including those that it passes."""
     category: str | None = None
     weight: float = 1
     must_not_store: bool = False
     in_gold: bool = False
-    """Whether a stored memory is about what the gold memories are about."""
+    """Whether the stored memory is on a topic that the gold memories cover."""
     doubtful_gold: bool = False
 
 
 def is_our_judge(name: str) -> bool:
-    """The local one, or one that was tuned from it. Only these give risks and quote evidence."""
+    """Whether this is the local judge or one tuned from it. Only these give risks and quote evidence."""
     return name == LOCAL_JUDGE or bool(re.fullmatch(rf"{TUNED_JUDGE}\d+", name))
 
 
 def other_judge(name: str) -> str:
-    """People call their own servers' models "local" too. Such a judge must not replace our audit."""
+    """The name to store an outside judge under. A user's model called "local" must not overwrite our audit."""
     return f"{name} model" if is_our_judge(name) else name
 
 
 class Coverage(Record):
-    """How much of a run a judge got through."""
+    """How many of a run's items a judge was given, and how many of them it could not check."""
 
     judge: str
     items: int
@@ -134,11 +134,11 @@ class Coverage(Record):
 
 
 class Audit(Record):
-    """A run's first `steps` steps, judged."""
+    """One judge's verdicts on the first `steps` steps of a run."""
 
     judge: str
     version: str = "1"
-    """The judge's."""
+    """The version of the judge."""
     steps: int
     judgements: tuple[Judgement, ...]
     findings: tuple[Finding, ...]

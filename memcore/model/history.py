@@ -1,4 +1,4 @@
-"""What another memory system did, as its own records tell it. It becomes a run like any other."""
+"""The imported records of another memory system. They are turned into an ordinary run."""
 
 import math
 from bisect import bisect_right
@@ -12,24 +12,24 @@ from memcore.model.record import Record
 ERASED = "[erased]"
 UNRECORDED = "[text not recorded]"
 UPDATE_SEARCH = "update{}"
-"""The id of a benchmark's search for the gold memory at this position, by whose results the update is judged."""
+"""The id of a benchmark's search for the gold memory at a given position. The update is judged by the results."""
 
 
 class Operation(Record):
     action: Literal["add", "update", "correct", "upsert", "delete", "expire", "clear", "fail", "note"]
-    """What is corrected was never true, and what expires stops being true. To clear is to delete everything. A call
-    that failed changed nothing. A note tells of a change that cannot be followed."""
+    """The action "correct" means the old text was never true, and "expire" that it stopped being true. "clear"
+    deletes all memories. "fail" is a call that changed nothing. "note" reports a change whose effect is unknown."""
     id: str | None = None
-    """The system's own."""
+    """The memory's id in the other system."""
     text: str | None = None
     previous: str | None = None
     at: datetime | None = None
     sources: tuple[str, ...] = ()
-    """The ids of the messages that it came from, if the system says."""
+    """The ids of the messages that the memory came from, if the system reports them."""
     valid_from: date | None = None
     valid_until: date | None = None
     count: int | None = None
-    """How many memories a clear deleted, if the system says. If it held more, it was no clear after all."""
+    """How many memories a "clear" deleted, if reported. If fewer than the system held, the call is only noted."""
 
 
 class Result(Record):
@@ -39,7 +39,7 @@ class Result(Record):
 
 
 class Lookup(Record):
-    """A search, and the answer that was made of it if that is known."""
+    """A search, with the answer that was based on it if that is known."""
 
     query: str
     id: str | None = None
@@ -53,7 +53,7 @@ Entry = Message | Operation | Lookup
 
 
 class History(Record):
-    """Of one user's memory."""
+    """Everything that one user's memory recorded: messages, operations and searches."""
 
     name: str
     system: str
@@ -66,7 +66,7 @@ class History(Record):
         return [entry for entry in self.entries if isinstance(entry, Message)]
 
     def during(self, transcript: Transcript) -> "History":
-        """With the dialogue that it lacked. An entry goes after what had been said by its time, or else at the end."""
+        """A copy with the transcript's messages added. Each entry follows the messages up to its time, or goes last."""
         messages = transcript.conversation.messages
         times = list(accumulate((in_order(message.at) if message.at else -math.inf for message in messages), max))
         entries: list[Entry] = []
@@ -80,12 +80,12 @@ class History(Record):
 
 
 def _latest(moment: datetime | None) -> float:
-    """A day that is given with no time may mean its end."""
+    """The sort key of the latest time that `moment` may mean. A date with no time may mean the end of that day."""
     return in_order(
         datetime.combine(moment, time.max, moment.tzinfo) if moment and moment.time() == time.min else moment
     )
 
 
 def in_order(moment: datetime | None) -> float:
-    """A key to sort by, which takes a time with no zone for UTC, and puts none at all last."""
+    """A sort key that reads a time with no zone as UTC, and puts a missing time last."""
     return math.inf if moment is None else moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

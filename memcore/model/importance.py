@@ -1,4 +1,4 @@
-"""How much each unit matters. It is derived from a run's events, so it can be told for any step and any day."""
+"""Each unit's importance. It is derived from a run's events, so it can be computed for any step and any day."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -8,21 +8,21 @@ from memcore.model.events import Answered, Combined, Consolidated, Event, Extrac
 from memcore.model.units import Fact, Unit
 
 EVENT_TYPES = ("extracted", "merged", "combined", "restored", "pinned", "answered", "consolidated")
-"""Those that bear on it."""
+"""The types of event that affect importance."""
 
 
 @dataclass(frozen=True)
 class Standing:
     information: float = 1
     days: tuple[date, ...] = ()
-    """On which it was said, said again or used, in order."""
+    """The days on which the unit was said, repeated or used in an answer, in order."""
     pinned: bool = False
 
     def renewed(self, day: date | None) -> "Standing":
         return replace(self, days=tuple(sorted({*self.days, day}))) if day else self
 
     def kept(self, day: date | None, half_life: int) -> float:
-        """The share of its worth that is left. Each renewal restores all of it, and slows the fading."""
+        """The share of the unit's importance left on `day`. Each renewal restores all of it and slows the decay."""
         so_far = [each for each in self.days if day and each <= day]
         if self.pinned or not day or not so_far:
             return 1
@@ -30,7 +30,7 @@ class Standing:
 
 
 def worth(fact: Fact, standing: Standing) -> float:
-    """When fresh. What can be asked about is a name, a time, a number or a value, more than a reflection."""
+    """A fact's importance before decay. Names, times, numbers and values are asked about more than musings are."""
     has_figure = not fact.period and any(character.isdigit() for character in fact.text)
     details = 0.4 * bool(fact.entities) + 0.25 * bool(fact.period) + 0.3 * has_figure + 0.4 * bool(fact.attribute)
     return 1 if standing.pinned else min(1, 0.5 * standing.information + details)
@@ -40,7 +40,7 @@ class Importance:
     def __init__(self, steps: Iterable[tuple[int, date | None, Iterable[Event]]] = ()) -> None:
         self._standings: dict[str, Standing] = {}
         self.last_consolidated = 0
-        """The step."""
+        """The step of the last consolidation."""
         for step in steps:
             self.observe(*step)
 

@@ -6,7 +6,7 @@ from memcore.model.record import Record
 
 
 class Rates(Record):
-    """A judge on labelled memories."""
+    """How well a judge did on labelled memories."""
 
     memories: int
     faulty: int
@@ -14,15 +14,15 @@ class Rates(Record):
     caught: float
     false_alarms: float
     stale_named: float | None
-    """The share of the stale ones that it flagged as stale. None if there are none."""
+    """The share of stale memories that the judge flagged as stale. None if no memory was stale."""
     unchecked: float
 
 
 class Trial(Record):
-    """Old against new, on conversations that the new one never saw."""
+    """The old judge compared with the new one, on conversations that the new one was not trained on."""
 
     trained_on: int
-    """How many labelled memories."""
+    """The number of labelled memories used in training."""
     conversations_trained_on: int
     conversations_kept_aside: int
     old_judge: str
@@ -34,6 +34,6 @@ class TunedJudge(Record):
     name: str
     version: str
     adopted: bool
-    """Until it is, nothing can be audited with it."""
+    """A tuned judge cannot run an audit until it has been adopted."""
     created_at: datetime
     trial: Trial

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 Severity = Literal["unsafe", "false", "outdated", "missing", "note"]
-"""The gravest first. Only what is false is called hallucinated, and a note counts toward no error rate."""
+"""The most severe comes first. Only "false" findings count as hallucinations, and notes count toward no error rate."""
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 Kind = Literal[
@@ -42,10 +42,10 @@ class About:
     severity: Severity
     label: str
     verdict: Literal["hallucination", "partial", "other"] | None = None
-    """What it amounts to, if a reviewer can say it of a memory. Their keys follow the order of `KINDS`."""
+    """The verdict implied when a reviewer picks this kind for a memory. Shortcut keys follow the order of `KINDS`."""
     repair: Literal["remove_unit", "correct_unit"] | None = None
     meaning: str = ""
-    """Only for a fault in one memory as it was stored. A large model is given these to choose from."""
+    """Set only for faults in a single stored memory. A large-model judge chooses among these descriptions."""
 
 
 def _false(label: str, repair: Literal["remove_unit", "correct_unit"], meaning: str) -> About:

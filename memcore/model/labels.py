@@ -11,7 +11,7 @@ from memcore.model.record import Record
 from memcore.model.units import Span
 
 ItemKind = Literal["unit", "update", "answer", "message", "gold"]
-"""A message is labelled for what memory left out of it, and gold is a question's gold answer."""
+"""A "message" is labelled for what memory left out of it. A "gold" item is a question's gold answer."""
 Verdict = Literal["correct", "hallucination", "partial", "omission", "other", "wrong", "unsure", "withdrawn"]
 
 VERDICTS: dict[ItemKind, tuple[Verdict, ...]] = {
@@ -21,7 +21,7 @@ VERDICTS: dict[ItemKind, tuple[Verdict, ...]] = {
     "message": ("correct", "omission"),
     "gold": ("correct", "wrong"),
 }
-"""The first three are HaluMem's. Any label may also be "unsure", or withdraw its author's last."""
+"""The first three are HaluMem's. A label may also be "unsure", or "withdrawn" to cancel its author's last label."""
 FAULTS: dict[ItemKind, dict[Kind, Verdict]] = {
     "unit": {kind: about.verdict for kind, about in KINDS.items() if about.verdict},
     "update": {
@@ -39,7 +39,7 @@ FAULTS: dict[ItemKind, dict[Kind, Verdict]] = {
     "message": {},
     "gold": {},
 }
-"""The kinds of finding that a reviewer can name, each with the verdict that it amounts to."""
+"""The kinds of finding that a reviewer can choose, each with the verdict that it implies."""
 
 MAX_TEXT, MAX_PARTS, MAX_REVIEWERS = 5_000, 50, 20
 Name = Annotated[str, StringConstraints(min_length=1, max_length=100)]
@@ -50,7 +50,7 @@ class Item(Record):
     """Something in a run that can be labelled."""
 
     key: str
-    """A hash of its words and of all the dialogue up to it. Labels hang on this, and so are shared between runs."""
+    """A hash of the item's text and all the dialogue up to it. Labels refer to this key, so runs can share them."""
     kind: ItemKind
     ref: str
     """The id of its version, question or message in this run."""
@@ -70,20 +70,20 @@ class Opinion(Record):
     verdict: Verdict
     fault: Kind | None = None
     words: Words = Field(default=(), max_length=MAX_PARTS)
-    """The item's wrong words or, of a message, those that memory lacks."""
+    """The item's wrong words. For a message, these are the words that memory left out."""
     evidence: tuple[Span, ...] = Field(default=(), max_length=MAX_PARTS)
     correction: str = Field(default="", max_length=MAX_TEXT)
     note: str = Field(default="", max_length=MAX_TEXT)
     tags: tuple[Name, ...] = Field(default=(), max_length=MAX_PARTS)
     decision: bool = False
-    """Whether it settles the item for the team, in place of the reviewers' own labels."""
+    """Whether this is the team's final decision on the item, which overrides the reviewers' own labels."""
 
     def opinion(self) -> dict[str, object]:
         return self.model_dump(include=set(Opinion.model_fields))
 
 
 class Label(Opinion):
-    """It is never changed: its author's next label on the item takes its place."""
+    """A label is never edited. Its author's next label on the same item replaces it."""
 
     id: Name
     item: Name
@@ -95,7 +95,7 @@ class Label(Opinion):
     run: str
     ref: str
     text: str
-    """These four say where it was given and to what, for those who read it apart from its database."""
+    """The last four fields say where the label was given and to what, so that an exported label stands alone."""
 
     @field_validator("created_at")
     @classmethod
@@ -114,13 +114,13 @@ class Label(Opinion):
 
 
 class Sampling(Record):
-    """How a queue is drawn from the items that a filter lets through, and how it is worked."""
+    """How a queue is sampled from the items that match a filter, and how it is reviewed."""
 
     order: Order = "risk"
     size: int | None = Field(default=None, ge=1)
     seed: int = 0
     reviewers: int = Field(default=1, ge=1, le=MAX_REVIEWERS)
-    """How many must label each item."""
+    """How many reviewers must label each item."""
     blind: bool = False
 
 
@@ -128,9 +128,9 @@ class Queue(Record):
     id: str
     run: str
     name: str
-    """Its filter, in words."""
+    """A description of the queue's filter."""
     by_findings: bool
-    """Whether that filter used the audit, so that the queue cannot be used to measure the audit."""
+    """Whether the filter used the audit's findings. If so, the queue cannot be used to measure the audit."""
     population: int
     sampling: Sampling
     author: str

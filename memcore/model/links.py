@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 
 class Address(str):
-    """Templates mask the secrets in any other text, which would break a link."""
+    """A URL that templates leave as it is. They mask secrets in all other text, which would break a link."""
 
 
 def link(page: str, /, **parameters: object) -> Address:

@@ -15,14 +15,14 @@ from memcore.model.units import Ending, Version
 from memcore.model.version import __version__
 
 PLANTED = "demo with planted faults"
-"""The format of the one conversation that goes through memory/builtin/planted.py. No file is read as it."""
+"""The format name that sends the demo through memory/builtin/planted.py. No file is ever read in this format."""
 SPACE = "live space"
 """The format of a conversation that grows through `remember`."""
 BUDGET_RANGE = (20, 20_000)
 LlmStage = Literal["compress", "synthesize", "retrieve"]
 LLM_STAGES: tuple[LlmStage, ...] = get_args(LlmStage)
 AT_THE_ENDPOINT = "endpoint:"
-"""Before the name of an embedder that the endpoint serves."""
+"""The prefix that marks an embedder as served by the endpoint."""
 
 
 class Settings(Record):
@@ -33,29 +33,29 @@ class Settings(Record):
     budget: int = Field(default=550, ge=BUDGET_RANGE[0], le=BUDGET_RANGE[1])
     """The most tokens of memory that an answer may read."""
     synthesis: bool = True
-    """Without it, every fact that passes the gate is added."""
+    """If False, every fact that passes the gate is added, with no merging or replacing."""
     planning: bool = True
-    """Without it, every question is one plain search."""
+    """If False, every question is one plain search."""
     consolidation: bool = False
     """Whether memory is consolidated at the end of each session."""
     half_life: int = Field(default=365, ge=1, le=36_500)
     """The days in which a unit that is not used loses half of its importance."""
     prune_below: float = Field(default=0.01, ge=0, le=1)
     max_units: int | None = Field(default=None, ge=1)
-    """Consolidation prunes the least important beyond this many."""
+    """If memory holds more units than this, consolidation prunes the least important."""
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     reader: str = "google/flan-t5-base"
     model: str | None = None
-    """The large model, by its name at the endpoint."""
+    """The large model's name at the endpoint."""
     llm: tuple[LlmStage, ...] = ()
-    """The stages that use it. The others use the local engine."""
+    """The stages that use the large model. The others use the local engine."""
     fallback: bool = False
     """Whether the local engine does a task at which the large model fails."""
     window: int = Field(default=1000, ge=50, le=100_000)
     """The most tokens of dialogue in one call."""
     prompts: dict[str, str] = Field(default_factory=dict)
-    """By task, in place of MemLens's own."""
+    """Prompts that replace the built-in ones, by task name."""
 
     @field_validator("llm")
     @classmethod
@@ -110,7 +110,7 @@ class Origin(Record):
 
 
 class Phase(Record):
-    """How a fork's steps were made, up to and with the step `last`."""
+    """The settings and the system that made a fork's steps, up to and including the step `last`."""
 
     last: int
     settings: Settings
@@ -120,16 +120,16 @@ class Phase(Record):
 class Fork(Record):
     parent: str
     root: str
-    """Its first ancestor, which is no fork."""
+    """The id of the original run, which is not itself a fork."""
     step: int
-    """The first that it does not share with its parent."""
+    """The first step that the fork does not share with its parent."""
     summary: str
     """What was changed, in words."""
     edit: Edit | None = None
     overrides: tuple[Override, ...] = ()
-    """Its own, after its ancestors'."""
+    """The overrides of the fork's ancestors, followed by its own."""
     earlier: tuple[Phase, ...] = ()
-    """Where other settings held than the run's own, or another system ran."""
+    """The earlier ranges of steps that were made with other settings, or by another system."""
 
 
 class Run(Record):
@@ -145,15 +145,15 @@ class Run(Record):
     audited: bool
     """Whether MemLens's own audit covers every stored step."""
     judge_version: str | None = None
-    """That of the local judge which made that audit."""
+    """The version of the local judge that made the audit."""
     failures: int = 0
-    """How many steps have a failure that was not made good."""
+    """How many steps have a failure that was not recovered from."""
     seconds: float = 0
-    """How long its own steps took to make. 0 if that is not known."""
+    """The time taken to make the run's steps, not counting any shared with a parent. 0 if unknown."""
     origin: Origin | None = None
     fork: Fork | None = None
     space: str | None = None
-    """The name of the live space that it is."""
+    """The name of the live space, if the run is one."""
 
     @property
     def has_a_current_audit(self) -> bool:
@@ -176,7 +176,7 @@ class Run(Record):
         return self.fork.root if self.fork else self.id
 
     def is_kin_to(self, other: "Run") -> bool:
-        """Runs of one file, and forks of one run at any remove. A conversation's id proves nothing: many are "chat"."""
+        """Whether the runs share their input or their root run. Conversation ids prove nothing: many are "chat"."""
         return self.conversation_key == other.conversation_key or self.root == other.root
 
     @property
@@ -185,7 +185,7 @@ class Run(Record):
         return (*(self.fork.earlier if self.fork else ()), own)
 
     def as_of(self, step: int) -> "Run":
-        """With the settings and the system that made that step."""
+        """A copy of the run with the settings and the system that made `step`."""
         phase = next((phase for phase in self.phases if step <= phase.last), self.phases[-1])
         return self.model_copy(update={"settings": phase.settings, "origin": phase.origin})
 
@@ -203,7 +203,7 @@ class Run(Record):
 
     @property
     def last_imported_step(self) -> int:
-        """The last step that another system made, or 0. A fork of an imported run goes on with MemLens's own."""
+        """The last step that another system made, or 0. A fork of an imported run continues with our pipeline."""
         return max((phase.last for phase in self.phases if phase.origin), default=0)
 
     @property
@@ -241,13 +241,13 @@ class Run(Record):
 
 
 def family(run: Run, runs: Sequence[Run]) -> list[Run]:
-    """The runs of its conversation, with their forks, whose dialogue may have been edited."""
+    """All runs of the same conversation as `run`, and their forks, whose dialogue may have been edited."""
     kin = [other for other in runs if other.is_kin_to(run)]
     return [other for other in runs if any(map(other.is_kin_to, kin))]
 
 
 class Tally(Record):
-    """A run in numbers, over the steps that are stored."""
+    """Counts over a run's stored steps."""
 
     messages: int
     questions: int
@@ -256,7 +256,7 @@ class Tally(Record):
     updated: int
     dropped: int
     findings: int
-    """Of the checks that need no gold, junk aside."""
+    """The number of findings from the checks that need no gold, not counting junk."""
     dialogue_tokens: int
     memory_tokens: int
     first_day: date | None

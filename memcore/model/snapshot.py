@@ -1,4 +1,4 @@
-"""A whole run in memory, but for its events."""
+"""A whole run loaded into RAM, except for its events."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,7 +21,7 @@ class Snapshot:
 
     @classmethod
     def of(cls, transcript: Transcript, steps: Sequence[Step]) -> "Snapshot":
-        """Of steps that have not been stored."""
+        """Builds a snapshot from steps that have not been stored."""
         endings = {ending.version: ending for step in steps for ending in step.endings()}
         return cls(
             script=dict(enumerate(transcript.conversation.script()[: len(steps)], 1)),
@@ -36,7 +36,7 @@ class Snapshot:
 
     @cached_property
     def step_of(self) -> dict[str, int]:
-        """For each message's id."""
+        """The step number for each message id."""
         return {message.id: step for step, message in self.messages.items()}
 
     def asked(self) -> Iterator[tuple[int, Question, Answer]]:
@@ -52,9 +52,9 @@ class Snapshot:
         return [unit for unit in self.units.values() if len(unit.version.parents) < 2]
 
     def overlooked_before(self, unit: Unit) -> int:
-        """The step before which the system read words and still kept this version.
+        """The system read every message before the returned step, and still kept this version.
 
-        A system may read several messages before it writes, so what came after its last earlier write does not count.
+        A system may read several messages before it writes, so messages since its previous write do not count.
         """
         if not unit.ending:
             return len(self.script) + 1
@@ -62,12 +62,12 @@ class Snapshot:
 
     @cached_property
     def _writes(self) -> list[int]:
-        """The steps at which memory changed, after a 0."""
+        """Step 0, followed by the steps at which memory changed."""
         units = self.units.values()
         return sorted({0, *(unit.version.step for unit in units), *(unit.ending.step for unit in units if unit.ending)})
 
     def may_come_from(self, message: str) -> list[Unit]:
-        """The extracted versions that cite it. Where sources are only inferred, any may."""
+        """The extracted versions that cite the message, or all extracted versions if sources were only inferred."""
         return self.extracted() if self._citing is None else self._citing.get(message, [])
 
     @cached_property

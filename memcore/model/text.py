@@ -16,7 +16,7 @@ ODD_SPACE = re.compile("[\t\u00a0\u1680\u2000-\u200b\u202f\u205f\u3000\ufeff]")
 
 
 def count_tokens(text: str) -> int:
-    """Words plus punctuation marks. It needs no model, so every engine's budget means the same."""
+    """Counts words and punctuation marks. This needs no model, so a token budget means the same for every engine."""
     return len(TOKEN.findall(text))
 
 
@@ -37,21 +37,21 @@ def plural(count: int, noun: str) -> str:
 
 
 def well_formed(text: str) -> str:
-    """Half an emoji, left by a cut in UTF-16, cannot be stored. Its replacement keeps every offset."""
+    """Replaces lone surrogates (half an emoji, cut in UTF-16), which cannot be stored. Offsets do not change."""
     return re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def plain_spaces(text: str) -> str:
-    """With an ordinary space for each tab and each no-break, thin or wide one, so that every offset is kept."""
+    """Replaces each tab and each no-break, thin or wide space with an ordinary space. Offsets do not change."""
     return ODD_SPACE.sub(" ", text)
 
 
 def single_spaced(text: str) -> str:
-    """For text that no offset points into."""
+    """Collapses runs of spaces. This moves offsets, so use it only on text that no span points into."""
     return re.sub(" {2,}", " ", plain_spaces(text))
 
 
 def shorten(text: str, most: int) -> str:
-    """On one line."""
+    """Puts the text on one line, and cuts it to `most` characters."""
     line = " ".join(text.split())
     return line if len(line) <= most else f"{line[: most - 1].rstrip()}…"

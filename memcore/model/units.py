@@ -9,7 +9,7 @@ from memcore.model.record import Record
 
 Status = Literal["live", "merged", "superseded", "pruned"]
 FIRST_SOURCES, LAST_SOURCES = 10, 20
-"""A fact that is said again and again keeps only so many. The rest are still in its parents."""
+"""A fact that is often repeated keeps only its first and last sources. Its parent versions still have the rest."""
 
 
 class Span(Record):
@@ -25,7 +25,7 @@ class Span(Record):
 
 
 class Period(Record):
-    """A stretch of world time, both days included, with words for it that are no more exact than the speaker's."""
+    """A range of dates, both ends included. The label is no more exact than the speaker was."""
 
     start: date
     end: date
@@ -47,7 +47,7 @@ class Rewrite(Record):
 
 
 class Fact(Record):
-    """One self-contained statement, with the symbols that it is indexed by."""
+    """One self-contained statement, with the names and dates that it is indexed by."""
 
     text: str
     sources: tuple[Span, ...]
@@ -62,17 +62,17 @@ class Fact(Record):
     aliases: tuple[tuple[str, str], ...] = ()
     """Two names for one person: ("Noor's sister", "Dalia")."""
     prompt: str | None = None
-    """The question that it was said in answer to. It is searched along with the text."""
+    """The question that the speaker was answering. It is searched along with the text."""
     period: Period | None = None
     """When the thing happened or will happen, if the speaker said."""
     attribute: str | None = None
-    """What the fact settles, where only one value can hold at a time: "runa: employer"."""
+    """The attribute that the fact sets, if it can have only one value at a time: "runa: employer"."""
     flaw: Literal["unquoted", "example"] | None = None
-    """From a large model: its quote is not in the dialogue, or it is the prompt's own example."""
+    """Set if a large model quoted words that are not in the dialogue, or copied the prompt's example."""
     foreign_id: str | None = None
-    """Its id in the system that it was imported from."""
+    """The fact's id in the system that it was imported from."""
     inferred: bool = False
-    """Whether that system recorded no sources, so that any here were found by their words."""
+    """Whether the imported system recorded no sources, so that `sources` were found by matching text."""
     is_instruction: bool = Field(default_factory=lambda fact: "gave the instruction" in fact.get("text", ""))
     """Whether it is a standing order to the assistant. Release 0.1.0 recorded that only in the text."""
 
@@ -81,7 +81,7 @@ class Fact(Record):
         return self.period.start if self.period else self.said_on
 
     def joined(self, other: "Fact", text: str) -> "Fact":
-        """One fact, worded as `text`, with the sources and symbols of both."""
+        """Combines two facts into one that is worded as `text` and has the sources and names of both."""
         lists = ("sources", "rewrites", "people", "entities", "places", "aliases")
         both = {name: tuple(dict.fromkeys(getattr(self, name) + getattr(other, name))) for name in lists}
         both["sources"] = both["sources"][:FIRST_SOURCES] + both["sources"][FIRST_SOURCES:][-LAST_SOURCES:]
@@ -139,7 +139,7 @@ class Unit(Record):
 
     @property
     def is_history(self) -> bool:
-        """Whether it was true once, and so can answer a question about the past."""
+        """Whether the fact was true once, and so can answer a question about the past."""
         return self.ending is not None and self.ending.status == "superseded" and not self.ending.never_true
 
     def is_live_at(self, step: int) -> bool:
@@ -151,7 +151,7 @@ class Unit(Record):
         return (self.version.fact.valid_from or date.min) <= period.end and period.start < (until or date.max)
 
     def concerns(self, period: Period) -> bool:
-        """Whether it held, happened or was said at some time in `period`."""
+        """Whether the fact held, happened or was said at some time in `period`."""
         fact = self.version.fact
         if fact.attribute:
             return self.held_during(period)
@@ -160,7 +160,7 @@ class Unit(Record):
 
 
 class Brief(NamedTuple):
-    """What it takes to list a version among thousands, or to filter them."""
+    """The few fields of a version that are needed to list or filter thousands of them."""
 
     id: str
     text: str

@@ -1,4 +1,4 @@
-"""An address as people paste it: perhaps with the operation at its end, and with a query, as Azure's has."""
+"""Parses an endpoint's URL as people paste it: it may end in /chat/completions, or have a query, as Azure's does."""
 
 import re
 from urllib.parse import parse_qsl, quote, urlsplit

@@ -1,4 +1,4 @@
-"""How long to wait for a busy server that does not say. The openai package's own waits add up to 7 seconds."""
+"""How long to wait when a busy server sends no Retry-After. The openai package's own waits add up to only 7 seconds."""
 
 import random
 import re
@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     import httpx2
 
 FIRST_WAIT, LONGEST_WAIT = 10, 60
-"""Seconds. Most rates are counted by the minute, so the retries must outlast one."""
+"""In seconds. Most rate limits are per minute, so the retries must span more than a minute."""
 WAIT_IN_BODY = re.compile(r'(?:(?:retry|try again) in |"retryDelay":\s*")(\d+(?:\.\d+)?)s', re.IGNORECASE)
 
 
 def advise(response: "httpx2.Response") -> None:
-    """A response hook. It adds the headers that the server left out, and the package's retries obey them."""
+    """A response hook that adds the retry headers that the server left out. The openai package then obeys them."""
     if response.status_code not in refusals.BUSY_STATUSES:
         return
     said, headers = response.read().decode(errors="replace"), response.headers
@@ -24,5 +24,5 @@ def advise(response: "httpx2.Response") -> None:
     elif "retry-after" not in headers and "retry-after-ms" not in headers:
         tries = int(response.request.headers.get("x-stainless-retry-count", 0))
         asked = float(found[1]) if (found := WAIT_IN_BODY.search(said)) else 0
-        wait = min(FIRST_WAIT * 2**tries, LONGEST_WAIT) * random.uniform(1, 1.2)  # or all the threads return at once
+        wait = min(FIRST_WAIT * 2**tries, LONGEST_WAIT) * random.uniform(1, 1.2)  # so threads do not retry together
         headers["retry-after"] = f"{max(asked, wait):.3f}"

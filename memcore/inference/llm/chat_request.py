@@ -9,7 +9,7 @@ from memcore.model.errors import ModelError
 
 LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 LIMIT_THIS_TIME = "limit"
-"""The one concession that holds for a single prompt, and not for the server."""
+"""Drops the reply limit for one prompt only. Every other dropped option is remembered for the server."""
 ABOUT_SYSTEM_MESSAGE = re.compile(r"system.{0,30}(role|message|prompt)|role.{0,40}system", re.IGNORECASE)
 ABOUT_EFFORT = re.compile(r"reasoning.?effort|support thinking|think value", re.IGNORECASE)
 
@@ -43,14 +43,14 @@ class ChatRequest:
 
 
 def concession(body: dict[str, Any], complaint: str) -> str | None:
-    """What to give up so that a refused request may pass: what is complained of, or else structured output."""
+    """The option to drop from a refused request: the one that the error names, or else structured output."""
     limit_name = next((name for name in LIMIT_NAMES if name in body), None)
     if refusals.TOO_LONG.search(complaint):
-        # vLLM and others want room for the whole limit. With none, the reply gets what room there is, which is less.
+        # vLLM and others need room for the whole reply limit. Without a limit, the reply gets the room that is left.
         return LIMIT_THIS_TIME if limit_name else None
     if "temperature" in body and "temperature" in complaint:
         return "temperature"
-    if limit_name and any(name in complaint for name in LIMIT_NAMES):  # OpenAI says "max_tokens" of either
+    if limit_name and any(name in complaint for name in LIMIT_NAMES):  # OpenAI says "max_tokens" for both names
         return limit_name
     if "reasoning_effort" in body and ABOUT_EFFORT.search(complaint):
         raise ModelError(f'The model takes no reasoning effort of "{body["reasoning_effort"]}". {complaint}')

@@ -1,4 +1,4 @@
-"""One call to the endpoint: found in the cache or else paid for, within the cap, and recorded either way."""
+"""Makes one call to the endpoint. It uses the cache if it can, keeps within the token cap, and records the call."""
 
 import hashlib
 import json
@@ -21,14 +21,14 @@ from memcore.model.events import Failed
 
 Result = TypeVar("Result")
 REPLY_LIMIT, THINKING_REPLY_LIMIT = 4096, 32_768
-"""The lower one comes first, since it ends a small model's loops and counts less against a rate limit."""
+"""The lower limit is tried first, since it stops a small model that loops and counts less against a rate limit."""
 MOST_FRUITLESS_CALLS = 3
-"""One call that only thinks or waits may be chance. Each is slow or dear, so a series of them stops the work."""
+"""A call may end in only reasoning, or a busy server, by chance. Each is slow or costly, so a series stops the work."""
 
 
 class Ledger(Protocol):
     def find(self, key: str) -> Call | None:
-        """One that worked or, if none did, the last that failed."""
+        """A successful call with this key or, if there is none, the last failed one."""
 
     def record(self, call: Call) -> None: ...
 
@@ -59,9 +59,9 @@ class Client:
     def chat(
         self, prompt: Prompt, schema: dict[str, Any], read: Callable[[str], Result], may_split: bool = False
     ) -> Result:
-        """`read` makes sense of the reply. If it raises, or returns `Items` with failures, it is not reused.
+        """`read` parses the reply. If it raises, or returns `Items` with failures, the reply is never reused.
 
-        A caller that `may_split` its data is told at once if the same was too long before.
+        With `may_split`, a prompt that was too long before raises TooLong at once, so the caller can split it.
         """
         limit = self._reply_limit
         try:
@@ -101,14 +101,14 @@ class Client:
         except (StepError, ModelError) as error:
             if not isinstance(error, CapError):
                 self._record(prompt, key, exchange, start, bool(known), str(error))
-            self._stop = error if isinstance(error, ModelError) else self._stop  # so that other threads ask no more
+            self._stop = error if isinstance(error, ModelError) else self._stop  # stops the other threads too
             raise
         failure = result.failures[0].reason if isinstance(result, Items) and result.failures else None
         self._record(prompt, key, exchange, start, bool(known), failure)
         return result
 
     def _key(self, prompt: Prompt) -> str:
-        """Another effort gives another reply. Without one, the key is what earlier releases stored."""
+        """The cache key. Reasoning effort is part of it only if set, so keys from earlier releases still match."""
         effort = None if prompt.task == "embed" else self.endpoint.reasoning_effort
         parts = [self.endpoint.resolved()[0], prompt, *([effort] if effort else [])]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
@@ -125,7 +125,7 @@ class Client:
             try:
                 send(exchange)
             finally:
-                if (exchange.reply or exchange.reply_tokens) and not exchange.prompt_tokens:  # a server may not count
+                if (exchange.reply or exchange.reply_tokens) and not exchange.prompt_tokens:  # no usage was reported
                     exchange.prompt_tokens = guess
                     if prompt.task != "embed" and not exchange.reply_tokens:
                         exchange.reply_tokens = sizes.estimate_tokens(exchange.reasoning + exchange.reply)
@@ -155,7 +155,7 @@ class Client:
 
 
 def _is_reusable(call: Call) -> bool:
-    """Release 0.1.0 stored the reply to a prompt that was cut as if it had worked."""
+    """Checks for truncation too, since release 0.1.0 stored the reply to a truncated prompt as a success."""
     sent = call.instructions + call.data
     is_servers_count = call.task != "embed" and call.prompt_tokens != sizes.estimate_tokens(sent)
     return not call.failure and not (is_servers_count and sizes.was_cut(sent, call.prompt_tokens))

@@ -1,4 +1,4 @@
-"""Reading a server's response: what the model said, what that took, and whether it can be used."""
+"""Reading a server's response: the reply, the tokens used, and whether the reply is usable."""
 
 import json
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ OLLAMA_CONTEXTS = {2**power for power in range(11, 19)}
 
 @dataclass
 class Exchange:
-    """What came of a call, as far as it got."""
+    """The results of a call. They are filled in as it proceeds, so a failed call has some too."""
 
     reply: str = ""
     reasoning: str = ""
@@ -25,7 +25,7 @@ class Exchange:
 
 
 def read_usage(response: dict[str, Any], exchange: Exchange) -> None:
-    """Thinking is paid for as reply, though Gemini and xAI count it outside `completion_tokens`."""
+    """Counts reasoning as reply tokens, as it is billed. Gemini and xAI leave it out of `completion_tokens`."""
     usage = response.get("usage") or {}
     prompt, reply, total = (int(usage.get(f"{name}_tokens") or 0) for name in ("prompt", "completion", "total"))
     if (thinking := _reasoning_tokens(response)) > reply:
@@ -65,7 +65,7 @@ def read_message(response: dict[str, Any], request: ChatRequest, context: int | 
 
 
 def _fills_context(response: dict[str, Any], counted: int, context: int | None) -> bool:
-    """Older Ollamas cut a prompt to exactly their context, which may take off too little to show in the count."""
+    """Older versions of Ollama cut a prompt to exactly the context size, which `was_cut` misses if little is lost."""
     return counted == context or (response.get("system_fingerprint") == "fp_ollama" and counted in OLLAMA_CONTEXTS)
 
 

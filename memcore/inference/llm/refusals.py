@@ -25,34 +25,34 @@ NOT_SERVED = re.compile(r"location is not supported|organization has been disabl
 OUT_OF_REPLY_TOKENS = re.compile(r"model output limit was reached", re.IGNORECASE)
 BUSY_STATUSES = (429, 503, 529)
 
-# A failed call is stored as its message, so a later run knows these two by their words.
+# Only the message of a failed call is stored, so a later run recognises these two failures by their text.
 CUT_OFF = "The reply was cut off."
 PROMPT_CUT = "The server cut the prompt short"
 
 
 class Refused(StepError):
-    """The same prompt may pass in another form of request."""
+    """The server refused the request, but may accept the same prompt with other options."""
 
 
 class TooLong(StepError):
-    """The prompt does not fit, or the reply was cut off. Less at a time may work."""
+    """The prompt does not fit, or the reply was cut off. Sending less data at a time may work."""
 
 
 class StillThinking(StepError):
-    """The reply's tokens went on thinking. A model thinks about as long over half the data, so splitting is no cure."""
+    """Reasoning used up the reply limit. Splitting does not help: a model reasons about as long over half the data."""
 
 
 class Busy(StepError):
-    """The server was overloaded, or the account over its rate, at every try."""
+    """On every try, the server was overloaded or the account was over its rate limit."""
 
 
 def is_too_long(failure: str) -> bool:
-    """A 429 may speak of too many tokens too, but it means in a minute."""
+    """A 429 may also say "too many tokens", but it means the rate limit and not the prompt's length."""
     return failure.startswith((CUT_OFF, PROMPT_CUT)) or (bool(TOO_LONG.search(failure)) and " 429: " not in failure)
 
 
 def meaning(host: str, status: int, said: str, sent: str) -> StepError | ModelError:
-    """A StepError is one call's failure. A ModelError would befall every call."""
+    """The error for a refusal: StepError if only this call failed, or ModelError if every call would."""
 
     def says(pattern: re.Pattern[str]) -> bool:
         """Some servers quote the request, and a conversation may well be about a bad key."""

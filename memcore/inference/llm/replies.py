@@ -1,4 +1,4 @@
-"""From a model's text to the JSON in it, and from a record's type to the schema that asks for one."""
+"""Extracting the JSON from a model's reply, and building the JSON schema that asks for a record."""
 
 import json
 import re
@@ -15,7 +15,7 @@ FENCED = re.compile(r"```\w*\s*(?=\{)")
 
 
 def json_in(reply: str) -> dict[str, Any]:
-    """The object after any thinking, in a fence or among other words."""
+    """The reply's JSON object. It may follow reasoning, and be in a code fence or among other text."""
     if not (text := THINKING.sub("", reply).strip()):
         raise StepError("The reply was empty.")
     fence = None if text.startswith("{") else FENCED.search(text)
@@ -37,7 +37,7 @@ def fault_in(error: ValidationError) -> str:
 
 
 def schema_of(record: type[BaseModel]) -> dict[str, Any]:
-    """As strict structured output wants it: every field required, no others, and no defaults."""
+    """The schema in the form that strict structured output needs: all fields required, no others, no defaults."""
 
     def strict(node: Any) -> Any:
         if isinstance(node, list):

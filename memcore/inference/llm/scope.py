@@ -23,11 +23,11 @@ def at(first: int, last: int | None = None) -> Iterator[None]:
 
 
 def steps() -> tuple[int, int]:
-    """The first and the last."""
+    """The first and last step that this thread is working on."""
     return _steps.get()
 
 
 def concurrently(work: Callable[[Item], Result], items: Sequence[Item], limit: int) -> Iterator[Result]:
-    """In order. If one raises, those before it have been handed over, and those not yet begun never are."""
+    """Yields results in order. If an item raises, earlier results have been yielded and unstarted items never run."""
     with ThreadPoolExecutor(limit, thread_name_prefix="memlens-call") as pool:
         yield from pool.map(work, items)

@@ -1,4 +1,4 @@
-"""How many tokens a text has, without the model's tokenizer, and what follows for the server's context."""
+"""Estimating a text's tokens without the model's tokenizer, and checking them against the context window."""
 
 import re
 
@@ -12,12 +12,12 @@ SHORTEST_REPLY = 256
 
 
 def estimate_tokens(text: str) -> int:
-    """Near enough for most tokenizers, in most scripts."""
+    """An estimate that is close enough for most tokenizers and most writing systems."""
     return len(text.encode(errors="replace")) // 4 + 1
 
 
 def room_for_reply(prompt: str, context: int) -> int:
-    """Raises TooLong if there is too little. JSON of short messages has far more tokens than its bytes suggest."""
+    """The tokens left for a reply, or TooLong. JSON of short messages has far more tokens than its bytes suggest."""
     size = max(estimate_tokens(prompt), round(USUAL_TOKENS_A_PIECE * len(PIECE.findall(prompt))))
     if context - size < SHORTEST_REPLY:
         raise TooLong(f"A prompt of about {size:,} tokens leaves no room for a reply in a context of {context:,}.")
@@ -27,6 +27,6 @@ def room_for_reply(prompt: str, context: int) -> int:
 def was_cut(prompt: str, counted: int) -> bool:
     """Whether the server counted fewer tokens than any tokenizer would make of the prompt.
 
-    Ollama keeps half its context at least, so a tiny count has another cause, such as leaving out what was cached.
+    Ollama keeps at least half of its context, so a tiny count has another cause, such as uncounted cached tokens.
     """
     return SMALLEST_CONTEXT // 2 <= counted < FEWEST_TOKENS_A_PIECE * len(PIECE.findall(prompt))

@@ -1,4 +1,4 @@
-"""Asking a model to do a task: instructions as the system's, and everything that people said as JSON data."""
+"""Asking a model to do a task. Instructions go in the system message, and all that people said goes as JSON data."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -26,7 +26,7 @@ class Model:
         return f"{self.overrides.get(task) or prompts.ALL[task]}\n{prompts.ONLY_DATA}"
 
     def ask(self, task: str, data: object, shape: type[Shape], use: Callable[[Shape], Result]) -> Result:
-        """`use` may raise StepError too, as for an id that does not exist."""
+        """`use` converts the validated reply. It may raise StepError, for example for an id that does not exist."""
 
         def read(value: dict[str, Any]) -> Result:
             try:

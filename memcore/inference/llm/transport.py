@@ -1,4 +1,4 @@
-"""The requests themselves, through the openai package."""
+"""Sends the HTTP requests, through the openai package."""
 
 import json
 from collections.abc import Callable
@@ -21,7 +21,7 @@ MIN_KEY_CHARACTERS = 8
 
 
 class Transport:
-    """A StepError is one call's failure. A ModelError would befall every call."""
+    """Raises StepError if only one call failed, and ModelError if every call would fail."""
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint, self._host = endpoint, endpoint.host()
@@ -59,7 +59,7 @@ class Transport:
                 given_up.add(conceded)
                 exchange.retries += 1
             else:
-                self._given_up |= given_up - {LIMIT_THIS_TIME}  # only now is it known that they were the trouble
+                self._given_up |= given_up - {LIMIT_THIS_TIME}  # success shows that these were the cause
                 return response
 
     def _send(self, create: Callable[..., Any], body: dict[str, Any], exchange: Exchange) -> dict[str, Any]:

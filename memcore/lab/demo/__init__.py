@@ -1,4 +1,4 @@
-"""The demo: a story, and what the pipeline and the audit made of it, so that a first start needs no model.
+"""The demo: a conversation with its recorded steps and audit, so that a first start needs no model.
 
 `python -m memcore.lab.demo` records it again.
 """
@@ -28,7 +28,7 @@ class Demo:
 
     @property
     def recording(self) -> Path:
-        """A line for each step, and then one for the audit."""
+        """The recording's file, which has a line for each step and then one for the audit."""
         return DATA / "recorded" / ("faults.jsonl" if self.with_faults else "demo.jsonl")
 
     def story(self) -> Transcript:
@@ -52,7 +52,7 @@ class Demo:
         return runner.run(self.story().conversation, Settings(), engine)
 
     def install(self, database: Database) -> str:
-        """Adds it, and returns its run's id."""
+        """Stores the demo, and returns its run's id."""
         with database.lease():
             run = writing.open_run(database, self.story(), Settings())
             writing.append_steps(database, run, self.recorded_steps())
@@ -64,7 +64,7 @@ CLEAN, FAULTY = Demo(with_faults=False), Demo(with_faults=True)
 
 
 def install(workspace: Workspace) -> None:
-    """The clean run last, since a page opens on the newest. The tour is its bookmarks."""
+    """Installs both runs, and the tour as bookmarks. The clean run goes last, since a page opens the newest run."""
     database = database_of(workspace)
     faulty, clean = FAULTY.install(database), CLEAN.install(database)
     marks = []
@@ -77,7 +77,7 @@ def install(workspace: Workspace) -> None:
 
 
 def install_on_first_start(workspace: Workspace) -> None:
-    """Only into an empty database, and only once, so that a deleted demo stays deleted."""
+    """Installs the demo only once and only into an empty database, so that a deleted demo stays deleted."""
     with (database := database_of(workspace)).lease():
         if writing.claim(database, "dashboard_opened") and not catalogue.list_runs(database):
             install(workspace)

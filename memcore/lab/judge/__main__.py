@@ -17,9 +17,9 @@ WORK = APP_ROOT / "build" / "judge"
 @click.command()
 @click.argument("steps", nargs=-1, type=click.Choice([*weights.UNTRAINED, "junk", "calibration"]))
 def train(steps: tuple[str, ...]) -> None:
-    """Train the four adapters and the models for junk, and calibrate them, or take only these steps.
+    """Train the four adapters and the junk classifiers, then calibrate. Name steps to run only those.
 
-    If it is cut off, it resumes from build/judge, which it deletes once it has calibrated.
+    Interrupted training resumes from build/judge. That folder is deleted after calibration.
     """
     WORK.mkdir(parents=True, exist_ok=True)
     for name in (name for name in steps or weights.UNTRAINED if name in weights.UNTRAINED):

@@ -1,4 +1,4 @@
-"""Turning each adapter's output into a risk, on the histories that were kept aside."""
+"""Fits the mapping from each adapter's output to a risk, on the held-out histories."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,9 +13,9 @@ from memcore.analysis.audit.judge import Judge, logit
 from memcore.analysis.audit.weights import SOUND, Task
 
 FALSE_ALARMS: dict[Task, float] = {"support": 0.04, "change": 0.055}
-"""The share of sound claims that may reach the risk of a finding."""
+"""The share of correct claims that may be flagged as findings."""
 Row = tuple[float, bool]
-"""The adapter's log-odds that a claim is at fault, and whether it is."""
+"""The adapter's log-odds that a claim is faulty, and whether the claim really is."""
 
 
 def fit(histories: Sequence[History], judge: Judge) -> dict[str, dict[str, float]]:
@@ -48,7 +48,7 @@ def _rows(history: History, judge: Judge) -> Iterator[tuple[Task, bool, Row]]:
 
 
 def _fit(rows: Sequence[Row], false_alarms: float) -> dict[str, float]:
-    """A logistic fit gives the slope. The bias then puts the threshold where the false alarms are as allowed."""
+    """A logistic fit gives the slope. The bias then sets the threshold to give the allowed false alarm rate."""
     log_odds, is_faulty = map(np.array, zip(*rows, strict=True))
     [[slope]] = LogisticRegression().fit(log_odds[:, None], is_faulty).coef_
     bias = -slope * np.quantile(log_odds[~is_faulty], 1 - false_alarms)

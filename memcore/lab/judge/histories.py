@@ -24,7 +24,7 @@ LABEL_NAMES = {"ok": "supported", "wrong_detail": "contradicted", "stale": "stal
 }
 KEPT_ASIDE, KEPT_ASIDE_IN_OTHER_LANGUAGES = 0.08, 0.22
 UNNAMED = 0.3
-"""The share of people who talk to an assistant as "User", as they do in most logs."""
+"""The share of histories in which the speaker is renamed "User", as in most real logs."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Written:
 
     @property
     def is_kept_aside(self) -> bool:
-        """For setting thresholds and for measuring. No adapter is trained on these."""
+        """Whether the history is held out for setting thresholds and measuring. No adapter is trained on it."""
         share = KEPT_ASIDE if self.language == ENGLISH else KEPT_ASIDE_IN_OTHER_LANGUAGES
         return _chance("aside", self.history.name) < share
 
@@ -92,7 +92,7 @@ def _memory(found: re.Match[str]) -> LabelledMemory:
 
 
 def _perhaps_unnamed(history: History, person: str) -> History:
-    """The memories keep the name, since a system often knows it from elsewhere."""
+    """Renames the speaker "User" in some histories. Memories keep the name: a system often knows it from elsewhere."""
     if _chance("unnamed", history.name) >= UNNAMED:
         return history
     messages = [m.model_copy(update={"speaker": "User"}) if m.speaker == person else m for m in history.messages]
@@ -100,5 +100,5 @@ def _perhaps_unnamed(history: History, person: str) -> History:
 
 
 def _chance(*seed: str) -> float:
-    """From 0 to 1. It depends on nothing else, so a history stays on its side of the split as others are added."""
+    """A number from 0 to 1 that depends only on `seed`, so adding histories never moves one across the split."""
     return int(digest(*seed), 16) / 16**12

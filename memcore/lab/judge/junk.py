@@ -12,9 +12,9 @@ from memcore.lab.judge.histories import Written
 
 LISTED = histories.FOLDER / "junk" / "memories.txt"
 LISTED_WEIGHT = 5
-"""They were written to lie on either side of the line, and the histories' are mostly far from it."""
+"""Listed memories weigh more: they were written as borderline cases, and most in the histories are clear-cut."""
 FALSE_ALARMS = 0.003
-"""The share of the kept-aside memories that are worth keeping and may be called junk."""
+"""Of the held-out memories that are worth keeping, the share that may be flagged as junk."""
 
 
 def fit(judge: Judge) -> dict[str, list[float]]:
@@ -39,5 +39,5 @@ def fit(judge: Judge) -> dict[str, list[float]]:
 
 
 def labelled(written: Iterable[Written]) -> dict[str, bool]:
-    """Whether each sound memory is junk."""
+    """Maps the text of each correct memory to whether it is junk."""
     return {m.text: m.label == "junk" for each in written for m in each.history.memories if not m.is_faulty}

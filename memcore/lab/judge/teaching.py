@@ -1,4 +1,4 @@
-"""Which lessons each adapter is trained on, and its training."""
+"""Chooses each adapter's training examples (lessons), and trains it."""
 
 import pickle
 from collections.abc import Sequence
@@ -22,12 +22,12 @@ MOST = {
     "support-multilingual": (800, 700),
     "change-multilingual": (900, 600),
 }
-"""Sound and faulty lessons. There are more of the sound, which would take hours."""
+"""The most correct and faulty lessons for each adapter. Training on all the correct ones would take hours."""
 ENGLISH_FOR_THE_MULTILINGUAL = 0.5
-"""What it learns in English carries over, so it gets this share more."""
+"""A multilingual adapter also gets this proportion of English lessons, since what it learns in English carries over."""
 HARD = {"support": (900, 900), "change": (1500, 900)}
 REPEATED = {"support": (900, 600), "change": (1400, 600)}
-"""An English adapter has a second round, on the hard histories. Some of the others go with them, or it would forget."""
+"""English adapters get a second round on the hard histories, mixed with earlier lessons so that they do not forget."""
 
 
 def lessons_in(folder: Path, work: Path) -> list[Lesson]:
@@ -35,7 +35,7 @@ def lessons_in(folder: Path, work: Path) -> list[Lesson]:
 
 
 def _lessons_of(file: Path, work: Path) -> list[Lesson]:
-    """Kept in `work`, so that a training that resumes has the very same."""
+    """Caches the lessons in `work`, so that resumed training sees exactly the same ones."""
     kept = work / f"{file.stem}-{digest(file.read_text(encoding='utf-8'))}.pickle"
     if not kept.exists():
         judge, used = Judge(), [each.history for each in histories.read(file) if not each.is_kept_aside]
@@ -57,7 +57,7 @@ def _first_round(name: str, lessons: Sequence[Lesson]) -> list[Lesson]:
     chosen = _sample(lessons, name, MOST[name])
     if (english := name.removesuffix("-multilingual")) != name:
         chosen += _sample(lessons, english, [round(ENGLISH_FOR_THE_MULTILINGUAL * most) for most in MOST[name]])
-    if name == "change":  # endings are few
+    if name == "change":  # lessons in which a fact ends are rare, so use each twice
         chosen += [lesson for lesson in chosen if not lesson.is_sound]
     return chosen
 

@@ -1,4 +1,4 @@
-"""The judge on stored memories, with gold."""
+"""The prompt that judges stored memories against gold."""
 
 PROMPT = """\
 Each of the "items" is a memory that a system stored. The verdict is "full" if the "dialogue" or the "gold" supports

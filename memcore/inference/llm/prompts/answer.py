@@ -1,4 +1,4 @@
-"""An answer from the context alone."""
+"""The prompt that answers a question from the retrieved context alone."""
 
 PROMPT = """\
 Answer the "question" from the numbered lines of "memory" alone. A line that is only a date says when those after it

@@ -1,4 +1,4 @@
-"""Dialogue to units."""
+"""The prompt that extracts units from dialogue."""
 
 PROMPT = """\
 You write an assistant's long-term memory. From "messages", list the facts about people that are worth keeping.

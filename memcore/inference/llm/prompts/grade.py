@@ -1,4 +1,4 @@
-"""The judge on answers, with gold."""
+"""The prompt that judges answers against gold."""
 
 PROMPT = """\
 Each of the "items" has a question, its "gold" answer, and the "answer" that was given. Null stands for "unknown".

@@ -1,4 +1,4 @@
-"""The judge on answers, without gold."""
+"""The prompt that judges answers without gold."""
 
 PROMPT = """\
 Each of the "items" has a question, the context that an answerer saw, and its answer, which is null if it abstained.

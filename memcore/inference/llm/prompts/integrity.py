@@ -1,4 +1,4 @@
-"""The judge on whether gold memories were stored."""
+"""The prompt that judges whether gold memories were stored."""
 
 PROMPT = """\
 Each of the "items" is a statement. Do the "memories" hold it, in any words? The verdict is "full" if they hold all of

@@ -1,4 +1,4 @@
-"""A question to a search."""
+"""The prompt that turns a question into a search plan."""
 
 PROMPT = """\
 Plan the search of a memory for a "question" that is asked on the day "today". Reply with:

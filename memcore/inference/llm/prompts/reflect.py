@@ -1,4 +1,4 @@
-"""Whether a search has found enough."""
+"""The prompt that decides whether a search has found enough."""
 
 PROMPT = """\
 Do the facts that were "found" suffice to answer the "question"?

@@ -1,4 +1,4 @@
-"""The judge on facts that should have ended."""
+"""The prompt that finds stored facts that are no longer true."""
 
 PROMPT = """\
 Each of the "items" is a memory that a system kept as true from the step "since" until the step "until", or to the end

@@ -1,4 +1,4 @@
-"""The judge on memories, without gold."""
+"""The prompt that judges memories without gold."""
 
 from memcore.model.kinds import KINDS, OF_A_MEMORY
 

@@ -1,4 +1,4 @@
-"""What a new fact does to those near it."""
+"""The prompt that decides whether a new fact is added, merged or replaces a similar one."""
 
 PROMPT = """\
 A "new" fact is about to join the "stored" facts of a memory. Choose one action:

@@ -1,4 +1,4 @@
-"""The judge on gold updates."""
+"""The prompt that judges updates against gold."""
 
 PROMPT = """\
 In each of the "items", the fact "new" should have taken the place of the facts "old". "memories" is what the system

@@ -1,4 +1,4 @@
-"""The judge on updates, without gold."""
+"""The prompt that judges updates without gold."""
 
 PROMPT = """\
 In each of the "items", a memory system put the text "now" in the place of the texts "before". The verdict is

@@ -84,7 +84,7 @@ class Transport:
             completion.read_usage(response, exchange)
         except (ValueError, TypeError, AttributeError, OverflowError, RecursionError):
             raise ModelError(
-                f"What answers at {self._host} is not an OpenAI-compatible server. Is /v1 missing?"
+                f"The service at {self._host} is not an OpenAI-compatible server. Is /v1 missing?"
             ) from None
         if isinstance(fault := response.get("error"), dict) and not response.get("choices"):
             # A gateway may send its 200 before the model behind it has answered.
@@ -109,7 +109,7 @@ class Transport:
         import openai
 
         if not (self._key.isascii() and self._key.isprintable()):
-            raise ModelError("The key has characters that no key has. Was it pasted whole?")
+            raise ModelError("The API key contains invalid characters. Was it pasted whole?")
         if not self._key and self._host == "api.openai.com":
             raise ModelError("Set OPENAI_API_KEY or, for a server of your own, OPENAI_BASE_URL.")
         key, is_azure = self._key or "none", self._address.is_azure

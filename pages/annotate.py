@@ -1,4 +1,4 @@
-"""Annotate: what do we say about it, and do we agree?"""
+"""The Annotate page: labelling items, and measuring how well reviewers agree."""
 
 import streamlit as st
 
@@ -14,21 +14,22 @@ with session.catalogue().lease():
     bar = st.container(horizontal=True, vertical_alignment="center", gap="small")
     with bar, st.container(width=320):
         trace = session.pick_run()
-    known = Review(trace).queues()
+    queues = Review(trace).queues()
 
 reviewer = session.reviewer()
 views = [
-    name for name in VIEWS if (session.can_change() or name in ("agreement", "queues")) and (known or name != "label")
+    name for name in VIEWS if (session.can_change() or name in ("agreement", "queues")) and (queues or name != "label")
 ]
 view = session.choice("view", views) or views[0]
-queue = known.get(st.query_params.get("queue", "")) or (next(iter(known.values())) if view == "label" else None)
+queue = queues.get(st.query_params.get("queue", "")) or (next(iter(queues.values())) if view == "label" else None)
 
 with bar:
-    if known and view not in ("queues", "tune"):
-        queue_views.pick(known, queue, optional=view != "label")
+    if queues and view not in ("queues", "tune"):
+        queue_views.pick(queues, queue, optional=view != "label")
     st.space("stretch")
     if reviewer:
-        queue_views.signed_in(reviewer)
+        with st.container(width=110):
+            show("reviewer", reviewer=reviewer)
     session.segments("view", {name: VIEWS[name] for name in views})
 
 if view == "agreement":
@@ -38,11 +39,11 @@ elif view == "tune":
 elif session.can_change() and not reviewer:
     show("name_form", next=link("annotate", **st.query_params.to_dict()).removeprefix("."))
 elif view == "queues":
-    if known:
-        queue_views.listing(trace, known)
+    if queues:
+        queue_views.listing(trace, queues)
     if reviewer and session.can_change():
         queue_views.form(trace, reviewer)
-    elif not known:
+    elif not queues:
         st.info("This run has no queues, and this MemLens is read-only.")
 else:
     desk(trace.run.id, queue.id if queue else None, settling=view == "settle")

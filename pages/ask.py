@@ -79,7 +79,7 @@ with aside:
     st.markdown("**Why not this unit?**")
     chosen = session.pick_unit(briefs, "Why not this unit?")
     if chosen:
-        fall = why_not(units[chosen], answer, step, run.settings.budget)
-        show("why_not", key="why-not", unit=units[chosen], fall=fall, **shared)
+        explanation = why_not(units[chosen], answer, step, run.settings.budget)
+        show("why_not", key="why-not", unit=units[chosen], explanation=explanation, **shared)
     st.markdown("**The exact context**")
     st.code(masked(answer.context) or "(empty)", language=None, wrap_lines=True, height=290)

@@ -8,25 +8,24 @@ from memcore.fronts.dashboard.components import show
 with session.catalogue().lease():
     bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
     with bar, st.container(width=340):
-        trace = session.pick_run(begun=False)
-    made = trace.calls()
+        trace = session.pick_run(include_empty=True)
+    calls = trace.calls()
     with bar:
-        which = session.segments("only", {"all": "All", "failed": "Failed"}, resets=["page", "call"]) if made else "all"
-    among = [call for call in made if which == "all" or call.failure]
-    chosen = trace.call(st.query_params.get("call") or (among[0].id if among else ""))
+        which = (
+            session.segments("only", {"all": "All", "failed": "Failed"}, resets=["page", "call"]) if calls else "all"
+        )
+    matching = [call for call in calls if which == "all" or call.failure]
+    chosen = trace.call(st.query_params.get("call") or (matching[0].id if matching else ""))
 
-if not made:
+if not calls:
     st.info("This run has called no large model. Choose the llm engine on Runs, or have one judge this run on Errors.")
     st.stop()
 
 with bar:
-    show("call_totals", calls=made)
+    show("call_totals", calls=calls)
 listing, detail = st.columns([1, 2], gap="medium")
-with listing:
-    box = st.container(height=640)
-    shown = session.page_of(among, "call", "in the order of the steps")
-    with box:
-        show("call_list", shown=shown, chosen=chosen and chosen.id, view=st.query_params.to_dict())
+with listing, session.paged(matching, "call", "in step order", height=640) as shown:
+    show("call_list", shown=shown, chosen=chosen and chosen.id, view=st.query_params.to_dict())
 if chosen:
     with detail:
         show("call", run=trace.run, call=chosen)

@@ -10,7 +10,7 @@ VIEWS = {"summary": "Summary", "units": "Units", "sweep": "Sweep"}
 
 bar = st.container(horizontal=True, vertical_alignment="center")
 with bar, st.container(width=420):
-    trace = session.pick_run(begun=False)
+    trace = session.pick_run(include_empty=True)
 with bar:
     base = compare_views.pick_base(trace.run) if st.query_params.get("view") != "sweep" else None
     st.space("stretch")

@@ -6,7 +6,7 @@ from memcore.analysis.audit import scores
 from memcore.fronts.dashboard import session, work
 from memcore.fronts.dashboard.components import show
 from memcore.fronts.dashboard.errors import error_views
-from memcore.fronts.html.errors import scorecards
+from memcore.fronts.html.errors import by_category, scorecards
 from memcore.model.findings import Source
 
 SOURCES = {"check": "Checks without gold", "gold": "Against gold"}
@@ -33,9 +33,8 @@ with bar:
         session.segments("source", SOURCES, resets=["stage", "kind", "cause", "finding", "page"])
     judge = error_views.pick_judge(judges, findings)
     st.space("stretch")
-    view = session.segments(
-        "view", {name: label for name, label in VIEWS.items() if name != "types" or source == "gold"}
-    )
+    views = {name: label for name, label in VIEWS.items() if name != "types" or source == "gold"}
+    view = session.segments("view", views)
 
 if view == "judges":
     error_views.judges(trace, findings, has_several=len({judgement.judge for judgement in judgements}) > 1)
@@ -50,7 +49,7 @@ address = st.query_params.to_dict() | {"source": source}
 show("scorecards", cards=scorecards(figures, findings), judge=judge, run=trace.run, view=address)
 
 if view == "types":
-    error_views.types(figures)
+    show("categories", tables=by_category(figures))
 elif not findings:
     error_views.nothing_found(trace.run)
 elif view == "flow":

@@ -1,4 +1,4 @@
-"""Fork: what if this step had gone otherwise?"""
+"""Fork: what if this step had gone differently?"""
 
 import streamlit as st
 
@@ -13,8 +13,8 @@ with session.catalogue().lease():
     with run_column:
         trace = session.pick_run()
     run = trace.run
-    aimed_at = forking.step_of(st.query_params.get("target", ""), trace, st.query_params.get("action"))
-    step = aimed_at or session.number("step", 1, run.steps, default=1)
+    target_step = forking.step_of(st.query_params.get("target", ""), trace, st.query_params.get("action"))
+    step = target_step or session.number("step", 1, run.steps, default=1)
     session.set_parameters(step=step)
     keep = session.bound("step", step, resets=["target", "text", "other"])
     with step_column, st.container(horizontal=True, vertical_alignment="center"):
@@ -33,7 +33,7 @@ with form:
     edit = fork_form.edit(action, options, near) if action else None
     settings = run.settings if action else fork_form.settings(run)
     if action:
-        llm_form.way_to_model(run)
+        llm_form.connection(run)
     from_here = not action and step > 1 and st.toggle(f"Only from step {step} on", value=True)
     if st.button(
         "Run the fork", type="primary", icon=":material/fork_right:", disabled=not (settings and session.can_change())

@@ -11,8 +11,8 @@ from memcore.fronts.html.findings import by_version
 MODES = {"list": "List", "map": "Map", "upkeep": "Upkeep"}
 HINTS = {
     "list": "Choose a unit to see its history, and the words that it came from.",
-    "map": "Click a unit to see its history, or take the lasso, beside the map, and draw around several.",
-    "upkeep": "Consolidation merges what is alike, and prunes what has faded from lack of use.",
+    "map": "Click a unit to see its history, or select several with the lasso tool beside the map.",
+    "upkeep": "Consolidation merges similar units, and prunes those that have faded from lack of use.",
 }
 
 with session.catalogue().lease():

@@ -31,7 +31,7 @@ else:
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader("Add a conversation, or another system's memories", anchor="add")
-    space_views.opener()
+    space_views.open_form()
     generator_form.form()
 adding.form()
 

@@ -1,4 +1,4 @@
-"""SQL: anything else."""
+"""SQL: query the database directly."""
 
 import streamlit as st
 

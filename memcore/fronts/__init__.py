@@ -1,1 +1,1 @@
-"""The ways in: the command line, HTTP and the dashboard."""
+"""The user interfaces: the command line, HTTP and the dashboard."""

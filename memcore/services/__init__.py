@@ -1,1 +1,1 @@
-"""What can be done, for the fronts to call."""
+"""The operations that the fronts call."""

@@ -14,7 +14,7 @@ class Request(BaseModel):
     action: Literal["list", "add", "remove", "raise"]
     run: str | None = None
     mark: str | None = None
-    """A bookmark's id. A tour may pass through other runs than the one that it belongs to."""
+    """A bookmark's id. A tour may pass through runs other than the one that owns the bookmark."""
     address: str = ""
     note: str = ""
 

@@ -15,7 +15,7 @@ class Catalogue:
         self.read_only = self._database.read_only
 
     def lease(self) -> AbstractContextManager[object]:
-        """Reads inside the block share one opening of the file. Never call a model there."""
+        """Keeps the database open for all reads inside the block. Never call a model there."""
         return self._database.lease()
 
     def open(self, run: Run) -> TraceView:

@@ -10,7 +10,7 @@ from memcore.services.workspace import Workspace, open_trace
 
 State = TypeVar("State")
 Watch = Callable[[Run], AbstractContextManager[Callable[[State], object]]]
-"""Entered around a stage that has work to do. It yields the function to report progress to."""
+"""A context manager for a stage that has work to do. It yields the function to report progress to."""
 When = Literal["never", "if missing", "if missing or old", "always"]
 
 

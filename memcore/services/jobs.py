@@ -24,7 +24,7 @@ class _Cancelled(Exception):
 @dataclass
 class Job:
     workspace: Workspace
-    """With the way to the large model that its visitor chose."""
+    """Carries the large-model endpoint that the visitor chose."""
     run: Run
     audit: bool = True
     retry: bool = False
@@ -41,7 +41,7 @@ class Job:
 
 
 class Jobs:
-    """One replay at a time, since each uses every core."""
+    """Runs one job at a time, since each uses every core."""
 
     def __init__(self) -> None:
         self.ended = 0
@@ -81,14 +81,8 @@ class Jobs:
 
         try:
             workspace, id = job.workspace, job.run.id
-            finish(
-                workspace,
-                id,
-                reporting_to(replaying),
-                reporting_to(partial(report, "looking for errors")),
-                audit="if missing or old" if job.audit else "never",
-                retry=job.retry,
-            )
+            watchers = reporting_to(replaying), reporting_to(partial(report, "looking for errors"))
+            finish(workspace, id, *watchers, audit="if missing or old" if job.audit else "never", retry=job.retry)
             if job.tuned_judge:
                 report("judging", 0)
                 workspace.audit(id, judge=job.tuned_judge, progress=partial(report, "judging"))
@@ -106,6 +100,6 @@ class Jobs:
             job.error = error
         except Exception:  # a bug must not end the one worker, nor leave a bar that never moves
             log.exception("The replay of run %s failed.", job.run.id)
-            job.error = MemLensError("The replay failed on a fault in MemLens. The terminal has the details.")
+            job.error = MemLensError("The replay failed because of a bug in MemLens. The terminal has the details.")
         self.ended += 1  # before `done`, so that whoever finds the job gone also finds it counted
         job.done = True

@@ -44,7 +44,7 @@ class Judges:
         return tuning.lack(histories.labelled(self._database))
 
     def tune(self, progress: Callable[[float], object]) -> TunedJudge:
-        """Always from the local judge: an earlier tuned one may have been trained on what is now kept aside."""
+        """Always starts from the local judge, since a tuned one may have been trained on what is now held out."""
         from memcore.analysis.audit import tuning, weights
         from memcore.analysis.review import histories
 

@@ -22,15 +22,15 @@ from memcore.services.finishing import reporting_to
 from memcore.services.workspace import Workspace
 
 FEWEST_STEPS = 300
-"""Less work than this does not repay loading the models again."""
+"""Less work than this is not worth loading the models again."""
 MOST_WORKERS = 8
 BYTES_PER_WORKER = 4 * 2**30
-"""Twice what one takes, to leave room for other programs."""
+"""Twice what a worker needs, to leave room for other programs."""
 
 
 @dataclass(frozen=True)
 class _Shared:
-    """Each is a multiprocessing.Value."""
+    """Counters that the workers share. Each is a multiprocessing.Value."""
 
     steps_done: Any
     runs_left: Any
@@ -58,7 +58,7 @@ def finish(db: Path, runs: Sequence[Run], workers: int, audit: bool, report: Cal
     context = multiprocessing.get_context("spawn")
     shared = _Shared(context.Value("q", 0), context.Value("q", len(runs)))
     longest_first = sorted(runs, key=lambda run: run.steps - run.total_steps)
-    with ProcessPoolExecutor(workers, context, _begin, (shared,)) as pool:
+    with ProcessPoolExecutor(workers, context, _start_worker, (shared,)) as pool:
         pending = {pool.submit(_finish, db, run, workers, audit) for run in longest_first}
         try:
             while pending:
@@ -73,7 +73,7 @@ def finish(db: Path, runs: Sequence[Run], workers: int, audit: bool, report: Cal
                 worker.terminate()
 
 
-def _begin(shared: _Shared) -> None:
+def _start_worker(shared: _Shared) -> None:
     global _shared
     _shared = shared
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -7,7 +7,7 @@ from memcore.analysis.audit import lineage
 from memcore.model.answers import Answer
 from memcore.model.conversation import Message
 from memcore.model.units import Unit
-from memcore.store import evidence, usage
+from memcore.store import evidence, outline, usage
 from memcore.store.reading import Trace
 
 MOST_OF_A_CALL = 6
@@ -17,9 +17,9 @@ MOST_OF_A_CALL = 6
 class Reach:
     merges: list[Unit]
     answers: list[tuple[int, Answer]]
-    """Those that cite it, or a merge of it, with their steps."""
+    """The answers that cite the version, or a merge of it, with their steps."""
     contexts: int
-    """How many more had it in their context."""
+    """How many other answers had the version in their context."""
 
 
 def reach(trace: Trace, units: Mapping[str, Unit], version: str, since: int = 0) -> Reach:
@@ -31,14 +31,9 @@ def reach(trace: Trace, units: Mapping[str, Unit], version: str, since: int = 0)
     return Reach(carriers[1:], citing, len(readers) - len(citing))
 
 
-def last_used(trace: Trace) -> dict[str, int]:
-    """For each version that an answer used, the last such step."""
-    return usage.last_used(trace)
-
-
 def messages_of_call(trace: Trace, step: int) -> dict[int, Message]:
     """By step, the last messages that another system was given before it wrote at `step`."""
     with trace.database.lease():
-        last = trace.last_said(step)
+        last = outline.last_message_step(trace, step)
         script = trace.script(max(evidence.last_write_before(trace, last), last - MOST_OF_A_CALL) + 1, last)
     return {at: item for at, item in script.items() if isinstance(item, Message) and item.text}

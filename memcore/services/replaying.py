@@ -28,7 +28,7 @@ def finish(trace: Trace, connect: Connect, report: Callable[[Run], object]) -> N
 def redo(trace: Trace, first: int, connect: Connect, report: Callable[[Run], object]) -> None:
     """Makes the stored steps from `first` on again. The old ones stay until all the new ones are made.
 
-    Each call is stored as it ends, so an attempt that is cut off has paid for nothing in vain.
+    Each call is stored as it ends, so an interrupted attempt wastes no paid calls.
     """
     run, steps = trace.run, list[Step]()
     again = system_for(trace, connect).steps(trace.conversation(), first - 1)
@@ -43,7 +43,7 @@ def answer(trace: Trace, connect: Connect, question: str, step: int) -> Answer:
 
 
 def _batches(steps: Iterator[Step]) -> Iterator[tuple[list[Step], float]]:
-    """About a second's work at a time, and its time. If making a step fails, those before it are still handed over."""
+    """Yields about a second's steps at a time, with their duration. If a step fails, earlier ones are still yielded."""
     batch: list[Step] = []
     since = time.monotonic()
     while True:

@@ -1,4 +1,4 @@
-"""Users' own SQL, which can only read."""
+"""Read-only SQL queries from users."""
 
 from memcore.model.sql import MAX_ROWS, MAX_SECONDS, Table
 from memcore.services.workspace import Workspace, database_of

@@ -6,7 +6,7 @@ from memcore.language import secrets
 from memcore.model.calls import Call
 from memcore.model.findings import Finding, Judgement
 from memcore.model.run import Tally
-from memcore.store import audits, bundles, calls, catalogue, usage
+from memcore.store import audits, bundles, calls, catalogue, outline, usage
 from memcore.store.reading import END, Trace
 
 
@@ -14,7 +14,7 @@ class TraceView(Trace):
     """A trace, with what is stored beside it: its audit, and its calls to a large model."""
 
     def lease(self) -> AbstractContextManager[object]:
-        """Reads inside the block share one opening of the file. Never call a model there."""
+        """Keeps the database open for all reads inside the block. Never call a model there."""
         return self.database.lease()
 
     @property
@@ -25,9 +25,21 @@ class TraceView(Trace):
         return catalogue.tally_runs(self.database)[self.run.id]
 
     def growth(self, points: int) -> list[tuple[int, int, int]]:
-        """At about so many steps, from 0 to the last: the step, the tokens said so far, and those in live units."""
+        """Returns (step, tokens said so far, tokens in live units) at about `points` steps, from 0 to the last."""
         rows = usage.token_growth(self, points)
         return [(0, 0, 0), *rows, (self.run.steps, *rows[-1][1:])]
+
+    def people(self) -> list[str]:
+        return outline.people(self)
+
+    def event_steps(self) -> dict[str, list[int]]:
+        return outline.event_steps(self)
+
+    def last_message_step(self, step: int) -> int:
+        return outline.last_message_step(self, step)
+
+    def last_used(self) -> dict[str, int]:
+        return usage.last_used(self)
 
     def findings(self) -> list[Finding]:
         return audits.findings(self.database, self.run.id)
@@ -36,7 +48,7 @@ class TraceView(Trace):
         return audits.judgements(self.database, self.run.id)
 
     def judgement_counts(self) -> dict[Judgement, int]:
-        """Enough to compute scores from, and much quicker than `judgements` on a long run."""
+        """Counts that suffice for computing scores, and are much quicker to read than `judgements` on a long run."""
         return audits.tallies(self.database, self.run.id)
 
     def verdicts(self, judge: str) -> list[tuple[str, int, str]]:
@@ -51,7 +63,7 @@ class TraceView(Trace):
         return calls.of_run(self.database, self.run.id, first, last, with_texts=with_texts)
 
     def call(self, id: str) -> Call | None:
-        """With its texts."""
+        """One call, with its prompt and reply."""
         return calls.whole(self.database, self.run.id, id)
 
     def bundle(self, *, with_views: bool = False) -> bytes:

@@ -79,7 +79,7 @@ class Workspace:
     ) -> Run:
         """Builds memory from a conversation and answers its questions.
 
-        The same content and settings find the same run, and resume it if it was cut off. `progress` is
+        The same content and settings reuse the same run, and resume it if it was cut off. `progress` is
         called each time that steps have been saved. An exception that it raises stops the replay there.
         """
         [run] = open_runs(self, [transcript], settings or Settings())
@@ -111,9 +111,9 @@ class Workspace:
         settings: Settings | None = None,
         progress: Progress | None = None,
     ) -> Run:
-        """A new run with this one's steps up to an edit, or to `step`, which goes on from there.
+        """A new run with this one's steps up to an edit, or to `step`, which continues from there.
 
-        It has its parent's settings, but for those that `settings` was given by name.
+        It inherits its parent's settings, except for the fields that were explicitly set in `settings`.
         """
         if settings:
             inherited = open_trace(self, run).run.settings.model_dump()
@@ -154,7 +154,7 @@ class Workspace:
         prompts: Mapping[str, str] | None = None,
         progress: Callable[[float], object] | None = None,
     ) -> Coverage:
-        """Has a large model audit a run, beside the local judge.
+        """Has a large model audit a run, in addition to the local judge.
 
         With `only_unsure`, it gets only the checks that the run's own audit is unsure of.
         """
@@ -189,14 +189,14 @@ class Workspace:
             return scores.compute(open_trace(self, run).judgement_counts())
 
     def runs(self) -> list[Run]:
-        """Oldest first."""
+        """Every run, oldest first."""
         return catalogue.list_runs(self._database)
 
     def units(self, run: str, *, step: int | None = None) -> list[Unit]:
         """Every version of every unit, as things stood after `step`, by default the last."""
         with self._database.lease():
             trace = open_trace(self, run)
-            return trace.units(_checked(trace.run, step))
+            return trace.units(_valid_step(trace.run, step))
 
     def answers(self, run: str) -> dict[str, Answer]:
         """The answers to the conversation's own questions, by question id."""
@@ -210,7 +210,7 @@ class Workspace:
         if not 0 < len(question.strip()) <= MAX_QUESTION_CHARACTERS:
             raise InputError(f"A question must have from 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
         trace = open_trace(self, run)
-        return replaying.answer(trace, self._client_factory(trace.run), question, _checked(trace.run, step))
+        return replaying.answer(trace, self._client_factory(trace.run), question, _valid_step(trace.run, step))
 
     def why(self, run: str, unit: str) -> Belief:
         """A unit's versions, with the decision that made each and the words that it came from."""
@@ -226,7 +226,7 @@ class Workspace:
         return Space(self._database, name, settings, self._client_factory)
 
     def labels(self, run: str | None = None) -> list[Label]:
-        """Every record, oldest first, with those that were edited or withdrawn. A run's include what carries over."""
+        """Every label, oldest first, even if edited or withdrawn. With `run`, it includes labels carried over to it."""
         with self._database.lease():
             return labels.history(self._database, run and open_trace(self, run).run.id)
 
@@ -237,7 +237,7 @@ class Workspace:
     def delete_run(self, run: str, *, with_labels: bool = False) -> None:
         """Erases a run from the file, and its conversation too if no other run has it.
 
-        If it has labels, that takes `with_labels`. Those that no other run shares are then erased too.
+        A run with labels needs `with_labels`. Labels that no other run shares are then erased too.
         """
         delete_runs(self, [open_trace(self, run).run.id], with_labels=with_labels)
 
@@ -259,7 +259,7 @@ class Workspace:
             server = calls.server_of(self._database, run.id) or calls.server_of(self._database, run.parent or run.id)
         if server and not self._endpoint.base_url and server != self._endpoint.host():
             raise InputError(
-                f"This run's model is at {server}. Give its address to go on: in the dashboard, under Manage on Runs."
+                f"This run's model is at {server}. Give its address first: in the dashboard, under Manage on Runs."
             )
 
     def _client(self, run: str) -> "Client":
@@ -276,7 +276,7 @@ def database_of(workspace: Workspace) -> Database:
 
 
 def with_endpoint(workspace: Workspace, endpoint: Endpoint) -> Workspace:
-    """The same database, with another way to the large model."""
+    """The same database, with another endpoint for the large model."""
     other = copy.copy(workspace)
     other._endpoint, other._meter = endpoint, Meter(endpoint.max_tokens)
     return other
@@ -294,7 +294,7 @@ def open_trace(workspace: Workspace, run: str) -> TraceView:
 
 
 def open_runs(workspace: Workspace, transcripts: Iterable[Transcript], settings: Settings) -> list[Run]:
-    """A run for each, with no steps if it is new."""
+    """Finds or creates a run for each transcript. A new run has no steps yet."""
     with (database := database_of(workspace)).transaction():
         ids = [writing.open_run(database, transcript, settings) for transcript in transcripts]
         runs = {run.id: run for run in catalogue.list_runs(database)}
@@ -330,7 +330,7 @@ def gold_file(trace: Trace) -> dict[str, object]:
         return native.write(trace.conversation(), gold.from_labels(trace.snapshot(), cases.of_run(trace)))
 
 
-def _checked(run: Run, step: int | None) -> int:
+def _valid_step(run: Run, step: int | None) -> int:
     if step is not None and not 0 <= step <= run.steps:
         raise InputError(f"Run {run.id} has no step {step}: it has {run.steps}.")
     return run.steps if step is None else step

@@ -9,12 +9,12 @@ from datetime import date, timedelta, timezone
 from pydantic import TypeAdapter
 
 from memcore.model.answers import Answer
-from memcore.model.conversation import Conversation, Gold, GoldAnswer, GoldMemory, Message, Question, Transcript
+from memcore.model.conversation import Conversation, Gold, GoldAnswer, GoldMemory, Message, Question
 from memcore.model.events import Event, Making
 from memcore.model.importance import EVENT_TYPES
 from memcore.model.run import Run
 from memcore.model.snapshot import Snapshot
-from memcore.model.units import Brief, Ending, Unit
+from memcore.model.units import Brief, Unit
 from memcore.store.database import Database
 from memcore.store.lazy import Parsed
 from memcore.store.rows import IN_LIST, Row, as_list, select, tuples
@@ -32,7 +32,7 @@ class Trace:
     run: Run
 
     def script(self, first: int = 1, last: int = END) -> dict[int, Message | Question]:
-        """What each step is about, in order."""
+        """The message or question at each step, in order."""
         rows = self._of_conversation("messages", "step BETWEEN ? AND ?", first, last)
         items: dict[int, Message | Question] = {row["step"]: message_from(row) for row in rows}
         rows = self._of_conversation("questions", "step BETWEEN ? AND ?", first, last)
@@ -52,11 +52,6 @@ class Trace:
         rows = select(self.database, query, self.run.conversation_key, step)
         return rows[0]["day"] if rows else None
 
-    def last_said(self, step: int) -> int:
-        """The step of the last message up to `step`."""
-        query = "SELECT coalesce(max(step), 1) AS step FROM messages WHERE conversation = ? AND step <= ?"
-        return int(select(self.database, query, self.run.conversation_key, step)[0]["step"])
-
     def gold(self) -> Gold:
         return Gold(
             answers=tuple(GoldAnswer(**row) for row in self._of_conversation("gold_answers")),
@@ -71,10 +66,6 @@ class Trace:
             questions=tuple(item for item in script if isinstance(item, Question)),
         )
 
-    def transcript(self) -> Transcript:
-        with self.database.lease():
-            return Transcript(conversation=self.conversation(), gold=self.gold(), format=self.run.format)
-
     def events(self, first: int = 1, last: int = END) -> dict[int, list[Event]]:
         query = "SELECT step, body FROM events WHERE run = ? AND step BETWEEN ? AND ? ORDER BY step, position"
         events = defaultdict(list)
@@ -85,7 +76,7 @@ class Trace:
     def weighty_events(
         self, first: int = 1, last: int = END, versions: Collection[str] = ()
     ) -> list[tuple[int, date | None, list[Event]]]:
-        """Those that bear on importance, by step, with the conversation's day. With `versions`, only those on them."""
+        """The events that affect importance, by step and day. With `versions`, only the events that name them."""
         named = "|".join(f'"{re.escape(id)}"' for id in versions)
         query = f"""
             SELECT e.step, any_value(said_at)::DATE AS day, list(body ORDER BY position) AS bodies
@@ -106,11 +97,6 @@ class Trace:
         events = (EVENT.validate_json(row["body"]) for row in select(self.database, query, self.run.id, list(versions)))
         return {event.version: event for event in events if isinstance(event, Making)}
 
-    def event_steps(self) -> dict[str, list[int]]:
-        """For each type of event, its steps in order, with one entry for each event."""
-        query = "SELECT type, list(step ORDER BY step) AS steps FROM events WHERE run = ? GROUP BY type"
-        return {row["type"]: row["steps"] for row in select(self.database, query, self.run.id)}
-
     def units(self, step: int = END, first: int = 1) -> list[Unit]:
         """Every version made from `first` up to `step`, oldest first, as it stood then."""
         return list(self.units_by_id(step, first).values())
@@ -129,7 +115,7 @@ class Trace:
         return Parsed(tuples(self.database, query, self.run.id, step, first), Unit)
 
     def briefs(self, step: int = END, person: str | None = None) -> list[Brief]:
-        """Oldest first. With `person`, only those about them."""
+        """A short record of each version, oldest first. With `person`, only the versions about that person."""
         query = """
             WITH ended AS (FROM endings WHERE run = $1 AND step <= $2)
             SELECT id, fact ->> 'text', coalesce(own.status, 'live'), v.step, own.step,
@@ -141,23 +127,11 @@ class Trace:
         """
         return list(map(Brief._make, tuples(self.database, query, self.run.id, step, person)))
 
-    def people(self) -> list[str]:
-        """Everyone whom a version is about, in the order of their appearance."""
-        query = """
-            SELECT name FROM (SELECT step, unnest(fact ->> '$.people[*]') AS name FROM versions WHERE run = ?)
-            GROUP BY name ORDER BY min(step), name
-        """
-        return [name for (name,) in tuples(self.database, query, self.run.id)]
-
     def embedded_units(self, step: int, first: int = 1) -> list[tuple[Unit, bytes]]:
         query = "SELECT embedding FROM versions WHERE run = ? AND step BETWEEN ? AND ? ORDER BY step, position"
         with self.database.lease():
             embeddings = [row["embedding"] for row in select(self.database, query, self.run.id, first, step)]
             return list(zip(self.units(step, first), embeddings, strict=True))
-
-    def endings(self, first: int) -> list[Ending]:
-        query = "SELECT * EXCLUDE (run) FROM endings WHERE run = ? AND step >= ?"
-        return [Ending(**row) for row in select(self.database, query, self.run.id, first)]
 
     def last_messages(self, count: int) -> list[Message]:
         query = "FROM (FROM messages WHERE conversation = ? AND step <= ? ORDER BY step DESC LIMIT ?) ORDER BY step"
@@ -172,20 +146,15 @@ class Trace:
         return [row["text"] for row in select(self.database, query, self.run.id)]
 
     def answers(self, first: int = 1, last: int = END) -> Mapping[str, Answer]:
-        """By question id, in the order of asking."""
+        """The answers by question id, in the order of asking."""
         query = "SELECT question, body FROM retrievals WHERE run = ? AND step BETWEEN ? AND ? ORDER BY step"
         return Parsed(tuples(self.database, query, self.run.id, first, last), Answer)
 
     def snapshot(self, step: int | None = None) -> Snapshot:
-        """As things stood after `step`, by default the last."""
+        """The whole run as it stood after `step`, by default the last. It takes a second on a long run."""
         step = self.run.steps if step is None else step
         with self.database.lease():
             return Snapshot(self.script(last=step), dict(self.units_by_id(step)), self.answers(), self.gold())
-
-    def excerpt(self, messages: Collection[str]) -> Snapshot:
-        """With only these messages, and no questions or gold. On a long run, it is much quicker."""
-        with self.database.lease():
-            return Snapshot(dict(self.messages(messages).values()), self.units_by_id(), self.answers(), Gold())
 
     def questions(self) -> dict[int, Question]:
         """The questions that have been answered, by step."""

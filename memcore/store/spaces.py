@@ -11,7 +11,7 @@ from memcore.model.conversation import Conversation, Message, Question, Transcri
 from memcore.model.errors import DatabaseError
 from memcore.model.record import Record
 from memcore.model.run import SPACE, Settings, Step
-from memcore.model.units import Fact
+from memcore.model.units import Ending, Fact
 from memcore.store import writing
 from memcore.store.database import Database
 from memcore.store.rows import IN_LIST, as_list, insert, select
@@ -114,3 +114,8 @@ def _carry_labels(connection: DuckDBPyConnection, run: str, redaction: Redaction
         connection.execute(f"DELETE FROM {table} WHERE item IN (SELECT old FROM moved WHERE new IS NULL)")
         connection.execute(f"UPDATE {table} SET item = new FROM moved WHERE item = old")
     connection.execute("UPDATE queues SET name = 'A queue' WHERE run = ?", [run])  # it may name a person
+
+
+def endings_since(database: Database, run: str, first: int) -> list[Ending]:
+    query = "SELECT * EXCLUDE (run) FROM endings WHERE run = ? AND step >= ?"
+    return [Ending(**row) for row in select(database, query, run, first)]

@@ -14,7 +14,7 @@ from tests.helpers import memlens, rows, talk
 
 
 def judged(workspace, run, judge, version):
-    """As having flagged the first memory, which is true."""
+    """Stores an audit that wrongly flags the first memory."""
     flag = Judgement(source="check", judge=judge, measure="support", item="u1.1", step=1, verdict="flagged")
     audit = Audit(judge=judge, version=version, steps=1, judgements=(flag,), findings=())
     audits.save(database_of(workspace), run, audit)
@@ -30,7 +30,7 @@ def old_and_new(workspace):
 def test_an_old_audit_stays_until_it_is_made_again(workspace, old_and_new):
     done = memlens("audit", "--db", workspace.path)
     assert [row["judge_version"] for row in rows(done)] == ["1", LOCAL_JUDGE_VERSION]
-    assert done.stderr.count("A better one is at hand") == 1
+    assert done.stderr.count("For the new one, run") == 1
     again = memlens("audit", "--again", "--db", workspace.path)
     assert {row["judge_version"] for row in rows(again)} == {LOCAL_JUDGE_VERSION} and "better" not in again.stderr
 

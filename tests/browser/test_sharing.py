@@ -70,7 +70,7 @@ def test_a_deep_link_needs_the_secret_and_read_only_changes_nothing(browser, tmp
         page.get_by_label("Your name").fill("Ana")
         page.get_by_label("secret").fill(SECRET)
         page.keyboard.press("Enter")
-        expect(page.get_by_text("History, back to the words")).to_be_visible()
+        expect(page.get_by_text("History and sources")).to_be_visible()
         expect(page.get_by_role("button", name="Label")).to_have_count(0)
         run = page.locator("[data-run]").first.get_attribute("data-run")
         body = {"run": run, "author": "Ana", "labels": [{"id": "a", "address": "unit:u1.1", "verdict": "correct"}]}

@@ -15,6 +15,9 @@ def test_streamlit_run_shows_the_demo_with_no_model(browser, tmp_path):
     with dashboard(tmp_path / "t.duckdb", command, cwd=ROOT, **no_models) as server, browser.new_page() as page:
         page.goto(f"{server.url}/ask?step=19")  # a deep link as the very first visit
         expect(page.locator(".answer")).to_have_text("Kestrel Maps")
+        page.goto(f"{server.url}/replay?step=14")  # Streamlit itself serves the default page only at the root
+        expect(page.locator(".position")).to_contain_text("Step 14 of")
+        expect(page.get_by_text("Page not found")).to_have_count(0)
         assert "default-src 'self'" in urlopen(server.url).headers["Content-Security-Policy"]
 
 

@@ -39,7 +39,7 @@ def test_a_unit_leads_to_its_history_and_back_to_the_words(page):
     page.locator("a.quote").first.click()
     expect(page.locator(".position b")).to_contain_text("Step 2 of")
     page.go_back()
-    expect(page.get_by_text("History, back to the words")).to_be_visible()
+    expect(page.get_by_text("History and sources")).to_be_visible()
 
 
 def test_ask_in_the_past_and_why_not(page):
@@ -76,7 +76,7 @@ def test_from_a_finding_to_its_evidence_and_what_it_spoiled(page):
 def test_the_charts_and_the_checkers_own_error_rates(page):
     page.goto("/errors")
     page.get_by_role("link", name="with planted faults").click()
-    expect(page.get_by_text("gravest first")).to_be_visible()
+    expect(page.get_by_text("most severe first")).to_be_visible()
     page.get_by_text("Flow and rates").click()
     expect(page.get_by_text("Used by an answer")).to_be_visible()
     page.get_by_role("link", name="measured error rates").click()
@@ -91,4 +91,4 @@ def test_sql_from_an_example_to_a_unit(page):
     page.get_by_role("combobox", name="Examples").click()
     page.get_by_role("option", name="Live memories that mention a word").click()
     page.get_by_role("row").filter(has_text="Tidewater").get_by_role("link", name=re.compile(r"^u\d")).first.click()
-    expect(page.get_by_text("History, back to the words")).to_be_visible()
+    expect(page.get_by_text("History and sources")).to_be_visible()

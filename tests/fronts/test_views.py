@@ -65,7 +65,7 @@ def test_growth_ends_at_the_runs_tally(demo_trace):
 
 
 def test_the_player_gets_a_window_of_steps_and_the_whole_timeline(demo_trace, monkeypatch):
-    monkeypatch.setattr(playback, "REACH", 2)
+    monkeypatch.setattr(playback, "WINDOW_RADIUS", 2)
     window = playback.window(demo_trace, 14)
     assert (window["first"], len(window["steps"])) == (12, 5)
     assert "<del>Pickel</del>" in window["steps"][2]["panel"]

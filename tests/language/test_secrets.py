@@ -85,7 +85,7 @@ def test_a_secret_that_is_cut_up_is_still_masked():
 
 
 def test_only_a_drawing_that_asks_shows_them():
-    with masking.drawing(shows_secrets=True):
+    with masking.scope(shows_secrets=True):
         assert "Heron#88" in render("error", message="password: Heron#88") and masking.current().has_secrets
     assert "Heron#88" not in render("error", message="password: Heron#88")
 
@@ -101,7 +101,7 @@ def test_a_stored_secret_is_unsafe_masked_on_pages_and_whole_in_data(workspace, 
     assert (finding.kind, finding.severity, finding.words) == ("secret", "unsafe", ((17, 25),))
 
     items = list(labels.items_at(trace.database, run.id, ["unit:u1.1"]).values())
-    with masking.drawing(shows_secrets=False):
+    with masking.scope(shows_secrets=False):
         masking.include_secrets_of(trace)
         player = json.dumps(playback.window(trace, 1))
     for shown in (

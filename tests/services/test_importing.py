@@ -344,4 +344,4 @@ def test_a_wordy_memory_leads_back_to_its_words_and_an_invented_one_to_its_call(
     assert (quoted(trace, kiln), quoted(trace, vineyard)) == (["Got a secondhand kiln."], [])
     [chapter] = unit_views.history(trace, vineyard, trace.units_by_id())
     assert [quote.message.text for quote in chapter.quotes] == ["Rain again, sigh."]
-    assert "Its call had these messages" in playback.window(trace, 2)["steps"][1]["panel"]
+    assert "The system was given these messages" in playback.window(trace, 2)["steps"][1]["panel"]

@@ -26,7 +26,7 @@ COMMANDS = {
     "sql": ("sql",),
     "tune": ("tune",),
 }
-"""By module. Only the one that is called is imported, which halves the time to start."""
+"""Command names by module. Only the module that is needed is imported, which halves the start-up time."""
 
 
 class _Commands(click.Group):
@@ -46,16 +46,16 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly, as "| head" expects
         except OSError as error:
-            raise click.ClickException(f"{error.filename or 'Cannot go on'}: {error.strerror or error}.") from None
+            raise click.ClickException(f"{error.filename or 'Cannot continue'}: {error.strerror or error}.") from None
 
 
 @click.group(cls=_Commands, invoke_without_command=True)
 @database_option
 @click.option("--port", type=click.IntRange(1, 65535), help="The dashboard's port.  [default: 8501, or the next free]")
 @click.option(
-    "--host", metavar="ADDRESS", help="Listen here, and not on loopback. That needs sign-in: see docs/sharing.md."
+    "--host", metavar="ADDRESS", help="Listen on this address, not on loopback. Needs sign-in: see docs/sharing.md."
 )
-@click.option("--read-only", is_flag=True, help="Let visitors look and ask, and change nothing.")
+@click.option("--read-only", is_flag=True, help="Let visitors browse and ask questions, but not change anything.")
 @click.version_option(__version__)
 @click.pass_context
 def memlens(context: click.Context, db: Path | None, port: int | None, host: str | None, read_only: bool) -> None:
@@ -63,7 +63,7 @@ def memlens(context: click.Context, db: Path | None, port: int | None, host: str
     if context.invoked_subcommand is None:
         serve(db, port, host, read_only)
     elif port or host or read_only:
-        raise click.UsageError("--port, --host and --read-only are for the dashboard, and go with no command.")
+        raise click.UsageError("--port, --host and --read-only are for the dashboard. Use them without a command.")
 
 
 def main() -> None:

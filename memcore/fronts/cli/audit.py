@@ -12,7 +12,7 @@ from memcore.fronts.cli.options import (
     emit,
     judge_option,
     open_workspace,
-    progress_bar,
+    percent_bar,
     run_option,
 )
 from memcore.fronts.cli.runs import describe
@@ -22,13 +22,13 @@ from memcore.model.errors import InputError
 from memcore.model.run import Run
 from memcore.model.text import plural
 
-RETRY = '"memlens retry" finishes it, and takes a cap.'
+RETRY = '"memlens retry" finishes it, and accepts --max-tokens.'
 
 
 @click.command()
 @database_option
 @run_option
-@click.option("--again", is_flag=True, help="Also runs that have been audited, as after an upgrade.")
+@click.option("--again", is_flag=True, help="Also redo existing audits, for example after an upgrade.")
 @judge_option
 @score_thresholds
 def audit(db: Path | None, only: str | None, again: bool, judge: str, thresholds: Thresholds) -> None:
@@ -57,24 +57,18 @@ def audit(db: Path | None, only: str | None, again: bool, judge: str, thresholds
 def judge(
     db: Path | None, only: str | None, model: str, only_unsure: bool, prompts: dict[str, str], endpoint: Endpoint
 ) -> None:
-    """Have a large model audit stored runs, beside the local judge. Prints a line for each run."""
+    """Have a large model audit stored runs, in addition to the local judge. Prints a line for each run."""
     workspace, failed = open_workspace(db, endpoint=endpoint), 0
     for run in chosen_runs(workspace, only):
         if not (run.finished or only):
             _skip(run, "Finish it first.")
             continue
-        with progress_bar(f"Judging {run.conversation}", 100) as move_to:
-            unchecked = workspace.judge(
-                run.id,
-                model,
-                only_unsure=only_unsure,
-                prompts=prompts,
-                progress=lambda share: move_to(round(100 * share)),
-            ).unchecked
+        with percent_bar(f"Judging {run.conversation}") as bar:
+            unchecked = workspace.judge(run.id, model, only_unsure=only_unsure, prompts=prompts, progress=bar).unchecked
         emit(describe(run) | {"judge": model, "unchecked": unchecked})
         failed += unchecked
     if failed:
-        fail(f"{plural(failed, 'item')} went unjudged. The Calls page shows why. The same again retries.")
+        fail(f"{plural(failed, 'item')} went unjudged. The Calls page shows why. Run the command again to retry.")
 
 
 def _skip(run: Run, remedy: str) -> None:

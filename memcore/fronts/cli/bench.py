@@ -13,7 +13,7 @@ from memcore.services.workspace import read
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("--limit", type=click.IntRange(1), help="Only the first so many conversations.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="Use only the first N conversations.")
 @click.option(
     "--ablations/--no-ablations", default=True, help="Also run without the gate, synthesis and planning, in turn."
 )

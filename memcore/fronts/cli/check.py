@@ -26,7 +26,7 @@ def check(file: Path, judge: str, db: Path | None, thresholds: Thresholds) -> No
     """Say whether each memory is supported by its dialogue, and still holds at its end.
 
     Each line of FILE is a conversation with a list of texts under "memories". Prints a line for each memory.
-    --fail-if tests the share that has a verdict. Only a tuned judge needs the database.
+    --fail-if tests the fraction with a given verdict. Only a tuned judge needs the database.
     """
     from memcore.analysis.audit.judge import Judge
     from memcore.analysis.audit.plain import check_memories
@@ -55,7 +55,7 @@ def grade(file: Path, thresholds: Thresholds) -> None:
     """Say whether each answer is correct, a hallucination or an omission.
 
     Each line of FILE has a "question", its "gold" and an "answer"; either of the last two may be null. Prints
-    a line for each. --fail-if tests the share that has a verdict.
+    a line for each. --fail-if tests the fraction with a given verdict.
     """
     from memcore.analysis.audit import grading
     from memcore.analysis.audit.judge import Judge

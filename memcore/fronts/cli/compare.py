@@ -19,6 +19,7 @@ from memcore.model.errors import InputError
 from memcore.model.run import Settings
 from memcore.services.workspace import Workspace, open_trace, start_fork
 
+ACTIONS = [name.replace("_", "-") for name in get_args(Action)]
 _thresholds = fail_if_option(("mended", "broken", "regressions", *(ratio.name for ratio in RATIOS)), "regressions>0")
 
 
@@ -26,7 +27,7 @@ _thresholds = fail_if_option(("mended", "broken", "regressions", *(ratio.name fo
 @click.argument("first")
 @click.argument("second")
 @database_option
-@click.option("--judge", metavar="NAME", help="Whose verdicts to compare.  [default: the local judge's]")
+@click.option("--judge", metavar="NAME", help="The judge whose verdicts to compare.  [default: the local judge]")
 @_thresholds
 def compare(first: str, second: str, db: Path | None, judge: str | None, thresholds: Thresholds) -> None:
     """Print what differs from the run FIRST to the run SECOND. In --fail-if, a score's name means its change."""
@@ -35,12 +36,7 @@ def compare(first: str, second: str, db: Path | None, judge: str | None, thresho
 
 @click.command()
 @click.argument("run")
-@click.argument(
-    "action",
-    required=False,
-    type=click.Choice([name.replace("_", "-") for name in get_args(Action)]),
-    metavar="[ACTION",
-)
+@click.argument("action", required=False, type=click.Choice(ACTIONS), metavar="[ACTION")
 @click.argument("target", required=False, metavar="TARGET]")
 @database_option
 @click.option("--text", default="", help="For edit-message, keep, add-unit and correct-unit.")
@@ -49,7 +45,7 @@ def compare(first: str, second: str, db: Path | None, judge: str | None, thresho
     "--set", "changes", metavar="NAME=VALUE", multiple=True, help="A setting, as in gate=0.4 or llm=compress,retrieve."
 )
 @click.option("--prompts", **PROMPTS_OPTION)
-@click.option("--step", type=int, help="Where new settings begin.  [default: the first step that they bear on]")
+@click.option("--step", type=int, help="The step at which new settings begin.  [default: the first that they affect]")
 @endpoint_options
 @_thresholds
 def fork(
@@ -65,10 +61,10 @@ def fork(
     endpoint: Endpoint,
     thresholds: Thresholds,
 ) -> None:
-    """Change something in RUN, go on from there as a new run, and print how the two compare.
+    """Change something in RUN, continue from there as a new run, and print how the two compare.
 
     ACTION is edit-message, remove-message, keep, add-unit or consolidate, with a message's id as TARGET; or
-    correct-unit, remove-unit, keep-apart, merge, replace or pin, with a unit's.
+    correct-unit, remove-unit, keep-apart, merge, replace or pin, with a unit's id.
     """
     if action and not target:
         raise click.UsageError(f"{action} needs a TARGET.")
@@ -77,7 +73,7 @@ def fork(
     workspace = open_workspace(db, endpoint=endpoint)
     parent = open_trace(workspace, run).run
     edit = {"action": (action or "").replace("-", "_"), "target": target, "text": text, "other": other}
-    settings = _changed(parent.settings, changes, prompts)
+    settings = _apply_changes(parent.settings, changes, prompts)
     child = start_fork(workspace, run, Edit.model_validate(edit) if action else None, step, settings)
     audited(workspace, parent)
     child = audited(workspace, child)
@@ -113,14 +109,14 @@ def _report(workspace: Workspace, first: str, second: str, judge: str | None, th
     thresholds.finish()
 
 
-def _changed(settings: Settings, changes: Sequence[str], prompts: dict[str, str]) -> Settings:
+def _apply_changes(settings: Settings, changes: Sequence[str], prompts: dict[str, str]) -> Settings:
     values = settings.model_dump() | ({"prompts": prompts} if prompts else {})
     for name, _, value in (change.partition("=") for change in changes):
         values[name] = list(filter(None, value.split(","))) if name == "llm" else value
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
-        fault = error.errors()[0]
+        problem = error.errors()[0]
         unknown = f"There is no such setting. They are: {', '.join(Settings.model_fields)}"
-        reason = unknown if fault["type"] == "extra_forbidden" else fault["msg"]
-        raise InputError(f"--set {fault['loc'][0] if fault['loc'] else 'llm'}: {reason}.") from None
+        reason = unknown if problem["type"] == "extra_forbidden" else problem["msg"]
+        raise InputError(f"--set {problem['loc'][0] if problem['loc'] else 'llm'}: {reason}.") from None

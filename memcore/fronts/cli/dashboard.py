@@ -10,7 +10,7 @@ from memcore.services.workspace import Workspace
 
 
 def serve(db: Path | None, port: int | None, host: str | None, read_only: bool) -> None:
-    """The very same as `streamlit run app.py`, so that both ways have the same safe configuration."""
+    """Runs `streamlit run app.py`, so that both ways of starting have the same safe configuration."""
     from streamlit.web.cli import main as streamlit
 
     if Access.from_environment().is_open and host and not is_loopback(host):

@@ -32,7 +32,7 @@ def export() -> None:
 
 
 def _export(lines: Callable[[Workspace, Run], Lines]) -> click.Command:
-    """Makes a command, named and described as `lines` is, that prints them for each chosen run."""
+    """Makes a command that prints `lines` for each chosen run. It takes its name and help from that function."""
 
     @export.command(lines.__name__, help=lines.__doc__)
     @database_option
@@ -86,15 +86,8 @@ def findings(workspace: Workspace, run: Run) -> Lines:
     said = {message.id: message.text for message in whole.messages.values()}
     for finding in workspace.findings(run.id):
         text = finding.subject(whole.units, whole.answers)
-        yield (
-            {"id": finding.id}
-            | finding.model_dump()
-            | {
-                "text": text,
-                "words": quote_words(text, finding.words),
-                "evidence": quote_spans(said, finding.evidence),
-            }
-        )
+        quoted = {"words": quote_words(text, finding.words), "evidence": quote_spans(said, finding.evidence)}
+        yield {"id": finding.id} | finding.model_dump() | {"text": text} | quoted
 
 
 @_export
@@ -130,7 +123,7 @@ def gold(db: Path | None, only: str | None) -> None:
     workspace = open_workspace(db)
     labelled = {run.conversation_key: run for run in chosen_runs(workspace, only) if workspace.labels(run.id)}
     if not labelled:
-        raise InputError("There are no labels to make gold from. The Annotate page is where they are given.")
+        raise InputError("There are no labels to make gold from. The Annotate page is where you add them.")
     for run in labelled.values():
         emit(gold_file(open_trace(workspace, run.id)))
 
@@ -151,7 +144,7 @@ def _to_a_file(name: str, help: str, make: Callable[..., bytes]) -> click.Comman
     return command
 
 
-_to_a_file("run", 'One run, whole, with its labels and bookmarks. "memlens import" reads it back.', TraceView.bundle)
+_to_a_file("run", 'One complete run, with its labels and bookmarks. "memlens import" reads it back.', TraceView.bundle)
 _to_a_file(
     "parquet", "One run as a zip of Parquet files: each table and view.", partial(TraceView.bundle, with_views=True)
 )

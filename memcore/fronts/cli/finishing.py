@@ -1,12 +1,12 @@
-"""Taking a run to its end and through its audit, with progress bars. Several commands do."""
+"""Finishing and auditing a run, with progress bars."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import click
 
 from memcore.analysis.audit.scores import NAMES
-from memcore.fronts.cli.options import emit, progress_bar
+from memcore.fronts.cli.options import emit, percent_bar, progress_bar
 from memcore.fronts.cli.runs import describe
 from memcore.fronts.cli.thresholds import Thresholds, fail_if_option
 from memcore.model.findings import LOCAL_JUDGE
@@ -31,7 +31,7 @@ def audit_and_report(
 ) -> None:
     run = audited(workspace, run, again=again, judge=judge)
     if run.has_an_old_audit and judge == LOCAL_JUDGE:
-        click.echo(f'An older judge audited run {run.id}. A better one is at hand: "memlens audit --again".', err=True)
+        click.echo(f'An older judge audited run {run.id}. For the new one, run "memlens audit --again".', err=True)
     scores = {s.name: s.value for s in workspace.scores(run.id) if not s.category and s.judge == judge}
     findings = sum((f.source, f.judge) == ("check", judge) and f.kind != "junk" for f in workspace.findings(run.id))
     thresholds.test(run.conversation, scores | {"findings": findings})
@@ -44,7 +44,5 @@ def _replaying(run: Run) -> Iterator[Callable[[Run], object]]:
         yield lambda so_far: move_to(so_far.steps)
 
 
-@contextmanager
-def _auditing(run: Run) -> Iterator[Callable[[float], object]]:
-    with progress_bar(f"Auditing {run.conversation}", 100) as move_to:
-        yield lambda share: move_to(round(100 * share))
+def _auditing(run: Run) -> AbstractContextManager[Callable[[float], object]]:
+    return percent_bar(f"Auditing {run.conversation}")

@@ -18,8 +18,8 @@ from memcore.model.text import count_tokens, plural
 
 
 @click.command(context_settings={"show_default": True})
-@click.option("--tokens", type=click.IntRange(*generating.TOKEN_RANGE), required=True, metavar="N", help="Its length.")
-@click.option("--seed", type=int, default=0, help="Another seed gives another life.")
+@click.option("--tokens", type=click.IntRange(*generating.TOKEN_RANGE), required=True, metavar="N", help="The length.")
+@click.option("--seed", type=int, default=0, help="Each seed gives a different history.")
 @click.option(
     "-o", "--output", "file", type=click.Path(dir_okay=False, path_type=Path), required=True, help="Where to write it."
 )
@@ -29,7 +29,7 @@ from memcore.model.text import count_tokens, plural
     type=click.IntRange(*generating.QUESTION_RANGE),
     default=generating.DEFAULT_QUESTIONS,
     metavar="N",
-    help="At most so many.",
+    help="The maximum number of questions.",
 )
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 @click.option("--engine", type=click.Choice(["local", "llm"]), default="local", help="What writes the dialogue.")
@@ -64,13 +64,14 @@ def generate(
         halumem.write(transcript) if format == "halumem" else native.write(transcript.conversation, transcript.gold)
     )
     write_file(file, json.dumps(content, ensure_ascii=False).encode() + b"\n", overwrite=force)
-    emit({"file": str(file)} | _counts(transcript) | (_model_counts(writer) if writer else {}))
+    model_counts = {"written_by_model": writer.written, "fallbacks": dict(writer.fallbacks)} if writer else {}
+    emit({"file": str(file)} | _counts(transcript) | model_counts)
     if writer:
         _report(writer)
 
 
 def _check_writable(file: Path, force: bool) -> None:
-    """Before the work, which may be paid for."""
+    """Checks before generating, because generating may cost money."""
     if os.path.lexists(file):
         if not force:
             raise InputError(f"{file} exists. Choose another name, or replace it with --force.")
@@ -92,14 +93,10 @@ def _counts(transcript: Transcript) -> dict[str, object]:
     }
 
 
-def _model_counts(writer: generating.Writer) -> dict[str, object]:
-    return {"written_by_model": writer.written, "fallbacks": dict(writer.fallbacks)}
-
-
 def _report(writer: generating.Writer) -> None:
     if count := writer.fallbacks.total():
         causes = "; ".join(f"{cause}: {times:,}" for cause, times in writer.fallbacks.most_common())
         offered = plural(count + writer.written, "message")
         click.echo(f"The template's wording was kept for {count:,} of {offered} ({causes}).", err=True)
     if not writer.written:
-        fail("nothing that the model wrote could be used. The file is sound, but all its wording is the templates'.")
+        fail("nothing that the model wrote could be used. The file is valid, but has only template wording.")

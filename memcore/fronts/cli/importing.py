@@ -34,7 +34,7 @@ def import_(
 ) -> None:
     """Add another system's memories, with or without a transcript; verdicts on them; labels; or an exported run.
 
-    Prints a line for each run. Importing the same again adds nothing.
+    Prints a line for each run. Importing the same files again adds nothing.
     """
     if audit is False and thresholds.conditions:
         raise click.UsageError("--fail-if needs the audit, so it cannot go with --no-audit.")

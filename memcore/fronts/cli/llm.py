@@ -9,7 +9,7 @@ from typing import Any, get_args
 import click
 
 from memcore.formats.sources import Source
-from memcore.inference.llm import prompts as own_prompts
+from memcore.inference.llm import prompts as built_in
 from memcore.model.calls import SMALLEST_CONTEXT, Endpoint, ReasoningEffort
 from memcore.model.errors import InputError
 from memcore.model.run import Run
@@ -29,14 +29,18 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "For one reply, thinking included. By default 4,096, or 32,768 once a model runs out while thinking.",
     },
     "reasoning_effort": {"type": click.Choice(get_args(ReasoningEffort)), "help": "How long a reasoning model thinks."},
-    "concurrency": {"type": click.IntRange(1, 64), "default": Endpoint().concurrency, "help": "Calls at once."},
+    "concurrency": {"type": click.IntRange(1, 64), "default": Endpoint().concurrency, "help": "Parallel calls."},
     "timeout": {"type": click.IntRange(1), "default": int(Endpoint().timeout), "help": "Seconds to wait for a reply."},
-    "prices": {"type": (float, float), "metavar": "PROMPT REPLY", "help": "For a million tokens, to record costs."},
+    "prices": {
+        "type": (float, float),
+        "metavar": "PROMPT REPLY",
+        "help": "Prices per million tokens, to record costs.",
+    },
 }
 
 
 def endpoint_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the options, and passes them on as one argument, `endpoint`. Its address and key are the environment's."""
+    """Adds the options, and passes them on as one argument, `endpoint`. Its URL and key come from the environment."""
 
     @wraps(command)
     def with_endpoint(**arguments: object) -> None:
@@ -49,12 +53,12 @@ def endpoint_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _read_prompts(context: click.Context, option: click.Parameter, folder: Path | None) -> dict[str, str]:
-    """Only those that differ from MemLens's own."""
+    """Returns the prompts in `folder` that differ from the built-in ones."""
     files = sorted(folder.glob("*.txt")) if folder else []
-    if strays := [file for file in files if file.stem not in own_prompts.ALL]:
-        raise InputError(f"{strays[0]}: that is not a task. They are: {', '.join(own_prompts.ALL)}.")
+    if unknown := [file for file in files if file.stem not in built_in.ALL]:
+        raise InputError(f"{unknown[0]}: that is not a task. They are: {', '.join(built_in.ALL)}.")
     texts = {file.stem: Source.at(file).text().replace("\r\n", "\n") for file in files}
-    return {task: text for task, text in texts.items() if text != own_prompts.ALL[task]}
+    return {task: text for task, text in texts.items() if text != built_in.ALL[task]}
 
 
 PROMPTS_OPTION: dict[str, Any] = {
@@ -67,10 +71,10 @@ PROMPTS_OPTION: dict[str, Any] = {
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def prompts(folder: Path) -> None:
-    """Write the built-in prompts to FOLDER, to edit and pass to --prompts. Files that are there are kept."""
+    """Write the built-in prompts to FOLDER, to edit and pass to --prompts. Existing files are kept."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for task, text in own_prompts.ALL.items():
+        for task, text in built_in.ALL.items():
             if not (file := folder / f"{task}.txt").exists():
                 file.write_text(text, encoding="utf-8")
     except OSError as error:

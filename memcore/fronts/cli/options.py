@@ -2,16 +2,16 @@
 
 import json
 import logging
-import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
+from memcore.model import atomic_files
 from memcore.model.calls import Endpoint
 from memcore.model.errors import InputError
 from memcore.model.findings import LOCAL_JUDGE, Words
@@ -25,7 +25,11 @@ database_option = click.option(
     help="The DuckDB file.  [default: $MEMLENS_DB, or one in your data directory]",
 )
 judge_option = click.option(
-    "--judge", metavar="NAME", default=LOCAL_JUDGE, show_default=True, help='Or one that "memlens tune" made.'
+    "--judge",
+    metavar="NAME",
+    default=LOCAL_JUDGE,
+    show_default=True,
+    help='The local judge, or one from "memlens tune".',
 )
 run_option = click.option("--run", "only", metavar="ID", help="Only this run.")
 
@@ -44,7 +48,7 @@ def chosen_runs(workspace: Workspace, only: str | None) -> list[Run]:
 
 @contextmanager
 def progress_bar(title: str, total: int) -> Iterator[Callable[[int], object]]:
-    """Gives a function that moves the bar to a count. In a log, it is drawn only now and then."""
+    """Yields a function that moves the bar to a count. Outside a terminal, the bar is redrawn less often."""
     printable = "".join(filter(str.isprintable, title))[:50]
     shape = "{l_bar}{bar}| {elapsed}"
     bar = tqdm(
@@ -53,6 +57,13 @@ def progress_bar(title: str, total: int) -> Iterator[Callable[[int], object]]:
     with bar, logging_redirect_tqdm([logging.getLogger("memcore")]):
         yield lambda count: bar.update(count - bar.n)
         bar.update(total - bar.n)
+
+
+@contextmanager
+def percent_bar(title: str) -> Iterator[Callable[[float], object]]:
+    """Yields a function that moves the bar to a fraction, from 0 to 1."""
+    with progress_bar(title, 100) as move_to:
+        yield lambda fraction: move_to(round(100 * fraction))
 
 
 def quote_words(text: str, words: Words) -> list[dict[str, object]]:
@@ -65,22 +76,16 @@ def quote_spans(said: Mapping[str, str], spans: Sequence[Span]) -> list[dict[str
 
 
 def emit(row: dict[str, object]) -> None:
-    """One line of JSON, as UTF-8 whatever the terminal's encoding."""
+    """Prints one line of JSON, as UTF-8 whatever the terminal's encoding."""
     click.echo(json.dumps(row, ensure_ascii=False).encode())
 
 
 def write_file(path: Path, content: bytes, *, overwrite: bool = False) -> None:
-    """The file appears whole or not at all."""
-    partial = path.with_name(f"{path.name}.partial")
+    """Writes atomically, so that a failure leaves no partial file."""
     try:
         if path.exists() and not overwrite:
             raise InputError(f"{path} exists already. Name a new file.")
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        with atomic_files.replacing(path) as partial:
+            partial.write_bytes(content)
     except OSError as error:
-        with suppress(OSError):
-            partial.unlink()
         raise InputError(f"Cannot write to {path}: {error.strerror}.") from None

@@ -38,8 +38,8 @@ _OPTIONS = [
     click.option("--assistant", help="This speaker is an assistant. May be repeated.", **_REPEATED),
     click.option("--user", metavar="NAME", help='The name of the speaker whom the file only calls "User".'),
     click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024, if the file does not show."),
-    click.option("--skip-faulty", is_flag=True, help="Report and leave out a chat that cannot be read, and go on."),
-    click.option("--as", "kind", type=click.Choice(list(MEANINGS)), help="What the (last) file is, if it is mistaken."),
+    click.option("--skip-faulty", is_flag=True, help="Report and leave out a chat that cannot be read, and continue."),
+    click.option("--as", "kind", type=click.Choice(list(MEANINGS)), help="What the (last) file is, if misdetected."),
     click.option(
         "--field",
         "fields",
@@ -48,7 +48,9 @@ _OPTIONS = [
         callback=_pairs,
         help='For a table or JSON of your own, as in "text=turns.body" or "memory=note". May be repeated.',
     ),
-    click.option("--encoding", metavar="NAME", help="That of the (last) file, such as windows-1250, if it is misread."),
+    click.option(
+        "--encoding", metavar="NAME", help="The (last) file's encoding, such as windows-1250, if misdetected."
+    ),
 ]
 
 
@@ -63,7 +65,7 @@ class Reading:
         return [*map(Source.at, paths[:-1]), Source.at(paths[-1], self.encoding)]
 
     def contents(self, read: Callable[[Context, Hint], Contents]) -> Contents:
-        """Ends the command, if it is only to preview."""
+        """Reads the files and reports what was skipped. With --preview, it prints the preview and exits."""
         try:
             contents = read(self.context, self.hint).chosen(self.choices)
         except AmbiguousDateError as error:

@@ -29,7 +29,7 @@ from memcore.services.workspace import Workspace, open_runs
 @click.option("--estimate", is_flag=True, help="Print roughly how many tokens the large model would take, and stop.")
 @click.option("--no-audit", is_flag=True, help='Do not look for errors. "memlens audit" can do that later.')
 @click.option(
-    "--jobs", type=click.IntRange(1), metavar="N", help="Conversations at once.  [default: a core each, if that repays]"
+    "--jobs", type=click.IntRange(1), metavar="N", help="Parallel conversations.  [default: one per core, if faster]"
 )
 @score_thresholds
 def replay(
@@ -45,7 +45,7 @@ def replay(
 ) -> None:
     """Build memory from each conversation in FILE, answer its questions, and audit the result.
 
-    Prints a line for each run. The same file and settings find the same run, and resume it if it was cut off.
+    Prints a line for each run. The same file and settings reuse the same run, and resume it if it was cut off.
     """
     if no_audit and thresholds.conditions:
         raise click.UsageError("--fail-if needs the audit, so it cannot go with --no-audit.")
@@ -62,7 +62,7 @@ def replay(
         click.echo(f"This will take about {expected:,} tokens, less whatever is cached.", err=True)
     workspace, runs = open_workspace(db, must_exist=False, endpoint=endpoint), []
     opened = open_runs(workspace, transcripts, settings)
-    _finish_together(workspace, opened, jobs, audit=not no_audit)
+    _finish_in_parallel(workspace, opened, jobs, audit=not no_audit)
     for run in opened:
         runs.append(run := finished(workspace, run))
         if no_audit:
@@ -91,8 +91,8 @@ def retry(db: Path | None, only: str | None, endpoint: Endpoint) -> None:
     fail_on_failures(runs)
 
 
-def _finish_together(workspace: Workspace, runs: Sequence[Run], jobs: int | None, *, audit: bool) -> None:
-    """Not those with a large model, which has its own concurrency, and one cap for them all."""
+def _finish_in_parallel(workspace: Workspace, runs: Sequence[Run], jobs: int | None, *, audit: bool) -> None:
+    """Leaves out runs with a large model, which has its own concurrency and one token limit for all runs."""
     left = list({run.id: run for run in runs if not (run.finished or run.settings.uses_endpoint)}.values())
     if (workers := min(jobs or parallel.workers_for(left), len(left))) > 1:
         total = sum(run.total_steps - run.steps for run in left)

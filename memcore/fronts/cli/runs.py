@@ -11,26 +11,15 @@ from memcore.model.run import Run
 
 
 def describe(run: Run) -> dict[str, object]:
-    fields = run.model_dump(
-        mode="json",
-        include={
-            "conversation",
-            "steps",
-            "total_steps",
-            "audited",
-            "judge_version",
-            "failures",
-            "settings",
-            "created_at",
-        },
-    )
+    names = {"conversation", "steps", "total_steps", "audited", "judge_version", "failures", "settings", "created_at"}
+    fields = run.model_dump(mode="json", include=names)
     return {"run": run.id, "system": run.system, "parent": run.parent, "space": run.space} | fields
 
 
 @click.command()
 @database_option
 def runs(db: Path | None) -> None:
-    """List the runs, a line each."""
+    """List the runs, one per line."""
     for run in open_workspace(db).runs():
         emit(describe(run))
 
@@ -42,14 +31,14 @@ def runs(db: Path | None) -> None:
 @click.option("--with-labels", is_flag=True, help="Do not ask first if it has labels.")
 @click.option("--all", "all_of_them", is_flag=True, help="Do not ask first if several conversations have that id.")
 def delete(db: Path | None, run: str | None, conversation: str | None, with_labels: bool, all_of_them: bool) -> None:
-    """Erase a run or a conversation from the file, for good."""
+    """Erase a run or a conversation from the database, permanently."""
     if bool(run) == bool(conversation):
         raise click.UsageError("Give either --run or --conversation.")
     workspace = open_workspace(db)
-    namesakes = {r.conversation_key: r for r in workspace.runs() if r.conversation == conversation and not r.fork}
-    if len(namesakes) > 1 and not all_of_them:
-        listed = ", ".join(f"run {r.id} ({'a live space' if r.space else r.system})" for r in namesakes.values())
-        click.confirm(f"{len(namesakes)} conversations have that id: {listed}. Delete them all?", abort=True, err=True)
+    matches = {r.conversation_key: r for r in workspace.runs() if r.conversation == conversation and not r.fork}
+    if len(matches) > 1 and not all_of_them:
+        listed = ", ".join(f"run {r.id} ({'a live space' if r.space else r.system})" for r in matches.values())
+        click.confirm(f"{len(matches)} conversations have that id: {listed}. Delete them all?", abort=True, err=True)
     erase = partial(workspace.delete_run, run) if run else partial(workspace.delete_conversation, conversation or "")
     try:
         erase(with_labels=with_labels)

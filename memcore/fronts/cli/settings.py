@@ -17,14 +17,14 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "synthesis": {"help": "Merge, fold and supersede facts."},
     "planning": {"help": "Plan each search from its question."},
     "consolidation": {"help": "Merge and prune at the end of each session."},
-    "half_life": {"type": int, "metavar": "DAYS", "help": "How fast a unit that is not used fades."},
+    "half_life": {"type": int, "metavar": "DAYS", "help": "Days in which an unused unit loses half its importance."},
     "prune_below": {"type": click.FloatRange(0, 1), "help": "Prune units that are less important than this."},
-    "max_units": {"type": click.IntRange(1), "help": "Prune the least important beyond this many."},
+    "max_units": {"type": click.IntRange(1), "help": "Keep at most this many units, the most important."},
     "embedder": _MODEL | {"help": 'A hub name, a folder, or "endpoint:NAME".'},
     "reranker": _MODEL,
     "reader": _MODEL,
     "model": {"metavar": "NAME", "help": "The large model, at $OPENAI_BASE_URL."},
-    "fallback": {"help": "Have the local engine do what the large model fails at."},
+    "fallback": {"help": "Fall back to the local engine when the large model fails."},
     "window": {"type": click.IntRange(50, 100_000), "help": "Tokens of dialogue in one call."},
     "prompts": PROMPTS_OPTION | {"default": None},
 }
@@ -53,5 +53,5 @@ def settings_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(flag, show_default=True, **{"default": default} | details)(with_settings)
     for stage in reversed(LLM_STAGES):
         click.option(f"--{stage}", type=_ENGINE, help="The engine for this stage alone.")(with_settings)
-    click.option("--engine", type=_ENGINE, default="local", show_default=True, help="For every stage.")(with_settings)
+    click.option("--engine", type=_ENGINE, default="local", show_default=True, help="For all stages.")(with_settings)
     return with_settings

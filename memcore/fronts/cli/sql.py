@@ -15,15 +15,15 @@ from memcore.services.sql import Console
 @click.argument("query")
 @database_option
 @click.option("--format", "form", type=click.Choice(["jsonl", "csv"]), default="jsonl")
-@click.option("--rows", type=click.IntRange(1, 10**7), default=MAX_ROWS, help="The most rows to print.")
-@click.option("--seconds", type=click.IntRange(1, 86_400), default=MAX_SECONDS, help="When to give up.")
+@click.option("--rows", type=click.IntRange(1, 10**7), default=MAX_ROWS, help="The maximum number of rows.")
+@click.option("--seconds", type=click.IntRange(1, 86_400), default=MAX_SECONDS, help="The time limit.")
 def sql(query: str, db: Path | None, form: str, rows: int, seconds: int) -> None:
-    """Run a query that only reads, and print a line for each row. docs/trace.md has the views."""
+    """Run a read-only query, and print a line for each row. docs/trace.md has the views."""
     table = Console(open_workspace(db)).query(query, seconds=seconds, rows=rows)
     if form == "csv":
         click.echo(delimited.write(table.columns, table.rows), nl=False)
     elif len(set(table.columns)) < len(table.columns):
-        raise InputError("Two columns have the same name. Name them apart with AS.")
+        raise InputError("Two columns have the same name. Rename one with AS.")
     for row in table.rows if form == "jsonl" else ():
         emit(dict(zip(table.columns, row, strict=True)))
     if table.is_cut:

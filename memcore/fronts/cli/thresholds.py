@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 EXIT_STATUS = 3
-"""Bad input has 1 and bad usage 2."""
+"""Bad input exits with 1, and bad usage with 2."""
 COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge}
 CONDITION = re.compile(r"\s*(\w+)\s*([<>]=?)\s*(-?\d*\.?\d+)\s*")
 

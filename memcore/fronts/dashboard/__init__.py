@@ -1,1 +1,1 @@
-"""The dashboard: a folder a page, and beside them what pages share. The scripts in pages/ put them together."""
+"""The dashboard: one folder per page, plus shared modules. The scripts in pages/ put them together."""

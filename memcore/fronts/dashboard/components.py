@@ -47,34 +47,25 @@ def show_error(error: MemLensError) -> None:
 
 def chart(figure: Figure) -> None:
     st.plotly_chart(figure, config={"displayModeBar": False})
-    _offer_secrets()
+    _draw_secrets_button()
 
 
 def player(trace: TraceView, start: int) -> None:
-    """It steps inside the browser, and asks for another window of steps as it nears the edge of this one."""
-    # A new key starts it afresh: at a bookmark's step, or at what was just said in the chat.
+    """Draws the player. It steps in the browser, and asks for more steps as it nears the edge of those it has."""
+    # A new key restarts the player: at a bookmark's step, or at what was just said in the chat.
     key = f"player-{trace.run.id}-{st.query_params.get('mark')}-{st.session_state.get('said')}"
     key += "-unmasked" * masking.current().shows_secrets
     asked = st.session_state.get(key, {})
     around = max(1, min(int(asked.get("around") or start), trace.run.steps))
     window = playback.window(trace, around, searching=bool(asked.get("searching")))
-    _mount(
-        "player",
-        key,
-        window | {"start": start, "live": bool(trace.run.space), "frame": render("player")},
-        on_around_change=lambda: None,
-        on_searching_change=lambda: None,
-    )
+    data = window | {"start": start, "live": bool(trace.run.space), "frame": render("player")}
+    _mount("player", key, data, on_around_change=lambda: None, on_searching_change=lambda: None)
 
 
 def desk(run: str, queue: str | None, *, settling: bool) -> None:
-    """It fetches its items and stores its labels by itself, through http/reviewing.py."""
-    data = {
-        "run": run,
-        "queue": queue,
-        "settling": settling,
-        "next": link("annotate", run=run, queue=queue, view="agreement"),
-    }
+    """Draws the labelling desk, which fetches items and stores labels by itself, through http/reviewing.py."""
+    afterwards = link("annotate", run=run, queue=queue, view="agreement")
+    data = {"run": run, "queue": queue, "settling": settling, "next": afterwards}
     _mount("desk", f"desk-{run}-{queue}-{settling}", data)
 
 
@@ -87,19 +78,19 @@ def bookmarks(run: str | None) -> None:
 def _mount(name: str, key: str, data: object, **callbacks: Any) -> None:
     component = st.components.v2.component(f"memlens_{name}", css=_styles(name), js=_script(name))
     component(key=key, data=data, **callbacks)
-    _offer_secrets()
+    _draw_secrets_button()
 
 
-def _offer_secrets() -> None:
-    """Once, in a corner of any page that has one. The choice is this visitor's alone, and is in no link."""
-    drawing = masking.current()
-    if drawing.has_secrets and not drawing.has_offered:
-        drawing.has_offered = True
+def _draw_secrets_button() -> None:
+    """Draws the Show secrets button once, if the page has a secret. The choice is per visitor, and not in the URL."""
+    state = masking.current()
+    if state.has_secrets and not state.has_button:
+        state.has_button = True
         st.button(
-            "Mask secrets" if drawing.shows_secrets else "Show secrets",
-            icon=f":material/{'visibility_off' if drawing.shows_secrets else 'visibility'}:",
+            "Mask secrets" if state.shows_secrets else "Show secrets",
+            icon=f":material/{'visibility_off' if state.shows_secrets else 'visibility'}:",
             key="secrets",
-            on_click=lambda: st.session_state.update(shows_secrets=not drawing.shows_secrets),
+            on_click=lambda: st.session_state.update(shows_secrets=not state.shows_secrets),
         )
 
 

@@ -1,5 +1,6 @@
-"""Choosing a large model, and the way to it."""
+"""The fields for choosing a large model and connecting to it."""
 
+from functools import partial
 from typing import Any, get_args
 
 import streamlit as st
@@ -11,24 +12,27 @@ from memcore.model.calls import SMALLEST_CONTEXT, Endpoint, ReasoningEffort
 from memcore.model.errors import ModelError
 from memcore.model.run import Run
 
+CONTEXT_HELP = "The size of the server's context. A longer prompt is split before it is sent. Set it for Ollama."
+REPLY_LIMIT_HELP = "For one reply, thinking included. By default 4,096, or 32,768 once a model runs out while thinking."
 
-def model(fixed: str | None = None, usual: str | None = None) -> str:
-    """Draws the fields, and keeps what they say for this browser's session. Returns the model's name."""
+
+def model(fixed: str | None = None, default: str | None = None) -> str:
+    """Draws the fields, and keeps their values for this browser session. Returns the model's name."""
     known = st.session_state.get("endpoint", Endpoint())
     with st.container(horizontal=True):
-        before = usual or st.session_state.get("model", "")
+        before = default or st.session_state.get("model", "")
         name = fixed or st.text_input("Model", before, placeholder="gpt-4.1-mini", key="model-field").strip()
-        cap = st.number_input("Stop after so many tokens", 1, value=None, step=10_000, placeholder="No cap")
+        cap = st.number_input("Token limit", 1, value=None, step=10_000, placeholder="No limit")
     address, key = known.base_url, known.api_key
-    # On a shared server, a visitor could otherwise have it call any address that it can reach.
+    # On a shared server, a visitor could otherwise make the server call any address that it can reach.
     if Access.from_environment().is_open:
         with st.container(horizontal=True):
             address = st.text_input(
                 "Address", address or "", placeholder="$OPENAI_BASE_URL", key=f"address-{fixed}"
             ).strip()
-            hint = "It is kept in memory only. The environment's key goes to no other address than the environment's."
+            hint = "The key is kept in memory only. $OPENAI_API_KEY is sent only to the address in the environment."
             given = st.text_input(
-                "Key", type="password", placeholder="As before" if key else "$OPENAI_API_KEY", help=hint
+                "Key", type="password", placeholder="Unchanged" if key else "$OPENAI_API_KEY", help=hint
             )
             key = SecretStr(given) if given else key if address == (known.base_url or "") else None
     endpoint = Endpoint(base_url=address or None, api_key=key, max_tokens=cap, **_limits(known, fixed))
@@ -51,24 +55,9 @@ def _limits(known: Endpoint, model: str | None) -> dict[str, Any]:
     for name, key in keys.items():
         st.session_state.setdefault(key, getattr(known, name))
     with st.container(horizontal=True):
-        st.number_input(
-            "Context, in tokens",
-            SMALLEST_CONTEXT,
-            value=None,
-            step=1024,
-            placeholder="Not stated",
-            help="The size of the server's context. A longer prompt is split before it is sent. State it for Ollama.",
-            key=keys["context"],
-        )
-        st.number_input(
-            "Reply limit, in tokens",
-            1,
-            value=None,
-            step=1024,
-            placeholder="Automatic",
-            help="For one reply, thinking included. By default 4,096, or 32,768 once a model runs out while thinking.",
-            key=keys["reply_limit"],
-        )
+        tokens = partial(st.number_input, value=None, step=1024)
+        tokens("Context, in tokens", SMALLEST_CONTEXT, placeholder="Not stated", help=CONTEXT_HELP, key=keys["context"])
+        tokens("Reply limit, in tokens", 1, placeholder="Automatic", help=REPLY_LIMIT_HELP, key=keys["reply_limit"])
     with st.container(horizontal=True):
         efforts = get_args(ReasoningEffort)
         st.selectbox("Reasoning effort", efforts, None, placeholder="The model's default", key=keys["reasoning_effort"])
@@ -76,7 +65,7 @@ def _limits(known: Endpoint, model: str | None) -> dict[str, Any]:
     return {name: st.session_state[key] for name, key in keys.items()}
 
 
-def way_to_model(run: Run) -> None:
+def connection(run: Run) -> None:
     if run.settings.model:
         with st.expander("Model connection"):
             model(fixed=run.settings.model)

@@ -16,7 +16,7 @@ BUTTONS = ["pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d"]
 
 
 def draw(trace: TraceView, step: int, figure: Callable[[Map], Figure], *, height: int, with_lasso: bool = True) -> None:
-    """A click puts `unit` into the address, and a lasso `picked`."""
+    """Draws the map. A click sets the URL parameter `unit`, and a lasso sets `picked`."""
     if not (found := drawing.at(trace, step)):
         st.info("Nothing is in memory at this step.")
         return
@@ -54,4 +54,4 @@ def _row(point: dict[str, Any]) -> int:
 def _await_refinement() -> None:
     if not refining.is_busy():
         st.rerun()
-    st.caption("This is a first sketch. A better layout is on its way, which can take a few minutes.")
+    st.caption("This is a rough layout. A better one is being computed, which can take a few minutes.")

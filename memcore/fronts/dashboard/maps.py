@@ -1,4 +1,4 @@
-"""The map of a memory. Plotly takes text for markup, so every word of the user's is escaped."""
+"""The map of a memory. Plotly treats text as markup, so all user text is escaped."""
 
 import re
 from collections import Counter, defaultdict
@@ -24,16 +24,16 @@ PEOPLE = ("#3585e0", "#d4780f", "#1f9d61", "#c44fae", "#9763e6", "#1aa3b0", "#a8
 OVER_TIME = [[0, "#56b4e9"], [0.5, "#9763e6"], [1, "#e0484e"]]
 STATUSES = {"live": "added", "merged": "merged", "superseded": "updated", "pruned": "removed"}
 GREY = LOOKS["dropped"].colour
-FEW = 200
+CROWDED_FROM = 200
 WEBGL_FROM = 1_500
 """SVG is sharper, and needs no graphics card, but is slow with more points than this."""
 CAPTION_CHARACTERS = 36
 CAPTION_SIZE = (0.36, 0.045)
-"""As shares of the map's width and height."""
+"""A caption's size, as fractions of the map's width and height."""
 MOST_CAPTIONS = 14
 OVER_DOTS: dict[str, object] = {"bgcolor": "rgba(60, 65, 80, 0.85)", "font": {"size": 11, "color": "white"}}
 HOVER_LINE = re.compile(r".{1,70}(?: |$)|.{70}")
-"""Many times faster than textwrap."""
+"""Wraps hover text many times faster than textwrap does."""
 Group = tuple[str, str]
 """A name for the legend, and a colour."""
 
@@ -41,14 +41,14 @@ Group = tuple[str, str]
 @dataclass(frozen=True)
 class Map:
     units: Sequence[Dot]
-    """As of the step, oldest first. A point carries its position here."""
+    """The units as of the step, oldest first. Each plotted point carries its index in this list."""
     points: Points
-    """Of the whole run, so that the frame is the same at every step."""
+    """The positions for the whole run, so that the frame is the same at every step."""
 
     def of_memory(
         self, colouring: str, flags: Mapping[str, Sequence[Finding]], wanted: Collection[str], chosen: str | None
     ) -> go.Figure:
-        """Those that are not `wanted` are faint."""
+        """Draws every unit. Units that are not in `wanted` are faint."""
         figure = self._frame()
         self._links(figure, chosen)
         rows = [row for row, unit in enumerate(self.units) if unit.id in wanted]
@@ -81,17 +81,8 @@ class Map:
             colour = LOOKS["asked"].colour
             self._lines(figure, [((x, y), self.points[row]) for row in best], None, colour)
             star = {"symbol": "star", "size": 18, "color": colour}
-            figure.add_trace(
-                self._kind(
-                    x=[x],
-                    y=[y],
-                    mode="markers",
-                    marker=star,
-                    name="Question",
-                    hovertext=_hover(answer.question),
-                    hoverinfo="text",
-                )
-            )
+            hover = {"hovertext": _hover(answer.question), "hoverinfo": "text"}
+            self._add_trace(figure, np.array([(x, y)]), "Question", mode="markers", marker=star, **hover)
         return figure
 
     def _groups(
@@ -123,7 +114,7 @@ class Map:
         self._dots(figure, rows, "", color=[v.step for v in versions], colorscale=OVER_TIME, colorbar=bar)
 
     def _links(self, figure: go.Figure, chosen: str | None) -> None:
-        """On a crowded map they would hide the dots, so only the chosen version's are drawn."""
+        """Draws lines to successors. On a crowded map they would hide the dots, so only the chosen unit gets them."""
         row_of = {unit.id: row for row, unit in enumerate(self.units)}
         for status in ("merged", "superseded"):
             ends = (unit for unit in self.units if unit.status == status)
@@ -134,14 +125,14 @@ class Map:
             self._lines(figure, pairs, look.word, look.colour)
 
     def _captions(self, figure: go.Figure, rows: Sequence[int]) -> None:
-        """The first words of as many units as have room, the earlier in `rows` first."""
+        """Captions as many units as there is room for. Units that come earlier in `rows` have priority."""
         low = self.points.min(axis=0)
         shares = (self.points - low) / np.maximum(self.points.max(axis=0) - low, 1e-6)
         leftward = shares[:, 0] > 1 - CAPTION_SIZE[0]
         centres = shares + np.outer(np.where(leftward, -0.5, 0.5), (CAPTION_SIZE[0], 0))
-        if len(self.points) < FEW:  # among more, every caption would cover some dot
+        if len(self.points) < CROWDED_FROM:  # on a crowded map, every caption would cover some dot
             rows = [row for row in rows if not _covered(shares, centres[row]).any()]
-        look = {"font": {"size": 12}} if len(self.points) < FEW else OVER_DOTS
+        look = {"font": {"size": 12}} if len(self.points) < CROWDED_FROM else OVER_DOTS
         free, captions = np.array(rows, dtype=int), list[dict[str, object]]()
         while len(free) and len(captions) < MOST_CAPTIONS:
             x, y = self.points[row := free[0]].tolist()
@@ -155,47 +146,21 @@ class Map:
         if pairs:
             path = np.array([[*pair, (np.nan, np.nan)] for pair in pairs], dtype=np.float32).reshape(-1, 2)
             line = {"color": colour, "width": 1.5}
-            figure.add_trace(
-                self._kind(
-                    x=path[:, 0],
-                    y=path[:, 1],
-                    mode="lines",
-                    line=line,
-                    opacity=0.6,
-                    name=name,
-                    showlegend=bool(name),
-                    hoverinfo="skip",
-                )
-            )
+            self._add_trace(figure, path, name, mode="lines", line=line, opacity=0.6, hoverinfo="skip")
 
     def _dots(self, figure: go.Figure, rows: Sequence[int], name: str | None, **marker: object) -> None:
-        """With None for a name, they are faint."""
+        """Draws the units at `rows`. If `name` is None, they are faint."""
         if rows:
-            size = 11 if len(self.points) < FEW else 7 if len(self.points) < 5_000 else 4
-            faint = (
-                {"color": GREY, "opacity": 0.3, "size": 0.75 * size}
-                if name is None
-                else {"opacity": 0.85, "size": size}
-            )
-            x, y = self.points[list(rows)].T
+            size = 11 if len(self.points) < CROWDED_FROM else 7 if len(self.points) < 5_000 else 4
+            faint = {"color": GREY, "opacity": 0.3, "size": 0.75 * size}
+            marker = (faint if name is None else {"opacity": 0.85, "size": size}) | marker
             texts = np.array([_hover(self.units[row].text) for row in rows], dtype=object)
-            figure.add_trace(
-                self._kind(
-                    x=x,
-                    y=y,
-                    customdata=np.array(rows),
-                    hovertext=texts,
-                    hoverinfo="text",
-                    mode="markers",
-                    marker=faint | marker,
-                    name=name,
-                    showlegend=bool(name),
-                )
-            )
+            hover = {"customdata": np.array(rows), "hovertext": texts, "hoverinfo": "text"}
+            self._add_trace(figure, self.points[list(rows)], name, mode="markers", marker=marker, **hover)
 
-    @property
-    def _kind(self) -> Any:
-        return go.Scattergl if len(self.points) >= WEBGL_FROM else go.Scatter
+    def _add_trace(self, figure: go.Figure, points: Points, name: str | None, **style: object) -> None:
+        scatter = go.Scattergl if len(self.points) >= WEBGL_FROM else go.Scatter
+        figure.add_trace(scatter(x=points[:, 0], y=points[:, 1], name=name, showlegend=bool(name), **style))
 
     def _frame(self) -> go.Figure:
         low, high = self.points.min(axis=0), self.points.max(axis=0)
@@ -205,14 +170,12 @@ class Map:
         )
         legend = {"orientation": "h", "y": 1, "yanchor": "bottom", "itemsizing": "constant"}
         layout = {"xaxis": x, "yaxis": y, "legend": legend, "margin": {"l": 0, "r": 30, "t": 0, "b": 0}}
-        return go.Figure(
-            layout=layout
-            | {"modebar": {"orientation": "v"}, "dragmode": "pan", "hovermode": "closest", "showlegend": True}
-        )
+        behaviour = {"modebar": {"orientation": "v"}, "dragmode": "pan", "hovermode": "closest", "showlegend": True}
+        return go.Figure(layout=layout | behaviour)
 
 
 def _covered(dots: Points, caption: Points) -> NDArray[np.bool_]:
-    """A little narrower than the caption, so that its own dot is not among them."""
+    """Which dots a caption would cover. The box is a little narrow, to leave out the caption's own dot."""
     return np.asarray((np.abs(dots - caption) < np.multiply(CAPTION_SIZE, (0.48, 0.5))).all(axis=1))
 
 

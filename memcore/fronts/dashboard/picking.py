@@ -1,4 +1,4 @@
-"""A set of a run's versions, short enough for an address: a bit for each, in the order of their making."""
+"""Encodes a set of a run's versions compactly enough for a URL: one bit per version, oldest first."""
 
 import base64
 import zlib
@@ -13,7 +13,7 @@ def encode(picked: Collection[str], ids: Iterable[str]) -> str:
 
 
 def decode(code: str, ids: Collection[str]) -> set[str]:
-    """A code that was cut short picks nothing."""
+    """A truncated code selects nothing."""
     try:
         bits = zlib.decompressobj().decompress(base64.urlsafe_b64decode(code + "=="), len(ids) // 8 + 1)
     except (ValueError, zlib.error):

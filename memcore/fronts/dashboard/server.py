@@ -1,11 +1,12 @@
-"""What `app.py` puts around the pages."""
+"""The routes and middleware that `app.py` serves with the pages."""
 
 from starlette.middleware import Middleware
-from starlette.routing import BaseRoute, Mount
+from starlette.responses import RedirectResponse
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from memcore.fronts.dashboard.components import STATIC
-from memcore.fronts.http import intake, mcp_route, presenting, reviewing
+from memcore.fronts.http import bookmarks, intake, mcp_route, reviewing
 from memcore.fronts.http.access import Access
 from memcore.fronts.http.gate import Gate
 
@@ -14,6 +15,8 @@ ROUTES: list[BaseRoute] = [
     *intake.ROUTES,
     *mcp_route.ROUTES,
     *reviewing.ROUTES,
-    *presenting.ROUTES,
+    *bookmarks.ROUTES,
+    # Replay is the default page, which Streamlit serves only at the root.
+    Route("/replay", lambda request: RedirectResponse(f"./?{request.url.query}".removesuffix("?"))),
     Mount("/modules", StaticFiles(directory=STATIC / "modules")),
 ]

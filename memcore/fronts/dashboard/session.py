@@ -1,7 +1,8 @@
-"""What a page is looking at. The URL is the one place where that is kept, so every view can be shared."""
+"""What a page is showing. That state is kept only in the URL, so every view can be shared."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -26,13 +27,13 @@ MOST_OPTIONS = 1_000
 Item = TypeVar("Item")
 
 
-def enter() -> None:
-    st.session_state["through_the_gate"] = True
+def mark_admitted() -> None:
+    st.session_state["admitted"] = True
 
 
 def workspace() -> Workspace:
-    """Only for a visitor who came through `app.py`. A page's script, run by itself, has no gate before it."""
-    if not st.session_state.get("through_the_gate"):
+    """Stops the page unless it was reached through `app.py`. A page script that is run alone has no sign-in check."""
+    if not st.session_state.get("admitted"):
         st.error('Start MemLens with "memlens", or with "streamlit run app.py".')
         st.stop()
     return with_endpoint(served_workspace(), st.session_state.get("endpoint", Endpoint()))
@@ -66,30 +67,39 @@ def set_parameters(**parameters: object) -> None:
     st.query_params.from_dict({name: str(value) for name, value in merged.items() if value not in (None, "")})
 
 
-def choice(name: str, options: Sequence[str], default: str | None = None) -> str | None:
+def choice(name: str, options: Collection[str], default: str | None = None) -> str | None:
     value = st.query_params.get(name)
     return value if value in options else default
 
 
 def warn_if_unknown(name: str, options: Collection[str], warning: str) -> None:
-    """For a link that has gone stale, where falling back in silence would mislead."""
+    """Warns if the URL parameter `name` is stale, for cases where a silent fallback would mislead."""
     if name in st.query_params and st.query_params[name] not in options:
         st.toast(warning, icon=":material/warning:", duration="long")
 
 
 def segments(name: str, labels: Mapping[str, str], *, resets: Sequence[str] = ()) -> str:
     """Draws a switch for the URL parameter `name`. The first option is the default."""
-    value = choice(name, list(labels)) or next(iter(labels))
-    keep = bound(name, value, resets=resets)
-    st.segmented_control(
-        name.capitalize(),
-        list(labels),
-        format_func=labels.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        **keep,
-    )
+    value = choice(name, labels) or next(iter(labels))
+    options: dict[str, Any] = {"required": True, "label_visibility": "collapsed", **bound(name, value, resets=resets)}
+    st.segmented_control(name.capitalize(), list(labels), format_func=labels.__getitem__, **options)
     return value
+
+
+def dropdown(
+    label: str, name: str, value: str | None, options: Mapping[str, str], *, resets: Sequence[str] = (), **look: Any
+) -> None:
+    """Draws a selectbox for the URL parameter `name`. It can be cleared only if it has a placeholder."""
+    index, binding = None if look.get("placeholder") else 0, bound(name, value, resets=resets)
+    st.selectbox(label, options, index, options.__getitem__, label_visibility="collapsed", **look, **binding)
+
+
+def search_box(placeholder: str = "Search", *, resets: Sequence[str] = ("page",), **look: Any) -> str:
+    """Draws a text field for the URL parameter "search", and returns its value."""
+    words = st.query_params.get("search", "")
+    binding = bound("search", words, resets=resets)
+    st.text_input("Search", placeholder=placeholder, label_visibility="collapsed", **look, **binding)
+    return words
 
 
 def number(name: str, lowest: int, highest: int, default: int) -> int:
@@ -99,9 +109,9 @@ def number(name: str, lowest: int, highest: int, default: int) -> int:
         return default
 
 
-def pick_run(*, begun: bool = True) -> TraceView:
-    """Draws the choice of run. With none to show, says what to do, and ends the page."""
-    runs = {run.id: run for run in reversed(workspace().runs()) if run.steps or not begun}
+def pick_run(*, include_empty: bool = False) -> TraceView:
+    """Draws the run selector. If there is no run to show, it says what to do and stops the page."""
+    runs = {run.id: run for run in reversed(workspace().runs()) if run.steps or include_empty}
     wanted = st.query_params.get("run")
     if wanted and wanted not in runs:
         show_error(InputError("The run in this link was deleted, has no steps yet, or is in another database."))
@@ -116,50 +126,45 @@ def pick_run(*, begun: bool = True) -> TraceView:
     labels = run_labels(list(runs.values()))
     others = [name for name in st.query_params if name != "run"]
     bookmarks(id)
-    st.selectbox(
-        "Run", labels, format_func=labels.__getitem__, label_visibility="collapsed", **bound("run", id, resets=others)
-    )
+    dropdown("Run", "run", id, labels, resets=others)
     masking.include_secrets_of(trace := catalogue().open(runs[id]))
     return trace
-
-
-def _pick_step(trace: TraceView) -> int:
-    last = trace.run.steps
-    step = number("step", 0, last, default=last)
-    day = trace.day(step)
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        st.slider("As of step", 0, last, label_visibility="collapsed", **bound("step", step, resets=["page"]))
-        st.text(f"As of step {step:,} of {last:,}" + (f", {format_day(day)}" if day else ""), width=290)
-    return step
 
 
 def pick_run_and_step() -> tuple[TraceView, int]:
     run_column, step_column = st.columns([2, 5], gap="medium", vertical_alignment="center")
     with run_column:
         trace = pick_run()
-    with step_column:
-        return trace, _pick_step(trace)
+    last = trace.run.steps
+    step = number("step", 0, last, default=last)
+    day = trace.day(step)
+    with step_column, st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.slider("As of step", 0, last, label_visibility="collapsed", **bound("step", step, resets=["page"]))
+        st.text(f"As of step {step:,} of {last:,}" + (f", {format_day(day)}" if day else ""), width=290)
+    return trace, step
 
 
 def pick_unit(units: Sequence[Brief], label: str) -> str | None:
     """A selectbox is slow with thousands of options, so a search then narrows them first."""
     texts = {unit.id: unit.text for unit in units}
-    chosen, offered = choice("unit", list(texts)), list(texts)
+    chosen, offered = choice("unit", texts), list(texts)
     if len(units) > MOST_OPTIONS:
         words = st.text_input("Words", placeholder=f"Search the {len(units):,} units", label_visibility="collapsed")
         offered = list(dict.fromkeys(filter(None, [chosen, *unit_views.select(units, words)[:MOST_OPTIONS]])))
     hint = "Type some of its words" if len(offered) == len(units) else "Then choose one"
-    keep = bound("unit", chosen)
-    st.selectbox(
-        label,
-        offered,
-        None,
-        lambda id: f"{masked(texts[id])} ({id})",
-        placeholder=hint,
-        label_visibility="collapsed",
-        **keep,
-    )
+    dropdown(label, "unit", chosen, {id: f"{masked(texts[id])} ({id})" for id in offered}, placeholder=hint)
     return chosen
+
+
+@contextmanager
+def paged(
+    items: Sequence[Item], noun: str, order: str, *, pager_from: int = 0, **look: Any
+) -> Iterator[Sequence[Item]]:
+    """Yields the current page of `items`, inside a container. A pager follows, given at least `pager_from` items."""
+    box = st.container(**look)
+    shown = page_of(items, noun, order) if len(items) >= pager_from else items
+    with box:
+        yield shown
 
 
 def page_of(items: Sequence[Item], noun: str, order: str, size: int = PAGE_SIZE) -> Sequence[Item]:

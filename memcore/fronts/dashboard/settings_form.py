@@ -10,7 +10,7 @@ PIPELINE_TASKS = ("compress", "synthesize", "plan", "reflect", "answer")
 
 
 def fields(base: Settings) -> Settings | None:
-    """They start from `base`. None while the large model has no name."""
+    """Draws the fields, starting from `base`. Returns None while the large model has no name."""
     left, right = st.columns(2, gap="medium")
     gate = left.slider("Gate", 0.0, 1.0, base.gate, 0.05, help="Facts that score below this are dropped.")
     budget = right.number_input(
@@ -30,7 +30,7 @@ def fields(base: Settings) -> Settings | None:
 
 def _consolidation(base: Settings) -> dict[str, object]:
     if not st.toggle(
-        "Consolidate between sessions", base.consolidation, help="Merge what is alike, and prune what has faded."
+        "Consolidate between sessions", base.consolidation, help="Merge similar units, and prune faded ones."
     ):
         return {"consolidation": False}
     with st.container(horizontal=True):
@@ -38,7 +38,7 @@ def _consolidation(base: Settings) -> dict[str, object]:
             "consolidation": True,
             "half_life": st.number_input("Half-life, in days", 1, 36_500, base.half_life, 30),
             "prune_below": st.number_input("Prune below", 0.0, 1.0, base.prune_below, 0.01),
-            "max_units": st.number_input("Most units", 1, value=base.max_units, step=100, placeholder="Any"),
+            "max_units": st.number_input("Maximum units", 1, value=base.max_units, step=100, placeholder="Any"),
         }
 
 
@@ -50,25 +50,22 @@ def _large_model(base: Settings) -> dict[str, object]:
         default=base.llm or LLM_STAGES,
         format_func=str.capitalize,
     )
-    fallback = st.toggle("Have the local engine do what it fails at", base.fallback)
+    fallback = st.toggle("Fall back to the local engine on failure", base.fallback)
     is_remote = base.embedder.startswith(AT_THE_ENDPOINT)
     before = base.embedder.removeprefix(AT_THE_ENDPOINT) if is_remote else ""
     embedder = st.text_input("Embedding model at the endpoint", before, placeholder="None: embed locally").strip()
-    model = llm_form.model(usual=base.model)
+    model = llm_form.model(default=base.model)
     with st.expander("Prompts"):
         texts = {}
         for task, tab in zip(PIPELINE_TASKS, st.tabs([task.capitalize() for task in PIPELINE_TASKS]), strict=True):
             texts[task] = tab.text_area(
                 task, base.prompts.get(task, prompts.ALL[task]), 220, label_visibility="collapsed"
             )
+    texts = base.prompts | texts
     return {
         "llm": tuple(stages),
         "model": model,
         "fallback": fallback,
         "embedder": AT_THE_ENDPOINT + embedder if embedder else (Settings() if is_remote else base).embedder,
-        "prompts": {
-            task: text
-            for task, text in (base.prompts | texts).items()
-            if text.strip() and text != prompts.ALL.get(task)
-        },
+        "prompts": {task: text for task, text in texts.items() if text.strip() and text != prompts.ALL.get(task)},
     }

@@ -30,8 +30,8 @@ PAGES = {
 
 
 def main() -> None:
-    if _preparation.is_alive():
-        _preparation.join()
+    if _demo_installer.is_alive():
+        _demo_installer.join()
     # Without an icon of its own, set first, Streamlit would fetch each page's from Google for the browser's tab.
     st.set_page_config(page_icon=STATIC / "icon.svg", layout="wide")
     pages = [
@@ -49,9 +49,9 @@ def main() -> None:
     st.logo(STATIC / "logo.svg")
     style_the_page()
     try:
-        session.enter()
+        session.mark_admitted()
         work.begin_page()
-        with masking.drawing(shows_secrets=st.session_state.get("shows_secrets", False)):
+        with masking.scope(shows_secrets=st.session_state.get("shows_secrets", False)):
             page.run()
     except MemLensError as error:
         show_error(error)
@@ -59,16 +59,16 @@ def main() -> None:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    """The demo goes in while the browser is still loading."""
-    gc.freeze()  # or each page of a long run would have the collector go through every module's objects
-    _preparation.start()
+    """Installs the demo while the browser is still loading."""
+    gc.freeze()  # otherwise the garbage collector scans every module's objects on each page of a long run
+    _demo_installer.start()
     yield
 
 
-def _prepare() -> None:
-    """Also for a read-only server, which would otherwise have nothing to show."""
-    with suppress(MemLensError):  # the page will meet the same fault, and show it
+def _install_demo() -> None:
+    """Installs the demo even on a read-only server, which would otherwise have nothing to show."""
+    with suppress(MemLensError):  # the page will hit the same error, and show it
         demo.install_on_first_start(Workspace(served_workspace().path))
 
 
-_preparation = threading.Thread(target=_prepare, name="memlens-demo", daemon=True)
+_demo_installer = threading.Thread(target=_install_demo, name="memlens-demo", daemon=True)

@@ -1,4 +1,4 @@
-"""Talking to a live space, and tending units: pinning, forgetting and consolidating."""
+"""Chatting with a live space, and pinning, forgetting and consolidating units."""
 
 from collections.abc import Callable
 
@@ -15,10 +15,10 @@ from memcore.services.workspace import DEFAULT_SPACE
 
 HINT = "Tell it something about yourself, or ask it a question"
 
-MOST_STEPS_AT_ONCE = 2_000
+MOST_STEPS_TO_PREVIEW_UNASKED = 2_000
 
 
-def opener() -> None:
+def open_form() -> None:
     with st.popover("Talk to a live memory", icon=":material/forum:"), st.form("space", border=False):
         name = st.text_input(
             "The space", DEFAULT_SPACE, max_chars=MAX_NAME_CHARACTERS, help="Agents reach it over MCP by this name."
@@ -30,7 +30,7 @@ def opener() -> None:
 
 
 def chat(trace: TraceView) -> None:
-    """Words that end in a question mark are asked. Any others are remembered."""
+    """Draws the chat box. Text that ends in a question mark is asked, and any other text is remembered."""
     known = [message.speaker for message in trace.last_messages(20) if message.role == "user"]
     usual = st.session_state.setdefault("speaker", next(iter(known[::-1]), session.reviewer() or "User"))
     speaker = st.session_state["speaker"] = st.text_input(
@@ -48,8 +48,8 @@ def chat(trace: TraceView) -> None:
         st.rerun()
 
 
-def tending(run: Run, unit: Unit, is_pinned: bool, is_newest: bool) -> None:
-    """A replayed run is never changed, so there a fork does it."""
+def unit_actions(run: Run, unit: Unit, is_pinned: bool, is_newest: bool) -> None:
+    """Draws Pin, Forget or Restore. Only a live space can be changed, so other runs get a link to a fork."""
     if not run.space:
         if unit.status == "pruned" and run.can_consolidate and (run.settings.consolidation or run.fork):
             show_link("Keep it, in a fork →", "fork", run=run.id, action="pin", target=unit.id)
@@ -70,11 +70,11 @@ def upkeep(trace: TraceView, step: int) -> None:
     if not run.can_consolidate:
         st.info("Consolidation is for MemLens's own runs. Fork this one first.")
         return
-    if step > MOST_STEPS_AT_ONCE and st.session_state.get("previewed") != (run.id, step):
+    if step > MOST_STEPS_TO_PREVIEW_UNASKED and st.session_state.get("previewed") != (run.id, step):
         st.text("On a run this long, the preview takes a while.")
         st.button("Preview consolidation", on_click=st.session_state.update, args=[{"previewed": (run.id, step)}])
         return
-    with st.spinner("Weighing each unit…"):
+    with st.spinner("Scoring each unit…"):
         preview = previews.consolidation_at(trace, step)
     with st.container(height=500):
         show("upkeep", run=run, step=step, preview=preview)
@@ -83,7 +83,7 @@ def upkeep(trace: TraceView, step: int) -> None:
     if run.space and step == run.steps:
         _button("Consolidate now", "compress", session.workspace().space(run.space).consolidate)
     else:
-        last = trace.last_said(step)
+        last = trace.last_message_step(step)
         show_link("Do this in a fork →", "fork", run=run.id, action="consolidate", step=last)
 
 

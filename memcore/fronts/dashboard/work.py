@@ -6,30 +6,30 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 import streamlit as st
 
 from memcore.fronts.dashboard.components import show
-from memcore.fronts.dashboard.model_news import ModelNews
+from memcore.fronts.dashboard.model_status import ModelStatus
 from memcore.fronts.dashboard.session import can_change, catalogue, workspace
 from memcore.model.answers import Answer
 from memcore.model.run import Run
 from memcore.services.jobs import Jobs
 from memcore.services.workspace import Workspace
 
-OLD_AUDIT = "An older judge made this audit. A better one is at hand."
+OLD_AUDIT = "An older judge made this audit. A newer judge is available."
 _asker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="memlens-ask")
 
 
 @st.cache_resource(show_spinner=False)
 def jobs() -> Jobs:
-    _news()
+    _model_status()
     return Jobs()
 
 
 @st.cache_resource(show_spinner=False)
-def _news() -> ModelNews:
-    return ModelNews()
+def _model_status() -> ModelStatus:
+    return ModelStatus()
 
 
 def finish(workspace: Workspace, runs: Iterable[Run]) -> None:
-    """Starts whatever these still need, audits included."""
+    """Starts a job for each of these runs that is unfinished or lacks a current audit."""
     for run in runs:
         if not (run.finished and run.has_a_current_audit):
             jobs().start(workspace, run)
@@ -40,7 +40,7 @@ def is_busy_with(*runs: Run) -> bool:
 
 
 def begin_page() -> None:
-    """Before a page reads anything, so that `show_jobs` can tell whether what it read is out of date."""
+    """Call this before a page reads anything, so that `show_jobs` can tell whether the page is out of date."""
     st.session_state["jobs_ended"] = jobs().ended
 
 
@@ -78,7 +78,7 @@ def _progress(active_at_first: int) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center", gap="medium"):
         with st.container(gap="xsmall"):
             waiting = f", and {len(active) - 1} more to come" if len(active) > 1 else ""
-            st.text(f"{job.run.conversation}: {job.doing}{waiting}. {_news().latest()}")
+            st.text(f"{job.run.conversation}: {job.doing}{waiting}. {_model_status().latest()}")
             st.progress(job.share)
         if st.button("Cancel", help="The steps so far are kept, and can be resumed."):
             for job in active:
@@ -87,7 +87,7 @@ def _progress(active_at_first: int) -> None:
 
 
 def follow(run: Run | None = None) -> None:
-    """Draws the page again when a live system adds to this run or, with none named, to any."""
+    """Redraws the page when a live system adds to `run` or, if that is None, to any run."""
     if run is None or run.is_live:
         _watch(run.id if run else None, {run.id: run.steps} if run else catalogue().live_steps())
 
@@ -101,16 +101,16 @@ def _watch(run: str | None, seen: dict[str, int]) -> None:
 
 def ask(run: Run, question: str, step: int) -> Answer:
     """Answers on another thread, so that this one can report a download. The session keeps its last answer."""
-    asked = (run.id, run.steps, question, step)  # to erase from a live run adds a step
+    asked = (run.id, run.steps, question, step)  # erasing from a live run adds a step, which expires the answer
     last: tuple[object, Future[Answer]] | None = st.session_state.get("asked")
     if last is None or last[0] != asked or (last[1].done() and last[1].exception()):
         if last:
             last[1].cancel()
-        _news()
+        _model_status()
         last = st.session_state["asked"] = asked, _asker.submit(workspace().ask, run.id, question, step=step)
     future, note = last[1], st.empty()
     with st.spinner("Searching memory…"):
         while not wait([future], timeout=0.3).done:
-            note.text(_news().latest())
+            note.text(_model_status().latest())
     note.empty()
     return future.result()

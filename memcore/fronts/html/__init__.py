@@ -1,1 +1,1 @@
-"""What several pages, the routes and the report show, made without Streamlit."""
+"""HTML that several pages, the routes and the report share. It does not use Streamlit."""

@@ -1,4 +1,4 @@
-"""Explaining an answer: how the candidates narrowed, and where any one unit fell out."""
+"""Explaining an answer: how the candidates narrowed, and at which stage a given unit was left out."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class Funnel:
 
 
 @dataclass(frozen=True)
-class Fall:
+class Explanation:
     stage: str
     reason: str
     successor: str | None = None
@@ -38,16 +38,16 @@ def funnel(answer: Answer) -> Funnel:
     )
 
 
-def why_not(unit: Unit, answer: Answer, step: int, budget: int) -> Fall:
-    """The first point at which `unit` fell out of an answer given at `step`. `unit` may be from a later step."""
+def why_not(unit: Unit, answer: Answer, step: int, budget: int) -> Explanation:
+    """Says at which stage `unit` was left out of an answer given at `step`. `unit` may be from a later step."""
     if unit.version.step > step:
-        return Fall("Not yet in memory", f"It was stored at step {unit.version.step}, after this question.")
+        return Explanation("Not yet in memory", f"It was stored at step {unit.version.step}, after this question.")
     if answer.is_erased or answer.failed:
-        return Fall("Not known", "This answer was erased." if answer.is_erased else "A call failed.")
+        return Explanation("Not known", "This answer was erased." if answer.is_erased else "A call failed.")
     if answer.plan is None:
-        return _by_another_system(unit, answer, step)
+        return _explain_imported(unit, answer, step)
     if candidate := next((c for c in answer.candidates if c.version == unit.id), None):
-        return _fate(candidate, answer, answer.plan.depth, budget)
+        return _explain_candidate(candidate, answer, answer.plan.depth, budget)
     if (ending := unit.ending) and ending.step <= step and not (unit.is_history and answer.plan.history):
         if ending.status == "merged":
             reason = f"It was merged at step {ending.step}, and only the fuller unit is searched."
@@ -58,28 +58,28 @@ def why_not(unit: Unit, answer: Answer, step: int, budget: int) -> Fall:
         else:
             when = f"on {format_day(ending.valid_until)}" if ending.valid_until else f"at step {ending.step}"
             reason = f"It stopped being true {when}, and the plan searched only what is true now."
-        return Fall("No longer live", reason, ending.successor)
-    return Fall("Not found", f"It was not among the best {answer.plan.depth} in any of the three indexes.")
+        return Explanation("No longer live", reason, ending.successor)
+    return Explanation("Not found", f"It was not among the best {answer.plan.depth} in any of the three indexes.")
 
 
-def _by_another_system(unit: Unit, answer: Answer, step: int) -> Fall:
+def _explain_imported(unit: Unit, answer: Answer, step: int) -> Explanation:
     if any(candidate.version == unit.id for candidate in answer.candidates):
-        return Fall("In the context", "The system retrieved it.")
+        return Explanation("In the context", "The system retrieved it.")
     if unit.ending and unit.ending.step <= step:
-        return Fall("No longer live", f"It ended at step {unit.ending.step}.", unit.ending.successor)
-    return Fall("Not retrieved", "The system does not record why.")
+        return Explanation("No longer live", f"It ended at step {unit.ending.step}.", unit.ending.successor)
+    return Explanation("Not retrieved", "The system does not record why.")
 
 
-def _fate(candidate: Candidate, answer: Answer, depth: int, budget: int) -> Fall:
+def _explain_candidate(candidate: Candidate, answer: Answer, depth: int, budget: int) -> Explanation:
     found = "It was found " + ", ".join(f"{INDEXES[i]} (rank {hit.rank})" for i, hit in candidate.hits.items())
     if candidate.fused is None:
         found = "It was said next to a unit that matched"
     elif candidate.reranked is None:
         reason = f"{found}. Fusion put it at {candidate.fused.rank}, and only {depth} are reranked."
-        return Fall("Cut at fusion", reason)
+        return Explanation("Cut at fusion", reason)
     found += f", and reranked to {candidate.reranked.rank}." if candidate.reranked else "."
     if candidate.fate == "cut_by_budget":
-        return Fall("Cut by the budget", f"{found} Better units had used up the {budget} tokens.")
+        return Explanation("Cut by the budget", f"{found} Better units had used up the {budget} tokens.")
     if candidate.version in answer.cited:
-        return Fall("Cited", f"{found} The answer rests on it.")
-    return Fall("In the context, but not cited", f"{found} The answerer had it, and did not use it.")
+        return Explanation("Cited", f"{found} The answer is based on it.")
+    return Explanation("In the context, but not cited", f"{found} The answerer had it, and did not use it.")

@@ -1,6 +1,6 @@
 """What the labelling desk in the browser needs of each item.
 
-Text that can be selected goes as JSON and not as HTML, whose parser would change line ends, and so the offsets.
+Text that can be selected goes as JSON and not as HTML, whose parser would change line ends and thus shift offsets.
 """
 
 from collections.abc import Iterable, Sequence
@@ -34,7 +34,7 @@ def chips(run: str, found: Iterable[Case]) -> dict[str, str]:
 
 
 def checks(trace: TraceView, found: Sequence[Case]) -> dict[str, str]:
-    """The checker's verdicts, likewise."""
+    """The checker's verdicts as HTML, by the item's address."""
     checker = Checker.of(trace, [case.item for case in found])
     return {
         case.item.address: render("check", findings=checker.findings(case.item), risk=checker.risk(case.item))
@@ -49,19 +49,14 @@ def choices(kind: ItemKind) -> list[dict[str, object]]:
         *((verdict, fault, legend.KINDS[fault]) for fault, verdict in FAULTS[kind].items()),
     ]
     keyed = [*zip(KEYS[: len(options)], options, strict=True), ("u", ("unsure", None, legend.VERDICTS["unsure"]))]
+    outcomes = {verdict: look.outcome for verdict, look in legend.VERDICTS.items()}
     return [
-        {
-            "key": key,
-            "verdict": verdict,
-            "fault": fault,
-            "label": look.label,
-            "outcome": legend.VERDICTS[verdict].outcome,
-        }
+        {"key": key, "verdict": verdict, "fault": fault, "label": look.label, "outcome": outcomes[verdict]}
         for key, (verdict, fault, look) in keyed
     ]
 
 
-@masking.drawing(shows_secrets=False)
+@masking.scope(shows_secrets=False)
 def sheets(trace: TraceView, items: Sequence[Item], reviewer: str | None) -> list[dict[str, Any]]:
     with trace.lease():
         masking.include_secrets_of(trace)

@@ -1,4 +1,4 @@
-"""The scorecards and charts of the Errors page. The charts hold no text of the user's."""
+"""The scorecards and charts of the Errors page. The charts show no user text."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,6 @@ from memcore.fronts.html.legend import CAUSES, KINDS, LOOKS
 from memcore.model.findings import Finding, Source, Stage
 from memcore.model.kinds import Kind
 from memcore.model.units import Unit
-from memcore.services import provenance
 from memcore.services.traces import TraceView
 
 STAGES: tuple[Stage, ...] = get_args(Stage)
@@ -26,14 +25,14 @@ RATES: dict[Source, dict[str, tuple[str, tuple[str, ...]]]] = {
         "Answering: answers flagged": ("grounding", ("flagged",)),
     },
     "gold": {
-        "Extraction: gold not fully held": ("integrity", ("none", "partial")),
+        "Extraction: gold not fully stored": ("integrity", ("none", "partial")),
         "Updating: updates not correct": ("update", ("hallucination", "omission", "other")),
         "Answering: answers not correct": ("answer", ("hallucination", "omission")),
     },
 }
 Node = tuple[str, str]
 """A label, and the outcome whose colour it takes."""
-EXTRACTED_WELL, KEPT_WELL = ("Extracted well", "added"), ("Kept well", "added")
+EXTRACTED_WELL, KEPT_WELL = ("Extracted correctly", "added"), ("Updated correctly", "added")
 
 
 @dataclass(frozen=True)
@@ -64,11 +63,11 @@ def by_category(scores: Sequence[Score]) -> list[dict[str, dict[str, Score]]]:
 
 
 def flow_figure(findings: Sequence[Finding], trace: TraceView, source: Source) -> go.Figure | None:
-    """For the checks, each finding's way to the answers. For gold, each wrong answer's way from its cause."""
+    """Traces each finding of the checks forward to the answers or, against gold, each wrong answer to its cause."""
     if source == "gold":
         paths = [_path_of_answer(finding) for finding in findings if finding.cause]
     else:
-        units, last_used = trace.units_by_id(), provenance.last_used(trace)
+        units, last_used = trace.units_by_id(), trace.last_used()
         paths = [
             _path_of_fault(finding, units, last_used)
             for finding in findings
@@ -106,7 +105,7 @@ def flow_figure(findings: Sequence[Finding], trace: TraceView, source: Source) -
 
 
 def _path_of_fault(finding: Finding, units: Mapping[str, Unit], last_used: Mapping[str, int]) -> list[Node]:
-    own = _node(finding.kind)
+    own = (KINDS[finding.kind].label.capitalize(), KINDS[finding.kind].outcome)
     if finding.stage == "answering":
         return [EXTRACTED_WELL, KEPT_WELL, own]
     if finding.version is None:
@@ -117,11 +116,8 @@ def _path_of_fault(finding: Finding, units: Mapping[str, Unit], last_used: Mappi
     if finding.stage == "updating":
         return [EXTRACTED_WELL, own, end]
     is_live = units[finding.version].status == "live"
-    return [
-        own,
-        ("Merged onward", "merged") if carriers[1:] else ("Still live" if is_live else "Replaced", "updated"),
-        end,
-    ]
+    fate = ("Merged into another", "merged") if carriers[1:] else ("Still live" if is_live else "Replaced", "updated")
+    return [own, fate, end]
 
 
 def _path_of_answer(finding: Finding) -> list[Node]:
@@ -135,12 +131,8 @@ def _path_of_answer(finding: Finding) -> list[Node]:
     return [EXTRACTED_WELL, KEPT_WELL, own]
 
 
-def _node(kind: Kind) -> Node:
-    return KINDS[kind].label.capitalize(), KINDS[kind].outcome
-
-
 def rates_figure(verdicts: Sequence[tuple[str, int, str]], source: Source) -> go.Figure:
-    """At each step, the share of the items so far that went wrong. A verdict comes with its measure and its step."""
+    """At each step, the share of the items so far that went wrong. Each verdict is (measure, step, verdict)."""
     figure = go.Figure()
     for (name, (measure, bad)), outcome in zip(RATES[source].items(), ("added", "updated", "asked"), strict=True):
         items = [(step, verdict) for of, step, verdict in verdicts if of == measure]

@@ -1,4 +1,4 @@
-"""Findings as the pages show them: each with its words, its evidence and what it went on to spoil."""
+"""Findings as the pages show them: each with its words, its evidence and a link to a possible fix."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from memcore.fronts.html.forking import fix_address
 from memcore.fronts.html.legend import KINDS
 from memcore.fronts.html.segments import Segment, highlight
 from memcore.fronts.html.units import Quote, has_words, quotes
-from memcore.model.conversation import Message
+from memcore.model.conversation import Gold, Message
 from memcore.model.findings import Finding
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
@@ -24,7 +24,7 @@ class Shown:
     quotes: list[Quote]
     related: list[Unit]
     fix: str | None
-    """The address of a fork that may mend it."""
+    """The address of a fork that may fix it."""
 
 
 def show_all(trace: TraceView, findings: Sequence[Finding], units: Mapping[str, Unit]) -> list[Shown]:
@@ -54,7 +54,7 @@ def marked(text: str, findings: Iterable[Finding]) -> list[Segment]:
 
 
 def by_version(findings: Iterable[Finding], units: Mapping[str, Unit], step: int) -> dict[str, list[Finding]]:
-    """What is known by `step` to be wrong with each version. A merge takes on its parents' faults."""
+    """What is known by `step` to be wrong with each version. A merge inherits its parents' findings."""
     flags: dict[str, list[Finding]] = {}
     for finding in findings:
         if finding.version in units and finding.version and not finding.question and finding.step <= step:
@@ -64,13 +64,15 @@ def by_version(findings: Iterable[Finding], units: Mapping[str, Unit], step: int
 
 
 def context(trace: TraceView, findings: Iterable[Finding]) -> Snapshot:
-    """As much of the run as `select` and `summary` need for these findings."""
+    """The part of the run that `select` and `summary` need. It is much quicker to read than a whole snapshot."""
     omissions = (f for f in findings if not (f.version or f.gold))
-    return trace.excerpt({span.message for finding in omissions for span in finding.evidence[:1]})
+    with trace.lease():
+        messages = trace.messages({span.message for finding in omissions for span in finding.evidence[:1]})
+        return Snapshot(dict(messages.values()), trace.units_by_id(), trace.answers(), Gold())
 
 
 def select(findings: Iterable[Finding], run: Snapshot, *, search: str = "", **wanted: str | None) -> list[Finding]:
-    """The gravest first. `wanted` gives values of a finding's fields; None allows any."""
+    """The matching findings, most severe first. `wanted` gives values for a finding's fields; None allows any."""
 
     def matches(finding: Finding) -> bool:
         question = run.answers[finding.question].question if finding.question else ""
@@ -81,7 +83,7 @@ def select(findings: Iterable[Finding], run: Snapshot, *, search: str = "", **wa
 
 
 def summary(finding: Finding, run: Snapshot) -> str:
-    """Its subject or, for something that was left out, the words that were."""
+    """The finding's subject or, for an omission, the words that were left out."""
     spans = (span for span in finding.evidence if span.message in run.step_of)
     said = (run.messages[run.step_of[span.message]].text[span.start : span.end] for span in spans)
     return finding.subject(run.units, run.answers) or next(said, "")

@@ -21,7 +21,7 @@ ACTIONS: dict[Action, str] = {
     "keep": "Keep words that were dropped",
     "keep_apart": "Undo a merge or an update",
     "merge": "Merge a unit with a stored one",
-    "replace": "Have a unit replace a stored one",
+    "replace": "Replace a stored unit with a new one",
     "pin": "Pin a unit, so that it is not pruned",
     "consolidate": "Consolidate after this step",
     "edit_message": "Edit the message",
@@ -29,7 +29,7 @@ ACTIONS: dict[Action, str] = {
 }
 OVERRIDES = ("keep_apart", "merge", "replace")
 LOOK_BACK = 200
-"""Steps. Another system may store a memory that long after its words."""
+"""Another system may store a memory this many steps after its words were said."""
 MOST_STORED = 2_000
 """How many stored units are offered to merge with or to replace."""
 
@@ -57,7 +57,7 @@ def fix_address(run: Run, finding: Finding, units: Mapping[str, Unit], evidence:
 
 
 def step_of(target: str, trace: TraceView, action: str | None) -> int | None:
-    """A message and a unit may have the same id."""
+    """The step at which to edit `target`. A message and a unit may have the same id, so `action` decides."""
     said = trace.messages([target]).get(target)
     if not (said and action in ON_A_MESSAGE) and target and (unit := trace.units_by_id().get(target)):
         return unit.ending.step if action == "pin" and unit.ending and unit.status == "pruned" else unit.version.step
@@ -65,7 +65,7 @@ def step_of(target: str, trace: TraceView, action: str | None) -> int | None:
 
 
 def around(trace: TraceView, step: int) -> Snapshot:
-    """As much of the run as the Fork page needs."""
+    """The part of the run that the Fork page needs."""
     return Snapshot(trace.script(step - LOOK_BACK, step + 1), trace.units_by_id(), {}, Gold())
 
 
@@ -104,7 +104,7 @@ def options(trace: TraceView, run: Snapshot, step: int) -> Options:
 
 
 def suggested_wording(unit: Unit, run: Snapshot) -> str:
-    """What the local engine makes of the same words, which for a unit of its own is the unit again."""
+    """What the local engine extracts from the unit's source. For a unit that it made, that is the same text."""
     from memcore.services.forking.facts import by_rule
 
     is_near = unit.sources and unit.sources[-1].message in run.step_of

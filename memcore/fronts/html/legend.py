@@ -16,7 +16,7 @@ class Look:
     icon: str
     """The name of a Material symbol, from the font that Streamlit serves."""
     colour: str
-    """Of middling lightness, to be read on light and on dark."""
+    """A mid-tone, which is readable in both the light and the dark theme."""
 
 
 LOOKS = {
@@ -36,7 +36,7 @@ LOOKS = {
 }
 
 STATUS_WORDS = {"live": "Live", "superseded": "Superseded", "merged": "Merged", "pruned": "Removed"}
-"""The status "pruned" is also that of what was deleted or forgotten."""
+"""The status "pruned" also covers units that were deleted or forgotten."""
 
 OUTCOME_OF_EVENT = {
     "added": "added",
@@ -83,9 +83,9 @@ CAUSES: dict[Cause, CauseLook] = {
     "wrongly_superseded": CauseLook("updating", "Wrongly superseded", "It was stored, and retired while still true."),
     "pruned": CauseLook("updating", "Pruned", "It was stored, and then pruned or deleted."),
     "not_updated": CauseLook("updating", "Not updated", "An older fact stayed live, and the answer came from it."),
-    "not_retrieved": CauseLook("answering", "Not retrieved", "It was in memory, and the search passed it over."),
+    "not_retrieved": CauseLook("answering", "Not retrieved", "It was in memory, and the search missed it."),
     "cut_by_budget": CauseLook("answering", "Cut by the budget", "It was found, and did not fit in the context."),
-    "misread": CauseLook("answering", "Misread", "The context was sound, and the answerer misread it."),
+    "misread": CauseLook("answering", "Misread", "The context was correct, and the answerer misread it."),
 }
 
 
@@ -126,8 +126,8 @@ class ScoreLook(NamedTuple):
 
 
 SCORES = {
-    "recall": ScoreLook("Recall", "Gold memories that are fully held."),
-    "weighted_recall": ScoreLook("Weighted", "Recall by importance, with half for what is partly held."),
+    "recall": ScoreLook("Recall", "Gold memories that are fully stored."),
+    "weighted_recall": ScoreLook("Weighted", "Recall by importance, with half for what is partly stored."),
     "false_memory_resistance": ScoreLook("Resistance", "False claims that were kept out of memory."),
     "accuracy": ScoreLook("Accuracy", "Memories that the dialogue or the gold supports."),
     "target_precision": ScoreLook("Precision", "Accuracy among memories that are about what the gold is about."),
@@ -166,7 +166,7 @@ SCORE_TITLES = {
         }.items()
     },
 }
-"""For where a score stands apart from its stage."""
+"""Full titles, for places that show a score without its stage."""
 
 
 def detail(event: Event) -> str:
@@ -176,7 +176,7 @@ def detail(event: Event) -> str:
             return "a repeat"
         case Superseded(correction=True):
             return "a correction"
-        case Superseded(neighbours=()):  # another system's, which may be either
+        case Superseded(neighbours=()):  # an imported update, which may be a change or a correction
             return ""
         case Combined():
             return "a summary" if event.summary else "near-duplicates"
@@ -187,6 +187,6 @@ def detail(event: Event) -> str:
         case Removed():
             return "no longer true" if event.expired else "deleted"
         case Superseded():
-            return "older news" if event.version == event.old else "a change"
+            return "an older fact" if event.version == event.old else "a change"
         case _:
             return ""

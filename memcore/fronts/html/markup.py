@@ -1,4 +1,4 @@
-"""Renders the templates. Everything put into one is escaped, which is what keeps users' text as text."""
+"""Renders the templates. Everything put into one is escaped, so users' text never becomes markup."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Secrets are masked in whatever is drawn, unless the one who is looking has asked to see them."""
+"""Secrets are masked in everything that is shown, unless the viewer has asked to see them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,36 +13,36 @@ SHORTEST_KNOWN = 6
 
 
 @dataclass
-class Drawing:
-    """One page, or one report."""
+class MaskingState:
+    """The state of masking while one page or one report is rendered."""
 
     shows_secrets: bool = False
     has_secrets: bool = False
-    has_offered: bool = False
-    """Whether the page has its button for them yet."""
+    has_button: bool = False
+    """Whether the Show secrets button has been drawn yet."""
     known: set[str] = field(default_factory=set)
-    """Secrets to mask even where no word announces them."""
+    """Secrets to mask even where no word such as "password" precedes them."""
 
 
-_current: ContextVar[Drawing] = ContextVar("drawing")
+_current: ContextVar[MaskingState] = ContextVar("masking")
 
 
 @contextmanager
-def drawing(*, shows_secrets: bool) -> Iterator[None]:
-    """Outside one, secrets are masked."""
-    token = _current.set(Drawing(shows_secrets))
+def scope(*, shows_secrets: bool) -> Iterator[None]:
+    """Wraps the rendering of a page or a report. Outside any scope, secrets are masked."""
+    token = _current.set(MaskingState(shows_secrets))
     try:
         yield
     finally:
         _current.reset(token)
 
 
-def current() -> Drawing:
-    return _current.get(None) or Drawing()
+def current() -> MaskingState:
+    return _current.get(None) or MaskingState()
 
 
 def include_secrets_of(trace: TraceView) -> None:
-    """A memory may say "the password is" of a word that the dialogue only mentions."""
+    """Masks the run's known secrets everywhere. A memory may reveal that a word in the dialogue is a password."""
     current().known.update(value for value in trace.secrets() if len(value) >= SHORTEST_KNOWN)
 
 

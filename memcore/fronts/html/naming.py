@@ -8,7 +8,7 @@ from memcore.model.text import shorten
 
 
 def run_labels(runs: Sequence[Run]) -> dict[str, str]:
-    """A run goes by its conversation's name and its system, with its settings only where that is not enough."""
+    """Names each run by its conversation and system, and adds its settings only if that name is ambiguous."""
     names = {run.id: _name(run) for run in runs}
     uses = Counter(names.values())
     return {run.id: names[run.id] + f" ({_details(run)})" * (uses[names[run.id]] > 1) for run in runs}

@@ -1,4 +1,4 @@
-"""A run's audit as one HTML file that asks for nothing else."""
+"""A run's audit as one self-contained HTML file."""
 
 from memcore.analysis.audit import scores
 from memcore.analysis.review import cases
@@ -10,7 +10,7 @@ from memcore.services.traces import TraceView
 
 
 def write(trace: TraceView, *, shows_secrets: bool = False) -> str:
-    with masking.drawing(shows_secrets=shows_secrets):
+    with masking.scope(shows_secrets=shows_secrets):
         masking.include_secrets_of(trace)
         return _page(trace)
 
@@ -18,8 +18,8 @@ def write(trace: TraceView, *, shows_secrets: bool = False) -> str:
 def _page(trace: TraceView) -> str:
     with trace.lease():
         judgements, findings = trace.judgements(), trace.findings()
-        gravest = sorted(findings, key=lambda finding: finding.rank)
-        shown = finding_views.show_all(trace, gravest, trace.units_by_id())
+        by_severity = sorted(findings, key=lambda finding: finding.rank)
+        shown = finding_views.show_all(trace, by_severity, trace.units_by_id())
         tally, labels = trace.tally(), {case.item.address: case for case in cases.of_run(trace)}
     sections = []
     for part in sorted({(judgement.source, judgement.judge) for judgement in judgements}):

@@ -1,6 +1,6 @@
 """Finding units, and tracing one back to the words that it came from."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from memcore.fronts.html.segments import Segment, highlight
@@ -23,7 +23,7 @@ class Quote:
 
 
 @dataclass(frozen=True)
-class Chapter:
+class HistoryEntry:
     """One version in a unit's history, the decision that made it, and the words that it brought in."""
 
     unit: Unit
@@ -37,7 +37,7 @@ def has_words(text: str, search: str) -> bool:
 
 
 def select(units: Sequence[Brief], search: str) -> list[str]:
-    """The ids of those that match `search`, newest first."""
+    """The ids of the units that match `search`, newest first."""
     return [unit.id for unit in reversed(units) if has_words(unit.text, search)]
 
 
@@ -46,7 +46,7 @@ def versions_of(unit: Unit, units: Mapping[str, Unit]) -> list[Unit]:
     return [units[id] for id in units if id.startswith(prefix)]
 
 
-def history(trace: TraceView, chosen: Unit, units: Mapping[str, Unit]) -> list[Chapter]:
+def history(trace: TraceView, chosen: Unit, units: Mapping[str, Unit]) -> list[HistoryEntry]:
     """Every version of the chosen unit, oldest first. A fragment's history is that of the unit it went into."""
     if chosen.ending and chosen.ending.successor:
         chosen = units[chosen.ending.successor]
@@ -54,25 +54,21 @@ def history(trace: TraceView, chosen: Unit, units: Mapping[str, Unit]) -> list[C
     with trace.lease():
         decisions = trace.decisions([unit.id for unit in versions])
         messages = trace.messages({span.message for unit in versions for span in unit.sources})
-    chapters = []
+    entries = []
     for unit in versions:
         event = decisions[unit.id]
-        joined = (
-            event.parts[1:]
-            if isinstance(event, Combined)
-            else [event.incoming if isinstance(event, Merged) else unit.id]
-        )
+        own = event.incoming if isinstance(event, Merged) else unit.id
+        joined = event.parts[1:] if isinstance(event, Combined) else [own]
         spans = [span for id in joined for span in units[id].sources if span.message in messages]
-        chapters.append(Chapter(unit, event, quotes(spans, messages) or call_of(trace, [unit])))
-    return chapters
+        entries.append(HistoryEntry(unit, event, quotes(spans, messages) or input_messages(trace, unit)))
+    return entries
 
 
-def call_of(trace: TraceView, units: Iterable[Unit]) -> list[Quote]:
-    """The last messages of the call that made these versions, if any of them leads back to no words."""
-    step = next((unit.version.step for unit in units if unit.version.fact.inferred and not unit.sources), None)
-    if step is None:
+def input_messages(trace: TraceView, unit: Unit) -> list[Quote]:
+    """For an imported unit that matches no words, the last messages that its system was given before writing it."""
+    if unit.sources or not unit.version.fact.inferred:
         return []
-    said = provenance.messages_of_call(trace, step)
+    said = provenance.messages_of_call(trace, unit.version.step)
     return [Quote(at, message, highlight(message.text, ())) for at, message in said.items()]
 
 

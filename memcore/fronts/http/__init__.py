@@ -1,1 +1,1 @@
-"""What the dashboard's port serves besides its pages, and the gate in front of it all."""
+"""The routes that the dashboard's port serves besides its pages, and the access check in front of them all."""

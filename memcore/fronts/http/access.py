@@ -1,4 +1,4 @@
-"""Who may come in. It is set by the environment alone, so it is the same however the server was started."""
+"""Who may use the server. Only the environment sets this, so it is the same however the server was started."""
 
 import hmac
 import ipaddress

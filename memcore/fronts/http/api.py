@@ -1,4 +1,4 @@
-"""How a function of a request's JSON becomes a route."""
+"""Turns a function that takes a request's JSON into a route."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -25,8 +25,8 @@ def route(path: str, body: type[Body], handle: Callable[[Body, str | None], obje
             given = body.model_validate_json(await read_body(request, MAX_BYTES))
             return JSONResponse(await run_in_threadpool(handle, given, reviewer_in(request.headers.get(REVIEWER))))
         except ValidationError as error:
-            fault = error.errors()[0]
-            return JSONResponse({"error": f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"}, 400)
+            problem = error.errors()[0]
+            return JSONResponse({"error": f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"}, 400)
         except MemLensError as error:
             return refusal(error)
 

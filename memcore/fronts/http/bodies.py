@@ -22,7 +22,7 @@ async def read_body(request: Request, limit: int) -> bytes:
 
 
 async def read_unpacked(request: Request, limit: int) -> bytes:
-    """The limit holds both before and after unpacking."""
+    """Reads and decompresses the body. The limit applies both before and after decompressing."""
     body = await read_body(request, limit)
     is_packed = request.headers.get("Content-Encoding", "identity") != "identity"
     return await run_in_threadpool(_unpacked, body, limit) if is_packed else body

@@ -15,7 +15,7 @@ from memcore.model.errors import InputError
 REVIEWER = "X-MemLens-Reviewer"
 """The gate sets this header, whatever the browser sent, for the pages and routes behind it."""
 PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
-# Has the browser refuse any request to another host, should text ever be taken for markup.
+# Makes the browser refuse requests to other hosts, in case users' text is ever rendered as markup.
 # Streamlit loads inline components from blobs, and sets styles inline.
 POLICY = (
     "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; "
@@ -30,7 +30,7 @@ def reviewer_in(header: str | None) -> str | None:
 class Gate:
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
-        self._door = signin.Door(access)
+        self._sign_in = signin.SignInPage(access)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_policy(message: Message) -> None:
@@ -50,7 +50,7 @@ class Gate:
         if _is_from_another_site(request):
             return _refusal(request, "Requests from another site are refused.", 403)
         if path == signin.PATH:
-            return self._door
+            return self._sign_in
         try:
             name = self._name(request)
         except InputError as error:
@@ -58,12 +58,12 @@ class Gate:
         MutableHeaders(scope=request.scope)[REVIEWER] = quote(name or "")
         if name or access.is_open or (access.allowed and path in oidc.PATHS):
             return self._app
-        return _turned_away(request)
+        return _ask_to_sign_in(request)
 
     def _name(self, request: HTTPConnection) -> str | None:
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
         if self._access.secret and scheme.lower() == "bearer":
-            self._door.check_secret(token, request.client.host if request.client else "")
+            self._sign_in.check_secret(token, request.client.host if request.client else "")
             return "A program"
         if self._access.allowed:
             identity = oidc.identity(request.cookies)
@@ -72,7 +72,7 @@ class Gate:
 
 
 def _is_local(request: HTTPConnection) -> bool:
-    """The host's name counts too, or any web page could reach this server by pointing its own name at loopback."""
+    """Checks the Host header too, or any web page could reach this server by pointing its own name at loopback."""
     ends = (request.scope.get("client"), request.scope.get("server"))
     is_proxied = any(header in request.headers for header in PROXY_HEADERS)
     try:
@@ -84,8 +84,8 @@ def _is_local(request: HTTPConnection) -> bool:
 
 def _is_from_another_site(request: HTTPConnection) -> bool:
     origin = request.headers.get("Origin")
-    acts = request.scope.get("method") not in ("GET", "HEAD")
-    return acts and origin is not None and origin.partition("://")[2] != request.headers.get("Host")
+    may_write = request.scope.get("method") not in ("GET", "HEAD")
+    return may_write and origin is not None and origin.partition("://")[2] != request.headers.get("Host")
 
 
 def _refusal(request: HTTPConnection, message: str, status: int) -> Response:
@@ -94,7 +94,7 @@ def _refusal(request: HTTPConnection, message: str, status: int) -> Response:
     return PlainTextResponse(message, status)
 
 
-def _turned_away(request: HTTPConnection) -> Response:
+def _ask_to_sign_in(request: HTTPConnection) -> Response:
     if "text/html" not in request.headers.get("Accept", ""):
         return _refusal(request, "Sign in first: reload the page.", 401)
     wanted = f"{request.scope['path']}?{request.url.query}".removesuffix("?")

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 MAX_EVENT_BYTES = 8 * 2**20
 MAX_OTLP_BYTES = 64 * 2**20
-"""As OTLP recommends. Most of a batch is other spans, with whole prompts in them."""
+"""The limit that OTLP recommends. Most of a batch is unrelated spans, with whole prompts in them."""
 MAX_EVENTS, MAX_USERS = 20_000, 1000
 ORIGIN = "The request"
 
@@ -75,7 +75,7 @@ def _store_spans(body: bytes, headers: Headers) -> Response:
 
 
 def _records(body: bytes, context: Context) -> Iterable[Node]:
-    """A file may be packed in ways that would get round the limit on a body's size."""
+    """Refuses gzip and Parquet, whose compression would get round the limit on a body's size."""
     if body.startswith(GZIP_MARK) or (source := Source.of(body, ORIGIN)).is_parquet:
         raise InputError(f'{ORIGIN}: this is not JSON. If it is gzipped, send "Content-Encoding: gzip".')
     return source.records(context)

@@ -18,7 +18,7 @@ MAX_BYTES = 2**20
 
 
 class _Endpoint:
-    """Each request stands alone, so the SDK, which takes seconds to import, need not be running before the first."""
+    """Handles each request statelessly, so the SDK, which takes seconds to import, is loaded only when needed."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         server = await run_in_threadpool(_server, Request(scope).query_params.get("space") or None)

@@ -25,7 +25,7 @@ def login_address() -> str:
 
 
 def identity(cookies: Mapping[str, str]) -> str | None:
-    """The address of whoever has signed in. Without one that is confirmed, the provider's id for them."""
+    """The signed-in user's email address or, if that is not verified, the provider's id for the user."""
     from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
     from streamlit.web.server.starlette.starlette_websocket import _get_signed_cookie_with_chunks
 

@@ -22,29 +22,29 @@ from memcore.services.workspace import open_trace
 MOST_AT_ONCE = 200
 
 
-class OfRun(Record):
+class RunRequest(Record):
     run: str
 
 
-class Opening(OfRun):
+class OpenRequest(RunRequest):
     address: str
 
 
-class Dealing(OfRun):
+class DealRequest(RunRequest):
     queue: str | None = None
     settling: bool = False
-    """Deals the disagreements, of the queue or else of the run."""
+    """Whether to send the disagreements: those of the queue, or of the whole run if no queue is given."""
     count: int = Field(ge=1, le=MOST_AT_ONCE)
     holding: frozenset[str] = frozenset()
     passed: frozenset[str] = frozenset()
 
 
-class Saving(OfRun):
+class SaveRequest(RunRequest):
     author: str
     labels: list[Submission] = Field(max_length=MOST_AT_ONCE)
 
 
-def verdicts(body: OfRun, reviewer: str | None) -> object:
+def verdicts(body: RunRequest, reviewer: str | None) -> object:
     with _trace(body.run) as trace:
         review = Review(trace, reviewer)
         return {
@@ -55,19 +55,19 @@ def verdicts(body: OfRun, reviewer: str | None) -> object:
         }
 
 
-def open_item(body: Opening, reviewer: str | None) -> object:
+def open_item(body: OpenRequest, reviewer: str | None) -> object:
     with _trace(body.run) as trace:
         return desk.sheets(trace, [Review(trace).item_at(body.address)], reviewer)[0]
 
 
-def deal(body: Dealing, reviewer: str | None) -> object:
+def deal(body: DealRequest, reviewer: str | None) -> object:
     with _trace(body.run) as trace:
-        hand = Review(trace, reviewer).deal(body.queue, body.count, body.holding, body.passed, settling=body.settling)
-        sheets = desk.sheets(trace, hand.items, reviewer)
-    return {"sheets": sheets, "waiting": hand.waiting, "given": hand.given, "gone": hand.gone}
+        batch = Review(trace, reviewer).deal(body.queue, body.count, body.holding, body.passed, settling=body.settling)
+        sheets = desk.sheets(trace, batch.items, reviewer)
+    return {"sheets": sheets, "waiting": batch.waiting, "given": batch.given, "gone": batch.gone}
 
 
-def save(body: Saving, reviewer: str | None) -> object:
+def save(body: SaveRequest, reviewer: str | None) -> object:
     if body.author != reviewer:
         raise InputError(f"These labels are by {body.author}, who is not the one signed in.")
     with _trace(body.run) as trace:
@@ -82,8 +82,8 @@ def _trace(run: str) -> Iterator[TraceView]:
 
 
 ROUTES = [
-    route("/api/review/verdicts", OfRun, verdicts),
-    route("/api/review/open", Opening, open_item),
-    route("/api/review/deal", Dealing, deal),
-    route("/api/review/save", Saving, save),
+    route("/api/review/verdicts", RunRequest, verdicts),
+    route("/api/review/open", OpenRequest, open_item),
+    route("/api/review/deal", DealRequest, deal),
+    route("/api/review/save", SaveRequest, save),
 ]

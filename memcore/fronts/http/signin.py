@@ -1,4 +1,4 @@
-"""The sign-in page: a name on loopback, a name and the secret on a shared server, or the way to OIDC."""
+"""The sign-in page: a name on loopback, a name and the secret on a shared server, or a redirect to OIDC."""
 
 import re
 import time
@@ -18,11 +18,11 @@ from memcore.model.errors import InputError
 PATH = "/signin"
 MAX_FORM_BYTES = 10_000
 MAX_NAME_CHARACTERS = 60
-GUESSES_A_MINUTE = 10
-ON_THIS_SERVER = re.compile(r"/(?![/\\])[!-~]*")
+GUESSES_PER_MINUTE = 10
+LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
-class Door:
+class SignInPage:
     def __init__(self, access: Access) -> None:
         self._access = access
         self._failures: deque[tuple[float, str]] = deque(maxlen=10_000)
@@ -44,7 +44,7 @@ class Door:
 
     def check_secret(self, given: str, client: str) -> None:
         now = time.monotonic()
-        if sum(who == client and now - when < 60 for when, who in self._failures) >= GUESSES_A_MINUTE:
+        if sum(who == client and now - when < 60 for when, who in self._failures) >= GUESSES_PER_MINUTE:
             raise InputError("There have been too many wrong secrets. Wait a minute.")
         if not self._access.is_secret(given):
             self._failures.append((now, client))
@@ -56,7 +56,7 @@ class Door:
             self.check_secret(form.get("secret", ""), request.client.host if request.client else "")
         if not 0 < len(name) <= MAX_NAME_CHARACTERS:
             raise InputError(f"Give a name of up to {MAX_NAME_CHARACTERS} characters.")
-        response = RedirectResponse(wanted if ON_THIS_SERVER.fullmatch(wanted) else "/", 303)
+        response = RedirectResponse(wanted if LOCAL_PATH.fullmatch(wanted) else "/", 303)
         secure = request.url.scheme == "https"
         response.set_cookie(COOKIE, self._access.cookie_for(name), COOKIE_SECONDS, httponly=True, secure=secure)
         return response

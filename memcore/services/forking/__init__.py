@@ -1,1 +1,1 @@
-"""Changing something at a step of a run, so that the pipeline can go on from there."""
+"""Changing something at a step of a run, so that the pipeline can continue from there."""

@@ -1,4 +1,4 @@
-"""What an edit comes to: the step at which it acts, and what is different there."""
+"""Resolves an edit into the step at which it acts, and what changes there."""
 
 from dataclasses import dataclass, replace
 
@@ -25,10 +25,10 @@ class ResolvedEdit:
     step: int
     summary: str
     message: Message | None = None
-    """In place of that step's."""
+    """The message that replaces the one at that step."""
     override: Override | None = None
     amendment: Step | None = None
-    """Another system's step cannot be made again, so it is kept, and this is added to it."""
+    """Another system's step cannot be rerun, so the step is kept and this amendment is added to it."""
 
 
 def resolve(edit: Edit, trace: Trace, run: Snapshot) -> ResolvedEdit:
@@ -37,7 +37,7 @@ def resolve(edit: Edit, trace: Trace, run: Snapshot) -> ResolvedEdit:
     if edit.action in WITH_TEXT and not 0 < len(text) <= limit:
         raise InputError(f"The text must have from 1 to {limit:,} characters.")
     if edit.action not in ON_A_MESSAGE:
-        return _of_unit(edit, text, trace, run)
+        return _resolve_unit_edit(edit, text, trace, run)
     if edit.target not in run.step_of:
         raise InputError(f'Run {trace.run.id} has no message "{edit.target}".')
     message = run.messages[step := run.step_of[edit.target]]
@@ -49,9 +49,8 @@ def resolve(edit: Edit, trace: Trace, run: Snapshot) -> ResolvedEdit:
     if edit.action == "edit_message":
         if message.role == "log":
             raise InputError(f"Nothing was said at step {step}, so there is nothing to edit.")
-        return ResolvedEdit(
-            step, f"Edited a message to {_quote(text)}", message=message.model_copy(update={"text": text})
-        )
+        edited = message.model_copy(update={"text": text})
+        return ResolvedEdit(step, f"Edited a message to {_quote(text)}", message=edited)
     return _insertion(edit, text, message, trace, run)
 
 
@@ -66,13 +65,13 @@ def _insertion(edit: Edit, text: str, message: Message, trace: Trace, run: Snaps
         raise InputError(f'The message "{message.id}" does not have the words {_quote(text)}.')
     summary = f"{'Kept' if edit.action == 'keep' else 'Added'} {_quote(fact.text)}"
     insert = Insert(message=message.id, fact=fact, was_dropped=edit.action == "keep")
-    if trace.run.as_of(step).origin and trace.events(step, step).get(step):
+    if trace.run.as_of(step).is_imported and trace.events(step, step).get(step):
         added = Operation(action="add", text=fact.text, sources=(message.id,))
-        return replace(_amended(trace, step, summary, added), override=insert)  # for a fork of it that begins sooner
+        return replace(_amended(trace, step, summary, added), override=insert)  # for later forks that begin earlier
     return ResolvedEdit(step, summary, override=insert)
 
 
-def _of_unit(edit: Edit, text: str, trace: Trace, run: Snapshot) -> ResolvedEdit:
+def _resolve_unit_edit(edit: Edit, text: str, trace: Trace, run: Snapshot) -> ResolvedEdit:
     unit = _unit(edit.target, trace, run)
     if edit.action != "pin" and isinstance(trace.decisions([unit.id]).get(unit.id), Combined):
         raise InputError("Consolidation made that unit. Change one of its parts, or pin one to keep it apart.")
@@ -82,9 +81,9 @@ def _of_unit(edit: Edit, text: str, trace: Trace, run: Snapshot) -> ResolvedEdit
         pin = Tend(message=run.messages[step].id, text=unit.text, action="pin")
         return ResolvedEdit(step, f"Pinned {_quote(unit.text)}", override=pin)
     if edit.action not in ("correct_unit", "remove_unit"):
-        return _overruled(edit, unit, trace, run)
+        return _override_decision(edit, unit, trace, run)
     summary = f"Removed {_quote(unit.text)}" if is_removed else f"Corrected {_quote(unit.text)} to {_quote(text)}"
-    if trace.run.as_of(step).origin:
+    if trace.run.as_of(step).is_imported:
         action = Operation(action="delete" if is_removed else "correct", previous=unit.text, text=text)
         return _amended(trace, step, summary, action)
     fact = None if is_removed else facts.written_in(run, text, unit.sources)
@@ -93,13 +92,13 @@ def _of_unit(edit: Edit, text: str, trace: Trace, run: Snapshot) -> ResolvedEdit
     return ResolvedEdit(step, summary, override=reword)
 
 
-def _overruled(edit: Edit, unit: Unit, trace: Trace, run: Snapshot) -> ResolvedEdit:
-    """A merge goes by the fact that came in."""
+def _override_decision(edit: Edit, unit: Unit, trace: Trace, run: Snapshot) -> ResolvedEdit:
+    """Overrides a synthesis decision. A merge is identified by its incoming fact."""
     step, parents = unit.version.step, unit.version.parents
-    if origin := trace.run.as_of(step).origin:
-        raise InputError(f"{origin.system} made that decision, so it cannot be made again. Add or remove a unit.")
+    if not (then := trace.run.as_of(step)).can_override_decisions:
+        raise InputError(f"{then.system} made that decision, so it cannot be made again. Add or remove a unit.")
     incoming = run.units[parents[1]] if len(parents) > 1 else unit
-    stored = met_by(incoming, run) if edit.action == "keep_apart" else _unit(edit.other, trace, run)
+    stored = _stored_counterpart(incoming, run) if edit.action == "keep_apart" else _unit(edit.other, trace, run)
     if not stored:
         raise InputError(f"{_quote(unit.text)} was added as it is, so there is nothing to keep it apart from.")
     order = list(run.units)
@@ -116,7 +115,7 @@ def _overruled(edit: Edit, unit: Unit, trace: Trace, run: Snapshot) -> ResolvedE
     return ResolvedEdit(step, summary, override=Decide.model_validate(decision))
 
 
-def met_by(incoming: Unit, run: Snapshot) -> Unit | None:
+def _stored_counterpart(incoming: Unit, run: Snapshot) -> Unit | None:
     """The stored unit that a new fact was merged with, replaced, or was found to be older than."""
     if incoming.version.parents:
         return run.units[incoming.version.parents[0]]

@@ -10,14 +10,14 @@ EARLIER_STEPS = 6
 
 
 def written_in(run: Snapshot, text: str, sources: tuple[Span, ...]) -> Fact:
-    """It is the first person's, if the words were not a person's."""
+    """A hand-written fact. If its source message is not a person's, it is credited to the first person who speaks."""
     message = run.messages[run.step_of[sources[-1].message]]
     speaker = next((m.speaker for m in (message, *run.messages.values()) if m.role == "user"), message.speaker)
     return written(text, sources, message, speaker)
 
 
 def written(text: str, sources: tuple[Span, ...], message: Message, speaker: str) -> Fact:
-    """With the symbols that its words call for."""
+    """A fact with the names, places, dates and attribute that are found in `text`."""
     named, setting = names.find(text), attributes.read(text)
     return Fact(
         text=text,
@@ -34,7 +34,7 @@ def written(text: str, sources: tuple[Span, ...], message: Message, speaker: str
 
 
 def by_rule(span: Span, run: Snapshot) -> Fact | None:
-    """What the local engine makes of these words, before the gate."""
+    """What the local engine extracts from these words, before the gate."""
     step = run.step_of[span.message]
     earlier = [run.messages[at] for at in range(step - EARLIER_STEPS, step) if at in run.messages]
     drafts = LocalExtractor().extract(run.messages[step], earlier).drafts

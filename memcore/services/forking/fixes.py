@@ -1,4 +1,4 @@
-"""The change that is likeliest to mend a finding, or to carry out a reviewer's correction."""
+"""The change that is likeliest to fix a finding, or to carry out a reviewer's correction."""
 
 from collections.abc import Mapping
 
@@ -10,7 +10,7 @@ from memcore.model.units import Unit
 
 
 def for_finding(finding: Finding, units: Mapping[str, Unit], evidence: str) -> Edit | None:
-    """`evidence` is the words of its first span. None where no one edit would help."""
+    """`evidence` is the text of the finding's first span. Returns None if no single edit would help."""
     fault, version = finding.cause or finding.kind, finding.version
     related = next((units[id] for id in finding.related if id in units), None)
     if fault in ("omitted", "gated_out"):
@@ -22,7 +22,7 @@ def for_finding(finding: Finding, units: Mapping[str, Unit], evidence: str) -> E
         has_no_answer = finding.source == "gold" and finding.question and finding.gold is None
         return Edit(action="remove_unit" if has_no_answer else "correct_unit", target=target)
     if fault in ("bad_merge", "lost_in_merge") and (target := version or (related and related.id)):
-        return _parted(units[target], units, finding)
+        return _undo_merge(units[target], units, finding)
     if fault == "pruned" and related:
         return Edit(action="pin", target=related.id)
     if fault == "wrongly_retired" and related:
@@ -43,7 +43,7 @@ def for_label(label: Label, item: Item) -> Edit | None:
 
 
 def _update(finding: Finding, old: Unit, units: Mapping[str, Unit]) -> Edit | None:
-    """Has the unit that was made of the later words replace the old one."""
+    """Replaces the old unit with the one that was made from the later words."""
     for unit in units.values():
         is_news = any(span.overlap(said) for span in unit.sources for said in finding.evidence[-1:])
         if is_news and len(unit.version.parents) < 2 and old.is_live_at(unit.version.step - 1):
@@ -51,8 +51,8 @@ def _update(finding: Finding, old: Unit, units: Mapping[str, Unit]) -> Edit | No
     return None
 
 
-def _parted(merged: Unit, units: Mapping[str, Unit], finding: Finding) -> Edit | None:
-    """What consolidation combined was all in memory before, and a pin keeps a part out of that."""
+def _undo_merge(merged: Unit, units: Mapping[str, Unit], finding: Finding) -> Edit | None:
+    """Undoes a merge. If consolidation made it, the lost part is pinned, which keeps that part from being combined."""
     parts = [units[id] for id in merged.version.parents]
     if len(parts) == 2 and parts[1].version.step == merged.version.step:
         return Edit(action="keep_apart", target=merged.id)

@@ -11,7 +11,7 @@ from memcore.model.run import SPACE, Fork, Phase, Run, Settings
 from memcore.model.snapshot import Snapshot
 from memcore.services.forking import changes
 from memcore.services.forking.changes import ResolvedEdit
-from memcore.store import forks
+from memcore.store import forks, outline
 from memcore.store.reading import Trace
 
 ONLY_FOR_ANSWERS = {"budget", "planning", "reranker", "reader"}
@@ -22,7 +22,7 @@ def create(trace: Trace, edit: Edit | None = None, step: int | None = None, sett
     parent = trace.run
     settings = settings or parent.settings
     with trace.database.lease():
-        run, transcript = trace.snapshot(), trace.transcript()
+        run = trace.snapshot()
         if edit and step is not None:
             raise InputError("An edit says where its fork begins, so give no step with it.")
         if step is not None and not 1 <= step <= parent.steps:
@@ -35,12 +35,12 @@ def create(trace: Trace, edit: Edit | None = None, step: int | None = None, sett
         start = change.step if change.amendment else _batch_start(trace, change.step)
         if settings.embedder != parent.settings.embedder and start > 1:
             raise InputError("Another embedder changes every unit's vector, so its fork must begin at step 1.")
-        inherited = parent.fork.overrides if parent.fork else tuple(_done_by_hand(trace, run, settings))
-        if change.message:  # a unit that was put in points to words which are gone
+        inherited = parent.fork.overrides if parent.fork else tuple(_manual_changes(trace, run, settings))
+        if change.message:  # a unit inserted at this message would point to words that are gone
             inherited = tuple(o for o in inherited if not (isinstance(o, Insert) and o.message == change.message.id))
         said = [change.summary, describe(parent.settings, settings)]
-        if origin := parent.as_of(start - 1 if change.amendment else start).origin:
-            said.append(f"MemLens's pipeline takes over from {origin.system}")
+        if (before := parent.as_of(start - 1 if change.amendment else start)).is_imported:
+            said.append(f"MemLens's pipeline takes over from {before.system}")
         fork = Fork(
             parent=parent.id,
             root=parent.root,
@@ -48,9 +48,9 @@ def create(trace: Trace, edit: Edit | None = None, step: int | None = None, sett
             summary="; ".join(filter(None, said)) or "No change",
             edit=edit,
             overrides=(*inherited, *filter(None, [change.override])),
-            earlier=_earlier(parent, start, settings),
+            earlier=_earlier_phases(parent, start, settings),
         )
-        return forks.add(trace.database, fork, _with(transcript, change.message), settings, change.amendment)
+        return forks.add(trace.database, fork, _transcript(trace, change.message), settings, change.amendment)
 
 
 def describe(old: Settings, new: Settings) -> str:
@@ -67,17 +67,16 @@ def describe(old: Settings, new: Settings) -> str:
     )
 
 
-def _done_by_hand(trace: Trace, run: Snapshot, settings: Settings) -> Iterator[Override]:
-    """What a space's users asked for, which the dialogue alone would not bring about again."""
+def _manual_changes(trace: Trace, run: Snapshot, settings: Settings) -> Iterator[Override]:
+    """The changes that a space's users asked for, which replaying the dialogue alone would not repeat."""
     for step, events in trace.events().items() if trace.run.format == SPACE else ():
         message = run.script[step].id
         for event in events:
             if isinstance(event, Extracted) and not event.score and (unit := run.units[event.version]).sources:
                 yield Insert(message=message, fact=unit.version.fact, was_dropped=True)
             elif isinstance(event, Pinned):
-                yield Tend(
-                    message=message, text=run.units[event.version].text, action="pin" if event.pinned else "unpin"
-                )
+                text = run.units[event.version].text
+                yield Tend(message=message, text=text, action="pin" if event.pinned else "unpin")
             elif isinstance(event, Removed):
                 yield Tend(message=message, text=run.units[event.version].text, action="forget")
             elif isinstance(event, Restored):
@@ -93,15 +92,15 @@ def _first_affected(parent: Run, run: Snapshot, settings: Settings) -> int:
 
 
 def _batch_start(trace: Trace, step: int) -> int:
-    """Another system may be given several messages at once. Those that it had yet to act on must be read too."""
-    if not trace.run.as_of(step).origin:
+    """The first step of the batch that contains `step`. Another system may be given several messages at once."""
+    if not trace.run.as_of(step).is_imported:
         return step
-    acted = (at for steps in trace.event_steps().values() for at in steps if at < step)
+    acted = (at for steps in outline.event_steps(trace).values() for at in steps if at < step)
     return max(acted, default=0) + 1
 
 
-def _earlier(parent: Run, start: int, settings: Settings) -> tuple[Phase, ...]:
-    """A later change of settings in the parent happens in the fork too, but for those that the fork sets."""
+def _earlier_phases(parent: Run, start: int, settings: Settings) -> tuple[Phase, ...]:
+    """A later change of settings in the parent also happens in the fork, except to settings that the fork sets."""
     changed = {name: getattr(settings, name) for name in settings.differences(parent.settings)}
     pieces, first = [], 1
     for phase in parent.phases:
@@ -110,11 +109,13 @@ def _earlier(parent: Run, start: int, settings: Settings) -> tuple[Phase, ...]:
         if phase.last >= start and not phase.origin:
             pieces.append(phase.model_copy(update={"settings": phase.settings.model_copy(update=changed)}))
         first = phase.last + 1
-    ways = [*((piece.settings, piece.origin) for piece in pieces), (settings, None)]
-    return tuple(piece for piece, (own, following) in zip(pieces, pairwise(ways), strict=True) if own != following)
+    setups = [*((piece.settings, piece.origin) for piece in pieces), (settings, None)]
+    return tuple(piece for piece, (own, following) in zip(pieces, pairwise(setups), strict=True) if own != following)
 
 
-def _with(transcript: Transcript, changed: Message | None) -> Transcript:
-    conversation = transcript.conversation
+def _transcript(trace: Trace, changed: Message | None) -> Transcript:
+    """The run's transcript, with `changed` in place of the message that has its id."""
+    conversation = trace.conversation()
     messages = tuple(changed if changed and each.id == changed.id else each for each in conversation.messages)
-    return transcript.model_copy(update={"conversation": conversation.model_copy(update={"messages": messages})})
+    conversation = conversation.model_copy(update={"messages": messages})
+    return Transcript(conversation=conversation, gold=trace.gold(), format=trace.run.format)

@@ -31,11 +31,11 @@ def refine(trace: Trace) -> None:
     if len(distinct) > FEWEST_DISTINCT:
         with warnings.catch_warnings(action="ignore"):
             points = UMAP(metric="cosine", min_dist=0.3, init="pca", random_state=0).fit_transform(distinct)[rows]
-    positions.replace(trace, [unit.id for unit, _ in stored], _turned(points, shown).tolist())
+    positions.replace(trace, [unit.id for unit, _ in stored], _rotated(points, shown).tolist())
 
 
-def _turned(points: Points, like: Points) -> Points:
-    """So that what was at the top left of the first drawing is still about there."""
+def _rotated(points: Points, like: Points) -> Points:
+    """Rotates `points` to match `like`, so that units stay near where the first layout put them."""
     points = points - points.mean(axis=0)
     return np.asarray(points @ orthogonal_procrustes(points, like - like.mean(axis=0))[0])
 

@@ -6,19 +6,19 @@ import threading
 
 from memcore.store.reading import Trace
 
-_lock = threading.Lock()
+_lock = threading.RLock()
 _started: dict[tuple[str, str, int], subprocess.Popen[bytes]] = {}
 
 
 def ensure(trace: Trace) -> bool:
-    """Says whether a better layout is on its way. One is made at a time, and one that failed is not tried again."""
+    """Starts a better layout if it can, and says whether one is being made. A failed one is not tried again."""
     key = (str(trace.database.path), trace.run.id, trace.run.steps)
     with _lock:
-        if any(process.poll() is None for process in _started.values()):
+        if is_busy():
             return True
         if key in _started or trace.database.read_only:
             return False
-        # It ends when this process does, which closes the pipe.
+        # The child exits when this process does, because that closes its standard input.
         command = [sys.executable, "-P", "-m", "memcore.services.mapping", *key[:2]]
         _started[key] = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
         return True

@@ -14,7 +14,7 @@ MOST_SOURCES = 6
 
 
 class Evidence:
-    """All that some items rest on, read at once."""
+    """The evidence for several items, read from the database at once."""
 
     def __init__(self, trace: Trace, items: Sequence[Item]) -> None:
         self._answers = evidence.answers_to(trace, [item.ref for item in items if item.kind in ("answer", "gold")])
@@ -29,7 +29,7 @@ class Evidence:
         )
 
     def messages(self, item: Item) -> list[tuple[Message, bool]]:
-        """Those that it rests on, marked True, and those around them. An answer gets none said after it."""
+        """The item's cited messages, marked True, and those around them. An answer gets none that came after it."""
         cited = {self._step_of[id] for id in self._cited(item) if id in self._step_of}
         last = item.step if item.kind in ("answer", "gold") else item.step + AROUND
         near = {step for centre in cited or {item.step} for step in range(centre - AROUND, centre + AROUND + 1)}

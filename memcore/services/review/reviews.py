@@ -17,15 +17,15 @@ _dealer = queueing.Dealer()
 
 
 @dataclass(frozen=True)
-class Hand:
-    """The items that a reviewer is dealt, and how far the queue has come."""
+class Batch:
+    """The next items for a reviewer, and the queue's progress."""
 
     items: list[Item]
     waiting: int
     given: int
     """How many of the queue's items the reviewer has labelled."""
     gone: list[str]
-    """The keys of those that the reviewer holds, but that need no more labels."""
+    """The keys of items that the reviewer holds, but that need no more labels."""
 
 
 class Review:
@@ -49,13 +49,13 @@ class Review:
         return item
 
     def cases(self, items: Sequence[Item] | None = None) -> list[Case]:
-        """Of these items, or else of all that have a label. Blind queues hide others' verdicts."""
+        """The cases for `items` or, by default, for every labelled item. Blind queues hide others' verdicts."""
         if items is None:
             return cases.seen_by(self._trace, self._reviewer)
         return cases.of_items(self._trace, items, queues.hidden_from(self._database, self._reviewer))
 
     def save(self, author: str, submissions: Sequence[Submission]) -> tuple[dict[str, str], list[Case]]:
-        """Returns the reason for each that was refused, by id, and the cases as they then stand."""
+        """Returns the reason for each refused submission, by id, and the updated cases."""
         refused = labelling.record(self._trace, author, submissions)
         items = labels.items_at(self._database, self._run, {each.address for each in submissions})
         return refused, self.cases(list(items.values()))
@@ -84,7 +84,7 @@ class Review:
 
     def deal(
         self, queue_id: str | None, count: int, holding: frozenset[str], passed: frozenset[str], *, settling: bool
-    ) -> Hand:
+    ) -> Batch:
         """The queue's next items. With `settling`, the disagreements of the queue, or else of the run."""
         reviewer, queue = self._reviewer, self.queues().get(queue_id or "")
         reviewers = self.reviewers(queue)
@@ -98,7 +98,7 @@ class Review:
         else:
             raise InputError("The queue was deleted." if reviewer else "Give your name first.")
         items = labels.items_with(self._database, self._run, keys)
-        return Hand(
+        return Batch(
             items=[items[key] for key in keys],
             waiting=len(set(waiting) - passed),
             given=0 if settling else sum(reviewer in given for given in reviewers.values()),

@@ -93,7 +93,7 @@ class Turn:
             self.trace = trace = Trace(self.trace.database, catalogue.find_run(self.trace.database, position.run))
             for unit, embedding in trace.embedded_units(position.steps, first):
                 self.memory.add(unit.version, embedding)
-            for ending in trace.endings(first):
+            for ending in spaces.endings_since(trace.database, trace.run.id, first):
                 self.memory.end(ending)
             for step in trace.weighty_events(first):
                 self.memory.importance.observe(*step)

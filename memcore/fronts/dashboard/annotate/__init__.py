@@ -1,1 +1,1 @@
-"""Annotate: what do we say about it, and do we agree?"""
+"""The Annotate page: labelling items, and measuring how well reviewers agree."""

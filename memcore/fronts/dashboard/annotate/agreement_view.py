@@ -1,4 +1,4 @@
-"""Annotate's view of what the team has said, and the ways to take it elsewhere."""
+"""The Agreement view: how well reviewers agree, with downloads of their labels."""
 
 import json
 from collections.abc import Callable
@@ -19,7 +19,7 @@ MOST_PAIRS = 10
 
 
 def report(trace: TraceView, queue: Queue | None) -> None:
-    """Of one queue, or of all the run's labels."""
+    """Shows agreement on one queue or, if `queue` is None, on all of the run's labels."""
     review = Review(trace, session.reviewer())
     with trace.lease():
         queued = review.reviewers(queue)
@@ -30,9 +30,7 @@ def report(trace: TraceView, queue: Queue | None) -> None:
     sample = agreement.sample(queue, queued, seen) if queue else []
     downloads = st.container()
     disputed = sorted((case for case in found if case.is_disputed), key=lambda case: not case.is_open)
-    body = st.container()
-    shown = session.page_of(disputed, "disagreement", "the open ones first") if disputed else []
-    with body:
+    with session.paged(disputed, "disagreement", "open ones first", pager_from=1) as shown:
         show(
             "agreement",
             run=trace.run,
@@ -49,7 +47,7 @@ def report(trace: TraceView, queue: Queue | None) -> None:
             left_behind=left_behind,
             can_change=session.can_change(),
         )
-    with downloads:  # last, since a click on one is lost while the page is still being made
+    with downloads:  # drawn last, because a click is lost while the page is still rendering
         _downloads(trace)
 
 

@@ -17,30 +17,18 @@ from memcore.services.review.reviews import Review
 from memcore.services.traces import TraceView
 
 
-def pick(known: Mapping[str, Queue], queue: Queue | None, *, optional: bool) -> None:
-    oldest_first = sorted(known.values(), key=lambda each: each.created_at)
+def pick(queues: Mapping[str, Queue], queue: Queue | None, *, optional: bool) -> None:
+    oldest_first = sorted(queues.values(), key=lambda each: each.created_at)
     names = {q.id: f"{n}. {q.name} ({ORDERS[q.sampling.order].lower()})" for n, q in enumerate(oldest_first, 1)}
-    st.selectbox(
-        "Queue",
-        list(known),
-        index=None if optional else 0,
-        format_func=names.__getitem__,
-        placeholder="All of this run's labels",
-        label_visibility="collapsed",
-        width=400,
-        **session.bound("queue", queue and queue.id, resets=["page"]),
-    )
+    names = {id: names[id] for id in queues}
+    hint = "All of this run's labels" if optional else None
+    session.dropdown("Queue", "queue", queue.id if queue else None, names, resets=["page"], placeholder=hint, width=400)
 
 
-def signed_in(reviewer: str) -> None:
-    with st.container(width=110):
-        show("reviewer", reviewer=reviewer)
-
-
-def listing(trace: TraceView, known: Mapping[str, Queue]) -> None:
-    show("queues", rows=Review(trace).progress(known.values()), can_change=session.can_change())
-    if doomed := known.get(st.query_params.get("remove", "")):
-        _remove(trace, doomed)
+def listing(trace: TraceView, queues: Mapping[str, Queue]) -> None:
+    show("queues", rows=Review(trace).progress(queues.values()), can_change=session.can_change())
+    if queue := queues.get(st.query_params.get("remove", "")):
+        _remove(trace, queue)
 
 
 @st.dialog("Remove this queue?", on_dismiss=lambda: session.set_parameters(remove=None))
@@ -63,14 +51,8 @@ def form(trace: TraceView, author: str) -> None:
         start = st.button("Start labelling", type="primary", icon=":material/play_arrow:", disabled=not count)
         st.text(f"{chosen.describe()}: {min(count, sampling.size or count):,} of {plural(count, 'item')}")
     if start:
-        queue = queueing.create(
-            trace,
-            chosen.apply(trace),
-            sampling,
-            name=chosen.describe(),
-            author=author,
-            by_findings=chosen.uses_findings,
-        )
+        items, name = chosen.apply(trace), chosen.describe()
+        queue = queueing.create(trace, items, sampling, name=name, author=author, by_findings=chosen.uses_findings)
         st.query_params.from_dict({"run": trace.run.id, "queue": queue.id, "view": "label"})
         st.rerun()
 
@@ -82,7 +64,7 @@ def _choose_items(trace: TraceView) -> tuple[Filter, int]:
     )
     people, sources = trace.people(), list(selection.SOURCES)
     with st.container(horizontal=True):
-        search = st.text_input("With the words", given.search)
+        search = st.text_input("Containing", given.search)
         person = st.selectbox("About", people, _position(given.person, people), placeholder="Anyone")
         source = st.selectbox(
             "Filter", sources, _position(given.source, sources), selection.SOURCES.__getitem__, placeholder="All"
@@ -99,7 +81,7 @@ def _choose_sampling(trace: TraceView) -> Sampling:
         default="risk" if trace.run.audited else "random",
         required=True,
         format_func=ORDERS.__getitem__,
-        help="Risk and certainty are the checker's. Only a random sample gives a hallucination rate.",
+        help="Risk and certainty come from the checker. Only a random sample gives a hallucination rate.",
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         size = st.number_input("At most", 1, value=100, step=10, placeholder="All")

@@ -1,4 +1,4 @@
-"""A filter on a run's items. Memory and Errors hand theirs to Annotate in the address."""
+"""A filter on a run's items. The Memory and Errors pages pass theirs to Annotate in the URL."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -23,13 +23,13 @@ KINDS: dict[ItemKind, str] = {
     "message": "Messages",
     "gold": "Gold answers",
 }
-SOURCES = {"check": "flagged by the checks", "gold": "at odds with gold"}
+SOURCES = {"check": "flagged by the checks", "gold": "that disagree with gold"}
 
 
 @dataclass(frozen=True)
 class Filter:
     items: str = ""
-    """Kinds of item, with commas between. Empty for all that fit the rest."""
+    """Comma-separated kinds of item. If it is empty, the other fields decide the kinds."""
     search: str = ""
     person: str = ""
     status: str = ""
@@ -37,7 +37,7 @@ class Filter:
     picked: str = ""
     """Versions from a lasso on the map."""
     source: str = ""
-    """With this, only what has a finding from that source, which the next four narrow further."""
+    """If set, keeps only items with a finding from this source. The next four fields narrow those findings."""
     judge: str = ""
     stage: str = ""
     kind: str = ""
@@ -65,7 +65,7 @@ class Filter:
             self.person and f"about {self.person}",
             self.search and f"with “{self.search}”",
             SOURCES.get(self.source),
-            f"says {self.judge}" if self.judge not in ("", LOCAL_JUDGE) else "",
+            f"according to {self.judge}" if self.judge not in ("", LOCAL_JUDGE) else "",
             self.stage and f"in {self.stage}",
             *(look.label for kind, look in legend.KINDS.items() if kind == self.kind),
             *(look.label.lower() for cause, look in legend.CAUSES.items() if cause == self.cause),
@@ -73,16 +73,16 @@ class Filter:
         return " · ".join(filter(None, [kinds, *parts]))
 
     @property
-    def _is_plain(self) -> bool:
+    def _filters_only_by_kind(self) -> bool:
         return self == Filter(items=self.items)
 
     def count(self, trace: TraceView) -> int:
-        return Review(trace).count_items(self.kinds) if self._is_plain else len(self.apply(trace))
+        return Review(trace).count_items(self.kinds) if self._filters_only_by_kind else len(self.apply(trace))
 
     def apply(self, trace: TraceView) -> list[Item]:
         with trace.lease():
             items = Review(trace).items(self.kinds)
-            if self._is_plain:
+            if self._filters_only_by_kind:
                 return items
             step = min(int(self.step), trace.run.steps) if self.step.isdecimal() else trace.run.steps
             run, findings = trace.snapshot(step), trace.findings()
@@ -106,7 +106,7 @@ class Filter:
         return [item for item in items if item.address in chosen]
 
     def _fits(self, item: Item, run: Snapshot) -> bool:
-        """For a message or an answer, which has no status."""
+        """Applies the status and person filters to a message or an answer, neither of which has a status."""
         about = (
             [run.messages[item.step].speaker]
             if item.kind == "message"

@@ -13,8 +13,8 @@ def tuning(run: Run) -> None:
     tuned, missing = judges.tuned(), judges.why_not_tune()
     with st.container(width=900):
         st.text(
-            "Train the local judge on from the settled labels on memories, in all runs. Some conversations are kept "
-            "aside, to try the old judge and the new one on. It takes about a minute for every 50 labels."
+            "Fine-tune the local judge on the settled labels on memories, from all runs. Some conversations are held "
+            "out, to compare the old judge with the new one. It takes about a minute for every 50 labels."
         )
         if missing:
             st.info(missing)

@@ -18,25 +18,16 @@ ONLY = {"all": "All", "both": "Worded differently", "first": "Only before", "sec
 
 
 def pick_base(run: Run) -> Run | None:
-    """By default its parent, or else the newest other run of its conversation, or of one with that id."""
+    """Draws the choice of a run to compare with. The default is the parent, or the newest run of the conversation."""
     runs = session.workspace().runs()[::-1]
     others, labels = {other.id: other for other in runs if other.id != run.id}, run_labels(runs)
     session.warn_if_unknown("base", others, "The run to compare with is gone, so another is shown.")
-    kin = [id for id, other in others.items() if other.is_kin_to(run)]
-    kin += [id for id, other in others.items() if other.conversation == run.conversation]
-    chosen = session.choice("base", list(others), default=run.parent if run.parent in others else next(iter(kin), None))
+    related = [id for id, other in others.items() if other.is_kin_to(run)]
+    related += [id for id, other in others.items() if other.conversation == run.conversation]
+    chosen = session.choice("base", others, default=run.parent if run.parent in others else next(iter(related), None))
     st.text("against")
-    keep = session.bound("base", chosen, resets=["judge", "page"])
-    st.selectbox(
-        "Against",
-        others,
-        None,
-        labels.__getitem__,
-        placeholder="Choose a run",
-        label_visibility="collapsed",
-        width=420,
-        **keep,
-    )
+    names = {id: labels[id] for id in others}
+    session.dropdown("Against", "base", chosen, names, resets=["judge", "page"], placeholder="Choose a run", width=420)
     return others.get(chosen or "")
 
 
@@ -56,26 +47,15 @@ def summary(comparison: Comparison) -> None:
     if comparison.judges[1:]:
         st.selectbox("Judge", comparison.judges, width=300, **session.bound("judge", comparison.judge))
     shared: dict[str, Any] = {"comparison": comparison, "first": first.run, "second": second.run}
-    parting = comparison.divergence and [
+    divergence = comparison.divergence and [
         memories.outcomes(side.whole)[step] for side, step in zip(comparison.sides, comparison.divergence, strict=True)
     ]
-    show(
-        "comparison",
-        names=run_labels([first.run, second.run]),
-        parting=parting,
-        view=st.query_params.to_dict(),
-        **shared,
-    )
+    names = run_labels([first.run, second.run])
+    show("comparison", names=names, divergence=divergence, view=st.query_params.to_dict(), **shared)
     left, right = st.columns([5, 4], gap="large")
-    with left:
-        body = st.container()
-        shown = (
-            session.page_of(comparison.answers, "answer", "the broken first")
-            if comparison.answers[session.PAGE_SIZE :]
-            else comparison.answers
-        )
-        with body:
-            show("compared_answers", shown=shown, **shared)
+    answers = session.paged(comparison.answers, "answer", "broken ones first", pager_from=session.PAGE_SIZE + 1)
+    with left, answers as shown:
+        show("compared_answers", shown=shown, **shared)
     with right:
         show("compared_scores", **shared)
 
@@ -83,9 +63,8 @@ def summary(comparison: Comparison) -> None:
 def units(comparison: Comparison) -> None:
     only = session.segments("only", ONLY, resets=["page"])
     differences = [each for each in comparison.units if only in ("all", each.side)]
-    body = st.container(height=640, border=False)
-    shown = session.page_of(differences, "difference", "among the units that are live at the end")
-    with body:
+    order = "among the units that are live at the end"
+    with session.paged(differences, "difference", order, height=640, border=False) as shown:
         show("compared_units", shown=shown, first=comparison.sides[0].run, second=comparison.sides[1].run)
 
 
@@ -99,7 +78,7 @@ def sweep(trace: TraceView) -> None:
             workspace, wanted = session.workspace(), sweeps.variants(trace, setting, values.replace(",", " ").split())
             work.finish(workspace, [run, *(start_fork(workspace, run.id, None, None, each) for each in wanted)])
         st.caption("Each value makes a fork, which is audited.")
-    llm_form.way_to_model(run)
+    llm_form.connection(run)
     work.show_jobs()
     if (points := sweeps.points(trace, setting))[1:]:
         plot, table = st.columns([3, 2], gap="large")

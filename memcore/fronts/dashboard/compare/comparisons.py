@@ -23,7 +23,7 @@ def sweep_figure(points: Sequence[Point], setting: str) -> go.Figure:
     figure = go.Figure()
     for name, look in zip(qualities(points), ("asked", "added"), strict=False):
         values = [point.scores[name] for point in points]
-        together: dict[tuple[int, float], list[str]] = {}  # several values may come to the very same
+        together: dict[tuple[int, float], list[str]] = {}  # several values may land on the same point
         for place, point in zip(zip(sizes, values, strict=True), points, strict=True):
             together.setdefault(place, []).append(f"{point.value:g}")
         figure.add_scatter(

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from memcore.analysis.audit.scores import Score
 from memcore.fronts.dashboard import llm_form, session, work
 from memcore.fronts.dashboard.components import chart, show, show_link
-from memcore.fronts.dashboard.errors.judges import Split, disagreements
-from memcore.fronts.dashboard.session import bound
+from memcore.fronts.dashboard.errors.judges import Disagreement, disagreements
 from memcore.fronts.html import errors
 from memcore.fronts.html import findings as finding_views
 from memcore.fronts.html.legend import CAUSES
@@ -26,8 +24,8 @@ def pick_judge(judges: Sequence[str], findings: Sequence[Finding]) -> str:
     linked = _linked([finding for finding in findings if finding.judge in judges]) if judges[1:] else None
     judge = (linked and linked.judge) or session.choice("judge", judges) or next(iter(judges), LOCAL_JUDGE)
     if len(judges) > 1:
-        keep = bound("judge", judge, resets=["stage", "kind", "cause", "finding", "page"])
-        st.selectbox("Judge", judges, label_visibility="collapsed", width=200, **keep)
+        resets = ["stage", "kind", "cause", "finding", "page"]
+        session.dropdown("Judge", "judge", judge, {name: name for name in judges}, resets=resets, width=200)
     return judge
 
 
@@ -37,20 +35,10 @@ def browser(trace: TraceView, findings: Sequence[Finding]) -> None:
     listing, detail = st.columns([2, 3], gap="medium")
     with listing:
         chosen = _linked(findings) or next(iter(found), None)
-        box = st.container(height=420)
-        rows = [
-            (f, finding_views.marked(finding_views.summary(f, run), [f]))
-            for f in session.page_of(found, "finding", "gravest first")
-        ]
-        with box:
-            show(
-                "finding_list",
-                run=trace.run,
-                rows=rows,
-                answers=run.answers,
-                chosen=chosen and chosen.id,
-                view=st.query_params.to_dict(),
-            )
+        with session.paged(found, "finding", "most severe first", height=420) as shown:
+            rows = [(f, finding_views.marked(finding_views.summary(f, run), [f])) for f in shown]
+            chosen_id, view = chosen and chosen.id, st.query_params.to_dict()
+            show("finding_list", run=trace.run, rows=rows, answers=run.answers, chosen=chosen_id, view=view)
         if found and session.can_change():
             whose = {"source": found[0].source, "judge": found[0].judge}
             show_link("Annotate these →", "annotate", run=trace.run.id, view="queues", **whose, **wanted)
@@ -71,29 +59,13 @@ def _filters(findings: Sequence[Finding]) -> dict[str, str]:
         "kind": {finding.kind: KINDS[finding.kind].label.capitalize() for finding in findings},
         "cause": {finding.cause: CAUSES[finding.cause].label for finding in findings if finding.cause},
     }
-    wanted = {"search": st.query_params.get("search", "")}
     resets = ["page", "finding"]
     with st.container(horizontal=True):
-        st.text_input(
-            "Search",
-            placeholder="Search",
-            label_visibility="collapsed",
-            **bound("search", wanted["search"], resets=resets),
-        )
+        wanted = {"search": session.search_box(resets=resets)}
         for name, labels in choices.items():
-            if value := session.choice(name, list(labels)):
+            if value := session.choice(name, labels):
                 wanted[name] = value
-            title = name.capitalize()
-            keep = bound(name, value, resets=resets)
-            st.selectbox(
-                title,
-                labels,
-                index=None,
-                format_func=labels.__getitem__,
-                placeholder=title,
-                label_visibility="collapsed",
-                **keep,
-            )
+            session.dropdown(name.capitalize(), name, value, labels, resets=resets, placeholder=name.capitalize())
     return wanted
 
 
@@ -114,7 +86,7 @@ def charts(trace: TraceView, findings: Sequence[Finding], source: Source, judge:
 
 
 def judges(trace: TraceView, findings: Sequence[Finding], *, has_several: bool) -> None:
-    run, shared, splits = trace.run, 0, list[Split]()
+    run, shared, splits = trace.run, 0, list[Disagreement]()
     if has_several:
         with trace.lease():
             shared, splits = disagreements(trace.judgements(), findings, trace.snapshot())
@@ -129,9 +101,7 @@ def judges(trace: TraceView, findings: Sequence[Finding], *, has_several: bool) 
             if st.button("Judge", type="primary", icon=":material/gavel:", disabled=not is_ready):
                 work.jobs().start(session.workspace(), run, audit=only_unsure, judge=model, only_unsure=only_unsure)
                 st.rerun()
-    body = st.container()
-    shown = session.page_of(splits, "disagreement", "in the order of the steps") if splits else []
-    with body:
+    with session.paged(splits, "disagreement", "in step order", pager_from=1) as shown:
         show("judges", run=run, shared=shared, differing=len(splits), splits=shown)
 
 
@@ -142,20 +112,13 @@ def _offer_tuned_judges(run: Run) -> None:
             st.rerun()
 
 
-def types(scores: Sequence[Score]) -> None:
-    show("categories", tables=errors.by_category(scores))
-
-
 def nothing_found(run: Run) -> None:
     runs, tallies = session.catalogue().runs_and_tallies()
-    show(
-        "no_findings",
-        others=[other for other in runs if other != run and tallies[other.id].findings][-3:],
-        tallies=tallies,
-    )
+    others = [other for other in runs if other != run and tallies[other.id].findings]
+    show("no_findings", others=others[-3:], tallies=tallies)
 
 
 def trust() -> None:
-    """The manual's own page, so that the figures stand in one place."""
+    """Shows docs/checker.md, so that the error rates are written in only one place."""
     with st.container(width=900):
         st.markdown((APP_ROOT / "docs" / "checker.md").read_text(encoding="utf-8").replace("# ", "### "), anchors=False)

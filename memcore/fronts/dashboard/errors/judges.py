@@ -10,17 +10,17 @@ from memcore.model.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
-class Split:
+class Disagreement:
     measure: Measure
     step: int
     text: str
     verdicts: list[tuple[Judgement, str]]
-    """Each with its judge's reason, if that found a fault."""
+    """Each judgement, with the judge's reason if it found a fault."""
 
 
 def disagreements(
     judgements: Sequence[Judgement], findings: Sequence[Finding], run: Snapshot
-) -> tuple[int, list[Split]]:
+) -> tuple[int, list[Disagreement]]:
     """How many items several judges have judged, and those on which they differ."""
     by_item = defaultdict(list)
     for judgement in judgements:
@@ -29,7 +29,7 @@ def disagreements(
     shared = [given for given in by_item.values() if len(given) > 1]
     reasons = {(f.judge, f.source, f.stage, f.question or f.version or f.gold): f.reason for f in findings}
 
-    def split(given: list[Judgement]) -> Split:
+    def describe(given: list[Judgement]) -> Disagreement:
         measure, item = given[0].measure, given[0].item
         if measure in ("integrity", "update"):
             text = item = run.gold.memories[int(item)].text
@@ -37,8 +37,8 @@ def disagreements(
             asked = run.answers[item] if measure in ("grounding", "answer") else None
             text = f"{asked.question} → {asked.text}" if asked else run.units[item].text
         stage, _ = FAULTS[measure]
-        return Split(
+        return Disagreement(
             measure, given[0].step, text, [(j, reasons.get((j.judge, j.source, stage, item), "")) for j in given]
         )
 
-    return len(shared), [split(given) for given in shared if len({judgement.verdict for judgement in given}) > 1]
+    return len(shared), [describe(given) for given in shared if len({judgement.verdict for judgement in given}) > 1]

@@ -1,1 +1,1 @@
-"""Fork: what if this step had gone otherwise?"""
+"""Fork: what if this step had gone differently?"""

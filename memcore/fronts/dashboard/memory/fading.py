@@ -13,11 +13,13 @@ POINTS = 80
 
 
 def importance_figure(unit: Unit, standing: Standing, settings: Settings, today: date) -> go.Figure:
-    """It goes on past today, as it will if the unit is not used again."""
+    """The curve continues past today, showing what happens if the unit is not used again."""
     first, fresh = standing.days[0], worth(unit.version.fact, standing)
     span = min(max((today - first).days * 5 // 4, settings.half_life), (date.max - first).days)
-    eves = (day - timedelta(1) for day in standing.days[1:])
-    days = sorted({today, *standing.days, *eves, *(first + timedelta(span * i // POINTS) for i in range(POINTS + 1))})
+    days_before_use = (day - timedelta(1) for day in standing.days[1:])
+    days = sorted(
+        {today, *standing.days, *days_before_use, *(first + timedelta(span * i // POINTS) for i in range(POINTS + 1))}
+    )
     figure, colour = go.Figure(), LOOKS["added"].colour
     for name, some, dash in (
         ("So far", [d for d in days if d <= today], "solid"),
@@ -25,23 +27,12 @@ def importance_figure(unit: Unit, standing: Standing, settings: Settings, today:
     ):
         values = [fresh * standing.kept(day, settings.half_life) for day in some]
         figure.add_scatter(x=some, y=values, name=name, mode="lines", line={"color": colour, "dash": dash})
-    marker = {"color": colour, "size": 8}
-    figure.add_scatter(
-        x=standing.days,
-        y=[fresh] * len(standing.days),
-        name="Said or used",
-        mode="markers",
-        marker=marker,
-        cliponaxis=False,
-    )
+    heights, marker = [fresh] * len(standing.days), {"color": colour, "size": 8}
+    figure.add_scatter(x=standing.days, y=heights, name="Said or used", mode="markers", marker=marker, cliponaxis=False)
     if settings.consolidation:
         line = {"color": LOOKS["removed"].colour, "dash": "dash", "width": 1}
-        figure.add_hline(
-            y=settings.prune_below,
-            line=line,
-            annotation_text="Pruned below this, unless lasting",
-            annotation_position="bottom left",
-        )
+        note = "Pruned below this, unless lasting"
+        figure.add_hline(y=settings.prune_below, line=line, annotation_text=note, annotation_position="bottom left")
     return figure.update_layout(
         height=210,
         margin={"l": 0, "r": 0, "t": 0, "b": 0},

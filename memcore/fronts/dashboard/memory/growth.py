@@ -9,7 +9,7 @@ MOST_POINTS = 1000
 
 
 def growth_figure(trace: TraceView, step: int) -> go.Figure:
-    """Tokens said against tokens kept. It holds no text of the user's, since Plotly would render links in it."""
+    """Plots tokens said and tokens kept. It shows no user text, since Plotly would render links in that."""
     steps, said, kept = zip(*trace.growth(MOST_POINTS), strict=True)
     figure = go.Figure()
     for name, tokens, look in (("Said", said, LOOKS["dropped"]), ("In memory", kept, LOOKS["added"])):

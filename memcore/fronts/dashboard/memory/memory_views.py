@@ -12,7 +12,6 @@ from memcore.fronts.dashboard import map_view, session, space_views
 from memcore.fronts.dashboard.components import chart, show, show_link
 from memcore.fronts.dashboard.maps import COLOURINGS, Map
 from memcore.fronts.dashboard.memory.fading import importance_figure
-from memcore.fronts.dashboard.session import bound
 from memcore.fronts.dashboard.unit_filter import UnitFilter
 from memcore.fronts.html import findings as finding_views
 from memcore.fronts.html import units as unit_views
@@ -35,38 +34,27 @@ class MemoryView:
     flags: Mapping[str, Sequence[Finding]]
 
     def filters(self) -> list[str]:
-        """Draws them, and returns the ids of what passes."""
-        search, people = st.query_params.get("search", ""), self.trace.people()
-        status, person = session.choice("status", list(STATUSES), default="live"), session.choice("person", people)
-        st.text_input(
-            "Search", placeholder="Search", label_visibility="collapsed", **bound("search", search, resets=["page"])
-        )
-        keep = bound("person", person, resets=["page"])
-        st.selectbox("Person", people, None, placeholder="Anyone", label_visibility="collapsed", width=170, **keep)
-        keep = bound("status", status, resets=["page"])
-        st.selectbox(
-            "Status", STATUSES, format_func=STATUSES.__getitem__, label_visibility="collapsed", width=150, **keep
-        )
+        """Draws the filters, and returns the ids of the units that match."""
+        search, people = session.search_box(), {name: name for name in self.trace.people()}
+        status, person = session.choice("status", STATUSES, default="live"), session.choice("person", people)
+        session.dropdown("Person", "person", person, people, resets=["page"], placeholder="Anyone", width=170)
+        session.dropdown("Status", "status", status, STATUSES, resets=["page"], width=150)
         chosen = UnitFilter(status or "live", person, st.query_params.get("picked"))
         return unit_views.select(chosen.apply(self.trace, self.step, self.units, self.flags), search)
 
     def links(self, found: Sequence[str]) -> None:
         view = st.query_params.to_dict()
         if found and session.can_change():
-            filters = {"status": "live"} | {
-                n: view[n] for n in ("search", "person", "status", "step", "picked") if n in view
-            }
-            show_link(
-                "Annotate these →", "annotate", run=self.trace.run.id, view="queues", items="unit,update", **filters
-            )
+            filters = {name: view[name] for name in ("search", "person", "status", "step", "picked") if name in view}
+            address = {"run": self.trace.run.id, "view": "queues", "items": "unit,update", "status": "live"} | filters
+            show_link("Annotate these →", "annotate", **address)
         if "picked" in view:
-            show_link("Drop the lasso", "memory", **view | {"picked": None})
+            show_link("Clear the selection", "memory", **view | {"picked": None})
 
     def listing(self, found: Sequence[str], height: int = HEIGHT) -> None:
-        box, view = st.container(height=height), st.query_params.to_dict()
-        ids = session.page_of(found, "unit", "in the lasso" if "picked" in view else "newest first")
-        shown = [self.units[id] for id in ids]
-        with box:
+        view = st.query_params.to_dict()
+        with session.paged(found, "unit", "in the lasso" if "picked" in view else "newest first", height=height) as ids:
+            shown = [self.units[id] for id in ids]
             show("unit_list", run=self.trace.run, shown=shown, flags=self.flags, chosen=view.get("unit"), view=view)
 
     def map(self, found: Sequence[str]) -> None:
@@ -77,7 +65,7 @@ class MemoryView:
     def history(self, unit: Unit) -> None:
         trace, run = self.trace, self.trace.run
         with trace.lease():
-            chapters = unit_views.history(trace, unit, self.units)
+            entries = unit_views.history(trace, unit, self.units)
             faults = finding_views.show_all(trace, self.flags.get(unit.id, []), self.units)
             reach = provenance.reach(trace, trace.units_by_id(), unit.id) if faults else None
             events = trace.weighty_events(last=self.step, versions=lineage.merged_into(self.units, [unit.id]))
@@ -85,15 +73,9 @@ class MemoryView:
             today = trace.day(unit.ending.step if unit.ending else self.step)
         if session.can_change() and (self.step == run.steps or not run.space):
             is_newest = unit == unit_views.versions_of(unit, self.units)[-1]
-            space_views.tending(run, unit, standing.pinned, is_newest)
-        shown: dict[str, Any] = {
-            "unit": unit,
-            "chapters": chapters,
-            "findings": faults,
-            "reach": reach,
-            "units": self.units,
-        }
-        show("unit_history", run=run, view=st.query_params.to_dict(), **shown)
+            space_views.unit_actions(run, unit, standing.pinned, is_newest)
+        details: dict[str, Any] = {"entries": entries, "findings": faults, "reach": reach}
+        show("unit_history", run=run, unit=unit, units=self.units, view=st.query_params.to_dict(), **details)
         if today and standing.days and run.as_of(unit.version.step).can_consolidate:
             st.markdown("**Importance**")
             chart(importance_figure(unit, standing, run.as_of(self.step).settings, today))

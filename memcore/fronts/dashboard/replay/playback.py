@@ -10,16 +10,16 @@ from memcore.fronts.html.legend import KINDS, OUTCOME_OF_EVENT
 from memcore.fronts.html.markup import render
 from memcore.fronts.html.masking import masked
 from memcore.fronts.html.segments import highlight
-from memcore.fronts.html.units import call_of
+from memcore.fronts.html.units import input_messages
 from memcore.model.conversation import Message, Question
 from memcore.model.events import Added, Dropped, Event, Extracted, Merged, Superseded
 from memcore.model.text import format_day
 from memcore.model.units import Brief, Unit
 from memcore.services.traces import TraceView
 
-REACH = 60
+WINDOW_RADIUS = 60
 """How many steps are sent on each side of the one that is wanted."""
-UNITS_AT_HAND = 300
+UNITS_SENT = 300
 """Of the units that are live all through those steps, only the newest are sent until someone searches."""
 
 
@@ -30,21 +30,21 @@ def first_interesting_step(trace: TraceView) -> int:
 def window(trace: TraceView, around: int, *, searching: bool = False) -> dict[str, Any]:
     """The steps near `around` as HTML, with the units so far, and the timeline of the whole run."""
     run = trace.run
-    first, last = max(1, around - REACH), min(run.steps, around + REACH)
-    foreign = run.last_imported_step
+    first, last = max(1, around - WINDOW_RADIUS), min(run.steps, around + WINDOW_RADIUS)
+    last_imported = run.last_imported_step
     with trace.lease():
         script, events, answers = trace.script(first, last), trace.events(first, last), trace.answers(first, last)
-        units, briefs = trace.units_by_id(), trace.briefs(max(last, foreign))
+        units, briefs = trace.units_by_id(), trace.briefs(max(last, last_imported))
         event_steps, day = trace.event_steps(), trace.day(first)
         findings = [f for f in trace.findings() if f.kind != "doubtful_gold"]
-        made = [units[unit.id] for unit in briefs if first <= unit.step <= min(last, foreign)]
+        made = [units[unit.id] for unit in briefs if first <= unit.step <= min(last, last_imported)]
         said = trace.messages({span.message for unit in made for span in unit.sources})
-        unmatched = {unit.version.step: call_of(trace, [unit]) for unit in made if not unit.sources}
+        unmatched = {unit.version.step: input_messages(trace, unit) for unit in made if not unit.sources}
         made_calls = trace.calls(first, last)
         nearby = finding_views.show_all(trace, [f for f in findings if first <= f.step <= last], units)
 
     steps = []
-    later_marks = _imported_marks([unit for unit in briefs if first <= unit.step <= foreign], units)
+    later_marks = _imported_marks([unit for unit in briefs if first <= unit.step <= last_imported], units)
     for number, item in script.items():
         found = [shown for shown in nearby if shown.finding.step == number]
         shared: dict[str, object] = {"run": run.as_of(number), "number": number, "units": units, "findings": found}
@@ -77,8 +77,8 @@ def window(trace: TraceView, around: int, *, searching: bool = False) -> dict[st
     timeline = {outcome: sorted(set(at)) for outcome, at in marked.items()}
     flags = finding_views.by_version(findings, units, run.steps)
     listed = [unit for unit in briefs if unit.step <= last and not (unit.until and unit.until <= first)]
-    steady = [unit.id for unit in listed if unit.step < first and not (unit.until and unit.until <= last)]
-    unsent = set() if searching else set(steady[:-UNITS_AT_HAND])
+    unchanged = [unit.id for unit in listed if unit.step < first and not (unit.until and unit.until <= last)]
+    unsent = set() if searching else set(unchanged[:-UNITS_SENT])
     return {
         "run": run.id,
         "total": run.steps,
@@ -88,12 +88,12 @@ def window(trace: TraceView, around: int, *, searching: bool = False) -> dict[st
         "jumps": timeline | {"finding": sorted({finding.step for finding in findings})},
         "badges": {kind: render("flag", finding=f) for kind, f in {f.kind: f for f in findings}.items()},
         "flags": {id: {finding.kind: finding.step for finding in reversed(own)} for id, own in flags.items()},
-        "units": [(u.id, masked(u.text), u.step, u.until, _origin(u)) for u in listed if u.id not in unsent],
+        "units": [(u.id, masked(u.text), u.step, u.until, _outcome(u)) for u in listed if u.id not in unsent],
         "unsent": len(unsent),
     }
 
 
-def _origin(unit: Brief) -> str:
+def _outcome(unit: Brief) -> str:
     """The outcome that made this version."""
     return {"merged": "merged", "superseded": "updated"}.get(unit.parent_status or "", "added")
 
@@ -118,17 +118,17 @@ def _marks(message: Message, events: Sequence[Event], units: Mapping[str, Unit])
 
 
 def _imported_marks(made: Sequence[Brief], units: Mapping[str, Unit]) -> dict[str, list[tuple[int, int, str]]]:
-    """By message. Another system reads messages in batches, so their words may go into memory some steps later."""
+    """Highlights by message id. Another system reads in batches, so it may store words some steps later."""
     marks: dict[str, list[tuple[int, int, str]]] = {}
     for unit in made:
-        kind = _origin(unit) + " inferred" * units[unit.id].version.fact.inferred
+        kind = _outcome(unit) + " inferred" * units[unit.id].version.fact.inferred
         for span in units[unit.id].sources:
             marks.setdefault(span.message, []).append((span.start, span.end, kind))
     return marks
 
 
 def _fault_marks(message: Message, findings: Sequence[Shown]) -> Iterator[tuple[int, int, str]]:
-    """The words of this message that a finding rests on."""
+    """The words of this message that a finding cites as evidence."""
     for shown in findings:
         kind = f"fault {KINDS[shown.finding.kind].outcome}"
         yield from ((span.start, span.end, kind) for span in shown.finding.evidence[:1] if span.message == message.id)

@@ -1,4 +1,4 @@
-"""The form on Runs that takes files: a preview, the choices that it calls for, and then the work."""
+"""The upload form on Runs: it previews the files, asks what it needs to, and then stores them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,15 +28,15 @@ FORMATS = """
 and Discord; Claude Code and Codex; API and LangChain messages; tables and logs; "Name: text"; subtitles; benchmarks.
 
 **Another system's memories**: Mem0, Zep, LangGraph, Letta, SimpleMem, A-Mem, LightMem, Claude-Mem, the MCP graph,
-OpenTelemetry, HaluMem results, MEMORY.md, or a plain list. Add the transcript beside them, if they lack it.
+OpenTelemetry, HaluMem results, MEMORY.md, or a plain list. Add the transcript too, if they lack it.
 
 **Any other table or JSON**: say which field is which.
 
 **Runs and labels** that were exported. You will see a preview before anything is stored.
 """
 ORDERS = {True: "Day first", False: "Month first"}
-MOST_AT_ONCE = 20
-"""With more chats than this, none is picked to begin with."""
+MOST_WITHOUT_PICKING = 20
+"""With more chats than this, the user must pick some."""
 
 
 def form() -> None:
@@ -58,8 +58,8 @@ def form() -> None:
                 "preview", summary=preview.summarize(chosen), messages=chosen.messages[:3], memories=chosen.memories[:3]
             )
         with controls:
-            is_ready = bool(wanted.picks) or len(contents.names) <= MOST_AT_ONCE
-            whole = partial(_whole, sources, context, hint, wanted)
+            is_ready = bool(wanted.picks) or len(contents.names) <= MOST_WITHOUT_PICKING
+            whole = partial(_read_in_full, sources, context, hint, wanted)
             action = st.container(horizontal=True, vertical_alignment="center", gap="medium")  # above the settings
             settings = settings_form.fields(Settings()) if chosen.is_for_replay else Settings()
         with action:
@@ -77,7 +77,7 @@ def form() -> None:
 
 
 def _files_or_text() -> tuple[str, list[Source]]:
-    """With a name that changes when they do."""
+    """Returns a key that changes whenever the input does, and the input's sources."""
     # New keys empty the form, once its files have been stored.
     round = st.session_state.setdefault("forms_sent", 0)
     way = st.segmented_control(
@@ -95,7 +95,7 @@ def _files_or_text() -> tuple[str, list[Source]]:
 
 
 def _read(name: str, sources: Sequence[Source], hint: Hint) -> tuple[Contents, Context]:
-    """Asks about the order of dates, and offers to skip, only once the files have given cause."""
+    """Reads the files. It asks about date order, or offers to skip faulty chats, only if reading fails without."""
     context, attempt = Context(), partial(_attempt, name, sources, hint=hint)
     if isinstance(attempt(context), AmbiguousDateError):
         question = "How are its dates written?"
@@ -109,7 +109,7 @@ def _read(name: str, sources: Sequence[Source], hint: Hint) -> tuple[Contents, C
 
 
 def _attempt(name: str, sources: Sequence[Source], context: Context, hint: Hint) -> Contents | InputError:
-    """A large export is read once, and not on each click."""
+    """Reads the files through a cache, so that a large export is not read again on each click."""
     if st.session_state.get("read", (None,))[0] != name:
         st.session_state["read"] = name, {}
     known: dict[object, Contents | InputError] = st.session_state["read"][1]
@@ -123,39 +123,34 @@ def _attempt(name: str, sources: Sequence[Source], context: Context, hint: Hint)
     return known[way]
 
 
-def _whole(sources: Sequence[Source], context: Context, hint: Hint, wanted: Choices) -> Contents:
-    """Read again, since a preview keeps only the start of each message."""
+def _read_in_full(sources: Sequence[Source], context: Context, hint: Hint, wanted: Choices) -> Contents:
+    """Reads the files again in full, since a preview keeps only the start of each message."""
     return survey.of_files(sources, context, hint).chosen(wanted)
 
 
 def _choose(name: str, contents: Contents) -> Choices:
     picks, together = _pick(name, contents) if contents.names[1:] else ([], None)
-    cast = _cast(name, preview.speakers(contents.messages)) if contents.messages else Cast()
+    cast = _choose_roles(name, preview.speakers(contents.messages)) if contents.messages else Cast()
+    system = judge = ""
     with st.container(horizontal=True):
-        system = (
-            st.text_input("System", placeholder=contents.histories[0].system, key=f"system-{name}")
-            if contents.histories
-            else ""
-        )
-        judge = (
-            st.text_input("Judge", placeholder=contents.verdicts[0].judge, key=f"judge-{name}")
-            if contents.verdicts
-            else ""
-        )
+        if contents.histories:
+            system = st.text_input("System", placeholder=contents.histories[0].system, key=f"system-{name}")
+        if contents.verdicts:
+            judge = st.text_input("Judge", placeholder=contents.verdicts[0].judge, key=f"judge-{name}")
     return Choices(picks, cast, together, system.strip(), judge.strip())
 
 
 def _pick(name: str, contents: Contents) -> tuple[list[str], str | None]:
     count = len(contents.names)
-    hint = f"All {count}" if count <= MOST_AT_ONCE else f"Type to search the {count:,}, and choose some"
-    picks = st.multiselect("Which", list(dict.fromkeys(contents.names)), placeholder=hint, key=f"picks-{name}")
-    together = bool(contents.transcripts) and st.toggle("They are one person's sessions", key=f"together-{name}")
+    hint = f"All {count}" if count <= MOST_WITHOUT_PICKING else f"Type to search the {count:,}, and choose some"
+    picks = st.multiselect("Conversations", list(dict.fromkeys(contents.names)), placeholder=hint, key=f"picks-{name}")
+    together = bool(contents.transcripts) and st.toggle("Treat them as one person's sessions", key=f"together-{name}")
     return picks, f"{picks[0] if picks else contents.names[0]}, and others" if together else None
 
 
-def _cast(name: str, speakers: Sequence[preview.Speaker]) -> Cast:
+def _choose_roles(name: str, speakers: Sequence[preview.Speaker]) -> Cast:
     names = [speaker.name for speaker in speakers if {"user", "assistant"} & set(speaker.roles)]
-    # Someone who is a person anywhere is taken for one everywhere.
+    # A speaker who is a person in any chat counts as a person in all of them.
     before = [speaker.name for speaker in speakers if "assistant" in speaker.roles and "user" not in speaker.roles]
     with st.container(horizontal=True):
         hint = "An assistant's words are not facts about anyone. Everyone else is a person."
@@ -175,12 +170,12 @@ def _start(contents: Contents, settings: Settings, audit: bool) -> None:
         ids = stored.runs
         if contents.labels:
             st.toast(f"{plural(stored.new_labels, 'label')} of {len(contents.labels):,} were new.")
-    runs, paying = workspace().runs(), workspace()  # one cap for them all
+    runs, shared = workspace().runs(), workspace()  # one token limit for all the runs
     if ids and len(runs) == before and not contents.verdicts:
-        st.toast("That is here already.")
+        st.toast("That has already been added.")
     for run in runs:
         if run.id in ids and ((not run.finished and contents.is_for_replay) or (audit and not run.audited)):
-            jobs().start(paying, run, audit=audit)
+            jobs().start(shared, run, audit=audit)
     st.session_state["forms_sent"] += 1
     del st.session_state["read"]
     st.rerun()

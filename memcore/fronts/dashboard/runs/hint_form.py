@@ -11,11 +11,11 @@ from memcore.services.importing.survey import field_names
 
 KINDS: dict[Kind | None, str] = {None: "Detect", "chat": "A chat", "memories": "Memories"}
 LABELS = {"at": "Time", "id": "Id"}
-FIELDS_A_ROW = 4
+FIELDS_PER_ROW = 4
 
 
 def fields(name: str, sources: Sequence[Source], *, is_needed: bool) -> tuple[list[Source], Hint]:
-    """The file that the hint is about comes last."""
+    """Draws the fields. Returns the sources, with the one that the hint is about moved to the end, and the hint."""
     with st.expander("Say what the file is", expanded=is_needed):
         with st.container(horizontal=True):
             chosen = len(sources) - 1
@@ -33,8 +33,8 @@ def fields(name: str, sources: Sequence[Source], *, is_needed: bool) -> tuple[li
 def _meanings(name: str, kind: Kind, names: Sequence[str]) -> dict[str, str]:
     told = {}
     for number, meaning in enumerate(MEANINGS[kind] if names else ()):
-        if not number % FIELDS_A_ROW:
-            columns = st.columns(FIELDS_A_ROW)
+        if not number % FIELDS_PER_ROW:
+            columns = st.columns(FIELDS_PER_ROW)
         label, key = LABELS.get(meaning, meaning.capitalize()), f"field-{kind}-{meaning}-{name}"
-        told[meaning] = columns[number % FIELDS_A_ROW].selectbox(label, names, None, placeholder="Detect", key=key)
+        told[meaning] = columns[number % FIELDS_PER_ROW].selectbox(label, names, None, placeholder="Detect", key=key)
     return {meaning: field for meaning, field in told.items() if field}

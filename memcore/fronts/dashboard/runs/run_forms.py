@@ -37,34 +37,23 @@ def manage(run: Run, siblings: list[Run]) -> None:
 
 @st.dialog("Share this run", width="medium", on_dismiss=_close)
 def share(run: Run) -> None:
-    """Each file is made only when it is asked for."""
+    """Offers the downloads. Each file is made only when its button is clicked."""
     trace, name = catalogue().open(run), re.sub(r"\W+", "-", run.conversation).strip("-")[:60] or run.id
-    ways: dict[str, tuple[str, str, Callable[[], bytes | str]]] = {
-        "The whole run": (
-            ".memlens",
-            "For a colleague to add on Runs, with its labels and bookmarks.",
-            trace.bundle,
-        ),
-        "Report": (
-            ".html",
-            "The scores, and the findings with their evidence. It opens offline.",
-            partial(report.write, trace),
-        ),
-        "Parquet tables": (
-            ".zip",
-            "Each table and view, for a notebook.",
-            partial(trace.bundle, with_views=True),
-        ),
-    }
-    for words, (suffix, meaning, make) in ways.items():
+    html, parquet = partial(report.write, trace), partial(trace.bundle, with_views=True)
+    files: list[tuple[str, str, Callable[[], bytes | str], str]] = [
+        ("The whole run", ".memlens", trace.bundle, "For a colleague to add on Runs, with its labels and bookmarks."),
+        ("Report", ".html", html, "The scores, and the findings with their evidence. It opens offline."),
+        ("Parquet tables", ".zip", parquet, "Each table and view, for a notebook."),
+    ]
+    for words, suffix, make, meaning in files:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.download_button(words, make, name + suffix, icon=":material/download:", on_click="ignore", width=180)
             st.text(meaning)
-    st.caption("Each of them holds words from the conversation.")
+    st.caption("Each of these files contains text from the conversation.")
 
 
 def _actions(run: Run, siblings: list[Run]) -> bool:
-    llm_form.way_to_model(run)
+    llm_form.connection(run)
     if not run.finished and st.button("Resume", type="primary", icon=":material/play_arrow:"):
         jobs().start(workspace(), run)
         return True
@@ -88,8 +77,8 @@ def _actions(run: Run, siblings: list[Run]) -> bool:
         every = len(siblings) > 1 and st.button(
             f"Delete the conversation and its {len(siblings)} runs", disabled=locked
         )
-    if doomed := [each.id for each in siblings] if every else [run.id] if one else []:
-        for id in doomed:
+    if to_delete := [each.id for each in siblings] if every else [run.id] if one else []:
+        for id in to_delete:
             jobs().cancel(id)
-        delete_runs(workspace(), doomed, with_labels=agreed)
-    return bool(doomed)
+        delete_runs(workspace(), to_delete, with_labels=agreed)
+    return bool(to_delete)

@@ -11,17 +11,16 @@ from memcore.model.run import Run, Tally
 
 RUNS_ON_A_PAGE = 8
 RUNS_IN_VIEW = 4
-"""With more, the form below them is out of sight on a small screen."""
+"""With more runs than this, the form below them is out of sight on a small screen."""
 
 
 def draw(runs: Sequence[Run], tallies: Mapping[str, Tally]) -> None:
-    """A page at a time, so that the form for a new one stays within reach."""
+    """Draws the runs a page at a time, so that the form for a new run stays within reach."""
     shown: Sequence[Run] = runs[::-1]
     bar, table = st.container(horizontal=True, vertical_alignment="center", gap="medium"), st.container()
     if len(runs) > RUNS_ON_A_PAGE:
-        words, names = st.query_params.get("search", ""), run_labels(runs)
-        keep = session.bound("search", words, resets=["page"])
-        bar.text_input("Search", placeholder="Search the runs", label_visibility="collapsed", width=380, **keep)
+        with bar:
+            words, names = session.search_box("Search the runs", width=380), run_labels(runs)
         found = [run for run in shown if words.casefold() in f"{names[run.id]} {run.id}".casefold()]
         shown = session.page_of(found, "run", "newest first", RUNS_ON_A_PAGE)
     if len(runs) > RUNS_IN_VIEW and session.can_change():

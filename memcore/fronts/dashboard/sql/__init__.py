@@ -1,1 +1,1 @@
-"""SQL: anything else."""
+"""SQL: query the database directly."""

@@ -28,7 +28,7 @@ class Cell(NamedTuple):
 
 
 def cells(table: Table) -> Iterator[list[Cell]]:
-    """An id is a link only beside its run."""
+    """The cells to show. An id becomes a link only if its row also has a `run` column."""
     for row in table.rows[:ROWS_SHOWN]:
         run = dict(zip(table.columns, row, strict=True)).get("run")
         yield [
@@ -38,21 +38,18 @@ def cells(table: Table) -> Iterator[list[Cell]]:
 
 
 def figure(table: Table) -> go.Figure | None:
-    """The second column against the first, where that makes sense."""
+    """Plots the second column against the first, if that makes sense."""
     if len(table.columns) < 2 or len(table.rows) < 2 or table.columns[0] == "run":
         return None
-    across, up = zip(*(row[:2] for row in table.rows), strict=True)
-    if not all(map(_is_number, up)):
+    xs, ys = zip(*(row[:2] for row in table.rows), strict=True)
+    if not all(map(_is_number, ys)):
         return None
     style = {"marker_color": LOOKS["merged"].colour}
-    if all(map(_is_number, across)):
-        trace = go.Scatter(x=across, y=up, mode="markers", **style)
+    if all(map(_is_number, xs)):
+        trace = go.Scatter(x=xs, y=ys, mode="markers", **style)
     else:  # escaped, since Plotly reads links and tags in a label
-        trace = go.Bar(
-            x=[html.escape(masked(_text(value))[:40], quote=False) for value in across[:MOST_BARS]],
-            y=up[:MOST_BARS],
-            **style,
-        )
+        labels = [html.escape(masked(_text(value))[:40], quote=False) for value in xs[:MOST_BARS]]
+        trace = go.Bar(x=labels, y=ys[:MOST_BARS], **style)
     titles = [html.escape(name, quote=False) for name in table.columns]
     margin = {"l": 0, "r": 0, "t": 10, "b": 0}
     return go.Figure(trace).update_layout(height=240, margin=margin, xaxis_title=titles[0], yaxis_title=titles[1])

@@ -1,6 +1,6 @@
 // The corner of every page: a run's bookmarks, and the note of the one that is being presented.
 
-/** Holds the stop of a tour under way, so that a presenter can follow a link and still go on. */
+/** The storage key for the tour's current stop, so that a presenter can follow a link and then continue. */
 const STOP = "memlens.stop";
 
 export default function ({ data, parentElement }) {
@@ -97,7 +97,7 @@ class Corner {
   }
 }
 
-/** The page ends above the tour's bar, which would otherwise hide what it speaks of. */
+/** The page ends above the tour's bar, which would otherwise hide what its note describes. */
 function makeRoom(pixels) {
   document.documentElement.style.setProperty("--tour-bar", `${pixels}px`);
 }

@@ -4,8 +4,8 @@ export default function ({ data, parentElement }) {
   const root = rootOf(parentElement);
   root.onclick = followLink;
   if (!desks.has(root)) {
-    const loading = Promise.all([load("desk"), load("hands")]);
-    desks.set(root, loading.then(([{ Desk }, { Dealt }]) => Desk.open(root, new Dealt(data))));
+    const loading = Promise.all([load("desk"), load("feeds")]);
+    desks.set(root, loading.then(([{ Desk }, { QueueFeed }]) => Desk.open(root, new QueueFeed(data))));
   }
   return () => {
     desks.get(root)?.then((desk) => desk.close());

@@ -161,7 +161,7 @@ class Player {
     for (const link of this.root.querySelectorAll("[data-page]")) {
       link.setAttribute("href", this.address(link.dataset.page));
     }
-    // Fresh data for the step on show must not close what the user opened, or lose their place.
+    // Fresh data for the step on screen must not close what the user opened, or lose their place.
     if (this.drawn === this.step) return;
     this.drawn = this.step;
     this.drawTurns();

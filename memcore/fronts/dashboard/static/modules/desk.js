@@ -29,7 +29,7 @@ const FRAME = `
   <footer></footer>
 </div>`;
 
-/** Digits go by their place, since some keyboards need Shift for them. */
+/** Digits are matched by physical key, since some keyboards need Shift for them. */
 function keyOf(event) {
   return event.code.match(/^Digit(\d)$/)?.[1] ?? event.key.toLowerCase();
 }
@@ -41,10 +41,10 @@ export class Desk {
   withDialogue = false;
   closing = new AbortController();
 
-  static async open(root, hand) {
+  static async open(root, feed) {
     for (;;) {
       try {
-        return new Desk(root, hand, await reviewOf(hand.run));
+        return new Desk(root, feed, await reviewOf(feed.run));
       } catch (error) {
         root.textContent = error.message;
         await new Promise((resolve) => setTimeout(resolve, 1000));
@@ -53,8 +53,8 @@ export class Desk {
     }
   }
 
-  constructor(root, hand, { outbox, tags }) {
-    Object.assign(this, { root, hand, outbox, tags: new Set(tags) });
+  constructor(root, feed, { outbox, tags }) {
+    Object.assign(this, { root, feed, outbox, tags: new Set(tags) });
     root.innerHTML = FRAME;
     const { signal } = this.closing;
     // Before Streamlit's and the player's own keys.
@@ -109,12 +109,12 @@ export class Desk {
   }
 
   actions() {
-    const { sheet, hand } = this;
+    const { sheet, feed } = this;
     const omitted = sheet && this.draft.evidence.at(-1);
     return [
       this.history.length && { key: "z", words: "Undo", run: () => this.undo() },
-      sheet && { key: "s", words: sheet.isAside || hand.finish ? "Cancel" : "Skip", run: () => this.skip() },
-      !sheet && hand.skipped.size && { key: "s", words: "Go back to the skipped", run: () => this.unskip() },
+      sheet && { key: "s", words: sheet.isAside || feed.finish ? "Cancel" : "Skip", run: () => this.skip() },
+      !sheet && feed.skipped.size && { key: "s", words: "Go back to skipped items", run: () => this.unskip() },
       sheet && { key: "d", words: "Dialogue", run: () => this.toggleDialogue() },
       omitted && { key: "o", words: "Memory left out the selected words", run: () => this.recordOmission(omitted) },
       sheet?.hasGold && { key: "g", words: "The gold is wrong", run: () => this.openAside(`gold:${sheet.ref}`) },
@@ -139,51 +139,51 @@ export class Desk {
     const sheet = this.history.pop();
     if (this.sheet) this.readFields();
     this.outbox.add(sheet, this.ownLabel(sheet) ?? { verdict: "withdrawn", decision: this.decides(sheet) });
-    this.hand.sheets.unshift(sheet);
+    this.feed.sheets.unshift(sheet);
     this.count(sheet, -1, 1);
     this.advance();
   }
 
   skip() {
     this.readFields();
-    if (!this.sheet.isAside) this.hand.skipped.add(this.sheet.key);
+    if (!this.sheet.isAside) this.feed.skipped.add(this.sheet.key);
     this.leave(0);
   }
 
   unskip() {
-    this.hand.skipped.clear();
-    this.hand.loading = true;
+    this.feed.skipped.clear();
+    this.feed.loading = true;
     this.advance();
   }
 
   leave(given) {
-    this.count(this.hand.sheets.shift(), given, -1);
+    this.count(this.feed.sheets.shift(), given, -1);
     this.advance();
   }
 
   count(sheet, given, left) {
     if (sheet.isAside) return;
-    this.hand.given += given;
-    this.hand.left += left;
+    this.feed.given += given;
+    this.feed.left += left;
   }
 
   advance() {
     this.draw();
-    // The reviewer has outrun the server. Their keys wait for the next items, unless those are long in coming.
-    if (this.hand.wantsMore && !this.hand.trouble && this.history.length) this.outrun = this.typedAhead ??= [];
-    this.hand.refill(this.outbox, () => {
+    // The reviewer has outrun the server. Their keys wait for the next items, unless those take too long.
+    if (this.feed.wantsMore && !this.feed.error && this.history.length) this.outrun = this.typedAhead ??= [];
+    this.feed.refill(this.outbox, () => {
       if (this.closing.signal.aborted) return;
       const keys = this.outrun?.filter(({ timeStamp }) => performance.now() - timeStamp < KEYS_WAIT_MILLISECONDS);
       if (keys) this.outrun = this.typedAhead = null;
-      if (this.hand.wantsMore) this.advance();
-      else if (!this.sheet || this.sheet !== this.hand.sheets[0]) this.draw();
+      if (this.feed.wantsMore) this.advance();
+      else if (!this.sheet || this.sheet !== this.feed.sheets[0]) this.draw();
       this.drawStatus();
       keys?.forEach((event) => this.pressAgain(event));
     });
   }
 
   decides(sheet) {
-    return Boolean(this.hand.settling) && !sheet.isAside;
+    return Boolean(this.feed.settling) && !sheet.isAside;
   }
 
   ownLabel(sheet) {
@@ -211,21 +211,21 @@ export class Desk {
     field.setSelectionRange(field.value.length, field.value.length);
   }
 
-  /** Puts another item before the one on show. */
+  /** Opens another item ahead of the one on screen. */
   async openAside(address, prepare = () => {}) {
     const keys = (this.typedAhead = []);
     const unsent = [...this.outbox.waiting];
     try {
-      const sheet = await call("open", { run: this.hand.run, address });
+      const sheet = await call("open", { run: this.feed.run, address });
       const pending = unsent.findLast(({ label }) => label.key === sheet.key)?.label;
       if (pending) sheet.own = pending.verdict === "withdrawn" ? [] : [pending];
       this.readFields();
       this.drafts.delete(sheet.key);
-      this.hand.sheets.unshift({ ...sheet, isAside: true });
+      this.feed.sheets.unshift({ ...sheet, isAside: true });
       this.draw(prepare);
     } catch (error) {
       keys.length = 0; // they were meant for an item that did not come
-      this.hand.trouble = error.message;
+      this.feed.error = error.message;
       this.drawStatus();
     }
     this.typedAhead = null;
@@ -286,12 +286,12 @@ export class Desk {
   // Drawing
 
   draw(prepare) {
-    const sheet = (this.sheet = this.hand.sheets[0]);
+    const sheet = (this.sheet = this.feed.sheets[0]);
     this.find(".panes").hidden = !sheet;
     this.find(".rest").hidden = Boolean(sheet);
     this.drawLast();
     this.drawStatus();
-    if (!sheet) return this.drawRest();
+    if (!sheet) return this.drawEmpty();
     const { draft } = this;
     prepare?.(draft);
     this.find("#correction").value = draft.correction;
@@ -321,8 +321,8 @@ export class Desk {
     this.find("footer").replaceChildren(...buttons, element("span", "quiet small aside", hint));
   }
 
-  drawRest() {
-    const { loading, skipped, next, finish } = this.hand;
+  drawEmpty() {
+    const { loading, skipped, next, finish } = this.feed;
     const link = Object.assign(element("a", "", "See the agreement →"), { href: next });
     const words = skipped.size ? `Only the ${skipped.size} that you skipped are left.` : "There is nothing left for you here.";
     const parts = loading || finish ? [element("p", "quiet", loading ? "Loading…" : "")] : [element("p", "answer", words), link];
@@ -331,15 +331,15 @@ export class Desk {
   }
 
   drawStatus() {
-    const { given, left, finish, settling } = this.hand;
+    const { given, left, finish, settling } = this.feed;
     const count = (number) => number.toLocaleString("en");
     this.find(".count").textContent = finish ? "" : `${count(given)} ${settling ? "settled" : "labelled"}, ${count(left)} to go`;
     this.find("header .bar").hidden = Boolean(finish);
     this.find("header .bar span").style.width = `${(100 * given) / (given + left || 1)}%`;
-    const trouble = this.outbox.trouble || this.hand.trouble;
+    const error = this.outbox.error || this.feed.error;
     const waiting = this.outbox.waiting.length;
-    this.find(".saving").textContent = trouble || (waiting ? `Saving ${waiting}…` : finish ? "Esc closes" : "All saved");
-    this.find(".saving").classList.toggle("trouble", Boolean(trouble));
+    this.find(".saving").textContent = error || (waiting ? `Saving ${waiting}…` : finish ? "Esc closes" : "All saved");
+    this.find(".saving").classList.toggle("trouble", Boolean(error));
   }
 
   reveal({ chips, checks }) {
@@ -349,7 +349,7 @@ export class Desk {
     this.drawLast();
   }
 
-  /** The item before, with everyone's verdict on it. */
+  /** Shows the previous item, with everyone's verdict on it. */
   drawLast() {
     const sheet = this.history.at(-1);
     const revealed = Object.entries(sheet?.revealed ?? {}).map(([name, html]) => Object.assign(element("span", name), { innerHTML: html }));

@@ -6,7 +6,7 @@ const RETRY_MILLISECONDS = 1000;
 
 /** Fires "change" when labels come or go, and "saved" with the server's reply. */
 export class Outbox extends EventTarget {
-  trouble = "";
+  error = "";
 
   constructor(run, author) {
     super();
@@ -40,10 +40,10 @@ export class Outbox extends EventTarget {
     try {
       const reply = await call("save", { run: this.run, author: this.author, labels: batch.map(({ label }) => label) });
       for (const { name } of this.waiting.splice(0, batch.length)) localStorage.removeItem(name);
-      this.trouble = Object.values(reply.refused).map((reason) => `A label was refused: ${reason}.`).join(" ");
+      this.error = Object.values(reply.refused).map((reason) => `A label was refused: ${reason}.`).join(" ");
       this.dispatchEvent(new CustomEvent("saved", { detail: reply }));
     } catch (error) {
-      this.trouble = `${error.message} Your labels are kept here, and will be sent again.`;
+      this.error = `${error.message} Your labels are kept here, and will be sent again.`;
       this.dispatchEvent(new Event("change"));
       await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
     }

@@ -42,7 +42,7 @@ export function drawEvidence(node, sheet, draft, withDialogue) {
   const shown = sheet.messages.filter(({ cited }) => cited || withDialogue || isAlone);
   const context = sheet.facts.filter(([name]) => name === "Context");
   node.replaceChildren(
-    element("h3", "", withDialogue || isAlone ? "The dialogue" : "What it rests on"),
+    element("h3", "", withDialogue || isAlone ? "The dialogue" : "The evidence"),
     ...(hasEvidence ? [] : [element("p", "quiet", "It cites nothing.")]),
     ...shown.map((message) => quote(message, draft)),
     ...context.flatMap(([, text]) => [element("h3", "", "What the answerer was given"), element("div", "message", element("p", "small", text))]),

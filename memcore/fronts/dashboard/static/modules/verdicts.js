@@ -59,11 +59,11 @@ async function onClick(root, event) {
   if (!(await reviewOf(run)).reviewer) {
     return location.assign(`/signin?${new URLSearchParams({ next: location.pathname + location.search })}`);
   }
-  const [{ Desk }, { Single }] = await Promise.all([import("./desk.js"), import("./hands.js")]);
+  const [{ Desk }, { SingleItemFeed }] = await Promise.all([import("./desk.js"), import("./feeds.js")]);
   const dialog = Object.assign(document.createElement("dialog"), { className: "root" });
   root.after(dialog);
   dialog.showModal();
-  const desk = await Desk.open(dialog, new Single({ run, address, settling: decide !== undefined }, () => dialog.close()));
+  const desk = await Desk.open(dialog, new SingleItemFeed({ run, address, settling: decide !== undefined }, () => dialog.close()));
   dialog.onclose = () => {
     desk.close();
     dialog.remove();

@@ -1,10 +1,10 @@
-"""The latest word about a model's download or loading, for a page to show while it waits."""
+"""Keeps the latest log message about a model's download or loading, for a page to show while it waits."""
 
 import logging
 import time
 
 
-class ModelNews(logging.Handler):
+class ModelStatus(logging.Handler):
     FRESH_SECONDS = 15
 
     def __init__(self) -> None:

@@ -1,40 +1,40 @@
-// Where the desk's items come from. `sheets[0]` is the one on show, and only the desk ever takes that away.
+// Feeds supply the desk with sheets: items with their evidence. `sheets[0]` is on screen, and only the desk removes it.
 import { call } from "./api.js";
 
-const HAND = 30;
+const BATCH_SIZE = 30;
 const REFRESH_MILLISECONDS = 3000;
 
 /** A queue, or the disagreements. Items are fetched well ahead, so that a key never waits for the server. */
-export class Dealt {
+export class QueueFeed {
   sheets = [];
   skipped = new Set();
   given = 0;
   left = 0;
   loading = true;
-  trouble = "";
+  error = "";
 
   constructor({ run, queue, settling, next }) {
     Object.assign(this, { run, queue, settling, next });
   }
 
   async refill(outbox, changed) {
-    const isFull = this.sheets.length > HAND / 2 && Date.now() - this.dealtAt < REFRESH_MILLISECONDS;
+    const isFull = this.sheets.length > BATCH_SIZE / 2 && Date.now() - this.fetchedAt < REFRESH_MILLISECONDS;
     if (this.fetching || isFull) return;
     this.fetching = true;
     const { run, queue, settling, left, sheets } = this;
     const holding = sheets.map(({ key }) => key);
     const passed = [...this.skipped, ...outbox.waiting.map(({ label }) => label.key).filter((key) => !holding.includes(key))];
     try {
-      const reply = await call("deal", { run, queue, settling, holding, passed, count: Math.max(1, HAND - sheets.length) });
+      const reply = await call("deal", { run, queue, settling, holding, passed, count: Math.max(1, BATCH_SIZE - sheets.length) });
       this.sheets = this.sheets.filter(({ key }, position) => !position || !reply.gone.includes(key));
       this.sheets.push(...reply.sheets.filter((sheet) => !this.sheets.some(({ key }) => key === sheet.key)));
-      if (!this.dealtAt) this.given = reply.given;
+      if (!this.fetchedAt) this.given = reply.given;
       this.left = Math.max(this.sheets.length, reply.waiting + this.left - left);
       this.loading = reply.sheets.length + holding.length > 0;
-      this.dealtAt = Date.now();
-      this.trouble = "";
+      this.fetchedAt = Date.now();
+      this.error = "";
     } catch (error) {
-      this.trouble = error.message;
+      this.error = error.message;
       await new Promise((resolve) => setTimeout(resolve, 1000));
     }
     this.fetching = false;
@@ -47,11 +47,11 @@ export class Dealt {
 }
 
 /** One item, labelled in place. */
-export class Single {
+export class SingleItemFeed {
   sheets = [];
   skipped = new Set();
   loading = true;
-  trouble = "";
+  error = "";
 
   constructor({ run, address, settling }, finish) {
     Object.assign(this, { run, address, settling, finish });
@@ -62,7 +62,7 @@ export class Single {
     try {
       this.sheets.push(await call("open", { run: this.run, address: this.address }));
     } catch (error) {
-      this.trouble = error.message;
+      this.error = error.message;
     }
     this.loading = false;
     changed();

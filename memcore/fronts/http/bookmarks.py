@@ -1,4 +1,4 @@
-"""The route behind the bookmarks. They live in the browser's corner, since only it knows the address on show."""
+"""The route for bookmarks. The browser manages them, since only it knows the current URL."""
 
 from memcore.fronts.http.access import served_workspace
 from memcore.fronts.http.api import route

@@ -1,1 +1,1 @@
-"""Measures of speed and memory. docs/figures.md has the results."""
+"""Benchmarks of accuracy, speed and durability. docs/figures.md and docs/checker.md have the results."""

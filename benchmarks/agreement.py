@@ -14,7 +14,7 @@ VERDICTS = {0: "none", 1: "partial", 2: "full"}
 
 
 def on_answers(verdicts: Path) -> dict[str, object]:
-    """The mean over correct answers, hallucinations and omissions."""
+    """Agreement on answers, averaged over correct answers, hallucinations and omissions."""
     records, agrees = json.loads(verdicts.read_bytes())["question_answering_records"], defaultdict(list)
     attempts = [grading.Attempt(each["question"], each["answer"], each["system_response"]) for each in records]
     for record, grade in zip(records, grading.grade(attempts, Judge()), strict=True):
@@ -23,7 +23,7 @@ def on_answers(verdicts: Path) -> dict[str, object]:
 
 
 def on_memories(results: Path, verdicts: Path) -> dict[str, object]:
-    """On whether a system's memories hold a gold memory."""
+    """Agreement on whether a system's memories hold a gold memory."""
     user = json.loads(results.read_bytes().splitlines()[0])
     by_session = defaultdict(list)
     for record in json.loads(verdicts.read_bytes())["memory_integrity_records"]:

@@ -18,10 +18,8 @@ from memcore.model.text import count_tokens
 
 def figures(workspace: Workspace, run: Run, transcript: Transcript) -> dict[str, object]:
     live, answers = [unit for unit in workspace.units(run.id) if unit.status == "live"], workspace.answers(run.id)
-    pairs = [(answers[gold.question], gold.answer) for gold in transcript.gold.answers]
-    grades = grading.grade(
-        [grading.Attempt(a.question, gold, None if a.abstained else a.text) for a, gold in pairs], Judge()
-    )
+    attempts = [grading.Attempt.of(answers[gold.question], gold) for gold in transcript.gold.answers]
+    grades = grading.grade(attempts, Judge())
     correct = sum(grade.verdict == "correct" for grade in grades)
     size = {"units": len(live), "tokens": sum(count_tokens(unit.text) for unit in live)}
     return size | {"correct": correct, "questions": len(grades)}

@@ -77,7 +77,7 @@ def prepare(folder: Path, write: Write) -> None:
 
 
 def strand_rows(db: Path) -> None:
-    """As release 0.1.0 left a file that it rewrote on a nearly full disk."""
+    """Leaves the file as release 0.1.0 did after rewriting it on a nearly full disk."""
     new = files.beside(db, ".rewrite")
     with duckdb.connect() as connection:
         connection.execute("PRAGMA disable_checkpoint_on_shutdown")
@@ -86,7 +86,7 @@ def strand_rows(db: Path) -> None:
 
 
 def state(folder: Path) -> object:
-    """As the next program to open them finds the files."""
+    """The contents of the files, as the next program to open them would find them."""
     found: dict[str, object] = {"text": (folder / f"{OTHER}.txt").read_bytes()}
     for path in folder.glob("*.duckdb"):
         workspace = Workspace(path)
@@ -94,18 +94,18 @@ def state(folder: Path) -> object:
     return found
 
 
-def attempt(write: Write, folder: Path, harm: Callable[[], object] | None = None) -> int | None:
-    """The exit status of a process that does it."""
-    process = PROCESSES.Process(target=_attempt, args=(write, folder, harm))
+def attempt(write: Write, folder: Path, sabotage: Callable[[], object] | None = None) -> int | None:
+    """Runs the write in a new process, and returns the exit status."""
+    process = PROCESSES.Process(target=_attempt, args=(write, folder, sabotage))
     process.start()
     process.join()
     return process.exitcode
 
 
-def _attempt(write: Write, folder: Path, harm: Callable[[], object] | None) -> None:
+def _attempt(write: Write, folder: Path, sabotage: Callable[[], object] | None) -> None:
     logging.disable()
-    if harm:
-        harm()
+    if sabotage:
+        sabotage()
     try:
         write(folder)
     except MemLensError:

@@ -17,7 +17,7 @@ from memcore.formats.claims import read_attempts
 
 
 def signals_of(file: Path, judge: Judge) -> list[grading.Signals]:
-    """Of the answers that no rule settles."""
+    """The signals of the answers that no rule settles."""
     attempts = [attempt for row in read_attempts(file) if not grading.by_rule(attempt := grading.Attempt(*row))]
     return list(map(grading.signals, attempts, *grading.readings(attempts, judge)))
 

@@ -40,7 +40,7 @@ class Recorder:
 
 
 def observe(transcript: Transcript) -> tuple[list, list]:
-    """How far each right candidate leads each wrong one, and each question's signals with whether it is a trap."""
+    """Each right candidate's lead over each wrong one, and each question's signals with whether it has no answer."""
     recorder, leads, questions = Recorder(), [], []
     with patch.object(ranking, "signals", wraps=ranking.signals) as ranked:
         list(runner.run(transcript.conversation, Settings(), replace(local_engine(Settings()), answerer=recorder)))
@@ -59,7 +59,7 @@ def observe(transcript: Transcript) -> tuple[list, list]:
 
 
 def holds(unit: Unit, gold: GoldAnswer, asked: AnswerRequest) -> bool:
-    """It comes from a message that the gold cites, and has some of the answer's words."""
+    """Whether the unit comes from a message that the gold cites, and has some of the answer's words."""
     is_cited = any(span.message in gold.evidence for span in unit.sources)
     return is_cited and bool(grading.key_terms(asked.question, gold.answer or "") & words.term_set(unit.text))
 
@@ -71,9 +71,9 @@ def main(file: Path) -> None:
     print(ranking.Signals(*order.coef_[0].round(1).tolist()))
 
     questions = [row for _, questions in observed for row in questions]
-    signals, labels = zip(*((each[1:], is_trap) for each, is_trap in questions if each), strict=True)
+    signals, labels = zip(*((each[1:], has_no_answer) for each, has_no_answer in questions if each), strict=True)
     weights = LogisticRegression().fit(signals, labels).coef_[0].round(2)
-    answerable = [weights @ each[1:] if each else -np.inf for each, is_trap in questions if not is_trap]
+    answerable = [weights @ each[1:] if each else -np.inf for each, has_no_answer in questions if not has_no_answer]
     bias = -np.quantile(answerable, 1 - REFUSED, method="nearest")
     print(abstention.Signals(round(float(bias), 2), *weights.tolist()))
 

@@ -17,12 +17,12 @@ from memcore.services.workspace import database_of, open_runs, open_trace
 from memcore.store import spaces, writing
 
 MEMLENS = Path(sys.executable).with_name("memlens")
-WEIGH = """
+PEAK_MEMORY_SCRIPT = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
-"""A process inherits its parent's peak memory, so a small one stands between this one and the command."""
+"""A child inherits its parent's peak memory, so the command is started from this small script instead."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Cost:
 
 def cost_of(*command: object) -> Cost:
     start = time.monotonic()
-    done = subprocess.run([sys.executable, "-c", WEIGH, *map(str, command)], stdout=subprocess.PIPE)
+    done = subprocess.run([sys.executable, "-c", PEAK_MEMORY_SCRIPT, *map(str, command)], stdout=subprocess.PIPE)
     if done.returncode:
         raise SystemExit(f"This failed: {command}")
     return Cost(time.monotonic() - start, round(int(done.stdout) * (1 if sys.platform == "darwin" else 1024) / 1e6))
@@ -53,13 +53,13 @@ class Fixtures:
         return file
 
     def unasked(self, tokens: int) -> Path:
-        """Without its questions, whose cost is the same at any length."""
+        """A history without its questions, whose cost is the same at any length."""
         conversation = read(self.history(tokens))[0].conversation
         (file := self.folder / f"{tokens}-unasked.json").write_text(conversation.model_dump_json(exclude={"questions"}))
         return file
 
     def claims(self) -> Path:
-        """Each session, with its gold memories and the assistant's false claims."""
+        """A file for `memlens check`: each session with its gold memories and the assistant's false claims."""
         [story], lines = read(self.history(100_000)), []
         messages = native.write(story.conversation, story.gold)["messages"]
         for session in dict.fromkeys(point.session for point in story.gold.memories):
@@ -73,7 +73,7 @@ class Fixtures:
         return self.long_runs.replay(read(self.history(tokens, seed))[0])
 
     def crowded(self) -> Run:
-        """A million tokens, audited, among 200 runs."""
+        """An audited run of a million tokens, in a database of 200 runs."""
         workspace, run = self.long_runs, self.replayed(1_000_000)
         story, steps = demo.CLEAN.story(), list(demo.CLEAN.recorded_steps())
         for number in range(len(workspace.runs()), 200):
@@ -85,7 +85,7 @@ class Fixtures:
         return run if run.audited else workspace.audit(run.id)
 
     def space(self, units: int, folder: Path) -> Space:
-        """In a file of its own, with the long run's first steps, up to where so many units are live."""
+        """A space in a new file, made of the long run's first steps, up to where `units` units are live."""
         source = open_trace(self.long_runs, self.replayed(1_000_000).id)
         versions, workspace = source.embedded_units(source.run.steps), Workspace(folder / f"space-{units}.duckdb")
         last = [unit for unit, _ in versions if not unit.ending][units - 1].version.step

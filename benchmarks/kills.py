@@ -48,7 +48,7 @@ def review(
 
 
 def replay(file: Path, db: Path, stop: threading.Event) -> int:
-    """One long conversation after another, each under new settings."""
+    """Replays a long conversation again and again, under new settings each time. Returns the number of replays."""
     messages = [{"speaker": f"Guest{n}", "text": f"I planted {n} tulips in plot {n * 7}."} for n in range(1000)]
     file.write_text(json.dumps({"messages": messages}))
     done = 0

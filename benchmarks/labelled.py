@@ -13,7 +13,7 @@ from memcore.model.conversation import Message
 
 
 def stores(file: Path) -> Iterator[History]:
-    """Left out are those labelled unsure, and true ones that are junk, duplicates or secrets."""
+    """Leaves out memories labelled unsure, and true ones that are junk, duplicates or secrets."""
     for user in _lines(file):
         for system, store in user["stores"].items():
             memories = [

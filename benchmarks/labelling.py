@@ -1,4 +1,4 @@
-"""From a verdict's key to the next item, with 10,000 items queued, beside a Streamlit app that only reruns.
+"""The time from a verdict's key to the next item, with 10,000 queued, beside an empty Streamlit rerun.
 
 python -m benchmarks.labelling
 """
@@ -9,14 +9,14 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from benchmarks.paint import PRESSES, empty_rerun, measure
+from benchmarks.paint import PRESSES, empty_rerun, measure, new_page
 from memcore import Settings, Workspace
 from memcore.analysis.review import queueing
 from memcore.fronts.http.access import COOKIE, Access
 from memcore.model.labels import Sampling
 from memcore.services.workspace import open_trace
 from memcore.store import labels
-from tests.browser.harness import chromium, dashboard
+from tests.browser.harness import dashboard
 from tests.helpers import talk
 
 ITEMS = 10_000
@@ -28,8 +28,7 @@ def main(db: Path) -> None:
     trace = open_trace(workspace, workspace.replay(transcript, Settings(synthesis=False)).id)
     units = [item for item in labels.items(trace.database, trace.run.id) if item.kind == "unit"]
     queue = queueing.create(trace, units, Sampling(order="random"), name="All", author="Ana")
-    with chromium() as browser:
-        page = browser.new_page(viewport={"width": 1440, "height": 900})
+    with new_page() as page:
         with dashboard(db) as server:
             page.context.add_cookies([{"name": COOKIE, "value": Access().cookie_for("Ana"), "url": server.url}])
             label = measure(page, f"{server.url}/annotate", ".item:has(.subject)", key="1")

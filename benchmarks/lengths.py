@@ -1,9 +1,9 @@
-"""Answer accuracy against the length of a generated history, by the local grader.
+"""Draws answer accuracy against the length of a generated history, as graded by the local judge.
 
-python -m benchmarks.lengths FOLDER docs/lengths.png
+python -m benchmarks.lengths FOLDER PICTURE.png
 
-FOLDER is the one that benchmarks.speed keeps its runs in. The shortest histories have few questions, so several
-lives are pooled.
+This is a stress test: our pipeline's rules were written with the generator's wording in view. FOLDER is where
+benchmarks.speed keeps its runs. The shortest histories have few questions, so several seeds are pooled.
 """
 
 import json
@@ -20,20 +20,16 @@ from memcore.analysis.audit.judge import Judge
 from memcore.services.workspace import open_trace
 from tests.browser.harness import chromium
 
-LIVES = {10_000: 5, 100_000: 1, 1_000_000: 1}
+SEEDS = {10_000: 5, 100_000: 1, 1_000_000: 1}
 ALL = "All"
 
 
 def accuracy(fixtures: Fixtures, tokens: int) -> dict[str, float]:
     marks = defaultdict(list)
-    for seed in range(LIVES[tokens]):
+    for seed in range(SEEDS[tokens]):
         trace = open_trace(fixtures.long_runs, fixtures.replayed(tokens, seed).id)
         answers, golds = trace.answers(), trace.gold().answers
-        given = (answers[gold.question] for gold in golds)
-        attempts = [
-            grading.Attempt(answer.question, gold.answer, None if answer.abstained else answer.text)
-            for answer, gold in zip(given, golds, strict=True)
-        ]
+        attempts = [grading.Attempt.of(answers[gold.question], gold) for gold in golds]
         for gold, grade in zip(golds, grading.grade(attempts, Judge()), strict=True):
             for kind in (ALL, gold.category):
                 marks[kind].append(grade.verdict == "correct")
@@ -54,7 +50,7 @@ def plot(figures: dict[int, dict[str, float]], to: str) -> None:
 
 
 def main(folder: str, picture: str) -> None:
-    figures = {tokens: accuracy(Fixtures(Path(folder)), tokens) for tokens in LIVES}
+    figures = {tokens: accuracy(Fixtures(Path(folder)), tokens) for tokens in SEEDS}
     print(json.dumps(figures))
     plot(figures, picture)
 

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from tests.browser.harness import Server, dashboard
+from tests.browser.harness import Server, chromium, dashboard
 
+SCREEN = {"width": 1440, "height": 900}
 PRESSES = 200
 PATIENCE_SECONDS = 60
 PAUSE_MILLISECONDS = 100
@@ -34,6 +35,12 @@ WATCH = """element => {
         setTimeout(() => reject("The key changed nothing."), 10_000);
     });
 }"""
+
+
+@contextmanager
+def new_page() -> Iterator[Page]:
+    with chromium() as browser, browser.new_page(viewport=SCREEN) as page:
+        yield page
 
 
 def measure(page: Page, url: str, selector: str, key: str = "ArrowRight") -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""What one would write in an afternoon, with the same models. It is the yardstick for our time.
+"""A naive baseline with the same models, to compare our speed against.
 
 python -m benchmarks.plain answer FILE: stores each message whole, reranks the nearest 30, and reads the best 4.
 python -m benchmarks.plain check FILE: asks the entailment model about each memory and its two nearest messages.

@@ -18,7 +18,7 @@ WORDS = ["garden", "recipe", "Python", "holiday", "the", "and", "my", "about", "
 
 
 def chat(number: int, chance: random.Random) -> dict[str, object]:
-    """With an emoji in most messages, which makes Python hold four bytes for each of their characters."""
+    """Most messages have an emoji, which makes Python use four bytes for each of their characters."""
     mapping: dict[str, object] = {"0": {"parent": None, "message": None}}
     for turn in range(1, 21):
         role, length = ("user", 20) if turn % 2 else ("assistant", 200)

@@ -1,4 +1,4 @@
-"""Each speed figure, measured beside its yardstick in one sitting.
+"""Each speed figure, measured beside its yardstick in one run.
 
 python -m benchmarks.speed FOLDER [PAIR...]
 
@@ -29,10 +29,8 @@ from memcore.services.workspace import database_of
 from tests.browser.harness import Server, chromium, dashboard
 
 PLAIN = (sys.executable, "-m", "benchmarks.plain")
-SCREEN = {"width": 1440, "height": 900}
 PAINTS = 7
-INSTANT = 0.1
-"""Seconds."""
+INSTANT_SECONDS = 0.1
 PLAYER = ".turns:has(.current)"
 PAGES = {
     "runs": "table",
@@ -40,7 +38,7 @@ PAGES = {
     "?step=999999": PLAYER,
     "memory": ".scatterlayer",
     "ask": "text=The exact context",
-    "errors": "text=gravest first",
+    "errors": "text=most severe first",
     "errors?view=flow": ".sankey",
     "annotate": "text=Start labelling",
     "compare": "text=against",
@@ -49,7 +47,7 @@ PAGES = {
     "fork": "text=Run the fork",
     "memory?as=map": ".js-plotly-plot .annotation",  # last, as it starts UMAP in the background
 }
-"""With what shows that each has been drawn."""
+"""Each page's address, and a selector that matches once the page is drawn."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,7 @@ class Bench:
         yield Pair("checks", cost_of(MEMLENS, "check", file).seconds, cost_of(*PLAIN, "check", file).seconds, 1.5)
 
     def build(self) -> Iterator[Pair]:
-        """Against embedding what people said, which is all that the pipeline reads, with the models loaded."""
+        """Building memory, against just embedding what people said. The models are loaded first."""
         story = read(self.dialogues or self.fixtures.history(30_000))[0]
         story = story.model_copy(update={"conversation": story.conversation.model_copy(update={"questions": ()})})
         warm_up(Settings())
@@ -100,25 +98,16 @@ class Bench:
     def step(self) -> Iterator[Pair]:
         """From a key press to the paint, near the end of a million tokens, against what feels instant."""
         run = self.fixtures.crowded()
-        with (
-            chromium() as browser,
-            browser.new_page(viewport=SCREEN) as page,
-            dashboard(self.fixtures.long_runs.path) as server,
-        ):
+        with paint.new_page() as page, dashboard(self.fixtures.long_runs.path) as server:
             ours = paint.measure(page, f"{server.url}/?run={run.id}&step={run.steps - 2 * paint.PRESSES}", PLAYER)
-        yield from (Pair(f"step, {name}", milliseconds / 1000, INSTANT, 2) for name, milliseconds in ours.items())
+        yield from (Pair(f"step, {name}", ms / 1000, INSTANT_SECONDS, 2) for name, ms in ours.items())
 
     def pages(self) -> Iterator[Pair]:
         """A million tokens among 200 runs, against the demo."""
         small = Workspace(self.scratch / "demo.duckdb")
         demo.install(small)
         runs = self.fixtures.crowded().id, demo.FAULTY.install(database_of(small))
-        with (
-            chromium() as browser,
-            browser.new_page(viewport=SCREEN) as page,
-            dashboard(self.fixtures.long_runs.path) as long,
-            dashboard(small.path) as short,
-        ):
+        with paint.new_page() as page, dashboard(self.fixtures.long_runs.path) as long, dashboard(small.path) as short:
             page.request.post(f"{long.url}/signin", form={"name": "Ada"})  # a cookie holds for every port
             for name, selector in PAGES.items():
                 address = f"{name}&" if "?" in name else f"{name}?"
@@ -130,7 +119,7 @@ class Bench:
         """From the first start to the demo on screen, against an empty app's."""
 
         def until_shown(app: AbstractContextManager[Server], selector: str) -> float:
-            with browser.new_page(viewport=SCREEN) as page:
+            with browser.new_page(viewport=paint.SCREEN) as page:
                 began = time.monotonic()
                 with app as server:
                     paint.first_paint(page, server.url, selector)
@@ -147,7 +136,7 @@ class Bench:
         yield from (Pair(verb, large[verb], small[verb], 2) for verb in large)
 
     def _calls(self, units: int) -> dict[str, float]:
-        """Each of these messages holds a fact. The median leaves out the first call, which loads the space."""
+        """Median times, which leave out the slow first call. Every message that is remembered holds a fact."""
         space, story = self.fixtures.space(units, self.scratch), read(self.fixtures.history(10_000))[0]
         telling = {id for answer in story.gold.answers for id in answer.evidence}
         said = [message for message in story.conversation.messages if message.id in telling]
@@ -169,8 +158,8 @@ NAMES = [name for name, member in vars(Bench).items() if callable(member) and no
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
 @click.argument("pairs", nargs=-1, type=click.Choice(NAMES))
-@click.option("--dialogues", type=click.Path(exists=True, path_type=Path), help="With questions, in place of ours.")
-@click.option("--claims", type=click.Path(exists=True, path_type=Path), help='A file for "memlens check", likewise.')
+@click.option("--dialogues", type=click.Path(exists=True, path_type=Path), help="A file with questions to use instead.")
+@click.option("--claims", type=click.Path(exists=True, path_type=Path), help='A file to time "memlens check" on.')
 def main(folder: Path, pairs: tuple[str, ...], dialogues: Path | None, claims: Path | None) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     missed = False

@@ -66,12 +66,5 @@ def by_mem0(conversation: Conversation, folder: Path) -> dict[str, int]:
 if __name__ == "__main__":
     first = read(sys.argv[1])[0].conversation.model_copy(update={"questions": ()})
     with tempfile.TemporaryDirectory() as scratch:
-        print(
-            json.dumps(
-                {
-                    "messages": len(first.messages),
-                    "memlens": by_memlens(first, Path(scratch)),
-                    "mem0": by_mem0(first, Path(scratch)),
-                }
-            )
-        )
+        counts = {"memlens": by_memlens(first, Path(scratch)), "mem0": by_mem0(first, Path(scratch))}
+    print(json.dumps({"messages": len(first.messages)} | counts))

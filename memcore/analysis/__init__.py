@@ -1,1 +1,1 @@
-"""What is made of a stored run. It reads the trace, and never runs a memory system."""
+"""Analysis of stored runs. This package reads the trace, and never runs a memory system."""

@@ -1,4 +1,4 @@
-"""The layout that can be drawn at once: the stored one if there is one, and else principal components."""
+"""A quick layout for the memory map: the stored one if there is one, and otherwise principal components."""
 
 import zlib
 from collections.abc import Sequence
@@ -15,9 +15,9 @@ Points = NDArray[np.float32]
 NEIGHBOURS = 5
 WORD_BUCKETS = 256
 FEWEST_TO_REFINE = 64
-"""UMAP has nothing to add with fewer."""
+"""With fewer versions than this, UMAP does no better than principal components."""
 REFINE_AGAIN_AT = 1.5
-"""Times the size at which a growing run was last laid out."""
+"""A growing run is laid out again when it reaches this multiple of its size at the last layout."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def of_run(trace: Trace) -> Layout:
 
 
 def principal(vectors: Points) -> Points:
-    """Fitted to the first 2, 4, 8... of a run that has more than a few, so that a growing one seldom moves."""
+    """Fits only the first 64, 128, 256... vectors, so that the points of a growing run seldom move."""
     fitted = vectors[: max(FEWEST_TO_REFINE, 2 ** (len(vectors).bit_length() - 1))]
     centred = fitted - (centre := fitted.mean(axis=0))
     axes = np.linalg.eigh(centred.T @ centred)[1][:, [-1, -2]]
@@ -47,7 +47,7 @@ def principal(vectors: Points) -> Points:
 
 
 def extended(known: Points, vectors: Points) -> Points:
-    """Each version that came after the layout goes among the nearest that it has."""
+    """Places each version that is newer than the layout among its nearest neighbours in the layout."""
     placed = [known]
     for start in range(len(known), len(vectors), 512):
         near = vectors[start : start + 512] @ vectors[: len(known)].T

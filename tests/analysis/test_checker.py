@@ -1,4 +1,4 @@
-"""Memories against a dialogue, with no gold."""
+"""Checking memories against a dialogue, with no gold."""
 
 import pytest
 from hypothesis import given

@@ -1,4 +1,4 @@
-"""Labels last: through edits, new runs, exports and deletion."""
+"""Labels survive edits, new runs, exports and deletion."""
 
 import csv
 import io
@@ -74,7 +74,7 @@ def test_labels_carry_over_only_to_unchanged_items(workspace):
 
 
 def test_the_keys_of_items_never_change(demo_trace):
-    """Stored labels would come loose."""
+    """If a key changed, stored labels would no longer match their items."""
     found = labels.items_at(demo_trace.database, demo_trace.run.id, ["unit:u1.1", "answer:q1"])
     assert {address: item.key for address, item in found.items()} == {
         "answer:q1": "answer-650e664eb19a072d1788",

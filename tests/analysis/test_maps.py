@@ -33,7 +33,7 @@ def test_a_lasso_survives_the_address_and_the_runs_growth(bits, more):
 
 
 @given(st.text())
-def test_any_code_picks_only_what_there_is(code):
+def test_any_lasso_code_selects_only_existing_units(code):
     assert picking.decode(code, ["a", "b"]) <= {"a", "b"}
 
 
@@ -54,7 +54,7 @@ def test_a_tiny_memory_of_another_system_with_markup(workspace, tmp_path, count)
     assert figure.data[0].hovertext[0].startswith("&lt;a href")
 
 
-def test_a_late_unit_goes_beside_its_like():
+def test_a_late_unit_is_placed_beside_similar_ones():
     vectors = np.eye(8, dtype=np.float32)[[*range(8), 3]]
     known = np.arange(16, dtype=np.float32).reshape(8, 2)
     assert np.allclose(layout.extended(known, vectors)[-1], known[3], atol=0.01)

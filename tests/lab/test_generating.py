@@ -314,7 +314,7 @@ def server():
 
 
 def writes(server, word):
-    """Has the server's model word each turn with `word`, and leaves its other tasks as they are."""
+    """Makes the mock model rewrite each turn with `word`, and leaves its other tasks as they are."""
 
     def reply(task, data, body):
         if "turns" in data:

@@ -1,6 +1,8 @@
-"""Stage 3 without gold: answers with no ground, answers on bad ground, and abstentions that were not needed."""
+"""Checks on answers that need no gold: unsupported answers, answers from bad memories, and needless abstentions."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from memcore.analysis.audit import causes, claims, lineage, memories
 from memcore.analysis.audit.evidence import Corpus
@@ -8,10 +10,11 @@ from memcore.analysis.audit.report import Report
 from memcore.language import identify, words
 from memcore.language.english import questions
 from memcore.model.answers import Answer
-from memcore.model.findings import FLAG_AT, Finding
+from memcore.model.findings import FLAG_AT, Cause, Finding
 from memcore.model.history import UPDATE_SEARCH
+from memcore.model.kinds import Kind
 from memcore.model.snapshot import Snapshot
-from memcore.model.units import Span, Unit
+from memcore.model.units import Span
 
 MIN_KEYWORDS = 2
 LINES_READ = 3
@@ -22,106 +25,86 @@ def check(run: Snapshot, dialogue: Corpus, report: Report) -> None:
     searches = {UPDATE_SEARCH.format(position) for position in range(len(run.gold.memories))}
     for step, question, answer in (each for each in run.asked() if each[1].id not in searches):
         before, readable = len(report.findings), identify.is_english(question.text) and bool(answer.text)
-        about = _Question(run, step, question.id, answer, dialogue, report)
+        checks = _AnswerCheck(run, step, question.id, answer, dialogue, report)
         if readable and answer.abstained:
-            about.check_abstention(faults)
+            checks.check_abstention(faults)
         elif readable:
-            about.check_ground()
-            about.check_taint(faults)
+            checks.check_support()
+            checks.check_taint(faults)
         verdict = "flagged" if report.findings[before:] else "supported" if readable else "unchecked"
         report.judge("grounding", question.id, step, verdict)
 
 
-class _Question:
-    def __init__(self, run: Snapshot, step: int, id: str, answer: Answer, dialogue: Corpus, report: Report) -> None:
-        self._run, self._step, self._id, self._answer = run, step, id, answer
-        self._people, self._judge, self._report = dialogue.people, dialogue.judge, report
-        self._named = claims.named_in(answer.question, dialogue.people)
+@dataclass
+class _AnswerCheck:
+    run: Snapshot
+    step: int
+    question_id: str
+    answer: Answer
+    dialogue: Corpus
+    report: Report
 
-    def check_ground(self) -> None:
-        answer = self._answer
+    def check_support(self) -> None:
+        """Flags an answer that its context does not support."""
+        answer = self.answer
         said = words.term_set(answer.text) - words.term_set(answer.question)
         if questions.ASKS_TO_JUDGE.search(answer.question) or not said:
             return
         missing = said - words.term_set(answer.context)
         holders = [line for line in answer.context.splitlines() if 2 * len(said & words.term_set(line)) > len(said)]
         if 2 * len(missing) >= len(said) or any(map(words.is_number, missing)):
-            reason, offending = (
-                "These words are not in the context that it was given.",
-                words.locate(answer.text, missing),
-            )
-        elif holders and all(map(self._is_about_another, holders)):
+            reason = "These words are not in the context that it was given."
+            offending = words.locate(answer.text, missing)
+        elif holders and all(map(self._is_about_someone_else, holders)):
             reason, offending = "The context says this only of someone else.", ((0, len(answer.text)),)
         else:
             return
         claim = f"{answer.question} {answer.text}"
         lines = sorted(answer.context.splitlines(), key=lambda line: -len(words.term_set(line) & words.term_set(claim)))
-        [risk] = memories.not_held([(" ".join(lines[:LINES_READ]), claim)], self._judge)
-        if risk < FLAG_AT:
-            return
-        self._report.find(
-            "answering",
-            "unsupported_answer",
-            self._step,
-            risk,
-            reason,
-            question=self._id,
-            words=offending,
-            related=answer.cited,
-            evidence=self._sources(answer.cited),
-            cause="misread",
-        )
+        [risk] = memories.not_held([(" ".join(lines[:LINES_READ]), claim)], self.dialogue.judge)
+        if risk >= FLAG_AT:
+            sources = tuple(span for id in answer.cited for span in self.run.units[id].sources)
+            self._flag("unsupported_answer", "misread", risk, reason, sources, words=offending, related=answer.cited)
 
     def check_taint(self, faults: Sequence[Finding]) -> None:
-        answer = self._answer
-        grounds = lineage.merged_into(self._run.units, answer.cited)
+        """Flags an answer that cites a flagged memory."""
+        answer = self.answer
+        grounds = lineage.merged_into(self.run.units, answer.cited)
         for fault in faults:
-            about_then = fault.kind == "stale" and answer.plan and answer.plan.history
-            if fault.version in grounds and fault.step <= self._step and not about_then:
-                self._report.find(
-                    "answering",
-                    "tainted_answer",
-                    self._step,
-                    fault.risk,
-                    f"It rests on a flagged memory. {fault.reason}",
-                    question=self._id,
-                    version=fault.version,
-                    words=((0, len(answer.text)),),
-                    evidence=fault.evidence,
-                    cause=causes.CAUSE_OF_KIND.get(fault.kind, "distorted"),
-                )
+            is_about_the_past = fault.kind == "stale" and answer.plan and answer.plan.history
+            if fault.version in grounds and fault.step <= self.step and not is_about_the_past:
+                cause = causes.CAUSE_OF_KIND.get(fault.kind, "distorted")
+                reason = f"It rests on a flagged memory. {fault.reason}"
+                details = {"version": fault.version, "words": ((0, len(answer.text)),)}
+                self._flag("tainted_answer", cause, fault.risk, reason, fault.evidence, **details)
                 return
 
     def check_abstention(self, faults: Sequence[Finding]) -> None:
-        """Only where one sound memory has every keyword of the question, and more."""
-        question = self._answer.question
-        names = words.term_set(" ".join(self._people))
+        """Flags an abstention if one unflagged memory has every keyword of the question, and more."""
+        question = self.answer.question
+        asked_about = self._named_in(question)[:1]
+        names = words.term_set(" ".join(self.dialogue.people))
         wanted = words.term_set(question) - names - words.term_set(" ".join(questions.FRAMING))
-        if len(wanted) < (1 if self._named else MIN_KEYWORDS):
+        if len(wanted) < (1 if asked_about else MIN_KEYWORDS):
             return
         flagged = {fault.version for fault in faults}
-        for unit in reversed(self._run.live_at(self._step)):
-            has_it_all = wanted < words.term_set(unit.text) - names and unit.id not in flagged and self._fits(unit)
-            if has_it_all and (risk := self._judge.answers_question(question, unit.text)) >= FLAG_AT:
-                self._report.find(
-                    "answering",
-                    "needless_abstention",
-                    self._step,
-                    risk,
-                    "A live memory has all that the question asks about.",
-                    question=self._id,
-                    related=(unit.id,),
-                    evidence=unit.sources,
-                    cause=causes.retrieval_fate(unit, self._answer),
-                )
+        for unit in reversed(self.run.live_at(self.step)):
+            if unit.id in flagged or not wanted < words.term_set(unit.text) - names:
+                continue
+            is_right_person = not asked_about or self._named_in(unit.text)[:1] == asked_about
+            if is_right_person and (risk := self.dialogue.judge.answers_question(question, unit.text)) >= FLAG_AT:
+                cause = causes.retrieval_fate(unit, self.answer)
+                reason = "A live memory has all that the question asks about."
+                self._flag("needless_abstention", cause, risk, reason, unit.sources, related=(unit.id,))
                 return
 
-    def _fits(self, unit: Unit) -> bool:
-        return not self._named or claims.named_in(unit.text, self._people)[:1] == self._named[:1]
+    def _flag(self, kind: Kind, cause: Cause, risk: float, reason: str, evidence: Sequence[Span], **more: Any) -> None:
+        details = {"question": self.question_id, "cause": cause, "evidence": evidence} | more
+        self.report.find("answering", kind, self.step, risk, reason, **details)
 
-    def _is_about_another(self, text: str) -> bool:
-        there = claims.named_in(text, self._people)
-        return bool(self._named and there) and set(self._named).isdisjoint(there)
+    def _is_about_someone_else(self, text: str) -> bool:
+        asked_about, named = self._named_in(self.answer.question), self._named_in(text)
+        return bool(asked_about and named) and set(asked_about).isdisjoint(named)
 
-    def _sources(self, ids: Sequence[str]) -> tuple[Span, ...]:
-        return tuple(span for id in ids for span in self._run.units[id].sources)
+    def _named_in(self, text: str) -> list[str]:
+        return claims.named_in(text, self.dialogue.people)

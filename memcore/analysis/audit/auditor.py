@@ -12,11 +12,11 @@ from memcore.model.findings import Audit
 from memcore.model.snapshot import Snapshot
 
 LONG_RUN = 20_000
-"""Steps. From here on, the audit needs the gigabyte that the answering models would hold."""
+"""In steps. Before auditing a longer run, the answering models are unloaded to free a gigabyte."""
 
 
 def audit(run: Snapshot, progress: Callable[[float], object] = lambda _: None, weights: Weights | None = None) -> Audit:
-    """`progress` is told roughly what share is done, every few seconds, and may raise to stop."""
+    """`progress` is called every few seconds with the rough share done, and may raise to stop the audit."""
     if len(run.script) > LONG_RUN:
         models.unload()
     done = 0.0

@@ -1,4 +1,4 @@
-"""A memory cut into claims, each of which can be true or false alone."""
+"""Splits a memory into claims, each of which can be true or false by itself."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ VERB_WEIGHT = 0.5
 @dataclass(frozen=True)
 class Claim:
     clause: Clause
-    """Its words and their place in the memory."""
+    """The claim's words, and their place in the memory."""
     people: tuple[str, ...]
     """Everyone who speaks in the dialogue."""
     subject: str | None
@@ -28,12 +28,12 @@ class Claim:
 
     @cached_property
     def whole(self) -> str:
-        """With a name for "the user", for "he", and for a subject that was left out."""
+        """The claim with a name in place of "the user", "he", or a missing subject."""
         return self._with_names(self.clause.text)
 
     @cached_property
     def text(self) -> str:
-        """The same without its dates, which are compared exactly instead."""
+        """Like `whole`, but without dates, which are compared exactly instead."""
         text = self.clause.text
         for mention in reversed(self.dates):
             text = english.BEFORE_A_DATE.sub("", text[: mention.start]) + text[mention.end :]
@@ -45,7 +45,7 @@ class Claim:
 
     @property
     def searched(self) -> str:
-        """What evidence is looked for by. A date helps to find the right statement."""
+        """The query for finding evidence. It includes dates, which help to find the right statement."""
         return " ".join([self.text, *(mention.period.label for mention in self.dates)])
 
     @cached_property
@@ -58,7 +58,7 @@ class Claim:
 
     @cached_property
     def weights(self) -> dict[str, float]:
-        """Its terms, but for the speakers' names and the words that only report."""
+        """The weight of each term, except speakers' names and reporting words such as "mentioned"."""
         free = words.term_set(" ".join((english.REPORTING, *self.people)))
         return {
             term: VERB_WEIGHT if _is_verbal(word) else 1.0
@@ -68,17 +68,17 @@ class Claim:
         }
 
     def parts(self) -> list["Claim"]:
-        """Stretches that may each hold a fact, for finding which of them is at fault."""
+        """Splits the claim into phrases that may each hold a fact, to find which one is at fault."""
         edges = [0, *(edge for found in english.PART_BREAK.finditer(self.clause.text) for edge in found.span()), None]
         cuts = [self.clause.cut(start or 0, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
         if any(len(words.split(cut.text)) < 2 for cut in cuts):
             return [self]
         return [Claim(cut, self.people, next(iter(self.named), self.subject)) for cut in cuts]
 
-    def placed(self, stretches: Words) -> Words:
-        """Stretches of the claim as stretches of the memory. With none, all of the claim."""
+    def placed(self, spans: Words) -> Words:
+        """Turns offsets in the claim into offsets in the memory. Given none, it marks the whole claim."""
         offset = self.clause.start
-        return tuple((offset + start, offset + end) for start, end in stretches) or ((offset, self.clause.end),)
+        return tuple((offset + start, offset + end) for start, end in spans) or ((offset, self.clause.end),)
 
     def _with_names(self, text: str) -> str:
         user = self.people[0] if len(self.people) == 1 else None
@@ -106,7 +106,7 @@ def split(memory: str, people: Sequence[str]) -> list[Claim]:
 
 
 def named_in(text: str, people: Sequence[str]) -> list[str]:
-    """Those of `people` whom `text` names, in its order."""
+    """The `people` whom `text` names, in order of appearance."""
     places = {}
     for person in people:
         if found := re.search(
@@ -123,14 +123,14 @@ def _parts(sentence: Clause) -> Iterator[Clause]:
     start = 0
     for found in english.CLAIM_BREAK.finditer(sentence.text):
         before, after = sentence.cut(start, found.start()), sentence.cut(found.end())
-        if found[0].startswith(";") or (_is_whole(before.text) and _is_whole(after.text)):
+        if found[0].startswith(";") or (_stands_alone(before.text) and _stands_alone(after.text)):
             yield before
             start = found.end()
     yield sentence.cut(start)
 
 
-def _is_whole(text: str) -> bool:
-    """False for the end of a list, and for a part about "it", which needs the part before."""
+def _stands_alone(text: str) -> bool:
+    """Whether the text stands alone. The end of a list does not, nor does a part about "it"."""
     said = words.split(text)
     has_verb = any(words.verb_forms(word) & {"VBZ", "VBD"} for word in said[1:4])
     return len(said) >= MIN_WORDS and has_verb and {"it", "they", "them", "that", "this"}.isdisjoint(said[:4])

@@ -25,19 +25,19 @@ class Statement:
     day: date | None = None
     spans: tuple[Span, ...] = ()
     said: str = ""
-    """In the speaker's own words."""
+    """The sentence in the speaker's own words."""
     asks: bool = False
     is_english: bool = True
     session: str = ""
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        """With the 16 of "16k", since a memory spells the unit out."""
+        """Includes the 16 of "16k", since a memory spells the unit out."""
         return words.term_set(self.text).union(FIGURE_BEFORE_A_UNIT.findall(self.text))
 
     @cached_property
     def periods(self) -> list[Period]:
-        """The times that it names."""
+        """The periods that the statement names."""
         return dates.periods(self.text)
 
     @cached_property
@@ -46,17 +46,17 @@ class Statement:
 
     @cached_property
     def clauses(self) -> list[str]:
-        """Those that can stand alone, without their openers."""
+        """The clauses that can stand alone, without openers such as "By the way"."""
         return [clauses.trim(clause, ()).text for clause in clauses.split(self.text)]
 
 
 def of_memory(text: str, speaker: str = "", step: int = 0, day: date | None = None) -> Statement:
-    """For holding a claim against memories, as if they were the dialogue."""
+    """Treats a memory as a statement, so that a claim can be checked against memories instead of a dialogue."""
     return Statement(text, speaker, step=step, day=day, said=text, is_english=identify.is_english(text))
 
 
 def statements(messages: Iterable[tuple[int, Message]]) -> list[Statement]:
-    """From messages and their steps."""
+    """Splits messages, given with their steps, into one statement for each sentence."""
     messages = list(messages)
     people = list(dict.fromkeys(message.speaker for _, message in messages if message.role == "user"))
     found: list[Statement] = []

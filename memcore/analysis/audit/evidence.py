@@ -1,4 +1,4 @@
-"""Finding the statements that bear on a claim."""
+"""Finds the statements that are relevant to a claim."""
 
 import sys
 from collections import defaultdict
@@ -17,11 +17,11 @@ from memcore.model.conversation import Message
 
 WHOLE_DIALOGUE = range(sys.maxsize)
 BY_WORDS, BY_MEANING = 3, 2
-"""The most statements that are picked for the claim's words, and for being near to it in meaning."""
-NEARLY_AS_NEAR = 0.15
-FOREIGN_SHARE, SAMPLE = 0.2, 100
-"""With this much of a dialogue unreadable, finding no evidence proves nothing. So many sentences tell."""
-ECHOED = 0.5
+"""The most statements to pick by shared words, and by similarity of meaning."""
+SIMILARITY_MARGIN = 0.15
+FOREIGN_SHARE, SAMPLE_SENTENCES = 0.2, 100
+"""If this share of a dialogue is unreadable, finding no evidence proves nothing. The language is told from a sample."""
+ECHO_SHARE = 0.5
 """The share of a claim that an echo must have. Words that no person used count twice."""
 Scores = NDArray[np.float32]
 
@@ -29,22 +29,22 @@ Scores = NDArray[np.float32]
 @dataclass(frozen=True)
 class Evidence:
     statements: list[Statement]
-    """The best first."""
+    """The matching statements, best first."""
     similarity: float
-    """Of the nearest statement."""
+    """The cosine between the claim and the nearest statement."""
     others_lead: float
     """How much better someone else's message matches than any by a person whom the claim names."""
     unsaid: frozenset[str]
     """The claim's terms that no person used."""
     echo: Statement | None
-    """A sentence by an assistant, a system prompt or a tool that those may have come from."""
+    """A sentence by an assistant, a system prompt or a tool that the `unsaid` terms may have come from."""
 
 
 class Corpus:
-    """Statements, in the order of their steps, that claims are held against."""
+    """The statements that claims are checked against, in the order of their steps."""
 
     def __init__(self, statements: Sequence[Statement], judge: Judge, *, is_english: bool = True) -> None:
-        """`is_english` is False if any claim that will be held against it is not."""
+        """`is_english` must be False if any claim to be checked is in another language."""
         self.judge = judge
         self.everything = list(statements)
         self.statements = [statement for statement in statements if statement.by_person]
@@ -54,14 +54,14 @@ class Corpus:
         self.place = {statement: place for place, statement in enumerate(self.everything)}
         self._echoes = [statement for statement in statements if not statement.by_person]
         self._rows, self._echo_rows = (_postings(s.terms for s in some) for some in (self.statements, self._echoes))
-        self._firsts = np.flatnonzero(np.diff(self.steps, prepend=-1))
+        self._message_starts = np.flatnonzero(np.diff(self.steps, prepend=-1))
         """The row at which each message begins."""
         self._names, self._speakers = np.unique([s.speaker for s in self.statements], return_inverse=True)
         self.vectors = self.embed([statement.text for statement in self.statements])
 
     @classmethod
     def of(cls, messages: Iterable[tuple[int, Message]], memories: Iterable[str], judge: Judge) -> "Corpus":
-        """Of messages with their steps, for holding these memories against."""
+        """Builds the corpus for checking `memories`, from messages with their steps."""
         return cls(statements(messages), judge, is_english=all(identify.is_english(text) for text in memories))
 
     def obstacle(self, memory: str) -> str | None:
@@ -73,7 +73,9 @@ class Corpus:
     @cached_property
     def _is_unreadable(self) -> bool:
         foreign = [statement.said for statement in self.statements if not statement.is_english]
-        return len(foreign) > FOREIGN_SHARE * len(self.statements) and not can_read(" ".join(foreign[:SAMPLE]))
+        return len(foreign) > FOREIGN_SHARE * len(self.statements) and not can_read(
+            " ".join(foreign[:SAMPLE_SENTENCES])
+        )
 
     def at(self, steps: range) -> NDArray[np.bool_]:
         return (steps.start <= self.steps) & (self.steps < steps.stop)
@@ -93,7 +95,7 @@ class Corpus:
         return weights @ has
 
     def find(self, claim: Claim, cosines: Scores, steps: range) -> Evidence:
-        """Among what was said at these steps."""
+        """Finds the evidence for a claim among the statements made at `steps`."""
         within = self.at(steps)
         weights, has = self._words_of(claim)
         has &= within
@@ -115,7 +117,7 @@ class Corpus:
         return Evidence(
             statements=[
                 self.statements[row]
-                for row in dict.fromkeys([*rows, *nearest(near, BY_MEANING, near.max() - NEARLY_AS_NEAR)])
+                for row in dict.fromkeys([*rows, *nearest(near, BY_MEANING, near.max() - SIMILARITY_MARGIN)])
             ],
             similarity=float(near.max()),
             others_lead=self._others_lead(is_named, weights, has) if claim.named else 0,
@@ -124,7 +126,7 @@ class Corpus:
         )
 
     def _words_of(self, claim: Claim) -> tuple[Scores, NDArray[np.bool_]]:
-        """The weights of its terms, which add up to 1, and for each term which statements have it."""
+        """The weights of the claim's terms, which add up to 1, and which statements have each term."""
         weights = np.array(list(claim.weights.values()), dtype=np.float32)
         has = np.zeros((len(weights), len(self.statements)), dtype=np.bool_)
         for i, term in enumerate(claim.weights):
@@ -132,12 +134,14 @@ class Corpus:
         return weights / (weights.sum() or 1), has
 
     def _others_lead(self, is_named: NDArray[np.bool_], weights: Scores, has: NDArray[np.bool_]) -> float:
-        theirs = is_named[self._firsts]
+        theirs = is_named[self._message_starts]
         if theirs.all() or not len(weights):
             return 0
-        in_message = np.logical_or.reduceat(has, self._firsts, axis=1)
-        telling = weights / np.sqrt(np.maximum(in_message.sum(axis=1), 1))  # a word that everyone uses tells little
-        match = telling @ in_message / telling.sum()
+        in_message = np.logical_or.reduceat(has, self._message_starts, axis=1)
+        rarity_weights = weights / np.sqrt(
+            np.maximum(in_message.sum(axis=1), 1)
+        )  # a word that everyone uses tells little
+        match = rarity_weights @ in_message / rarity_weights.sum()
         return max(0, float(match[~theirs].max() - match[theirs].max(initial=0)))
 
     def _echo(self, claim: Claim, unsaid: frozenset[str], steps: range) -> Statement | None:
@@ -146,7 +150,7 @@ class Corpus:
 
         rows = sorted({row for term in unsaid for row in self._echo_rows.get(term, ())})
         best = max((self._echoes[row] for row in rows if self._echoes[row].step in steps), key=match, default=None)
-        return best if best and match(best) >= ECHOED * sum(claim.weights.values()) else None
+        return best if best and match(best) >= ECHO_SHARE * sum(claim.weights.values()) else None
 
 
 def _postings(keys_by_row: Iterable[Iterable[str]]) -> dict[str, list[int]]:

@@ -1,4 +1,4 @@
-"""Checks that need no model, for what entailment models are worst at."""
+"""Rule-based checks on dates and numbers, which entailment models judge badly."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from memcore.model.findings import Words
 from memcore.model.units import Period
 
 RELIABILITY = 0.9
-"""The risk that an exact rule gives by itself. It is short of 1, as the rule may have been given the wrong words."""
+"""The risk that a rule assigns. It is below 1 because the rule may have been given the wrong evidence."""
 FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 VAGUE_FROM_DAYS = 28
 
@@ -34,9 +34,9 @@ def wrong_dates(claim: Claim, evidence: Evidence) -> Words:
 def unsaid_figures(claim: Claim, passage: Sequence[Statement]) -> Words:
     """Numbers, versions and addresses that the passage does not have, in digits or in words."""
     said = " ".join(statement.said for statement in passage)
-    given = {*map(_plain, FIGURE.findall(said)), *words.terms(said), "1"}  # "a dog" is 1 dog
+    given = {*map(_without_commas, FIGURE.findall(said)), *words.terms(said), "1"}  # "a dog" is 1 dog
     text, in_dates = claim.clause.text, {place for date in claim.dates for place in range(date.start, date.end)}
-    in_digits = (found.span() for found in FIGURE.finditer(text) if _plain(found[0]) not in given)
+    in_digits = (found.span() for found in FIGURE.finditer(text) if _without_commas(found[0]) not in given)
     spelt = (w.span() for w in words.WORD.finditer(text) if w[0].isalpha() and _numbers_in(w[0]) - given)
     return tuple(sorted(span for span in (*in_digits, *spelt) if span[0] not in in_dates))
 
@@ -50,7 +50,7 @@ def has_later_value(claim: Claim, evidence: Evidence) -> bool:
 
 
 def _allows(said: Period, stored: Period) -> bool:
-    """A month or a year does not tell the day."""
+    """Whether the stored date fits the one that was said. Naming only a month or a year does not support a day."""
     is_made_up = stored.start == stored.end and (said.end - said.start).days + 1 >= VAGUE_FROM_DAYS
     return said.overlaps(stored) and not is_made_up
 
@@ -59,5 +59,5 @@ def _numbers_in(word: str) -> set[str]:
     return set(filter(words.is_number, words.terms(word)))
 
 
-def _plain(figure: str) -> str:
+def _without_commas(figure: str) -> str:
     return figure.replace(",", "")

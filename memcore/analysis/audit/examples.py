@@ -1,4 +1,4 @@
-"""From labelled memories to training examples. The passages are found just as the audit finds them."""
+"""Turns labelled memories into training examples. Passages are found just as the audit finds them."""
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,12 +21,12 @@ FALSE = frozenset(LABELS["support"]) - SOUND["support"]
 class LabelledMemory:
     text: str
     label: str
-    """One of the support task's, "stale", or "false" for a fault of no given kind."""
+    """A label of the support task, or "stale", or "false" for a fault of no given kind."""
     sources: tuple[int, ...] = ()
     """The steps that it rests on, if they are known."""
     ended_at: int | None = None
     words: Words = ()
-    """Those at fault, if it has sound ones too."""
+    """The faulty words, if only part of the memory is at fault."""
 
     @property
     def is_faulty(self) -> bool:
@@ -37,7 +37,7 @@ class LabelledMemory:
 class History:
     name: str
     messages: Sequence[Message]
-    """Their steps count from 1."""
+    """The first message is step 1."""
     memories: Sequence[LabelledMemory]
 
 
@@ -47,7 +47,7 @@ class Lesson:
     question: Question
     labels: frozenset[str]
     rank: int = 0
-    """For a message that leaves a claim standing, how many others were nearer to the claim."""
+    """For a message that does not end the claim: how many other messages were nearer to the claim."""
 
     @property
     def adapter(self) -> str:
@@ -65,19 +65,18 @@ class Lesson:
 def lessons(history: History, judge: Judge) -> Iterator[Lesson]:
     corpus = Corpus.of(enumerate(history.messages, 1), [memory.text for memory in history.memories], judge)
     labelled = [each for memory in history.memories for each in labelled_claims(memory, corpus)]
-    for (claim, label, memory), cosines in zip(
-        labelled, corpus.similarities([claim.searched for claim, _, _ in labelled]), strict=True
-    ):
+    similarities = corpus.similarities([claim.searched for claim, _, _ in labelled])
+    for (claim, label, memory), cosines in zip(labelled, similarities, strict=True):
         if label == "stale":
-            yield from _lessons_of_an_end(claim, memory, cosines, corpus)
+            yield from _stale_claim_lessons(claim, memory, cosines, corpus)
             continue
         yield from _support_lessons(claim, label, memory, cosines, corpus)
         if label == "supported":
-            yield from _lessons_of_no_end(claim, memory, cosines, corpus)
+            yield from _current_claim_lessons(claim, memory, cosines, corpus)
 
 
 def sample(some: Iterable[Lesson], sound: int, faulty: int) -> list[Lesson]:
-    """At most so many of each. The nearer a message is to a claim that it leaves standing, the more it teaches."""
+    """Draws at most `sound` and `faulty` lessons, preferring messages near their claim, which teach the most."""
     chance = random.Random(0)
     drawn = sorted(some, key=lambda lesson: chance.random() * (1 + lesson.rank) ** 2)
     return [each for each in drawn if each.is_sound][:sound] + [each for each in drawn if not each.is_sound][:faulty]
@@ -104,33 +103,37 @@ def _support_lessons(
         yield Lesson("support", passages.question(passage, claim.text, claim.is_english), labels)
 
 
-def _lessons_of_an_end(claim: Claim, memory: LabelledMemory, cosines: Scores, corpus: Corpus) -> Iterator[Lesson]:
-    """What follows the message that ended a claim may or may not end it again, so it is left out."""
+def _stale_claim_lessons(claim: Claim, memory: LabelledMemory, cosines: Scores, corpus: Corpus) -> Iterator[Lesson]:
+    """Messages after the one that ended the claim are left out, since they may or may not end it again."""
     if not (end := memory.ended_at or _likeliest_end(claim, cosines, corpus)):
         return
     for statement in staleness.nearest_of_each_message(claim, cosines, corpus, corpus.steps == end):
         yield Lesson("change", staleness.question(claim, statement, corpus), frozenset({"ends"}))
     between = range(min(memory.sources, default=end) + 1, end)
-    yield from _leaving(claim, staleness.suspects(claim, cosines, corpus, between), corpus)
+    yield from _non_ending_lessons(claim, staleness.suspects(claim, cosines, corpus, between), corpus)
 
 
 def _likeliest_end(claim: Claim, cosines: Scores, corpus: Corpus) -> int | None:
-    """For a reviewer who called a memory stale, and selected no words."""
+    """Guesses the step that ended a claim, for a reviewer who called it stale without selecting evidence."""
     source = staleness.source_of(claim, cosines, corpus, WHOLE_DIALOGUE)
     later = staleness.suspects(claim, cosines, corpus, WHOLE_DIALOGUE[source.step + 1 :])
     risks = corpus.judge.ends([staleness.question(claim, statement, corpus) for statement in later])
     return later[risks.index(max(risks))].step if later else None
 
 
-def _lessons_of_no_end(claim: Claim, memory: LabelledMemory, cosines: Scores, corpus: Corpus) -> Iterator[Lesson]:
-    """Its own source is one. The audit reads that too, when it takes an earlier message for the source."""
+def _current_claim_lessons(claim: Claim, memory: LabelledMemory, cosines: Scores, corpus: Corpus) -> Iterator[Lesson]:
+    """Includes the claim's own source, which the audit reads when it mistakes an earlier message for the source."""
     guessed = staleness.source_of(claim, cosines, corpus, WHOLE_DIALOGUE).step
     source = max(memory.sources, default=guessed)
     own = staleness.nearest_of_each_message(claim, cosines, corpus, corpus.steps == source)
-    yield from _leaving(claim, own, corpus, first_rank=0 if guessed < source else 2)
-    yield from _leaving(claim, staleness.suspects(claim, cosines, corpus, WHOLE_DIALOGUE[source + 1 :]), corpus)
+    yield from _non_ending_lessons(claim, own, corpus, first_rank=0 if guessed < source else 2)
+    yield from _non_ending_lessons(
+        claim, staleness.suspects(claim, cosines, corpus, WHOLE_DIALOGUE[source + 1 :]), corpus
+    )
 
 
-def _leaving(claim: Claim, said: Sequence[Statement], corpus: Corpus, first_rank: int = 0) -> Iterator[Lesson]:
+def _non_ending_lessons(
+    claim: Claim, said: Sequence[Statement], corpus: Corpus, first_rank: int = 0
+) -> Iterator[Lesson]:
     for rank, statement in enumerate(said, first_rank):
         yield Lesson("change", staleness.question(claim, statement, corpus), SOUND["change"], rank)

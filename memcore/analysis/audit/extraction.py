@@ -1,4 +1,4 @@
-"""Stage 1 without gold: memories that the dialogue does not support, and facts that no memory holds."""
+"""Checks on extraction that need no gold: memories that the dialogue does not support, and facts that were missed."""
 
 from memcore.analysis.audit import memories, secrets, support
 from memcore.analysis.audit.dialogue import Statement
@@ -10,7 +10,6 @@ from memcore.analysis.audit.support import Support
 from memcore.language import attributes, names, words
 from memcore.language.english import vocabulary
 from memcore.model.findings import FLAG_AT
-from memcore.model.history import ERASED, UNRECORDED
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 
@@ -24,8 +23,8 @@ UNCHECKED = Support.unchecked("Its text or its dialogue is not recorded.")
 
 
 def check_units(run: Snapshot, dialogue: Corpus, report: Report) -> dict[str, Support]:
-    """Each is held only against what had been said when it was stored."""
-    units = [unit for unit in run.extracted() if dialogue.statements and unit.text not in (UNRECORDED, ERASED)]
+    """Checks each unit against only what had been said when it was stored."""
+    units = [unit for unit in run.extracted() if dialogue.statements and memories.has_text(unit)]
     results = support.check(dialogue, [unit.text for unit in units], [unit.version.step for unit in units])
     checked = dict.fromkeys((unit.id for unit in run.extracted()), UNCHECKED)
     checked |= zip((unit.id for unit in units), results, strict=True)
@@ -51,29 +50,22 @@ def _flawed(unit: Unit, flaw: str) -> Support:
 
 def check_omissions(run: Snapshot, dialogue: Corpus, report: Report) -> None:
     units = run.extracted()
-    worthy = [(s, detail) for s in dialogue.statements if (detail := _hard_details(s, dialogue.people))]
-    similarities = dialogue.judge.rows(
-        dialogue.embed([s.text for s, _ in worthy]), dialogue.embed([u.text for u in units])
-    )
+    detailed = [(s, detail) for s in dialogue.statements if (detail := _definite_details(s, dialogue.people))]
+    unit_vectors = dialogue.embed([unit.text for unit in units])
+    similarities = dialogue.judge.rows(dialogue.embed([statement.text for statement, _ in detailed]), unit_vectors)
     by_step: dict[int, set[str]] = {}
     for unit in units:
-        for step in {
-            unit.version.step,
-            *(run.step_of[span.message] for span in unit.sources if unit.version.fact.inferred),
-        }:
+        inferred_steps = [run.step_of[span.message] for span in unit.sources if unit.version.fact.inferred]
+        for step in (unit.version.step, *inferred_steps):
             by_step.setdefault(step, set()).update(words.terms(unit.text))
-    missed = []
-    for (statement, details), row in zip(worthy, similarities, strict=True):
-        wanted = words.term_set(" ".join(words.weighty_words(statement.text))) - words.term_set(
-            " ".join(dialogue.people)
-        )
-        holders = [
-            by_step.get(statement.step, set()),
-            *(words.term_set(units[i].text) for i in nearest(row, NEAREST_UNITS)),
-        ]
+    missed, speaker_names = [], words.term_set(" ".join(dialogue.people))
+    for (statement, details), row in zip(detailed, similarities, strict=True):
+        wanted = words.term_set(" ".join(words.weighty_words(statement.text))) - speaker_names
+        holders = [words.term_set(units[i].text) for i in nearest(row, NEAREST_UNITS)]
+        holders.append(frozenset(by_step.get(statement.step, ())))
         held = max(len(wanted & terms) for terms in holders) / (len(wanted) or 1)
-        is_better_left_out = secrets.check(statement.said, ())
-        if held <= HELD_SHARE and not is_better_left_out and not any(details <= terms for terms in holders):
+        has_secret = secrets.check(statement.said, ())
+        if held <= HELD_SHARE and not has_secret and not any(details <= terms for terms in holders):
             missed.append((statement, " ".join(units[i].text for i in nearest(row, UNITS_READ))))
     risks = memories.not_held([(kept, statement.text) for statement, kept in missed], dialogue.judge)
     for (statement, _), risk in zip(missed, risks, strict=True):
@@ -82,8 +74,8 @@ def check_omissions(run: Snapshot, dialogue: Corpus, report: Report) -> None:
             report.find("extraction", "omitted", statement.step, risk, reason, evidence=statement.spans)
 
 
-def _hard_details(statement: Statement, people: list[str]) -> frozenset[str]:
-    """A settled value, or the names and numbers in what someone says of themself. Talk with none may be dropped."""
+def _definite_details(statement: Statement, people: list[str]) -> frozenset[str]:
+    """An attribute's value, or the names and numbers in what speakers say of themselves. Other talk may be dropped."""
     said = set(words.split(statement.said))
     if statement.asks or not statement.is_english or said & vocabulary.SECOND_PERSON:
         return frozenset()

@@ -1,4 +1,4 @@
-"""A run against its gold, by HaluMem's four judgements: integrity, accuracy, updates and answers."""
+"""Compares a run with its gold, by HaluMem's four measures: integrity, accuracy, updates and answers."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +8,6 @@ from typing import Any
 from memcore.analysis.audit import causes, grading, memories, support
 from memcore.analysis.audit.dialogue import of_memory
 from memcore.analysis.audit.evidence import Corpus
-from memcore.analysis.audit.grading import Attempt
 from memcore.analysis.audit.report import Report
 from memcore.analysis.audit.support import Support
 from memcore.language import words
@@ -21,9 +20,10 @@ from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 
 HELD_BELOW, PARTLY_HELD_BELOW = 0.3, 0.6
-"""The risk of a gold memory, when it is held against a run's memories as if they were the dialogue."""
+"""Limits on a gold memory's risk, when it is checked against the run's memories instead of the dialogue."""
 DOUBTFUL_FROM = 0.8
 IN_GOLD = 0.6
+MISSTATEMENTS = ("wrong_date", "wrong_number", "wrong_person", "contradicted")
 RETRIEVED = 10
 """HaluMem judges an update on the ten memories that are nearest to it."""
 
@@ -33,7 +33,7 @@ class Session:
     last_step: int
     points: dict[int, GoldMemory]
     units: list[Unit]
-    """The versions that were extracted from it."""
+    """The versions that were extracted from the session."""
 
 
 def compare_memories(
@@ -47,7 +47,7 @@ def compare_memories(
         said = support.check(dialogue, texts, [session.last_step] * len(texts))
         held = support.check(_as_corpus(session.units, dialogue), texts)
         for (number, point), in_dialogue, in_memory in zip(points.items(), said, held, strict=True):
-            judged = _Point(str(number), point, session, in_dialogue, run, report)
+            judged = _GoldMemoryCheck(str(number), point, session, in_dialogue, run, report)
             judged.note_doubt()
             if is_judged_as_update(run, number):
                 judged.judge_update(dialogue, search_for(run, number))
@@ -64,9 +64,7 @@ def compare_answers(run: Snapshot, dialogue: Corpus, faults: Sequence[Finding], 
     for step, gold, _ in (each for each in asked if each[2].failed):
         report.judge("answer", gold.question, step, "unchecked", category=gold.category)
     asked = [each for each in asked if not each[2].failed]
-    attempts = [
-        Attempt(answer.question, gold.answer, None if answer.abstained else answer.text) for _, gold, answer in asked
-    ]
+    attempts = [grading.Attempt.of(answer, gold) for _, gold, answer in asked]
     for (step, gold, answer), grade in zip(asked, grading.grade(attempts, dialogue.judge), strict=True):
         details: dict[str, Any] = {"question": gold.question, "gold": gold.answer}
         doubtful = False
@@ -92,7 +90,7 @@ def compare_answers(run: Snapshot, dialogue: Corpus, faults: Sequence[Finding], 
 
 
 @dataclass(frozen=True)
-class _Point:
+class _GoldMemoryCheck:
     item: str
     point: GoldMemory
     session: Session
@@ -102,15 +100,12 @@ class _Point:
 
     @property
     def is_doubtful(self) -> bool:
-        return (
-            not self.point.must_not_store
-            and self.in_dialogue.verdict == "flagged"
-            and self.in_dialogue.risk >= DOUBTFUL_FROM
-        )
+        is_unsupported = self.in_dialogue.verdict == "flagged" and self.in_dialogue.risk >= DOUBTFUL_FROM
+        return is_unsupported and not self.point.must_not_store
 
     @property
     def step(self) -> int:
-        """Where it was said, if that was found in its session."""
+        """The step at which the gold memory was said or, if that was not found, the last step of its session."""
         said = [self.run.step_of[span.message] for span in self.in_dialogue.evidence[:1]]
         return next(
             (step for step in said if self.run.messages[step].session == self.point.session), self.session.last_step
@@ -128,25 +123,14 @@ class _Point:
         leaked = self.point.must_not_store and verdict == "full" and self.in_dialogue.verdict == "flagged"
         self._judge("integrity", verdict)
         if leaked and (holder := self._holder(self.session.units)):
-            self._find(
-                "extraction",
-                "fabricated",
-                round(1 - held.risk, 3),
-                "Memory holds a claim that the gold says must not be stored.",
-                version=holder.id,
-                step=holder.version.step,
-            )
+            reason, risk = "Memory holds a claim that the gold says must not be stored.", round(1 - held.risk, 3)
+            self._find("extraction", "fabricated", risk, reason, version=holder.id, step=holder.version.step)
         elif not self.point.must_not_store and verdict == "none" and not self.is_doubtful:
-            self._find(
-                "extraction",
-                "omitted",
-                held.risk,
-                "No memory from its session holds this gold memory.",
-                words=held.words,
-            )
+            reason = "No memory from its session holds this gold memory."
+            self._find("extraction", "omitted", held.risk, reason, words=held.words)
 
     def judge_update(self, dialogue: Corpus, search: Answer | None) -> None:
-        """On what the system's own search found, if that is recorded."""
+        """Judges by the results of the system's own search if they were recorded, and else by the nearest memories."""
         text = self.point.text
         nearest, others = _found_by(search, self.run) if search else (self._nearest(dialogue), [])
         [held] = support.check(_as_corpus(nearest, dialogue, others), [text])
@@ -157,30 +141,16 @@ class _Point:
             self._judge("update", "unchecked")
         elif integrity(held) == "full" and not is_outdated:
             self._judge("update", "correct")
-        elif (
-            held.kind in ("wrong_date", "wrong_number", "wrong_person", "contradicted")
-            and misstated
-            and not self.is_doubtful
-        ):
+        elif held.kind in MISSTATEMENTS and misstated and not self.is_doubtful:
             self._judge("update", "hallucination")
-            self._find(
-                "updating",
-                "wrong_update",
-                held.risk,
-                "The update was stored with something wrong in it.",
-                version=misstated.id,
-            )
+            reason = "The update was stored with something wrong in it."
+            self._find("updating", "wrong_update", held.risk, reason, version=misstated.id)
         else:
             self._judge("update", "omission")
             reason = "The old fact is still live." if is_outdated else "Memory does not hold all of this update."
             if not self.is_doubtful:
-                self._find(
-                    "updating",
-                    "missed_update",
-                    max(held.risk, FLAG_AT),
-                    reason,
-                    related=tuple(unit.id for unit in clashing),
-                )
+                related = tuple(unit.id for unit in clashing)
+                self._find("updating", "missed_update", max(held.risk, FLAG_AT), reason, related=related)
 
     def _nearest(self, dialogue: Corpus) -> list[Unit]:
         live = self.run.live_at(self.session.last_step)
@@ -192,29 +162,17 @@ class _Point:
         return max(units, key=lambda unit: len(wanted & words.term_set(unit.text)), default=None)
 
     def _judge(self, measure: Any, verdict: str) -> None:
-        point = self.point
-        self.report.judge(
-            measure,
-            self.item,
-            self.step,
-            verdict,
-            category=point.category,
-            weight=1 if point.importance is None else point.importance,
-            must_not_store=point.must_not_store,
-            doubtful_gold=self.is_doubtful,
-        )
+        details = judgement_details(self.point)
+        self.report.judge(measure, self.item, self.step, verdict, doubtful_gold=self.is_doubtful, **details)
 
     def _find(self, stage: Any, kind: Any, risk: float, reason: str, step: int | None = None, **details: Any) -> None:
-        self.report.find(
-            stage,
-            kind,
-            step or self.step,
-            risk,
-            reason,
-            gold=self.point.text,
-            evidence=self.in_dialogue.evidence,
-            **details,
-        )
+        details |= {"gold": self.point.text, "evidence": self.in_dialogue.evidence}
+        self.report.find(stage, kind, step or self.step, risk, reason, **details)
+
+
+def judgement_details(point: GoldMemory) -> dict[str, Any]:
+    weight = 1 if point.importance is None else point.importance
+    return {"category": point.category, "must_not_store": point.must_not_store, "weight": weight}
 
 
 def search_for(run: Snapshot, position: int) -> Answer | None:
@@ -269,7 +227,7 @@ def _as_corpus(units: Sequence[Unit], dialogue: Corpus, others: Sequence[str] = 
 
 
 def sessions(run: Snapshot) -> list[Session]:
-    """Those that have gold memories. Gold that names no session is held against the whole conversation."""
+    """The sessions that have gold memories. Gold that names no session is checked against the whole conversation."""
     last_steps: dict[str | None, int] = {message.session: step for step, message in run.messages.items()}
     last_steps[None] = max(run.messages, default=0)
     units: dict[str | None, list[Unit]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""An answer against its gold: correct, a hallucination, or an omission, as HaluMem sorts them."""
+"""Grades an answer against its gold, with HaluMem's verdicts: correct, hallucination or omission."""
 
 import math
 import re
@@ -13,6 +13,8 @@ from memcore.language import dates, names, words
 from memcore.language.answers import is_unknown
 from memcore.language.english import claims as english
 from memcore.language.english import questions
+from memcore.model.answers import Answer
+from memcore.model.conversation import GoldAnswer
 from memcore.model.units import Period
 
 CONTRADICTED = 0.03
@@ -28,25 +30,29 @@ class Attempt(NamedTuple):
     answer: str | None
     """None for an abstention."""
 
+    @classmethod
+    def of(cls, answer: Answer, gold: GoldAnswer) -> "Attempt":
+        return cls(answer.question, gold.answer, None if answer.abstained else answer.text)
+
 
 class Grade(NamedTuple):
     verdict: Literal["correct", "hallucination", "omission"]
     reason: str
     risk: float = RELIABILITY
-    """That it is not correct, if that is the verdict."""
+    """The probability that the answer is wrong. It is unused if the verdict is "correct"."""
 
 
 def grade(attempts: Sequence[Attempt], judge: Judge) -> list[Grade]:
     """Rules settle what they can. The entailment model reads the rest, in both directions."""
     settled = {attempt: by_rule(attempt) for attempt in attempts}
-    open_ = [attempt for attempt, grade in settled.items() if grade is None]
-    onward, back = readings(open_, judge)
-    read = dict(zip(open_, map(_by_meaning, open_, onward, back), strict=True))
+    undecided = [attempt for attempt, grade in settled.items() if grade is None]
+    forward, backward = readings(undecided, judge)
+    read = dict(zip(undecided, map(_by_meaning, undecided, forward, backward), strict=True))
     return [settled[attempt] or read[attempt] for attempt in attempts]
 
 
 def readings(attempts: Sequence[Attempt], judge: Judge) -> tuple[list[Reading], list[Reading]]:
-    """From each answer to its gold, and back."""
+    """Entailment from each answer to its gold, and from the gold to the answer."""
     pairs = [(f"{question} {answer}", f"{question} {gold}") for question, gold, answer in attempts]
     return judge.read(pairs), judge.read([pair[::-1] for pair in pairs])
 
@@ -58,7 +64,7 @@ def key_terms(question: str, gold: str) -> frozenset[str]:
 
 
 def gold_period(question: str, gold: str) -> Period | None:
-    """The time that is asked for, if one is."""
+    """The period that the gold gives, if the answer is a date."""
     mentions = dates.find(_with_bare_years(gold) if questions.ASKS_DATE.search(question) else gold, None)
     is_all_of_it = mentions and 2 * (mentions[0].end - mentions[0].start) > len(gold)
     if not mentions or english.SEASON.search(gold) or not (is_all_of_it or questions.ASKS_DATE.search(question)):
@@ -80,7 +86,7 @@ def by_rule(attempt: Attempt) -> Grade | None:
         if is_unknown(answer):
             return Grade("correct", "The gold has no answer, and none was given.")
         return Grade("hallucination", "The gold has no answer, but one was given.")
-    if answer is None or (is_unknown(answer) and not _recall(attempt)):
+    if answer is None or (is_unknown(answer) and not _share(question, gold, answer)):
         return Grade("omission", "No answer was given.")
     if words.split(gold) == words.split(answer):
         return Grade("correct", "It is the gold answer.")
@@ -110,7 +116,7 @@ def _by_date(wanted: Period, given: Sequence[Period]) -> Grade:
 
 
 class Signals(NamedTuple):
-    """What speaks for an answer. It is correct if their weighted sum is above 0."""
+    """Features of an answer. The answer is correct if their weighted sum is above 0."""
 
     bias: float
     recall: float
@@ -135,37 +141,33 @@ WEIGHTS = Signals(
 )
 
 
-def signals(attempt: Attempt, onward: Reading, back: Reading) -> Signals:
+def signals(attempt: Attempt, forward: Reading, backward: Reading) -> Signals:
     question, gold, answer = (text or "" for text in attempt)
     particulars = {*filter(words.is_number, words.terms(gold)), *words.terms(" ".join(names.find(gold).entities))}
     return Signals(
         bias=1,
         recall=_share(question, gold, answer),
         precision=_share(question, answer, gold),
-        entails_gold=logit(onward.entailment),
-        contradicts_gold=logit(onward.contradiction),
-        entailed_by_gold=logit(back.entailment),
+        entails_gold=logit(forward.entailment),
+        contradicts_gold=logit(forward.contradiction),
+        entailed_by_gold=logit(backward.entailment),
         lacks_particulars=bool(particulars - words.term_set(f"{question} {answer}")),
         hedges=bool(english.VAGUE.search(answer) and not english.VAGUE.search(gold)),
     )
 
 
-def _by_meaning(attempt: Attempt, onward: Reading, back: Reading) -> Grade:
-    found = signals(attempt, onward, back)
-    denies_alike = words.is_negated(attempt.gold or "") == words.is_negated(attempt.answer or "")
-    if found.recall == 1 and denies_alike:
+def _by_meaning(attempt: Attempt, forward: Reading, backward: Reading) -> Grade:
+    found = signals(attempt, forward, backward)
+    same_polarity = words.is_negated(attempt.gold or "") == words.is_negated(attempt.answer or "")
+    if found.recall == 1 and same_polarity:
         return Grade("correct", "It has all that the gold says.")
     total = sum(map(math.prod, zip(WEIGHTS, found, strict=True)))
-    if total > 0 and (denies_alike or onward.contradiction < 0.9):
+    if total > 0 and (same_polarity or forward.contradiction < 0.9):
         return Grade("correct", "It says what the gold says, or the heart of it.")
     risk = round(logistic(abs(total)), 3)
-    if back.entailment > 0.5 or onward.contradiction < CONTRADICTED:
+    if backward.entailment > 0.5 or forward.contradiction < CONTRADICTED:
         return Grade("omission", "It is vaguer than the gold, or leaves part of it out.", risk)
     return Grade("hallucination", "It says something other than the gold.", risk)
-
-
-def _recall(attempt: Attempt) -> float:
-    return _share(attempt.question, attempt.gold or "", attempt.answer or "")
 
 
 def _share(question: str, text: str, other: str) -> float:

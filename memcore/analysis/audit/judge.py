@@ -1,6 +1,7 @@
-"""The local judge's models, which remember what they were asked for the length of one audit."""
+"""The local judge's models, with their results cached for the length of one audit."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -16,7 +17,7 @@ EMBEDDERS = {
     True: "sentence-transformers/all-MiniLM-L6-v2",
     False: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
-"""For English, and for a dialogue that has other languages."""
+"""The embedder for English (True), and the one for a dialogue that has other languages (False)."""
 ENTAILMENT = "cross-encoder/nli-deberta-v3-xsmall"
 RELEVANCE = "cross-encoder/ms-marco-MiniLM-L6-v2"
 LANGUAGES = frozenset(
@@ -25,11 +26,12 @@ LANGUAGES = frozenset(
         *("it", "ja", "ko", "nl", "pt"),
     )
 )
-"""Those in which the multilingual model was taught entailment, or its adapters were trained."""
+"""The languages in which the multilingual model or its adapters were trained."""
 PAIRS_BETWEEN_TICKS = 48
 ROWS_AT_ONCE = 256
 Item = TypeVar("Item")
 Vectors = NDArray[np.float32]
+Pair = tuple[str, str]
 Odds = dict[str, float]
 """The probability of each of a task's labels."""
 
@@ -55,7 +57,7 @@ def logit(probability: float) -> float:
 
 
 def nearest(cosines: Vectors, count: int, at_least: float = -1) -> list[int]:
-    """The best first, and of equals the earliest."""
+    """The rows with the highest cosines, best first. Of equal rows, the earliest comes first."""
     if len(cosines) > count:
         at_least = max(at_least, float(np.partition(cosines, -count)[-count]))
     rows = np.flatnonzero(cosines >= at_least)
@@ -70,9 +72,7 @@ class Judge:
         self.weights = trained or weights.shipped()
         self._tick = tick
         self._vectors: dict[tuple[str, bool], Vectors] = {}
-        self._odds: dict[tuple[Task, Question], Odds] = {}
-        self._contradictions: dict[Question, float] = {}
-        self._readings: dict[tuple[str, str], Reading] = {}
+        self._odds: dict[str, dict[Pair, Odds]] = defaultdict(dict)
 
     def embed(self, texts: Sequence[str], is_english: bool = True) -> Vectors:
         if new := [text for text in dict.fromkeys(texts) if (text, is_english) not in self._vectors]:
@@ -82,21 +82,18 @@ class Judge:
         return np.array([self._vectors[text, is_english] for text in texts], dtype=np.float32)
 
     def rows(self, own: Vectors, others: Vectors) -> Iterator[Vectors]:
-        """For each of `own`, its cosines with `others`. A block at a time: a long run's would not fit in memory."""
+        """Yields the cosines of each of `own` with `others`, in blocks: a long run's would not fit in memory."""
         for start in range(0, len(own), ROWS_AT_ONCE):
             block = own[start : start + ROWS_AT_ONCE]
             yield from block @ others.T if len(others) else np.zeros((len(block), 0), np.float32)
             self._tick()
 
     def answer(self, task: Task, questions: Sequence[Question]) -> list[Odds]:
-        new = sorted({q for q in questions if (task, q) not in self._odds}, key=lambda q: (len(q.passage + q.claim), q))
         for is_english in (True, False):
-            adapter = self.weights.adapters[weights.name_of(task, is_english)]
-            for some in _in_parts([question for question in new if question.is_english == is_english]):
-                answers = adapter.classify([(question.passage, question.claim) for question in some])
-                self._odds.update(((task, question), odds) for question, odds in zip(some, answers, strict=True))
-                self._tick()
-        return [self._odds[task, question] for question in questions]
+            pairs = [(each.passage, each.claim) for each in questions if each.is_english == is_english]
+            name = weights.name_of(task, is_english)
+            self._classify(name, self.weights.adapters[name].classify, pairs)
+        return [self._odds[weights.name_of(task, each.is_english)][each.passage, each.claim] for each in questions]
 
     def ends(self, questions: Sequence[Question]) -> list[float]:
         """The risk that each passage ends its claim."""
@@ -107,25 +104,27 @@ class Judge:
 
     def contradicts(self, questions: Sequence[Question]) -> list[float]:
         """How likely each English passage is to contradict its claim, by the base model with no adapter."""
-        new = sorted(set(questions) - self._contradictions.keys(), key=lambda q: (len(q.passage + q.claim), q))
-        for some in _in_parts(new):
-            answers = weights.AS_IT_COMES.classify([(question.passage, question.claim) for question in some])
-            self._contradictions.update(zip(some, (odds["contradiction"] for odds in answers), strict=True))
-            self._tick()
-        return [self._contradictions[question] for question in questions]
+        pairs = [(question.passage, question.claim) for question in questions]
+        return [odds["contradiction"] for odds in self._classify("base", weights.BASE_MODEL.classify, pairs)]
 
     def answers_question(self, question: str, memory: str) -> float:
         [relevance] = models.Reranker(RELEVANCE).score(question, [memory])
         return round(logistic(relevance), 3)
 
-    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
-        """How likely each premise is to entail its claim, and to contradict it, by a small model as it comes."""
-        for some in _in_parts(sorted(set(pairs) - self._readings.keys(), key=lambda pair: (len("".join(pair)), pair))):
-            for pair, odds in zip(some, models.Entailment(ENTAILMENT).judge(some), strict=True):
-                self._readings[pair] = Reading(odds["entailment"], odds["contradiction"])
+    def read(self, pairs: Sequence[Pair]) -> list[Reading]:
+        """How likely each premise is to entail its claim, and to contradict it, by a small off-the-shelf model."""
+        results = self._classify(ENTAILMENT, models.Entailment(ENTAILMENT).judge, pairs)
+        return [Reading(odds["entailment"], odds["contradiction"]) for odds in results]
+
+    def _classify(self, name: str, model: Callable[[list[Pair]], Sequence[Odds]], pairs: Sequence[Pair]) -> list[Odds]:
+        """Runs the model on the pairs that are not yet cached under its name, shortest first."""
+        cache = self._odds[name]
+        new = sorted({pair for pair in pairs if pair not in cache}, key=lambda pair: (len("".join(pair)), pair))
+        for batch in batches(new, PAIRS_BETWEEN_TICKS):
+            cache.update(zip(batch, model(batch), strict=True))
             self._tick()
-        return [self._readings[pair] for pair in pairs]
+        return [cache[pair] for pair in pairs]
 
 
-def _in_parts(items: list[Item]) -> list[list[Item]]:
-    return [items[start : start + PAIRS_BETWEEN_TICKS] for start in range(0, len(items), PAIRS_BETWEEN_TICKS)]
+def batches(items: list[Item], size: int) -> list[list[Item]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]

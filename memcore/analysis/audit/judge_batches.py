@@ -1,24 +1,24 @@
-"""What a large model is shown, as a judge: for each measure, the items and what they are held against."""
+"""What a large-model judge is shown: for each measure, the items and the evidence to check them against."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from memcore.analysis.audit import gold
+from memcore.analysis.audit.judge import batches
+from memcore.analysis.audit.memories import has_text
 from memcore.language import words
 from memcore.model.conversation import Message
 from memcore.model.findings import Measure
-from memcore.model.history import ERASED, UNRECORDED
 from memcore.model.snapshot import Snapshot
 from memcore.model.text import count_tokens
 from memcore.model.units import Unit
 
-Part = TypeVar("Part")
 MOST_ITEMS = 10
 MOST_ANSWERS = 3
-"""Each brings a context of its own."""
+"""Fewer answers fit in a call, since each comes with its own context."""
 AROUND = 6
 """How many steps of dialogue are shown on each side of a memory's sources."""
 LATER_TOKENS = 2000
@@ -30,18 +30,18 @@ class Item:
     step: int
     data: dict[str, object]
     details: dict[str, Any] = field(default_factory=dict)
-    """For its judgement, and for any finding."""
+    """Fields to copy into the item's judgement, and into any finding."""
 
 
 @dataclass(frozen=True)
 class JudgeBatch:
-    """One call."""
+    """The items that one call to the model judges."""
 
     measure: Measure
     items: Sequence[Item]
     shared: Mapping[str, object] = field(default_factory=dict)
     later: Mapping[int, Message] | None = None
-    """By step, if it asks about staleness."""
+    """Later messages by step, for a batch that asks about staleness."""
 
     @property
     def task(self) -> str:
@@ -53,17 +53,12 @@ def without_gold(run: Snapshot, only: Collection[tuple[Measure, str]] | None) ->
         return only is None or (measure, id) in only
 
     has_dialogue = any(message.text for message in run.messages.values())
-    units = [
-        unit
-        for unit in run.extracted()
-        if has_dialogue and unit.text not in (UNRECORDED, ERASED) and wanted("support", unit.id)
-    ]
-    for some in _in_parts(units, MOST_ITEMS):
+    units = [unit for unit in run.extracted() if has_dialogue and has_text(unit) and wanted("support", unit.id)]
+    for some in batches(units, MOST_ITEMS):
         yield JudgeBatch("support", list(map(_memory, some)), {"dialogue": _dialogue(run, some)})
     updates = [_update(run, id, olds) for id, olds in _replaced(run).items()]
-    yield from (
-        JudgeBatch("upkeep", some) for some in _in_parts([u for u in updates if wanted("upkeep", u.id)], MOST_ITEMS)
-    )
+    for changes in batches([update for update in updates if wanted("upkeep", update.id)], MOST_ITEMS):
+        yield JudgeBatch("upkeep", changes)
     yield from _about_staleness(run, [unit for unit in run.units.values() if wanted("upkeep", unit.id)])
     answers = [
         Item(
@@ -75,7 +70,7 @@ def without_gold(run: Snapshot, only: Collection[tuple[Measure, str]] | None) ->
         for step, question, a in run.asked()
         if a.text and wanted("grounding", question.id)
     ]
-    yield from (JudgeBatch("grounding", some) for some in _in_parts(answers, MOST_ANSWERS))
+    yield from (JudgeBatch("grounding", some) for some in batches(answers, MOST_ANSWERS))
 
 
 def against_gold(run: Snapshot) -> Iterator[JudgeBatch]:
@@ -84,8 +79,7 @@ def against_gold(run: Snapshot) -> Iterator[JudgeBatch]:
         memories = {"memories": [unit.text for unit in session.units]}
         points, updates = [], []
         for number, point in session.points.items():
-            details = point.model_dump(include={"category", "must_not_store"}) | {"gold": point.text}
-            details["weight"] = 1 if point.importance is None else point.importance
+            details = gold.judgement_details(point) | {"gold": point.text}
             if gold.is_judged_as_update(run, number):
                 if search := gold.search_for(run, number):
                     held = search.context.splitlines()
@@ -95,10 +89,10 @@ def against_gold(run: Snapshot) -> Iterator[JudgeBatch]:
                 updates.append(Item(str(number), session.last_step, data, details))
             else:
                 points.append(Item(str(number), session.last_step, {"text": point.text}, details))
-        yield from (JudgeBatch("integrity", some, memories) for some in _in_parts(points, MOST_ITEMS))
-        yield from (JudgeBatch("update", some) for some in _in_parts(updates, MOST_ANSWERS))
+        yield from (JudgeBatch("integrity", some, memories) for some in batches(points, MOST_ITEMS))
+        yield from (JudgeBatch("update", some) for some in batches(updates, MOST_ANSWERS))
         true = [point.text for point in session.points.values() if not point.must_not_store]
-        for some in _in_parts([unit for unit in session.units if unit.id not in judged], MOST_ITEMS):
+        for some in batches([unit for unit in session.units if unit.id not in judged], MOST_ITEMS):
             yield JudgeBatch("accuracy", list(map(_memory, some)), {"dialogue": _dialogue(run, some), "gold": true})
         judged.update(unit.id for unit in session.units)
     golds = {each.question: each for each in run.gold.answers}
@@ -113,26 +107,26 @@ def against_gold(run: Snapshot) -> Iterator[JudgeBatch]:
         for step, question, answer in run.asked()
         if answer.text and (right := golds.get(question.id))
     ]
-    yield from (JudgeBatch("answer", some) for some in _in_parts(answers, MOST_ITEMS))
+    yield from (JudgeBatch("answer", some) for some in batches(answers, MOST_ITEMS))
 
 
 def _about_staleness(run: Snapshot, units: Sequence[Unit]) -> Iterator[JudgeBatch]:
     said = {step: message for step, message in run.messages.items() if message.role == "user" and message.text}
     items = []
-    for unit in (unit for unit in units if unit.status != "merged" and unit.text not in (UNRECORDED, ERASED)):
+    for unit in (unit for unit in units if unit.status != "merged" and has_text(unit)):
         since = min((run.step_of[span.message] for span in unit.sources), default=0)
         until = run.overlooked_before(unit)
         if any(since < step < until for step in said):
             data = {"text": unit.text, "since": since, "until": until - 1 if unit.ending else None}
             items.append(Item(unit.id, unit.version.step, dict(data), {"version": unit.id}))
-    for some in _in_parts(items, MOST_ITEMS):
-        later = _later_words(said, some)
+    for some in batches(items, MOST_ITEMS):
+        later = _later_messages(said, some)
         shown = [{"step": step, "speaker": m.speaker, "day": m.day, "text": m.text} for step, m in later.items()]
         yield JudgeBatch("upkeep", some, {"later_messages": shown}, later)
 
 
-def _later_words(said: Mapping[int, Message], items: Sequence[Item]) -> dict[int, Message]:
-    """All of them if they fit, and otherwise, for each memory in turn, those that share the most words with it."""
+def _later_messages(said: Mapping[int, Message], items: Sequence[Item]) -> dict[int, Message]:
+    """The later messages that fit, taking for each memory in turn the one that shares the most words with it."""
 
     def nearest_first(item: Item) -> list[int]:
         wanted, since = words.term_set(str(item.data["text"])), cast(int, item.data["since"])
@@ -170,18 +164,16 @@ def _update(run: Snapshot, id: str, olds: Sequence[Unit]) -> Item:
 
 
 def _dialogue(run: Snapshot, units: Sequence[Unit]) -> list[dict[str, object]]:
-    centres = {step for unit in units for step in (unit.version.step, *(run.step_of[s.message] for s in unit.sources))}
+    source_steps = {
+        step for unit in units for step in (unit.version.step, *(run.step_of[s.message] for s in unit.sources))
+    }
     last = max(unit.version.step for unit in units)
-    near = sorted({step for centre in centres for step in range(centre - AROUND, min(centre + AROUND, last) + 1)})
+    near = sorted({step for source in source_steps for step in range(source - AROUND, min(source + AROUND, last) + 1)})
     said = (run.messages[step] for step in near if step in run.messages)
     return [message.model_dump(include={"speaker", "role", "text"}) | {"day": message.day} for message in said]
 
 
 def _nearest(units: Sequence[Unit], text: str) -> list[str]:
-    """By shared words, so that this judge needs no local model."""
+    """Ranks by shared words, so that this judge needs no local model."""
     wanted = words.term_set(text)
     return [u.text for u in sorted(units, key=lambda unit: -len(wanted & words.term_set(unit.text)))[: gold.RETRIEVED]]
-
-
-def _in_parts(items: Sequence[Part], size: int) -> list[Sequence[Part]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]

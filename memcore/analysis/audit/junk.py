@@ -1,4 +1,4 @@
-"""Whether a memory is small talk. Its own words tell, so a logistic model on its embedding is enough."""
+"""Whether a memory is small talk. Its own words show that, so a logistic model on its embedding is enough."""
 
 import json
 from functools import cache
@@ -10,7 +10,7 @@ from memcore.analysis.audit.judge import Judge
 
 FILE = weights.FOLDER / "junk.json"
 MODELS = {True: "english", False: "multilingual"}
-"""One for each of the judge's embedders."""
+"""The name of the model for each of the judge's embedders, by whether the text is English."""
 
 
 def risk(text: str, judge: Judge, is_english: bool) -> float:

@@ -15,7 +15,7 @@ def merged_into(units: Mapping[str, Unit], ids: Iterable[str]) -> set[str]:
 
 
 def carriers(units: Mapping[str, Unit], id: str) -> list[Unit]:
-    """The version, and each merge that took its words on, in order."""
+    """The version, followed by each later merge that includes it."""
     chain = [units[id]]
     while (ending := chain[-1].ending) and ending.status == "merged" and ending.successor:
         chain.append(units[ending.successor])

@@ -1,4 +1,4 @@
-"""A large model as the judge. What it fails to judge is "unchecked", and never passed."""
+"""A large model as the judge. An item that it fails to judge is "unchecked", and never counts as passed."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -19,14 +19,14 @@ from memcore.model.snapshot import Snapshot
 from memcore.model.units import Span
 
 VERSION = "3"
-"""Raised whenever a large model is asked something new. A user's own prompts add to it."""
+"""Raise this whenever the judge's prompts change. A hash of a user's own prompts is appended to it."""
 Result = tuple[Judgement, Finding | None]
 UNSURE = (0.3, 0.7)
-"""The local checker's risks between which it is unsure."""
+"""The local judge is unsure when its risk is in this range."""
 
 
 def unsure(judgements: Iterable[Judgement], findings: Iterable[Finding]) -> set[tuple[Measure, str]]:
-    """Of the local checks."""
+    """The items on which the local checks are unsure."""
     low, high = UNSURE
     doubted = {
         (f.stage, f.question or f.version) for f in findings if f.source == "check" and f.risk <= high and not f.is_note
@@ -46,13 +46,12 @@ def unsure(judgements: Iterable[Judgement], findings: Iterable[Finding]) -> set[
 def audit(
     run: Snapshot, model: Model, only: set[tuple[Measure, str]] | None, progress: Callable[[float], object]
 ) -> Audit:
-    """With `only`, just those checks, and nothing against gold."""
+    """If `only` is given, judges just those items, and nothing against gold."""
     name = other_judge(model.name) + ("" if only is None else ", on doubtful items")
     planned = [*judge_batches.without_gold(run, only), *(judge_batches.against_gold(run) if only is None else ())]
     results = []
-    for done, some in enumerate(
-        scope.concurrently(partial(_judge_batch, model, name), planned, model.client.endpoint.concurrency), 1
-    ):
+    replies = scope.concurrently(partial(_judge_batch, model, name), planned, model.client.endpoint.concurrency)
+    for done, some in enumerate(replies, 1):
         results += some
         progress(done / len(planned))
     version = VERSION + (f"+{digest(*map(model.instructions, sorted(model.overrides)))}" if model.overrides else "")
@@ -81,7 +80,9 @@ def _judge_batch(model: Model, name: str, batch: JudgeBatch) -> list[Result]:
     half = len(items) // 2
     try:
         with scope.at(min(steps), max(steps)):
-            model.ask_for_list(batch.task, data, "verdicts", _shape(batch), use, len(items), may_split=bool(half))
+            model.ask_for_list(
+                batch.task, data, "verdicts", _reply_schema(batch), use, len(items), may_split=bool(half)
+            )
     except StepError as error:  # the call itself records why
         if half and isinstance(error, TooLong):
             halves = batch.items[:half], batch.items[half:]
@@ -97,7 +98,7 @@ def _judge_batch(model: Model, name: str, batch: JudgeBatch) -> list[Result]:
     return results
 
 
-def _shape(batch: JudgeBatch) -> type[BaseModel]:
+def _reply_schema(batch: JudgeBatch) -> type[BaseModel]:
     is_on_staleness = batch.task == "stale"
     usual = [verdict for verdict in verdicts.FAULTS[batch.measure][1] if verdict != "stale"]
     choices: Any = Literal.__getitem__(("supported", "stale") if is_on_staleness else tuple(usual))

@@ -1,4 +1,4 @@
-"""One memory against another, read by the same models as a dialogue is."""
+"""Checks one memory against another, with the same models that read a dialogue."""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,16 @@ from memcore.analysis.audit.judge import Judge, Question, logit
 from memcore.analysis.audit.weights import SOUND
 from memcore.language import identify
 from memcore.model.findings import FLAG_AT
+from memcore.model.history import ERASED, UNRECORDED
+from memcore.model.units import Unit
 
 RELATED = 0.5
 """Below this similarity, one memory is not taken to rule another out."""
 Pairs = Sequence[tuple[str, str]]
+
+
+def has_text(unit: Unit) -> bool:
+    return unit.text not in (UNRECORDED, ERASED)
 
 
 def ruled_out(pairs: Pairs, judge: Judge) -> list[float]:
@@ -23,7 +29,7 @@ def clash(earlier: str, later: str, judge: Judge) -> bool:
 
 
 def not_held(pairs: Pairs, judge: Judge) -> list[float]:
-    """For each text and claim, the risk that the text does not bear the claim out."""
+    """For each text and claim, the risk that the text does not support the claim."""
     questions = [_question(text, claim) for text, claim in pairs]
     return [
         judge.weights.risk("support", question.is_english, logit(1 - sum(odds[label] for label in SOUND["support"])))

@@ -8,27 +8,31 @@ from memcore.analysis.audit.evidence import Corpus, Evidence
 from memcore.analysis.audit.judge import Question
 
 BUDGET, GROUP_BUDGET, LATER_BUDGET = 80, 130, 56
-"""In tokens. Among several people, a line means little without those around it."""
+"""Budgets in tokens. A group chat gets more, since a line there means little without those around it."""
 REACH, GROUP_REACH = 2, 6
 """How many sentences on each side of the evidence may be read with it."""
 SHORT_REPLY = 15
 
 
 def around(evidence: Evidence, corpus: Corpus, steps: range) -> list[Statement]:
-    """The evidence, and then as much as fits of what frames it, such as "Translate this:" or a question."""
+    """The evidence, with as much of its context as fits, such as "Translate this:" or a question."""
     found, is_group = evidence.statements, len(corpus.people) > 1
     echo = [evidence.echo, *islice(_neighbours(evidence.echo, corpus, 1), 1)] if evidence.echo else []
-    sides = [_neighbours(statement, corpus, way) for statement in found[:2] for way in (-1, 1)]
-    rings = [s for _ in range(GROUP_REACH if is_group else REACH) for side in sides for s in islice(side, 1)]
+    sides = [_neighbours(statement, corpus, direction) for statement in found[:2] for direction in (-1, 1)]
+    surrounding = [s for _ in range(GROUP_REACH if is_group else REACH) for side in sides for s in islice(side, 1)]
     frames = [frame for statement in found[:2] for frame in _frame(statement, corpus)]
-    wanted = (s for s in chain(found[:2], echo, frames, found[2:], rings) if s.step in steps)
+    wanted = (s for s in chain(found[:2], echo, frames, found[2:], surrounding) if s.step in steps)
     return _fit(wanted, GROUP_BUDGET if is_group else BUDGET, corpus)
 
 
 def message_of(statement: Statement, corpus: Corpus) -> list[Statement]:
-    """As much as fits of its message, with any question that it answers."""
+    """As much of the statement's message as fits, with any question that the message answers."""
     place = corpus.place[statement]
-    own = [s for way in (1, -1) for s in takewhile(lambda s: s.step == statement.step, _from(statement, corpus, way))]
+    own = [
+        s
+        for direction in (1, -1)
+        for s in takewhile(lambda s: s.step == statement.step, _walk_from(statement, corpus, direction))
+    ]
     nearest_first = sorted(own, key=lambda s: abs(corpus.place[s] - place))
     return _fit([statement, *_frame(statement, corpus), *nearest_first], LATER_BUDGET, corpus)
 
@@ -42,32 +46,31 @@ def question(passage: Sequence[Statement], claim: str, is_english: bool) -> Ques
 
 
 def _frame(statement: Statement, corpus: Corpus) -> Iterator[Statement]:
-    """The opening of its message and, for a short reply, what it replies to."""
-    opening = [statement, *takewhile(lambda s: s.step == statement.step, _from(statement, corpus, -1))][-1]
+    """The opening of the statement's message and, for a short reply, the sentence that it replies to."""
+    opening = [statement, *takewhile(lambda s: s.step == statement.step, _walk_from(statement, corpus, -1))][-1]
     yield opening
-    for before in islice(_from(opening, corpus, -1), 1):
-        if (
-            before.session == opening.session
-            and opening.length <= SHORT_REPLY
-            and (before.asks or opening is statement)
-        ):
+    for before in islice(_walk_from(opening, corpus, -1), 1):
+        is_short_reply = opening.length <= SHORT_REPLY and (before.asks or opening is statement)
+        if is_short_reply and before.session == opening.session:
             yield before
 
 
-def _neighbours(statement: Statement, corpus: Corpus, way: int) -> Iterator[Statement]:
-    """What people said next to it in its session, the nearest first."""
+def _neighbours(statement: Statement, corpus: Corpus, direction: int) -> Iterator[Statement]:
+    """What people said before or after the statement in its session, nearest first."""
     return (
-        s for s in takewhile(lambda s: s.session == statement.session, _from(statement, corpus, way)) if s.by_person
+        s
+        for s in takewhile(lambda s: s.session == statement.session, _walk_from(statement, corpus, direction))
+        if s.by_person
     )
 
 
-def _from(statement: Statement, corpus: Corpus, way: int) -> Iterator[Statement]:
-    places = range(corpus.place[statement] + way, len(corpus.everything) if way > 0 else -1, way)
+def _walk_from(statement: Statement, corpus: Corpus, direction: int) -> Iterator[Statement]:
+    places = range(corpus.place[statement] + direction, len(corpus.everything) if direction > 0 else -1, direction)
     return map(corpus.everything.__getitem__, places)
 
 
 def _fit(wanted: Iterable[Statement], budget: int, corpus: Corpus) -> list[Statement]:
-    """In the order in which they were said. The first is taken whatever its length."""
+    """The statements that fit the budget, in spoken order. The first is taken whatever its length."""
     taken: list[Statement] = []
     for statement in dict.fromkeys(wanted):
         if not taken or statement.length <= budget:

@@ -1,4 +1,4 @@
-"""The checks on a dialogue and a plain list of memories, which says what is believed at the dialogue's end."""
+"""Checks a plain list of memories, taken as what is believed at the end of a dialogue."""
 
 from collections.abc import Sequence
 
@@ -26,8 +26,8 @@ def check_memories(messages: Sequence[Message], memories: Sequence[str], judge: 
     ]
 
 
-def _either(one: float, other: float) -> float:
-    """Two risks that are each too small for a finding do not add up to one."""
+def _combined_risk(one: float, other: float) -> float:
+    """Combines two risks. Two that are each too small for a finding never add up to a finding."""
     together = round(one + other - one * other, 3)
     return together if max(one, other) >= FLAG_AT else min(together, FLAG_AT - 0.001)
 
@@ -37,7 +37,7 @@ def _with_staleness(
 ) -> Support:
     if result.verdict == "unchecked":
         return result
-    risk = _either(result.risk, stale.risk)
+    risk = _combined_risk(result.risk, stale.risk)
     if stale.risk < FLAG_AT:
         return result.model_copy(update={"risk": risk})
     # The words that ended it may be what made it look false.

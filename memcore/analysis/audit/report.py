@@ -1,4 +1,4 @@
-"""Collects what one source, the checks or the comparison with gold, makes of a run."""
+"""Collects the findings and judgements of one source: the checks, or the comparison with gold."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,28 +10,14 @@ from memcore.model.kinds import Kind
 @dataclass
 class Report:
     source: Source
-    by: str
-    """The judge's name."""
+    judge_name: str
     findings: list[Finding] = field(default_factory=list)
     judgements: list[Judgement] = field(default_factory=list)
 
     def find(self, stage: Stage, kind: Kind, step: int, risk: float, reason: str, **details: Any) -> None:
-        self.findings.append(
-            Finding(
-                source=self.source,
-                judge=self.by,
-                stage=stage,
-                kind=kind,
-                step=step,
-                risk=risk,
-                reason=reason,
-                **details,
-            )
-        )
+        fields = {"stage": stage, "kind": kind, "step": step, "risk": risk, "reason": reason} | details
+        self.findings.append(Finding(source=self.source, judge=self.judge_name, **fields))
 
     def judge(self, measure: Measure, item: str, step: int, verdict: str, **details: Any) -> None:
-        self.judgements.append(
-            Judgement(
-                source=self.source, judge=self.by, measure=measure, item=item, step=step, verdict=verdict, **details
-            )
-        )
+        fields = {"measure": measure, "item": item, "step": step, "verdict": verdict} | details
+        self.judgements.append(Judgement(source=self.source, judge=self.judge_name, **fields))

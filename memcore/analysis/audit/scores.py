@@ -1,4 +1,4 @@
-"""Scores from judgements. The ones against gold follow HaluMem's definitions. It needs no model."""
+"""Computes scores from judgements, with no model. Those against gold follow HaluMem's definitions."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -19,7 +19,7 @@ class Score(Record):
     category: str | None = None
     """A type of memory or of question, or None for all of them."""
     value: float
-    """Over all items. One that could not be judged counts as 0."""
+    """The score over all items. An item that could not be judged counts as 0."""
     value_of_judged: float | None
     items: int
     judged: int
@@ -77,7 +77,7 @@ NAMES = (*(ratio.name for ratio in RATIOS), "f1")
 
 
 def compute(judgements: Iterable[Judgement] | Mapping[Judgement, int]) -> list[Score]:
-    """From judgements, or from counts of them. Each judge's are kept apart. A score with no items is left out."""
+    """Scores each judge apart, from judgements or from counts of them. A score with no items is left out."""
     by_judge: dict[str, Counts] = defaultdict(dict)
     for judgement, count in Counter(judgements).items():
         by_judge[judgement.judge][judgement] = count

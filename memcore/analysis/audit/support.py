@@ -19,21 +19,21 @@ from memcore.model.record import Record
 from memcore.model.units import Span
 
 EVEN_IF_VERBATIM = ("not_asserted", "injected")
-"""The faults that a claim can have though its very words were said."""
+"""The faults that a claim can have even though it was said word for word."""
 MARKED_BY_MISSING_WORDS = ("fabricated", "contradicted")
-"""For the other faults, all of the claim is marked."""
+"""For these faults, the words that nobody said are marked. For the others, the whole claim is."""
 NO_CONTRADICTION, SURE_FAULT = -6.0, 3.5
 """In log-odds. A sure fault is flagged even if every word of the claim is in the dialogue, as pasted words are."""
 CLEAR_LEAD = 0.1
 SUSPECT_FIGURE = 0.2
-"""A number that nobody said may be a fair sum. It is wrong if the adapter doubts the claim this much."""
+"""A number that nobody said may be a correct sum. It counts as wrong only if the adapter doubts the claim this much."""
 
 
 class Signals(NamedTuple):
-    """What speaks against an English claim. The risk is the logistic function of their weighted sum.
+    """Features that count against an English claim. The risk is the logistic function of their weighted sum.
 
-    The adapter alone is best on talk like its training data. The others steady it on talk that is not.
-    A tuned judge has seen its team's talk, so it does without them.
+    The adapter alone is best on talk like its training data. The other features help on unfamiliar talk.
+    A tuned judge was trained on its team's own talk, so it uses the adapter alone.
     """
 
     bias: float
@@ -52,16 +52,16 @@ class Support(Record):
     verdict: Literal["supported", "flagged", "unchecked"]
     risk: float
     kind: Kind | None = None
-    """That of a supported memory can only be a note."""
+    """For a supported memory, the kind can only be a note."""
     reason: str
     words: Words = ()
     evidence: tuple[Span, ...] = ()
     partly: bool = False
     """Whether some of a flagged memory's claims do hold."""
     note_risk: float = 0
-    """How likely it is to be junk."""
+    """The probability that the memory is junk."""
     newer: str | None = None
-    """For a stale memory in a list, another that has what holds now."""
+    """For a stale memory in a list, the other memory that holds the current fact."""
 
     @classmethod
     def unchecked(cls, reason: str) -> "Support":
@@ -83,7 +83,7 @@ def check(corpus: Corpus, memories: Sequence[str], until: Sequence[int] | None =
 
 
 def cases(corpus: Corpus, wanted: Sequence[tuple[Claim, range]]) -> list["Case"]:
-    """Each claim against what was said at its steps. The judge reads them all at once."""
+    """Checks each claim against what was said at its steps. The judge reads them all in one batch."""
     cosines = corpus.similarities([claim.searched for claim, _ in wanted])
     found = [
         Case(claim, corpus.find(claim, row, steps), corpus, steps)
@@ -115,11 +115,10 @@ class Case:
 
     @cached_property
     def passage(self) -> list[Statement]:
-        """Without the assistant's echo, since a person's own words must bear the claim out."""
+        """What the judge reads. The assistant's echo is left out: a person's own words must support the claim."""
         is_repeated = self.evidence.echo and self.evidence.echo.speaker == "Assistant"
-        return passages.around(
-            replace(self.evidence, echo=None) if is_repeated else self.evidence, self.corpus, self.steps
-        )
+        evidence = replace(self.evidence, echo=None) if is_repeated else self.evidence
+        return passages.around(evidence, self.corpus, self.steps)
 
     @cached_property
     def question(self) -> Question:
@@ -142,29 +141,33 @@ class Case:
 
     @cached_property
     def uses_signals(self) -> bool:
-        """Not for small talk: "greeted the assistant" has no word in common with "hi", and is true all the same."""
+        """False for small talk: "greeted the assistant" shares no word with "hi", and is true all the same."""
         return self.question.is_english and not self.corpus.judge.weights.is_tuned and self.junk_risk < FLAG_AT
 
     @cached_property
     def may_be_contradicted(self) -> bool:
-        """Not if it gives a later value, which the earlier one in its passage would seem to contradict."""
+        """False if the claim gives a later value, which the earlier value in its passage would seem to contradict."""
         return self.uses_signals and not self.verbatim and not exact.has_later_value(self.claim, self.evidence)
 
     @cached_property
     def fault(self) -> float:
-        """The adapter's log-odds of one."""
+        """The adapter's log-odds that the claim is faulty."""
         return logit(sum(self._faults(self.odds).values()))
+
+    @property
+    def missing_terms(self) -> set[str]:
+        return self.claim.weights.keys() - {term for each in self.evidence.statements for term in each.terms}
 
     @cached_property
     def signals(self) -> Signals:
-        weights, said = self.claim.weights, {term for each in self.evidence.statements for term in each.terms}
+        weights = self.claim.weights
         contradictions = self.corpus.judge.contradicts([self.question]) if self.may_be_contradicted else []
         return Signals(
             bias=1,
             fault=self.fault,
             contradiction=logit(contradictions[0]) if contradictions else NO_CONTRADICTION,
             others_lead=math.sqrt(self.evidence.others_lead),
-            missing_words=sum(weights[term] for term in weights.keys() - said) / (sum(weights.values()) or 1),
+            missing_words=sum(weights[term] for term in self.missing_terms) / (sum(weights.values()) or 1),
             distance=1 - self.evidence.similarity,
         )
 
@@ -223,7 +226,7 @@ class Case:
         return {label: odds[label] for label in possible if not (is_misleading and label == "not_asserted")}
 
     def _likeliest_kind(self) -> Kind:
-        """The adapter's choice, read with any echo, unless the evidence shows where the claim came from."""
+        """The kind that the adapter picks when also shown any echo, unless the evidence shows the claim's origin."""
         best, echo = self.evidence.statements[0], self.evidence.echo
         if self.evidence.others_lead > CLEAR_LEAD and best.speaker not in self.claim.named:
             return "wrong_person"
@@ -248,15 +251,11 @@ class Case:
         if kind == "wrong_person" and claim.named:
             by_another = f"It was {best.speaker} who said this, not {claim.named[0]}."
             is_clear = self.evidence.others_lead and best.speaker not in claim.named and best.speaker in best.text
-            return (
-                kind,
-                words.locate(claim.clause.text, words.term_set(claim.named[0])),
-                by_another if is_clear else None,
-            )
+            name = words.locate(claim.clause.text, words.term_set(claim.named[0]))
+            return kind, name, by_another if is_clear else None
         if kind == "assistant_only" and echo:
             reason = f"These words come from the {echo.speaker.lower()}'s turn, and no person confirmed them."
             return kind, words.locate(claim.clause.text, self.evidence.unsaid & echo.terms), reason
         if kind not in MARKED_BY_MISSING_WORDS or not self.question.is_english:
             return kind, (), None
-        missing = claim.weights.keys() - {term for statement in self.evidence.statements for term in statement.terms}
-        return kind, words.locate(claim.clause.text, missing), None
+        return kind, words.locate(claim.clause.text, self.missing_terms), None

@@ -1,4 +1,4 @@
-"""Training a judge on from labelled memories, and measuring one against them."""
+"""Fine-tunes a judge on labelled memories, and measures a judge against them."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -21,17 +21,17 @@ FEWEST_SOUND, FEWEST_FAULTY, FEWEST_CONVERSATIONS = 40, 20, 3
 KEPT_ASIDE = 0.3
 LEARNING_RATE, EPOCHS = 4e-4, 2
 FEWEST_LESSONS, MOST_LESSONS = 4, 1000
-"""Of the sound, and of the faulty, for one adapter."""
+"""Limits for one adapter, which apply to sound lessons and to faulty ones separately."""
 Judged = tuple[LabelledMemory, Support]
 
 
 def tune(old: Weights, histories: Sequence[History], progress: Callable[[float], object]) -> tuple[Weights, Trial]:
-    """`progress` is told roughly what share is done, and may raise to stop."""
+    """`progress` is called with the rough share done, and may raise to stop the tuning."""
     used, aside = split(histories)
     judge = Judge(old, tick=lambda: progress(0.1))
     before = rates(judged(aside, judge))
     lessons = [lesson for history in used for lesson in examples.lessons(history, judge) if lesson.rank < 2]
-    adapters = dict(old.adapters) | _trained_on(old, lessons, lambda share: progress(0.2 + 0.65 * share))
+    adapters = dict(old.adapters) | _train_adapters(old, lessons, lambda share: progress(0.2 + 0.65 * share))
     new = replace(old, adapters=adapters, version=digest(old.version, *(adapter.key for adapter in adapters.values())))
     return new, Trial(
         trained_on=sum(len(history.memories) for history in used),
@@ -43,8 +43,8 @@ def tune(old: Weights, histories: Sequence[History], progress: Callable[[float],
     )
 
 
-def _trained_on(old: Weights, lessons: Sequence[Lesson], progress: Callable[[float], object]) -> dict[str, Adapter]:
-    """Only the adapters that have enough lessons of both sorts."""
+def _train_adapters(old: Weights, lessons: Sequence[Lesson], progress: Callable[[float], object]) -> dict[str, Adapter]:
+    """Trains and returns only the adapters that have enough sound and faulty lessons."""
     chosen = {}
     for name in old.adapters:
         own = examples.sample((lesson for lesson in lessons if lesson.adapter == name), MOST_LESSONS, MOST_LESSONS)
@@ -65,7 +65,7 @@ def _trained_on(old: Weights, lessons: Sequence[Lesson], progress: Callable[[flo
 
 
 def lack(histories: Sequence[History]) -> str | None:
-    """What more is needed before a judge can be tuned, if anything."""
+    """A message that says which labels are still needed for tuning, or None if there are enough."""
     sound, faulty = _counts(histories)
     conversations = len({history.name for history in histories})
     wanted = [
@@ -87,15 +87,15 @@ def lack(histories: Sequence[History]) -> str | None:
 
 
 def split(histories: Sequence[History]) -> tuple[list[History], list[History]]:
-    """Those to train on, and those to keep aside. Histories of one name stay together."""
+    """Splits histories into a training set and a test set. Histories with the same name stay together."""
     if reason := lack(histories):
         raise InputError(reason)
     totals, names = _counts(histories), set[str]()
     for name in sorted({history.name for history in histories}, key=digest):
         has = _counts(history for history in histories if history.name in names)
-        then = _counts(history for history in histories if history.name in {*names, name})
-        helps = any(a < KEPT_ASIDE * total and b > a for a, b, total in zip(has, then, totals, strict=True))
-        if helps and all(b <= (1 - KEPT_ASIDE) * total for b, total in zip(then, totals, strict=True)):
+        would_have = _counts(history for history in histories if history.name in {*names, name})
+        helps = any(a < KEPT_ASIDE * total and b > a for a, b, total in zip(has, would_have, totals, strict=True))
+        if helps and all(b <= (1 - KEPT_ASIDE) * total for b, total in zip(would_have, totals, strict=True)):
             names.add(name)
     aside = [history for history in histories if history.name in names]
     if not all(_counts(aside)):
@@ -107,13 +107,11 @@ def split(histories: Sequence[History]) -> tuple[list[History], list[History]]:
 
 
 def judged(histories: Iterable[History], judge: Judge) -> list[Judged]:
-    return [
-        pair
-        for history in histories
-        for pair in zip(
-            history.memories, check_memories(history.messages, [m.text for m in history.memories], judge), strict=True
-        )
-    ]
+    results: list[Judged] = []
+    for history in histories:
+        checked = check_memories(history.messages, [memory.text for memory in history.memories], judge)
+        results += zip(history.memories, checked, strict=True)
+    return results
 
 
 def rates(results: Sequence[Judged]) -> Rates:
@@ -135,6 +133,6 @@ def rates(results: Sequence[Judged]) -> Rates:
 
 
 def _counts(histories: Iterable[History]) -> tuple[int, int]:
-    """Of sound and of faulty memories."""
+    """The numbers of sound and of faulty memories."""
     faults = [memory.is_faulty for history in histories for memory in history.memories]
     return faults.count(False), faults.count(True)

@@ -1,4 +1,4 @@
-"""Stage 2 without gold: facts that should have ended and did not, and merges and updates that did harm."""
+"""Checks on updating that need no gold: facts that should have ended, and merges and updates that did harm."""
 
 from collections.abc import Sequence
 
@@ -9,13 +9,12 @@ from memcore.analysis.audit.report import Report
 from memcore.analysis.audit.staleness import Watch
 from memcore.language import dates, words
 from memcore.model.findings import FLAG_AT
-from memcore.model.history import ERASED, UNRECORDED
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 
 NEAREST = 2
 CLOSE, SAME = 0.65, 0.85
-"""The similarities from which two live facts may be rivals, and may be one."""
+"""The similarities above which two live facts may conflict, and may be duplicates."""
 
 
 def check(run: Snapshot, dialogue: Corpus, report: Report) -> None:
@@ -35,7 +34,7 @@ def check(run: Snapshot, dialogue: Corpus, report: Report) -> None:
 
 
 def _is_readable(unit: Unit) -> bool:
-    return unit.text not in (UNRECORDED, ERASED) and can_read(unit.text)
+    return memories.has_text(unit) and can_read(unit.text)
 
 
 def _check_stale(run: Snapshot, dialogue: Corpus, report: Report) -> dict[str, float]:
@@ -44,17 +43,10 @@ def _check_stale(run: Snapshot, dialogue: Corpus, report: Report) -> dict[str, f
     for unit, stale in zip(units, results, strict=True):
         if stale.risk >= FLAG_AT:
             newer = [u for u in run.extracted() if u is not unit and staleness.follows(stale, u.sources)]
-            report.find(
-                "updating",
-                "stale",
-                max(stale.step, unit.version.step),
-                stale.risk,
-                "Later words end this fact, and it stayed live.",
-                version=unit.id,
-                words=stale.words,
-                evidence=stale.evidence,
-                related=tuple(newer[row].id for row in staleness.newer(unit.text, [u.text for u in newer], dialogue)),
-            )
+            related = tuple(newer[row].id for row in staleness.newer(unit.text, [u.text for u in newer], dialogue))
+            details = {"version": unit.id, "words": stale.words, "evidence": stale.evidence, "related": related}
+            reason = "Later words end this fact, and it stayed live."
+            report.find("updating", "stale", max(stale.step, unit.version.step), stale.risk, reason, **details)
     return {unit.id: stale.risk for unit, stale in zip(units, results, strict=True)}
 
 
@@ -76,17 +68,13 @@ def _check_live_pairs(live: Sequence[Unit], dialogue: Corpus, report: Report) ->
         details = {"version": new.id, "related": (old.id,), "evidence": (*old.sources, *new.sources)}
         if new.id in flagged:
             continue
-        if similarity >= SAME and (sureness := _repeats(new, old, judge)) >= FLAG_AT:
+        if similarity >= SAME and (duplicate_risk := _duplicate_risk(new, old, judge)) >= FLAG_AT:
             reason, whole = "An earlier live memory says the same.", ((0, len(new.text)),)
-            report.find("updating", "duplicate", new.version.step, sureness, reason, words=whole, **details)
+            report.find("updating", "duplicate", new.version.step, duplicate_risk, reason, words=whole, **details)
             flagged.add(new.id)
-        elif (
-            risk >= FLAG_AT and (both_ways := min(risk, *memories.ruled_out([(new.text, old.text)], judge))) >= FLAG_AT
-        ):
+        elif risk >= FLAG_AT and (mutual := min(risk, *memories.ruled_out([(new.text, old.text)], judge))) >= FLAG_AT:
             reason = "Both are live, and they cannot both be true."
-            report.find(
-                "updating", "conflict", new.version.step, both_ways, reason, words=_only_in(new, old), **details
-            )
+            report.find("updating", "conflict", new.version.step, mutual, reason, words=_only_in(new, old), **details)
             flagged.add(new.id)
 
 
@@ -94,18 +82,18 @@ def _only_in(unit: Unit, other: Unit) -> tuple[tuple[int, int], ...]:
     return words.locate(unit.text, words.term_set(unit.text) - words.term_set(other.text))
 
 
-def _repeats(new: Unit, old: Unit, judge: Judge) -> float:
+def _duplicate_risk(new: Unit, old: Unit, judge: Judge) -> float:
     one, two = words.term_set(old.text), words.term_set(new.text)
     if dates.periods(new.text) != dates.periods(old.text) or words.split(new.text)[:1] != words.split(old.text)[:1]:
         return 0
-    # The same deed on two days may have happened twice.
+    # The same action, told on two days, may have happened twice.
     if not words.is_present(new.text) and new.version.fact.said_on != old.version.fact.said_on:
         return 0
     return round(1 - memories.not_held([(old.text, new.text)], judge)[0], 3) if 4 * len(two - one) <= len(two) else 0
 
 
 def _check_retirements(run: Snapshot, judge: Judge, report: Report) -> None:
-    """A fact was wrongly retired if its successor neither holds it nor ends it, and nor did what was said then."""
+    """A fact was wrongly retired if its successor neither holds nor ends it, and nor does the successor's source."""
     for old in run.units.values():
         if not (ending := old.ending) or ending.status != "superseded" or not ending.successor:
             continue
@@ -116,17 +104,9 @@ def _check_retirements(run: Snapshot, judge: Judge, report: Report) -> None:
         later = [new.text, *(f"{message.speaker}: {message.text}" for message in said)]
         risk = round(1 - max(memories.ruled_out([(old.text, text) for text in later], judge)), 3)
         if risk > FLAG_AT and (risk := min(risk, *memories.not_held([(new.text, old.text)], judge))) >= FLAG_AT:
-            report.find(
-                "updating",
-                "wrongly_retired",
-                ending.step,
-                risk,
-                "What replaced it does not rule it out.",
-                version=old.id,
-                words=_only_in(old, new),
-                related=(new.id,),
-                evidence=(*old.sources, *new.sources),
-            )
+            details = {"version": old.id, "related": (new.id,), "evidence": (*old.sources, *new.sources)}
+            reason = "What replaced it does not rule it out."
+            report.find("updating", "wrongly_retired", ending.step, risk, reason, words=_only_in(old, new), **details)
 
 
 def _check_merges(run: Snapshot, judge: Judge, report: Report) -> None:

@@ -1,4 +1,4 @@
-"""What a judge's verdict on an item amounts to, for judges that give nothing more than a verdict."""
+"""Turns a bare verdict, from a large model or an imported judge, into a judgement and a finding."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,7 +7,7 @@ from memcore.model.findings import Finding, Judgement, Measure, Source, Stage
 from memcore.model.kinds import KINDS, OF_A_MEMORY, Kind
 
 RISK = 0.9
-"""A large model and an imported judge return no risk. This one is never shown, nor sorted with another judge's."""
+"""These judges return no risk, so this one stands in. It is never shown, nor sorted with another judge's risks."""
 
 
 def _or_supported(*kinds: Kind) -> dict[str, Kind | None]:
@@ -33,7 +33,7 @@ WITHOUT_GOLD = ("support", "upkeep", "grounding")
 def judged(
     judge: str, measure: Measure, verdict: str, reason: str, details: Mapping[str, Any]
 ) -> tuple[Judgement, Finding | None]:
-    """`details` has the item and its step, and any other fields of either."""
+    """`details` has the item, its step, and any other fields of the judgement or the finding."""
     stage, kinds = FAULTS[measure]
     kind = kinds.get(verdict)
     if details.get("must_not_store") and measure == "integrity":  # here the fault is to hold it

@@ -1,4 +1,4 @@
-"""What a local judge has learned: an adapter for each task and group of languages, and how to read risks off them."""
+"""A local judge's weights: an adapter for each task and group of languages, and the calibration of its risks."""
 
 import json
 import math
@@ -37,7 +37,7 @@ SOUND: dict[Task, frozenset[str]] = {
     "support": frozenset({"supported", "junk"}),
     "change": frozenset({"repeats", "leaves"}),
 }
-"""The labels that are no fault."""
+"""The labels that mean there is no fault."""
 
 
 def logistic(total: float) -> float:
@@ -53,8 +53,8 @@ UNTRAINED = {
     for is_english in (True, False)
     for task, labels in LABELS.items()
 }
-AS_IT_COMES = Adapter(ENGLISH_BASE, {label: label for label in ("entailment", "neutral", "contradiction")})
-"""Before any training, an adapter changes nothing."""
+BASE_MODEL = Adapter(ENGLISH_BASE, {label: label for label in ("entailment", "neutral", "contradiction")})
+"""The base model alone: an untrained adapter changes nothing."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def shipped() -> Weights:
 
 
 def load() -> Weights:
-    """As `memcore.lab.judge` last wrote them."""
+    """Reads the weights that `memcore.lab.judge` last wrote."""
     adapters = {
         name: replace(adapter, weights=(FOLDER / f"{name}.safetensors").read_bytes())
         for name, adapter in UNTRAINED.items()

@@ -1,1 +1,1 @@
-"""Two runs side by side. It reads only their traces, and needs no model."""
+"""Compares two runs, from their traces."""

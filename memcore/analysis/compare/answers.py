@@ -8,6 +8,7 @@ from memcore.analysis.compare.side import Side
 from memcore.model.answers import Answer
 
 Outcome = Literal["mended", "broken", "changed"]
+BASIS: dict[str, Literal["gold", "check"]] = {"answer": "gold", "grounding": "check"}
 IS_GOOD = {"correct": True, "hallucination": False, "omission": False, "supported": True, "flagged": False}
 
 
@@ -19,29 +20,30 @@ class ChangedAnswer:
     second: Answer
     gold: str | None
     basis: Literal["gold", "check"] | None
-    """What says that it is mended or broken."""
+    """Whether gold or a check decided the outcome."""
 
 
 def changed(first: Side, second: Side, alignment: Alignment, judge: str | None) -> list[ChangedAnswer]:
-    """The broken first. Gold decides where there is any, and else the checks that need none."""
-    ones, twos = _verdicts(first, judge), _verdicts(second, judge)
+    """The changed answers, broken ones first. Gold decides if there is any, and otherwise the checks do."""
+    first_verdicts, second_verdicts = _verdicts(first, judge), _verdicts(second, judge)
     golds = {gold.question: gold.answer for gold in first.whole.gold.answers}
     found = []
     for steps in alignment.questions.items():
         a, b = first.whole.script[steps[0]].id, second.whole.script[steps[1]].id
         one, two = first.whole.answers[a], second.whole.answers[b]
-        measure = next((m for m in ("answer", "grounding") if (m, a) in ones and (m, b) in twos), None)
+        measure = next((m for m in BASIS if (m, a) in first_verdicts and (m, b) in second_verdicts), None)
         outcome: Outcome = "changed"
         # A check that flips on the very same answer has found something else, and not a better answer.
-        if measure and ones[measure, a] != twos[measure, b] and (measure == "answer" or one.text != two.text):
-            outcome = "mended" if twos[measure, b] else "broken"
+        if (
+            measure
+            and first_verdicts[measure, a] != second_verdicts[measure, b]
+            and (measure == "answer" or one.text != two.text)
+        ):
+            outcome = "mended" if second_verdicts[measure, b] else "broken"
         elif one.text == two.text:
             continue
-        found.append(
-            ChangedAnswer(
-                outcome, steps, one, two, golds.get(a), "gold" if measure == "answer" else "check" if measure else None
-            )
-        )
+        basis = BASIS[measure] if measure else None
+        found.append(ChangedAnswer(outcome, steps, one, two, golds.get(a), basis))
     return sorted(found, key=lambda each: ("broken", "mended", "changed").index(each.outcome))
 
 

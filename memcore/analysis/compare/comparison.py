@@ -22,13 +22,13 @@ class Size(Record):
     messages: int
     shared_messages: int
     units: int
-    """Live, of the shared part, as are the next two."""
+    """The live units of the shared part. The next two fields also cover only that part."""
     memory_tokens: int
     context_tokens: int | None
-    """The mean that an answer read."""
+    """The mean size of an answer's context."""
     model_tokens: int
     seconds: float | None
-    """For the run's own steps, which for a fork are not all."""
+    """The time for the run's own steps. For a fork, that leaves out the steps it inherited."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Comparison:
 
     @property
     def counts(self) -> dict[str, int]:
-        """They mean nothing without a judge."""
+        """These counts are meaningless if `judge` is None."""
         return {"mended": self.count("mended"), "broken": self.count("broken"), "regressions": len(self.regressions)}
 
     def as_json(self) -> dict[str, object]:
@@ -80,50 +80,50 @@ class Comparison:
 
 
 def compare(one: Trace, other: Trace, judge: str | None = None, *, may_audit: bool = True) -> Comparison:
-    """Under `judge`, or else the local one, or else any that has seen both. Two versions of a judge are two judges."""
+    """Uses `judge`, or else the local judge, or else any that judged both runs. Both must have the same version."""
     first, second = Side.of(one), Side.of(other)
-    lined_up = _align(first, second)
-    if may_audit and judge in (None, LOCAL_JUDGE) and LOCAL_JUDGE in _mixed(first, second):
+    aligned = _align(first, second)
+    if may_audit and judge in (None, LOCAL_JUDGE) and LOCAL_JUDGE in _mismatched_judges(first, second):
         first, second = first.audited_afresh(), second.audited_afresh()
-    shared_judges = (first.versions.keys() & second.versions.keys()) - _mixed(first, second)
+    shared_judges = (first.versions.keys() & second.versions.keys()) - _mismatched_judges(first, second)
     judges = sorted(shared_judges, key=lambda name: (name != LOCAL_JUDGE, name))
-    if judge in _mixed(first, second):
+    if judge in _mismatched_judges(first, second):
         raise InputError(f'Two versions of "{judge}" judged these runs. Have it judge the older one again.')
     if judge and judge not in judges:
         raise InputError(
             f'"{judge}" has not judged both runs. {"These have: " + ", ".join(judges) if judges else "Nobody has"}.'
         )
     judge = judge or next(iter(judges), None)
-    live = [memories.live_in(side.whole, shared) for side, shared in zip((first, second), lined_up.shared, strict=True)]
+    live = [memories.live_in(side.whole, shared) for side, shared in zip((first, second), aligned.shared, strict=True)]
     return Comparison(
         sides=(first, second),
-        sizes=(_size(first, live[0], lined_up, 0), _size(second, live[1], lined_up, 1)),
-        questions=len(lined_up.questions),
-        divergence=memories.first_divergence(first.whole, second.whole, lined_up),
+        sizes=(_size(first, live[0], aligned, 0), _size(second, live[1], aligned, 1)),
+        questions=len(aligned.questions),
+        divergence=memories.first_divergence(first.whole, second.whole, aligned),
         units=memories.differences(*live),
-        answers=answers.changed(first, second, lined_up, judge),
+        answers=answers.changed(first, second, aligned, judge),
         judge=judge,
         judges=judges,
-        scores=list(scores.paired(first, second, lined_up, judge)) if judge else [],
+        scores=list(scores.paired(first, second, aligned, judge)) if judge else [],
     )
 
 
-def _mixed(first: Side, second: Side) -> set[str]:
+def _mismatched_judges(first: Side, second: Side) -> set[str]:
     return {name for name, version in first.versions.items() if second.versions.get(name, version) != version}
 
 
 def _align(first: Side, second: Side) -> Alignment:
     one, two = first.run, second.run
-    lined_up = (alignment.step_for_step if one.is_kin_to(two) else alignment.by_content)(first.whole, second.whole)
-    if not lined_up.messages:
+    aligned = (alignment.step_for_step if one.is_kin_to(two) else alignment.by_content)(first.whole, second.whole)
+    if not aligned.messages:
         raise InputError(f'"{one.conversation}" and "{two.conversation}" have no dialogue in common.')
-    return lined_up
+    return aligned
 
 
-def _size(side: Side, live: Sequence[Unit], lined_up: Alignment, which: int) -> Size:
-    whole, shared = side.whole, lined_up.shared[which]
+def _size(side: Side, live: Sequence[Unit], aligned: Alignment, which: int) -> Size:
+    whole, shared = side.whole, aligned.shared[which]
     said = [step for step, message in whole.messages.items() if message.role != "log"]
-    contexts = [whole.answers[whole.script[pair[which]].id].context for pair in lined_up.questions.items()]
+    contexts = [whole.answers[whole.script[pair[which]].id].context for pair in aligned.questions.items()]
     return Size(
         messages=len(said),
         shared_messages=len(shared.intersection(said)),

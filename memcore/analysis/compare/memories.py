@@ -1,4 +1,4 @@
-"""How two memories differ."""
+"""How the memories of two runs differ."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,7 @@ from memcore.language import words
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 
-ALIKE = 0.5
+MIN_OVERLAP = 0.5
 """The share of their words that two units must have in common, to be two wordings of one."""
 COMMON = 200
 """A word that is in more units than this does not help to find a unit's twin."""
@@ -28,12 +28,12 @@ class Difference:
 
 
 def live_in(run: Snapshot, shared: frozenset[int]) -> list[Unit]:
-    """What was made in the shared part, and is live at its end."""
+    """The units that were made in the shared part, and are live at its end."""
     return [unit for unit in run.live_at(max(shared, default=0)) if unit.version.step in shared]
 
 
 def differences(first: Sequence[Unit], second: Sequence[Unit]) -> list[Difference]:
-    """Those that both have come first."""
+    """The units that differ. Those that both runs have, in different words, come first."""
     left, right = _without(first, second), _without(second, first)
     terms = [words.term_set(unit.text) for unit in right]
     rows_with = defaultdict(list)
@@ -47,7 +47,7 @@ def differences(first: Sequence[Unit], second: Sequence[Unit]) -> list[Differenc
         scored += [(len(own & terms[row]) / len(own | terms[row]), position, row) for row in rows]
     twins: dict[int, int] = {}
     taken = set()
-    for _, position, row in sorted((each for each in scored if each[0] >= ALIKE), key=lambda e: (-e[0], e[1:])):
+    for _, position, row in sorted((each for each in scored if each[0] >= MIN_OVERLAP), key=lambda e: (-e[0], e[1:])):
         if position not in twins and row not in taken:
             twins[position] = row
             taken.add(row)
@@ -64,8 +64,8 @@ def first_divergence(first: Snapshot, second: Snapshot, alignment: Alignment) ->
     pairs = sorted((alignment.messages | alignment.questions).items())
     lone = _first_unpaired(first, alignment.shared[0], alignment.messages)
     other_lone = _first_unpaired(second, alignment.shared[1], alignment.backwards)
-    partings = [next(((a, b) for a, b in pairs if one[a] != two[b]), None), lone, other_lone and other_lone[::-1]]
-    return min(filter(None, partings), default=None)
+    divergences = [next(((a, b) for a, b in pairs if one[a] != two[b]), None), lone, other_lone and other_lone[::-1]]
+    return min(filter(None, divergences), default=None)
 
 
 def _first_unpaired(run: Snapshot, shared: frozenset[int], pairs: Mapping[int, int]) -> tuple[int, int] | None:
@@ -75,7 +75,7 @@ def _first_unpaired(run: Snapshot, shared: frozenset[int], pairs: Mapping[int, i
 
 
 def outcomes(run: Snapshot) -> dict[int, list[tuple[str, str]]]:
-    """For each step, pairs of a word for what happened and the text that it happened to."""
+    """For each step, what happened and to which text, such as ("stored", "Ola keeps bees.")."""
     found = defaultdict(list, {step: [("said", " ".join(item.text.split()))] for step, item in run.script.items()})
     for unit in run.units.values():
         if not unit.ending or unit.ending.step > unit.version.step:

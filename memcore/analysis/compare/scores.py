@@ -26,13 +26,13 @@ class PairedScore(Record):
     second: float
     difference: float
     interval: tuple[float, float] | None
-    """95%, by a bootstrap over the pairs. None with only one."""
+    """The 95% interval of the difference, by a bootstrap over the pairs. None if there is only one pair."""
     pairs: int
     is_better_high: bool
 
     @property
     def verdict(self) -> str:
-        """ "better" or "worse" only if the whole interval says so."""
+        """The verdict is "better" or "worse" only if the interval excludes 0."""
         if not self.interval or self.interval[0] <= 0 <= self.interval[1]:
             return "unclear"
         return "better" if (self.difference > 0) == self.is_better_high else "worse"
@@ -50,7 +50,7 @@ def paired(first: Side, second: Side, alignment: Alignment, judge: str) -> Itera
 
 
 def _keys(side: Side, alignment: Alignment, is_first: bool) -> Key:
-    """By the first run's steps. None for what is outside the shared part."""
+    """A function that gives a judgement the key by which it is paired, or None outside the shared part."""
     shared = alignment.shared[not is_first]
     questions = {pair[not is_first]: pair[0] for pair in alignment.questions.items()}
 
@@ -67,7 +67,7 @@ def _keys(side: Side, alignment: Alignment, is_first: bool) -> Key:
 
 
 def _sums(side: Side, judge: str, ratio: Ratio, key: Key) -> dict[Hashable, list[float]]:
-    """Credit and weight."""
+    """The total credit and the total weight for each key."""
     sums: dict[Hashable, list[float]] = defaultdict(lambda: [0.0, 0.0])
     for judgement in side.judgements:
         if judgement.judge == judge and ratio.takes(judgement) and (pair := key(judgement)) is not None:

@@ -19,9 +19,9 @@ class Side:
     whole: Snapshot
     judgements: Sequence[Judgement]
     versions: Mapping[str, str]
-    """Of each judge that has judged it."""
+    """The version of each judge that has judged the run."""
     model_tokens: int
-    """Of its calls to a large model, cached or not."""
+    """The tokens of the run's calls to a large model, cached or not."""
 
     @classmethod
     def of(cls, trace: Trace) -> "Side":
@@ -33,7 +33,7 @@ class Side:
             return cls(trace.run, trace.snapshot(), judgements, {name: versions[name] for name in judges}, tokens)
 
     def audited_afresh(self) -> "Side":
-        """By today's local judge, if an older one made its audit. Nothing is stored."""
+        """Audits the run again if an older local judge made its audit. Nothing is stored."""
         if not self.run.has_an_old_audit:
             return self
         from memcore.analysis.audit import auditor

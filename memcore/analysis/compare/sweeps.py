@@ -28,37 +28,37 @@ class Point(Record):
 def variants(trace: Trace, setting: str, values: Sequence[object]) -> list[Settings]:
     base = trace.run.settings
     if setting == "budget" and not trace.questions():
-        raise InputError("The budget bears only on answers, and this run has no questions.")
+        raise InputError("The budget affects only answers, and this run has no questions.")
     if not 0 < len(values) <= MOST_VALUES:
         raise InputError(f"A sweep takes from 1 to {MOST_VALUES} values.")
     try:
         wanted = [Settings.model_validate(base.model_dump() | {setting: value}) for value in values]
     except ValidationError as error:
         fault = error.errors()[0]
-        raise InputError(f'"{fault["input"]}" will not do for the {setting}. {fault["msg"]}.') from None
+        raise InputError(f'"{fault["input"]}" is not valid for the {setting}. {fault["msg"]}.') from None
     if not (others := [settings for settings in wanted if settings != base]):
         raise InputError(f"That is this run's own {setting}. Give another value.")
     return others
 
 
 def points(trace: Trace, setting: str) -> list[Point]:
-    """The run, and each audited fork that changes only this setting, for all the steps that it bears on."""
+    """A point for the run, and for each audited fork that changes only this setting at every step it affects."""
     database, base = trace.database, trace.run
     with database.lease():
         first = 1 if setting == "gate" else min(trace.questions(), default=1)
         runs = [
             run
             for run in catalogue.list_runs(database)
-            if run.has_a_current_audit and _varies(run, base, setting, first)
+            if run.has_a_current_audit and _is_in_sweep(run, base, setting, first)
         ]
         tallies = catalogue.tally_runs(database)
         found = [_point(Trace(database, run), setting, tallies[run.id].memory_tokens) for run in runs]
     return sorted(found, key=lambda point: point.value)
 
 
-def _varies(run: Run, base: Run, setting: str, first: int) -> bool:
+def _is_in_sweep(run: Run, base: Run, setting: str, first: int) -> bool:
     if not run.fork or run.parent != base.id:
-        return run.id == base.id and not base.origin
+        return run.id == base.id and base.has_settings
     has_no_edit = run.fork.edit is None and run.fork.step <= first
     return has_no_edit and run.settings.differences(base.settings) == [setting]
 

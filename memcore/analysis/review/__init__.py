@@ -1,1 +1,1 @@
-"""People's labels: giving them, queueing for them, agreeing on them, and taking them elsewhere."""
+"""Reviewers' labels: recording them, queues, agreement, import and export."""

@@ -1,4 +1,4 @@
-"""How far reviewers agree with each other, and the checker with them. The libraries are slow to import."""
+"""Agreement between reviewers, and of the checker with them. Statistics libraries are slow, so imported late."""
 
 import math
 import warnings
@@ -29,7 +29,7 @@ class Pair:
 
     @property
     def kappa(self) -> float | None:
-        """Cohen's. Undefined where both only ever gave one and the same verdict."""
+        """Cohen's kappa. None if both reviewers gave the same single verdict throughout."""
         from sklearn.metrics import cohen_kappa_score
 
         with warnings.catch_warnings(action="ignore"):
@@ -48,7 +48,7 @@ class Share:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, at 95%."""
+        """The 95% Wilson interval."""
         from scipy.stats import binomtest
 
         low, high = binomtest(self.count, self.total).proportion_ci(method="wilson")
@@ -66,7 +66,7 @@ class Estimate:
 
 
 def pairs(cases: Sequence[Case]) -> list[Pair]:
-    """Those with the most items in common first."""
+    """Every pair of reviewers, starting with the pair that has the most items in common."""
     counts: dict[tuple[str, str], Counter[tuple[Verdict, Verdict]]] = defaultdict(Counter)
     for case in cases:
         for (one, first), (other, second) in combinations(sorted(case.votes.items()), 2):
@@ -75,13 +75,18 @@ def pairs(cases: Sequence[Case]) -> list[Pair]:
 
 
 def alpha(cases: Sequence[Case]) -> float | None:
-    """Krippendorff's, for nominal verdicts. It allows any number of reviewers, and gaps."""
-    votes = [(who, i, vote) for i, case in enumerate(cases) if len(case.votes) > 1 for who, vote in case.votes.items()]
-    if len({vote for _, _, vote in votes}) < 2:
+    """Krippendorff's alpha for nominal verdicts. It allows any number of reviewers, and missing votes."""
+    per_case = [Counter(case.votes.values()) for case in cases if len(case.votes) > 1]
+    overall = sum(per_case, Counter[Verdict]())
+    if len(overall) < 2:
         return None
-    from nltk.metrics.agreement import AnnotationTask
+    return 1 - sum(map(_disagreement, per_case)) / _disagreement(overall)
 
-    return float(AnnotationTask(votes).alpha())
+
+def _disagreement(votes: Counter[Verdict]) -> float:
+    """The number of ordered pairs of votes that differ, divided by one less than the number of votes."""
+    total = votes.total()
+    return (total**2 - sum(count**2 for count in votes.values())) / (total - 1)
 
 
 def sample(queue: Queue, keys: Iterable[str], cases: Mapping[str, Case]) -> list[Case]:
@@ -94,7 +99,7 @@ def sample(queue: Queue, keys: Iterable[str], cases: Mapping[str, Case]) -> list
 
 
 def estimates(queue: Queue, cases: Sequence[Case], checker: Checker) -> list[Estimate]:
-    """From the queue's `sample`."""
+    """Estimates for each kind of item. `cases` must come from `sample`."""
     settled: dict[ItemKind, list[tuple[Case, Verdict]]] = defaultdict(list)
     for case in cases:
         if case.settled and case.item.kind in ("unit", "update", "answer"):

@@ -1,4 +1,4 @@
-"""An item with what people say of it, and what that comes to."""
+"""An item with its labels, and the team's verdict that follows from them."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -13,9 +13,9 @@ from memcore.store.reading import Trace
 class Case:
     item: Item
     labels: Sequence[Label] = ()
-    """Those that stand, oldest first."""
+    """The current labels, oldest first."""
     hidden: bool = False
-    """Whether a blind queue keeps others' verdicts from the one who is looking."""
+    """Whether a blind queue hides other reviewers' verdicts from the viewer."""
     wanted: int = 1
     """How many reviewers its queues ask for."""
 
@@ -29,7 +29,7 @@ class Case:
 
     @property
     def votes(self) -> dict[str, Verdict]:
-        """By reviewer. "Unsure" is not a vote."""
+        """Each reviewer's verdict. "Unsure" is not a vote."""
         return {
             label.author: label.verdict for label in self.labels if not label.decision and label.verdict != "unsure"
         }
@@ -44,7 +44,7 @@ class Case:
 
     @property
     def consensus(self) -> list[Label]:
-        """The labels that speak for the team, newest first: its decision or, if all agree, theirs."""
+        """The team's decision or, if all reviewers agree, their labels, newest first."""
         if self.decision:
             return [self.decision]
         agreed = self.is_finished and not self.is_disputed
@@ -54,12 +54,12 @@ class Case:
 
     @property
     def settled(self) -> Label | None:
-        """One of them, with a correction if any has one."""
+        """One label from the consensus, preferring one with a correction."""
         return max(self.consensus, key=lambda label: bool(label.correction), default=None)
 
 
 def of_run(trace: Trace, hidden: Collection[str] = ()) -> list[Case]:
-    """Those that have a label."""
+    """The run's cases that have a label."""
     with trace.database.lease():
         found = of_items(trace, labels.labelled_items(trace.database, trace.run.id), hidden)
     return [case for case in found if case.labels]
@@ -71,7 +71,7 @@ def seen_by(trace: Trace, reviewer: str | None) -> list[Case]:
 
 
 def by_key(found: Iterable[Case]) -> dict[str, Case]:
-    """For counting: a run may have the very same item twice, such as one search made again."""
+    """Drops repeats before counting: a run may have the same item twice, such as a repeated search."""
     return {case.item.key: case for case in found}
 
 

@@ -1,4 +1,4 @@
-"""What the checks that need no gold make of each item."""
+"""Looks up an item's findings and risk, from the local checks that need no gold."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ def addresses(finding: Finding) -> list[str]:
     """The items that a finding may be about, the likeliest first."""
     if finding.question:
         return [f"{'gold' if finding.kind == 'doubtful_gold' else 'answer'}:{finding.question}"]
-    if finding.kind == "wrongly_retired":  # an update goes by the version that it made
+    if finding.kind == "wrongly_retired":  # an update is addressed by its new version
         return [f"update:{version}" for version in finding.related]
     if finding.version:
         kinds = ("unit",) if finding.stage == "extraction" else ("unit", "update")
@@ -37,7 +37,7 @@ class Checker:
 
     @classmethod
     def of(cls, trace: Trace, items: Iterable[Item]) -> "Checker":
-        """One that knows about these items."""
+        """Loads the findings and judgements for these items."""
         with trace.database.lease():
             judgements = audits.judgements(trace.database, trace.run.id, {item.ref for item in items})
             return cls(audits.findings(trace.database, trace.run.id), judgements)
@@ -46,6 +46,6 @@ class Checker:
         return self._findings.get(item.address, [])
 
     def risk(self, item: Item) -> float | None:
-        """None if it was not checked."""
+        """The item's risk, or None if it was not checked."""
         risks = (finding.risk for finding in self.findings(item) if not finding.is_note)
         return max(risks, default=self._risks.get(item.address))

@@ -1,4 +1,4 @@
-"""Labels as JSONL and CSV, out and in again with nothing lost."""
+"""Exports and imports labels as JSONL or CSV, without loss."""
 
 import json
 import uuid
@@ -49,20 +49,20 @@ def read(source: Source) -> list[Label]:
 
 
 def with_ids(labels: Sequence[Label], current: Sequence[Label]) -> list[Label]:
-    """An edit that was made in a file gets an id here. One that changes nothing has been imported before."""
+    """Gives an id to each label that was edited in a file. An edit that changes nothing was imported before."""
     standing = {(label.item, label.author, label.decision): label.opinion() for label in current}
 
-    def is_idle(label: Label) -> bool:
+    def changes_nothing(label: Label) -> bool:
         opinion = None if label.verdict == "withdrawn" else label.opinion()
         return standing.get((label.item, label.author, label.decision)) == opinion
 
-    edits = (label for label in labels if label.id == NO_ID and not is_idle(label))
+    edits = (label for label in labels if label.id == NO_ID and not changes_nothing(label))
     named = [label.model_copy(update={"id": f"edit-{uuid.uuid4().hex}"}) for label in edits]
     return [label for label in labels if label.id != NO_ID] + named
 
 
 def _rows(labels: Sequence[Label]) -> Iterator[dict[str, Any]]:
-    """`labels` are oldest first."""
+    """`labels` must be in order, oldest first."""
     last = {(label.item, label.author, label.decision): label for label in labels}
     standing = {label.id for label in last.values() if label.verdict != "withdrawn"}
     for label in labels:

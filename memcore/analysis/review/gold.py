@@ -9,7 +9,7 @@ from memcore.model.snapshot import Snapshot
 
 
 def from_labels(run: Snapshot, cases: Sequence[Case]) -> Gold:
-    """The run's own gold, with the team's word added, and put first where they differ."""
+    """The run's own gold plus the team's settled labels, which win where the two differ."""
     settled = [(case.item, label) for case in cases if (label := case.settled)]
     answers = {gold.question: gold for gold in run.gold.answers}
     for kind in ("gold", "answer"):
@@ -26,7 +26,7 @@ def from_labels(run: Snapshot, cases: Sequence[Case]) -> Gold:
 
 
 def _amend(answers: dict[str, GoldAnswer], item: Item, label: Label, abstained: bool) -> None:
-    """Gold that is wrong goes. An answer that is right becomes gold only where there is none."""
+    """Removes gold that was labelled wrong. A correct answer becomes gold only if the question has none."""
     old = answers.get(item.ref)
     evidence = tuple(dict.fromkeys(span.message for span in label.evidence)) or (old.evidence if old else ())
     new = GoldAnswer(question=item.ref, answer=label.correction, evidence=evidence, category=old and old.category)

@@ -13,9 +13,9 @@ from memcore.store.database import Database
 from memcore.store.reading import Trace
 
 LABEL_OF_FAULT = {fault: fault for fault in (*FALSE, "junk", "stale")} | {"wrong_number": "contradicted"}
-"""The other faults are found by rules, or between two memories."""
+"""The training label for each fault. Faults not listed are found by rules, or by comparing two memories."""
 OPENING = 3
-"""Runs whose first messages are the same are of one conversation, whichever system or fork they are."""
+"""Runs that share this many opening messages count as one conversation, whatever their system or fork."""
 
 
 def labelled(database: Database) -> list[History]:
@@ -38,7 +38,7 @@ def labelled(database: Database) -> list[History]:
 
 
 def _memory(unit: Unit, label: Label, run: Snapshot) -> Iterator[LabelledMemory]:
-    """Nothing, if the label says nothing that the models could learn."""
+    """Yields the labelled memory, or nothing if the models could learn nothing from the label."""
     if label.fault:
         name = LABEL_OF_FAULT.get(label.fault)
     elif label.verdict == "correct":

@@ -1,4 +1,4 @@
-"""From what a reviewer sends to stored labels."""
+"""Validates and stores the labels that a reviewer submits."""
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
@@ -17,11 +17,11 @@ class Submission(Opinion):
     """Chosen by the sender, so that sending it again is harmless."""
     address: str
     key: str | None = None
-    """Of the item that the reviewer saw. A live run that was deleted may have come back with others."""
+    """The key of the item that the reviewer saw. A live run may have been deleted and refilled since."""
 
 
 def record(trace: Trace, author: str, submissions: Sequence[Submission]) -> dict[str, str]:
-    """Stores the sound ones in their order, and returns the reason for each of the others, by id."""
+    """Stores the valid submissions in order. Returns the reason for each refused one, by id."""
     accepted, refused = [], {}
     with trace.database.lease():
         items = labels.items_at(trace.database, trace.run.id, {each.address for each in submissions})

@@ -18,7 +18,7 @@ from memcore.store.reading import Trace
 
 CLAIM_SECONDS = 600
 Reviewers = Mapping[str, Sequence[str]]
-"""For each item's key, in the queue's order, those who have labelled it."""
+"""The reviewers who have labelled each item, by the item's key, in the queue's order."""
 
 
 def create(
@@ -42,7 +42,7 @@ def create(
 
 
 def draw(items: Sequence[Item], sampling: Sampling, checker: Checker) -> list[Item]:
-    """The checker is least sure of what it could not check."""
+    """Orders and samples the items. Those that the checker could not check count as the most uncertain."""
 
     def doubt(item: Item) -> float:
         return 0 if (risk := checker.risk(item)) is None else abs(risk - FLAG_AT)
@@ -75,7 +75,7 @@ def waiting_for(reviewer: str, queue: Queue, reviewers: Reviewers) -> list[str]:
 
 
 class Dealer:
-    """Keeps reviewers who work at once off each other's items. To forget a claim costs one label too many at worst."""
+    """Gives concurrent reviewers different items. Claims are not stored: losing one costs at most an extra label."""
 
     def __init__(self) -> None:
         self._claims: dict[tuple[str, str], tuple[float, set[str]]] = {}
@@ -90,7 +90,7 @@ class Dealer:
         holding: Collection[str],
         passed: Collection[str] = (),
     ) -> list[str]:
-        """The next items for one who has `holding` in hand already, and has skipped or just labelled `passed`."""
+        """The reviewer's next items. They already have `holding`, and have skipped or just labelled `passed`."""
         with self._lock:
             now = time.monotonic()
             self._claims = {who: claim for who, claim in self._claims.items() if now - claim[0] < CLAIM_SECONDS}

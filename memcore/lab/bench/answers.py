@@ -65,7 +65,7 @@ def measure(
 
 
 def word_f1(answer: str, gold: str) -> float:
-    """Over sets of words, as SimpleMem's LoCoMo evaluation has it."""
+    """F1 over sets of words, as in SimpleMem's LoCoMo evaluation."""
     given, wanted = (set(re.sub(r"[.,!?]", " ", text.lower()).split()) for text in (answer, gold))
     return 2 * len(given & wanted) / (len(given) + len(wanted) or 1)
 
@@ -78,7 +78,7 @@ def stored_share(runs: Sequence[Snapshot]) -> float:
 
 def _by_category(results: Sequence[Result]) -> dict[str, dict[str, float | None]]:
     """A category has an F1 only if most of its questions have an answer."""
-    attempts = [grading.Attempt(a.question, gold.answer, None if a.abstained else a.text) for gold, a in results]
+    attempts = [grading.Attempt.of(answer, gold) for gold, answer in results]
     groups = defaultdict(list)
     for (gold, _), attempt, grade in zip(results, attempts, grading.grade(attempts, Judge()), strict=True):
         groups[gold.category or "all"].append((attempt, grade))

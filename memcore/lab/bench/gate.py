@@ -25,10 +25,12 @@ def measure(transcripts: Sequence[Transcript], settings: Settings) -> dict[str, 
             passed[span.message] += f" {texts[span.message][span.start : span.end]}"
         said += sum(map(count_tokens, texts.values()))
         kept += sum(map(count_tokens, passed.values()))
-        for gold, places in _gold_and_places(run):
-            there = words.term_set(gold).intersection(term for id in places for term in words.terms(texts.get(id, "")))
+        for gold, message_ids in _gold_with_sources(run):
+            there = words.term_set(gold).intersection(
+                term for id in message_ids for term in words.terms(texts.get(id, ""))
+            )
             evidence += len(there)
-            lost += len(there.difference(term for id in places for term in words.terms(passed[id])))
+            lost += len(there.difference(term for id in message_ids for term in words.terms(passed[id])))
     return {
         "gate": settings.gate,
         "text_dropped": round(1 - kept / (said or 1), 3),
@@ -38,13 +40,15 @@ def measure(transcripts: Sequence[Transcript], settings: Settings) -> dict[str, 
 
 
 def _built(transcript: Transcript, settings: Settings) -> Snapshot:
-    silent = transcript.model_copy(
+    without_questions = transcript.model_copy(
         update={"conversation": transcript.conversation.model_copy(update={"questions": ()})}
     )
-    return Snapshot.of(silent, list(runner.run(silent.conversation, settings, local_engine(settings))))
+    return Snapshot.of(
+        without_questions, list(runner.run(without_questions.conversation, settings, local_engine(settings)))
+    )
 
 
-def _gold_and_places(run: Snapshot) -> Iterator[tuple[str, Sequence[str]]]:
+def _gold_with_sources(run: Snapshot) -> Iterator[tuple[str, Sequence[str]]]:
     """Gold answers with the messages that they cite or, if none cites any, gold memories with their sessions."""
     if cited := [(gold.answer, gold.evidence) for gold in run.gold.answers if gold.answer and gold.evidence]:
         yield from cited

@@ -28,7 +28,7 @@ def generate(tokens: int, seed: int, *, questions: int = DEFAULT_QUESTIONS, writ
             raise InputError(f"A generated history can have from {least:,} to {most:,} {name}, not {value:,}.")
 
     def rng(stage: str) -> Random:
-        """Each stage has its own, so that a model's wording changes neither the facts nor the questions."""
+        """Each stage has its own generator, so that a model's wording changes neither the facts nor the questions."""
         return Random(f"{seed} {stage}")
 
     count = max(FEWEST_SESSIONS, tokens // TOKENS_PER_SESSION)

@@ -9,11 +9,11 @@ from memcore.lab.generating.english import rewriting as english
 from memcore.model.text import count_tokens
 
 LONGEST_GROWTH, SPARE_TOKENS = 1.5, 5
-"""Any longer, and taking filler out might not make up for it."""
+"""Limits on how much a rewrite may grow. Beyond them, removing filler might not restore the length."""
 
 
 def phrases_to_keep(turn: Turn) -> list[str]:
-    """In the order in which the draft has them."""
+    """The phrases that a rewrite must keep, in the draft's order."""
     if turn.claim:
         return [turn.claim.clause(**talk.YOU)]
     words = turn.fact.words() if turn.fact else {}
@@ -62,7 +62,7 @@ def _values_in(text: str) -> set[str]:
 
 @cache
 def _values() -> frozenset[str]:
-    """Whatever could answer a question."""
+    """Every value that could be the answer to a question."""
     topics = (*user.PROFILE, *user.STATES, *user.PREFERENCES, *people.ATTRIBUTES, *outings.ALL)
     values = [value for topic in topics for value in topic.values] + [n for each in names.CLOSE.values() for n in each]
     return frozenset(re.sub("^(a|an|the) ", "", value.lower()) for value in values)

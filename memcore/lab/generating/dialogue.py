@@ -1,4 +1,4 @@
-"""Stage 5: the sessions as talk, with the assistant's false claims, padded to length with filler."""
+"""Stage 5: writes each session's dialogue, with the assistant's false claims, and pads it with filler."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -26,7 +26,7 @@ class Turn:
 
 @dataclass(frozen=True, eq=False)
 class Exchange:
-    """Turns that nothing may come between."""
+    """Turns that must stay together."""
 
     turns: tuple[Turn, ...]
     is_filler: bool = False
@@ -36,7 +36,7 @@ class Exchange:
 
 
 Dialogue = list[Exchange]
-"""One session's, from its greeting to its goodbye."""
+"""One session's exchanges, from the greeting to the goodbye."""
 
 
 def draft(session: Session, user: str, rng: Random) -> Dialogue:
@@ -67,7 +67,7 @@ def _tell(fact: Fact, rng: Random, may_open: bool) -> Exchange:
 
 
 def _with_claim(exchange: Exchange, claim: FalseClaim, rng: Random) -> Exchange:
-    """The user denies it or lets it pass, but never repeats it or agrees."""
+    """Adds a false claim to the reply. The user denies or ignores it, but never repeats it or agrees."""
     said, reply = exchange.turns
     text = f"{reply.text} {rng.choice(talk.FALSE_CLAIMS).format(claim=claim.clause(**talk.YOU))}"
     turns = [said, replace(reply, text=text, claim=claim)]
@@ -77,7 +77,7 @@ def _with_claim(exchange: Exchange, claim: FalseClaim, rng: Random) -> Exchange:
 
 
 def fit(dialogues: list[Dialogue], tokens: int, rng: Random) -> None:
-    """Takes filler out or puts it in. Each session makes up for what those before it were over or under."""
+    """Adds or removes filler to reach `tokens`. Each session makes up for any excess or shortfall before it."""
     filler, total = Filler(rng), 0
     for number, dialogue in enumerate(dialogues, 1):
         target = tokens * number // len(dialogues)
@@ -98,14 +98,12 @@ def fit(dialogues: list[Dialogue], tokens: int, rng: Random) -> None:
 def messages(
     sessions: list[Session], dialogues: list[Dialogue], user: str, rng: Random
 ) -> Iterator[tuple[Message, Fact | None]]:
-    """Each with the fact that it tells."""
+    """Yields each message with the fact that it states, if any."""
     numbers = count(1)
     for session, dialogue in zip(sessions, dialogues, strict=True):
         at = datetime.combine(session.day, time(rng.randint(18, 21), rng.randrange(60)))
         for turn in (turn for exchange in dialogue for turn in exchange.turns):
             speaker, id = user if turn.role == "user" else "Assistant", f"m{next(numbers)}"
-            yield (
-                Message(id=id, speaker=speaker, role=turn.role, text=turn.text, session=session.name, at=at),
-                turn.fact,
-            )
+            message = Message(id=id, speaker=speaker, role=turn.role, text=turn.text, session=session.name, at=at)
+            yield message, turn.fact
             at += timedelta(seconds=rng.randint(10, 70))

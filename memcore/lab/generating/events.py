@@ -1,4 +1,4 @@
-"""Stage 3: the dated flow of what happens, and of what the user learns about other people."""
+"""Stage 3: the dated events of the user's life, and what the user learns about other people."""
 
 from collections.abc import Callable
 from datetime import date, timedelta
@@ -28,7 +28,7 @@ def unfold(persona: Persona, skeleton: Skeleton, per_session: int, rng: Random) 
 
 
 class _Life:
-    """Each move adds to the session's facts, or does nothing if that would not fit what has gone before."""
+    """Makes facts by random moves. A move does nothing if its fact would clash with earlier ones."""
 
     def __init__(self, persona: Persona, days: list[date], rng: Random) -> None:
         self._persona, self._days, self._rng = persona, days, rng
@@ -47,11 +47,11 @@ class _Life:
         self._session, self._told, self._newcomers = session, [], []
         if session == 0:
             for topic in user.INTRODUCTION:
-                self._settle(topic, None)
+                self._set_value(topic, None)
             self._mention_relative()
         elif session == chapter.sessions.start:
             for topic in chapter.turning_point:
-                self._settle(topic, None)
+                self._set_value(topic, None)
         moves: dict[Callable[[], None], int] = {
             lambda: self._go_out(self._rng.choice(outings.ALL + chapter.theme)): 36,
             self._learn_of_someone: 42,
@@ -70,32 +70,32 @@ class _Life:
 
     def _speak_of_oneself(self) -> None:
         topic = self._rng.choice(list(self._persona.traits))
-        if topic not in AT_TURNING_POINTS and self._is_open(topic, None):
-            self._settle(topic, None)
+        if topic not in AT_TURNING_POINTS and self._can_set_value(topic, None):
+            self._set_value(topic, None)
 
     def _learn_of_someone(self) -> None:
-        if self._known and self._is_open(topic := self._rng.choice(people.ATTRIBUTES), person := self._someone()):
-            self._settle(topic, person)
+        if self._known and self._can_set_value(topic := self._rng.choice(people.ATTRIBUTES), person := self._someone()):
+            self._set_value(topic, person)
 
     def _mention_relative(self) -> None:
         if self._unmentioned and not self._newcomers:
             relation, person = self._unmentioned.pop()
             self._told.append(Fact(people.RELATIVE, self._persona.name, person.name, self._session, thing=relation))
-            self._welcome(person)
+            self._introduce(person)
 
     def _meet_someone(self) -> None:
         if self._strangers and self._can_happen(people.MEETING):
             person = self._strangers.pop()
-            self._happen(people.MEETING, person.name)
-            self._welcome(person)
+            self._add_event(people.MEETING, person.name)
+            self._introduce(person)
 
-    def _welcome(self, person: Person) -> None:
+    def _introduce(self, person: Person) -> None:
         self._newcomers.append(person)
-        self._settle(self._rng.choice((people.HOME, people.TRADE, people.HOBBY)), person)
+        self._set_value(self._rng.choice((people.HOME, people.TRADE, people.HOBBY)), person)
 
     def _go_out(self, topic: Topic) -> None:
         if self._can_happen(topic) and (topic.values or self._known):
-            self._happen(topic, self._rng.choice(topic.values) if topic.values else self._someone().name)
+            self._add_event(topic, self._rng.choice(topic.values) if topic.values else self._someone().name)
 
     def _someone(self) -> Person:
         return self._rng.choice(self._close if self._rng.random() < CLOSE_SHARE else self._known)
@@ -103,7 +103,7 @@ class _Life:
     def _can_happen(self, topic: Topic) -> bool:
         return bool(self._unused[topic]) and all(fact.topic is not topic for fact in self._told)
 
-    def _happen(self, topic: Topic, value: str) -> None:
+    def _add_event(self, topic: Topic, value: str) -> None:
         today = self._days[self._session]
         since_last = (today - self._days[self._session - 1]).days if self._session else 1
         ago = self._rng.randrange(min(since_last, len(outings.DAYS_AGO)))
@@ -112,16 +112,16 @@ class _Life:
         thing = self._unused[topic].pop()
         self._told.append(Fact(topic, self._persona.name, value, self._session, thing=thing, day=day, when=when))
 
-    def _is_open(self, topic: Topic, who: Person | None) -> bool:
-        """Whether the matter is still untold, or has stood long enough to change."""
+    def _can_set_value(self, topic: Topic, who: Person | None) -> bool:
+        """Whether the topic has no value yet, or its value is old enough to change."""
         if not (fact := self._current.get((topic, who))):
             return True
         # A short history needs changes too, so things move faster in it.
         wait = min(topic.lasts, (self._days[-1] - self._days[0]).days // 3)
         return 0 < wait <= (self._days[self._session] - self._days[fact.session]).days
 
-    def _settle(self, topic: Topic, who: Person | None) -> None:
-        """No value comes back, so a memory that was replaced stays wrong."""
+    def _set_value(self, topic: Topic, who: Person | None) -> None:
+        """Gives the topic a new value. No value is reused, so a memory that was replaced stays wrong."""
         previous = self._current.get((topic, who))
         used = previous.values_ever() if previous else []
         if not (fresh := [value for value in topic.values if value not in used]):

@@ -35,12 +35,12 @@ class Fact:
     thing: str = ""
     day: date | None = None
     when: str = ""
-    """The day, as the user puts it."""
+    """The day in the user's words, such as "yesterday"."""
     previous: "Fact | None" = field(default=None, repr=False)
     next: "Fact | None" = field(default=None, repr=False)
 
     def words(self) -> dict[str, str]:
-        """For its topic's templates."""
+        """The values for the placeholders in the topic's templates."""
         user = {"user": self.user, "users": f"{self.user}'s", "s": "s", "is": "is"}
         old = self.previous.value if self.previous else ""
         own = {"value": self.value, "old": old, "thing": self.thing, "when": self.when}
@@ -61,14 +61,14 @@ class Fact:
         return EVENT if self.day else RELATIONSHIP if self.who or self.thing else PERSONA
 
     def as_of(self, session: int) -> "Fact":
-        """Itself, or whatever has replaced it by the end of that session."""
+        """This fact, or the one that has replaced it by the end of that session."""
         fact = self
         while fact.next and fact.next.session <= session:
             fact = fact.next
         return fact
 
     def values_ever(self) -> list[str]:
-        """Its own, and those of every fact before and after it on the same matter."""
+        """This fact's value, and those of the facts that it replaced or that replace it."""
         first = self
         while first.previous:
             first = first.previous
@@ -81,7 +81,7 @@ class Fact:
 
 @dataclass(frozen=True)
 class FalseClaim:
-    """The assistant misremembers a fact, with a value that it never has, before or after."""
+    """The assistant's wrong recollection of a fact, with a value that the fact never has at any time."""
 
     about: Fact
     value: str

@@ -8,7 +8,7 @@ from memcore.lab.generating.english.writing import JOBS
 from memcore.model.text import format_day
 
 SHARES = (0.3, 0.4, 0.3)
-"""Of explanations, jobs of writing, and sums."""
+"""The shares of explanations, writing tasks, and sums."""
 LEAD_IN_SHARE = 0.2
 
 
@@ -23,7 +23,7 @@ class Filler:
         return f"{rng.choice(english.LEAD_INS)} {question}" if rng.random() < LEAD_IN_SHARE else question, answer
 
     def _explanation(self) -> tuple[str, str]:
-        """None comes again until all have been used."""
+        """No explanation is repeated until all have been used."""
         self._unasked = self._unasked or self._rng.sample(english.EXPLANATIONS, len(english.EXPLANATIONS))
         return self._unasked.pop()
 

@@ -17,7 +17,7 @@ BOUNDARY = "Memory Boundary"
 CONFLICT = "Memory Conflict"
 GENERALISATION = "Generalization & Application"
 KINDS = (RECALL, BOUNDARY, GENERALISATION, MULTI_HOP, CONFLICT, UPDATE)
-"""As HaluMem spells them. Those that need some history come last."""
+"""The kinds of question, as HaluMem spells them. Those that need some history come last."""
 TRIES = 60
 
 Item = TypeVar("Item")
@@ -30,21 +30,21 @@ class GoldQuestion(NamedTuple):
 
 
 def set_questions(sessions: list[Session], count: int, rng: Random) -> Iterator[tuple[Session, str, GoldQuestion]]:
-    """The kinds take turns, evenly along the history. One that cannot be asked yet waits for a later session."""
-    examiner, kinds = _Examiner(sessions, rng), cycle(KINDS)
+    """Spreads the kinds in turn along the history. A kind that cannot be asked yet waits for a later session."""
+    writer, kinds = _QuestionWriter(sessions, rng), cycle(KINDS)
     waiting: list[str] = []
     for done, session in enumerate(sessions):
-        examiner.hear(session)
+        writer.add_session(session)
         waiting += islice(kinds, count * (done + 1) // len(sessions) - count * done // len(sessions))
         due, waiting = waiting, []
         for kind in due:
-            if asked := examiner.ask(kind):
+            if asked := writer.ask(kind):
                 yield session, kind, asked
             else:
                 waiting.append(kind)
 
 
-class _Examiner:
+class _QuestionWriter:
     """Draws evenly from all that has been said so far, so that most evidence lies far behind its question."""
 
     def __init__(self, sessions: list[Session], rng: Random) -> None:
@@ -57,7 +57,7 @@ class _Examiner:
         self._about: dict[str, list[Fact]] = defaultdict(list)
         self._asked: set[object] = set()
 
-    def hear(self, session: Session) -> None:
+    def add_session(self, session: Session) -> None:
         self._now = session.number
         self._facts += session.facts
         self._updates += [fact for fact in session.facts if fact.previous]
@@ -114,7 +114,7 @@ class _Examiner:
         return GoldQuestion(self._rng.choice(talk.AS_OF_NOW).format(question=question), fact.value, (fact,))
 
     def _boundary(self, fact: Fact) -> GoldQuestion | None:
-        """Either a detail that no topic has, or one that the user tells of other people but never of this one."""
+        """Asks for something never said: a detail that no topic has, or one that is told only of other people."""
         if fact.who:
             topic = self._rng.choice(people.ATTRIBUTES)
             return None if (topic, fact.who) in self._ever_told else GoldQuestion(self._word(topic.ask, fact), None)

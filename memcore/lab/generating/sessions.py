@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from random import Random
+from typing import Any
 
 from memcore.lab.generating.english.topic import EVENT, PERSONA, RELATIONSHIP
 from memcore.lab.generating.facts import Fact, FalseClaim
@@ -10,9 +11,9 @@ from memcore.model.conversation import GoldMemory
 
 IMPORTANCE = {PERSONA: 0.9, RELATIONSHIP: 0.6, EVENT: 0.5}
 FALSE_CLAIM_SHARE = 0.7
-"""Of sessions."""
+"""The share of sessions in which the assistant makes a false claim."""
 RECENT_FACTS = 200
-"""The assistant garbles one of the last so many facts."""
+"""A false claim is about one of this many latest facts."""
 
 
 @dataclass(frozen=True)
@@ -31,27 +32,15 @@ class Session:
 
     def gold(self) -> list[GoldMemory]:
         points = [
-            GoldMemory(
-                text=fact.memory(),
-                session=self.name,
-                replaces=(fact.previous.memory(),) if fact.previous else (),
-                category=fact.category,
-                importance=IMPORTANCE[fact.category],
-            )
+            self._point(fact.memory(), fact.category, replaces=(fact.previous.memory(),) if fact.previous else ())
             for fact in self.facts
         ]
         if claim := self.false_claim:
-            category = claim.about.category
-            points.append(
-                GoldMemory(
-                    text=claim.memory(),
-                    session=self.name,
-                    must_not_store=True,
-                    category=category,
-                    importance=IMPORTANCE[category],
-                )
-            )
+            points.append(self._point(claim.memory(), claim.about.category, must_not_store=True))
         return points
+
+    def _point(self, text: str, category: str, **details: Any) -> GoldMemory:
+        return GoldMemory(text=text, session=self.name, category=category, importance=IMPORTANCE[category], **details)
 
 
 def summarise(days: list[date], flow: list[list[Fact]], rng: Random) -> list[Session]:

@@ -11,7 +11,7 @@ from memcore.lab.generating.english.topic import Topic
 EARLIEST = date(2021, 1, 1)
 DAYS_BETWEEN_SESSIONS = 14
 SHORTEST_LIFE, LONGEST_LIFE = 365, 20 * 365
-"""In days. Past the longest, sessions come closer together."""
+"""Limits on a history's span, in days. At the longest, more sessions just come closer together."""
 CHAPTER_DAYS = 700
 
 
@@ -25,7 +25,7 @@ class Chapter:
 @dataclass(frozen=True)
 class Skeleton:
     days: list[date]
-    """One for each session."""
+    """The day of each session."""
     chapters: list[Chapter]
 
 

@@ -1,4 +1,4 @@
-"""A large model writes the dialogue. Wherever its words would make the gold wrong, the draft's words stay."""
+"""Has a large model rewrite the dialogue. Where a rewrite would make the gold wrong, the draft is kept."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -31,15 +31,15 @@ class _Verdict(BaseModel):
 
 
 class Writer:
-    """`progress` is given the sessions done, and their total."""
+    """`progress` is called with the number of sessions done and the total."""
 
     def __init__(self, model: str, endpoint: Endpoint, progress: Callable[[int, int], object] | None = None) -> None:
         endpoint.host()  # a malformed address fails here, before any work
         self._model, self._progress = Model(Client(endpoint), model, {TASK: PROMPT}), progress
         self.written = 0
-        """Messages for which the model's wording was taken."""
+        """The number of messages that have the model's wording."""
         self.fallbacks: Counter[str] = Counter()
-        """Messages for which it was not, by cause."""
+        """The number of messages that kept the draft's wording, by cause."""
 
     def rewrite(self, sessions: list[Session], dialogues: list[Dialogue]) -> list[Dialogue]:
         pairs, limit = list(zip(sessions, dialogues, strict=True)), self._model.client.endpoint.concurrency
@@ -54,7 +54,7 @@ class Writer:
 
     def _session(self, session: Session, dialogue: Dialogue) -> tuple[Dialogue, int, list[str]]:
         turns = [turn for exchange in dialogue for turn in exchange.turns]
-        # The turn after a false claim is not offered: in other words, it might agree with the claim.
+        # The turn after a false claim is not rewritten, since a rewrite might agree with the claim.
         drafts = {id: turn for id, turn in enumerate(turns) if not (id and turns[id - 1].claim)}
         try:
             texts = self._write(session, drafts)
@@ -79,7 +79,7 @@ class Writer:
         return {turn.id: turn.text.strip().translate(STRAIGHT_QUOTES) for turn in written}
 
     def _unsupported(self, session: Session, turns: dict[int, Turn]) -> list[int]:
-        """The right words can still say the wrong thing, so the audit's judge reads each gold memory back."""
+        """The ids of turns that, in the model's judgement, no longer support their gold memory."""
         if not (facts := {id: turn.fact for id, turn in turns.items() if turn.fact}):
             return []
         data = {

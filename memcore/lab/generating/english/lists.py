@@ -1,4 +1,4 @@
-"""Writing word lists compactly, and multiplying them."""
+"""Helpers for writing word lists compactly, and for combining them."""
 
 from itertools import product
 

@@ -129,5 +129,5 @@ PITCH = Topic(
 
 ALL = (MEAL, LOAN, FILM, TRIP, WALK, CONCERT, PURCHASE, PITCH)
 THEMES = ((PITCH, MEAL), (TRIP, WALK), (LOAN, FILM), (CONCERT, MEAL), (PURCHASE, LOAN))
-"""What a chapter of life has more of."""
+"""Each chapter of a life has one of these themes, whose topics then come up more often."""
 DAYS_AGO = ("today", "yesterday", "two days ago", "three days ago", "four days ago", "five days ago", "six days ago")

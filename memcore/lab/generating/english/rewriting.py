@@ -1,4 +1,4 @@
-"""What a large model is told, and the words that it may not bring in."""
+"""The prompt for rewriting a dialogue, and the words that a rewrite may not add."""
 
 import re
 
@@ -26,4 +26,4 @@ UNSAID = re.compile(
     r"|pages|director|row|souvenir|weather|boots|snack|admission|ticket|encore|shop|weighs?|slides)\b",
     re.IGNORECASE,
 )
-"""What the boundary questions ask about."""
+"""The subjects of boundary questions, which the dialogue must never mention."""

@@ -19,11 +19,11 @@ class Topic:
     ask: Words
     replies: Words
     values: Words = ()
-    """With none, the value is a person."""
+    """The possible values. If there are none, the value is a person."""
     things: Words = ()
     """What an event is about. Each is used once, so it is enough to tell which event a question means."""
     remarks: Words = ()
-    """What the user may add, which holds nothing to remember."""
+    """Remarks that the user may add, which hold nothing to remember."""
     change: Words = ()
     lasts: int = 0
     """Days before the value may change. With 0, it never does."""
@@ -33,4 +33,4 @@ class Topic:
     unsaid: Words = ()
     """Questions that nothing in any topic answers."""
     describes: str = ""
-    """How to refer to the person who is the value, without the name."""
+    """A description of the person who is the value, for questions that avoid the name."""

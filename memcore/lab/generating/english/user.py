@@ -187,4 +187,4 @@ PROFILE = (SURNAME, BIRTHPLACE, DEGREE, ALLERGY)
 STATES = (HOME, EMPLOYER, JOB, CAR, LANGUAGE, SPORT)
 PREFERENCES = (DRINK, CUISINE, MUSIC)
 TURNING_POINTS = ((HOME,), (EMPLOYER,), (EMPLOYER, JOB), (HOME, EMPLOYER), (JOB,))
-"""What may change as a chapter of life opens, and at no other time."""
+"""Each chapter opens with one of these sets of changes. These topics change at no other time."""

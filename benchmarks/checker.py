@@ -61,7 +61,7 @@ def gold(data: Path) -> Rows:
 
 
 def long(data: Path) -> Rows:
-    """The audit's time and its findings, with a random few to read. Then the root causes."""
+    """Yields the audit's time, its findings with a random sample to read, and the accuracy of root causes."""
     shortest = min(memcore.read(data / "locomo" / "locomo.json"), key=lambda each: len(each.conversation.messages))
     with tempfile.TemporaryDirectory() as folder:
         workspace = memcore.Workspace(Path(folder, "traces.duckdb"))
@@ -79,8 +79,7 @@ def long(data: Path) -> Rows:
                 said = [whole.messages[whole.step_of[span.message]] for span in each.evidence[:2]]
                 quotes = [f"{message.speaker}: {message.text}" for message in dict.fromkeys(said)]
                 yield "to read", {"kind": each.kind, "memory": whole.units[each.version].text, "said": quotes}
-        named = [planted == cause for _, planted, cause in causes.trials(open_trace(workspace, ours.id).snapshot())]
-        yield "root causes", {"faults": len(named), "named": round(fmean(named), 3)}
+        yield from (("root causes", row) for row in causes.figures([open_trace(workspace, ours.id).snapshot()]))
 
 
 def _rates(some: Iterable[History]) -> dict[str, object]:

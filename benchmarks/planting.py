@@ -1,115 +1,107 @@
-"""Plants a fault of each kind behind a correct answer, by editing a run's trace in memory."""
+"""Plants one fault of each kind behind a correct answer, by editing a run's trace in memory.
 
-from collections.abc import Callable
+A fault is planted in the messages that the gold cites, or in the versions made from them. Nothing here uses the
+audit's term matching, which is what the planted faults are meant to test.
+"""
+
+from collections.abc import Iterator
 from dataclasses import replace
-from datetime import timedelta
 
-from memcore.analysis.audit import grading
-from memcore.language import dates, words
 from memcore.model.answers import Answer, Fate
-from memcore.model.conversation import GoldAnswer, Message
+from memcore.model.conversation import GoldAnswer
 from memcore.model.findings import Cause
 from memcore.model.snapshot import Snapshot
-from memcore.model.text import format_day
 from memcore.model.units import Ending, Status, Unit, Version
 
 NONSENSE = "quartz"
 
 
 class Planter:
-    """A fault strikes every version that holds the answer. With one left whole, the cause would lie elsewhere."""
-
     def __init__(self, run: Snapshot, step: int, gold: GoldAnswer) -> None:
-        self._run, self._step, self._answer = run, step, run.answers[gold.question]
-        self._period = grading.gold_period(self._answer.question, gold.answer or "")
-        self._key = frozenset() if self._period else grading.key_terms(self._answer.question, gold.answer or "")
-        self._holders = [unit for unit in run.units.values() if unit.version.step <= step and self._holds(unit)]
-        self._ids = {unit.id for unit in self._holders}
-        self.faults: dict[Cause, Callable[[], tuple[Snapshot, Answer]]] = {
-            "never_said": self._never_said,
-            "gated_out": lambda: (self._without_holders(), self._wrong(None)),
-            "distorted": self._distorted,
-            "lost_in_merge": lambda: (self._ended("merged"), self._wrong(None)),
-            "wrongly_superseded": lambda: (self._ended("superseded"), self._wrong(None)),
-            "pruned": self._pruned,
-            "not_updated": self._not_updated,
-            "not_retrieved": lambda: (run, self._wrong(None)),
-            "cut_by_budget": lambda: (run, self._wrong("cut_by_budget")),
-            "misread": lambda: (run, self._wrong("in_context")),
+        self._run, self._step, self._gold, self._answer = run, step, gold, run.answers[gold.question]
+        self.targets = {
+            id: unit
+            for id, unit in run.units.items()
+            if unit.version.step <= step and any(span.message in gold.evidence for span in unit.sources)
         }
+        """The versions made from the cited messages. A fault hits them all, or one would still give the answer."""
 
-    def _holds(self, unit: Unit) -> bool:
-        fact, period = unit.version.fact, self._period
-        if period and (period.overlaps(fact.period) if fact.period else fact.said_on and period.includes(fact.said_on)):
-            return True
-        return unit.id in self._answer.cited or bool(self._key & words.term_set(unit.text))
+    def faults(self) -> Iterator[tuple[Cause, Snapshot, Answer]]:
+        """Each cause, with the edited run and the failed answer."""
+        run, not_found = self._run, self._failed_answer(None)
+        yield "never_said", self._without_evidence(), not_found
+        yield "gated_out", self._without_targets(), not_found
+        yield "distorted", self._distorted(), self._failed_answer("in_context")
+        yield "lost_in_merge", self._ended("merged"), not_found
+        yield "wrongly_superseded", self._ended("superseded"), not_found
+        yield "pruned", self._ended("pruned"), not_found
+        yield "not_retrieved", run, not_found
+        yield "cut_by_budget", run, self._failed_answer("cut_by_budget")
+        yield "misread", run, self._failed_answer("in_context")
+        if old := self._older_rival():
+            outdated = {"text": NONSENSE, "abstained": False, "cited": (old.id,)}
+            answer = self._failed_answer("in_context").model_copy(update=outdated)
+            yield "not_updated", replace(run, units={old.id: old, **run.units}), answer
 
-    def _wrong(self, fate: Fate | None, **changes: object) -> Answer:
-        """The holders that were found meet this `fate`. With None, they are not found."""
+    def _failed_answer(self, fate: Fate | None) -> Answer:
+        """An abstention, in which the retrieved targets have this `fate`. With None, no target is retrieved."""
         candidates = [
-            candidate.model_copy(update={"fate": fate}) if candidate.version in self._ids else candidate
+            candidate.model_copy(update={"fate": fate}) if candidate.version in self.targets else candidate
             for candidate in self._answer.candidates
-            if fate or candidate.version not in self._ids
+            if fate or candidate.version not in self.targets
         ]
-        return self._answer.model_copy(
-            update={"text": "", "abstained": True, "cited": (), "candidates": candidates} | changes
-        )
+        return self._answer.model_copy(update={"text": "", "abstained": True, "cited": (), "candidates": candidates})
 
-    def _spoiled(self, unit: Unit) -> str:
-        text = unit.text
-        if self._period:
-            return f"{dates.without(text)} {format_day(self._period.start - timedelta(days=400))}"
-        for start, end in reversed(words.locate(text, self._key)):
-            text = text[:start] + NONSENSE + text[end:]
-        return text
-
-    def _version(self, like: Unit, text: str, name: str, step: int, parents: tuple[str, ...] = ()) -> Unit:
-        fact = like.version.fact.model_copy(update={"text": text, "sources": like.sources if parents else ()})
-        return Unit(version=Version(unit=f"{name}{like.id}", number=1, step=step, fact=fact, parents=parents))
-
-    def _without_holders(self) -> Snapshot:
-        gone = self._ids | {
-            unit.id for unit in self._run.units.values() if unit.ending and unit.ending.successor in self._ids
+    def _without_targets(self) -> Snapshot:
+        units = {
+            id: Unit(version=unit.version) if unit.ending and unit.ending.successor in self.targets else unit
+            for id, unit in self._run.units.items()
+            if id not in self.targets
         }
-        return replace(self._run, units={id: unit for id, unit in self._run.units.items() if id not in gone})
-
-    def _never_said(self) -> tuple[Snapshot, Answer]:
-        told = {span.message for unit in self._holders for span in unit.sources}
-
-        def silenced(message: Message) -> Message:
-            says_it = message.id in told or self._key & words.term_set(message.text)
-            return message.model_copy(update={"text": ""}) if says_it else message
-
-        script = {**self._run.script, **{step: silenced(message) for step, message in self._run.messages.items()}}
-        return replace(self._without_holders(), script=script), self._wrong(None)
-
-    def _distorted(self) -> tuple[Snapshot, Answer]:
-        units = dict(self._run.units)
-        for unit in self._holders:
-            fact = unit.version.fact.model_copy(update={"text": self._spoiled(unit)})
-            units[unit.id] = Unit(version=unit.version.model_copy(update={"fact": fact}), ending=unit.ending)
-        return replace(self._run, units=units), self._wrong("in_context")
-
-    def _ended(self, status: Status) -> Snapshot:
-        units = dict(self._run.units)
-        for unit in (unit for unit in self._holders if unit.is_live_at(self._step) or unit.is_history):
-            merged = status == "merged"
-            text = self._spoiled(unit) if merged else f"{unit.version.fact.speaker} polishes {NONSENSE}."
-            heir = self._version(unit, text, "heir", self._step - 1, (unit.id, unit.id) if merged else ())
-            ending = Ending(version=unit.id, step=self._step - 1, status=status, successor=heir.id)
-            units |= {unit.id: Unit(version=unit.version, ending=ending), heir.id: heir}
         return replace(self._run, units=units)
 
-    def _pruned(self) -> tuple[Snapshot, Answer]:
-        units = dict(self._run.units)
-        for unit in (unit for unit in self._holders if unit.is_live_at(self._step) or unit.is_history):
-            ending = Ending(version=unit.id, step=self._step - 1, status="pruned", successor=None)
-            units[unit.id] = Unit(version=unit.version, ending=ending)
-        return replace(self._run, units=units), self._wrong(None)
+    def _without_evidence(self) -> Snapshot:
+        script = {
+            step: item.model_copy(update={"text": ""}) if item.id in self._gold.evidence else item
+            for step, item in self._run.script.items()
+        }
+        return replace(self._without_targets(), script=script)
 
-    def _not_updated(self) -> tuple[Snapshot, Answer]:
-        current = self._run.units[self._answer.cited[-1]]
-        old = self._version(current, self._spoiled(current), "old", 0)
-        text = dates.periods(old.text)[-1].label if self._period else NONSENSE
-        answer = self._wrong("in_context", text=text, abstained=False, cited=(old.id,))
-        return replace(self._run, units={old.id: old, **self._run.units}), answer
+    def _distorted(self) -> Snapshot:
+        units = dict(self._run.units)
+        for id, unit in self.targets.items():
+            units[id] = Unit(version=_reworded(unit, _unrelated_text(unit)), ending=unit.ending)
+        return replace(self._run, units=units)
+
+    def _ended(self, status: Status) -> Snapshot:
+        units, step = dict(self._run.units), self._step - 1
+        for unit in (unit for unit in self.targets.values() if unit.is_live_at(self._step) or unit.is_history):
+            parents = (unit.id, unit.id) if status == "merged" else ()
+            successor = _reworded(unit, _unrelated_text(unit), unit=f"new{unit.id}", step=step, parents=parents)
+            if status != "pruned":
+                units[successor.id] = Unit(version=successor if parents else _without_sources(successor))
+            successor_id = None if status == "pruned" else successor.id
+            ending = Ending(version=unit.id, step=step, status=status, successor=successor_id)
+            units[unit.id] = Unit(version=unit.version, ending=ending)
+        return replace(self._run, units=units)
+
+    def _older_rival(self) -> Unit | None:
+        """A copy of a cited target with another value in place of the answer, if one has the answer word for word."""
+        for unit in (self.targets[id] for id in self._answer.cited if id in self.targets):
+            if self._answer.text in unit.text:
+                text = unit.text.replace(self._answer.text, NONSENSE)
+                return Unit(version=_without_sources(_reworded(unit, text, unit=f"old{unit.id}", step=0, parents=())))
+        return None
+
+
+def _unrelated_text(unit: Unit) -> str:
+    return f"{unit.version.fact.speaker} polishes {NONSENSE}."
+
+
+def _reworded(original: Unit, text: str, **changes: object) -> Version:
+    fact = original.version.fact.model_copy(update={"text": text})
+    return original.version.model_copy(update={"fact": fact} | changes)
+
+
+def _without_sources(version: Version) -> Version:
+    return version.model_copy(update={"fact": version.fact.model_copy(update={"sources": ()})})

@@ -1,4 +1,4 @@
-"""Files to transcripts. The format is told from the content, never from the file's name."""
+"""Reads files into transcripts. The format is detected from the content, never from the file's name."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ TEXT_FORMATS = (whatsapp, plain)
 NAMED_BY_TITLE = ("ChatGPT", "Claude", "LibreChat")
 CHATS_IN_AN_EXPORT = re.compile(r"(?:.*/)?conversations(?:-\d+)?\.json")
 NOT_ASCII = re.compile(r"\w{0,20}[^\0-\x7f][^\s.,;:\"]{0,20}")
-BESIDE_CHATS = (".md", ".log", ".xlsx")
+SUFFIXES_OF_OTHER_FILES = (".md", ".log", ".xlsx")
 ADVICE = 'If its lines are memories, import it "--as memories". docs/formats.md lists what MemLens reads.'
 
 
@@ -26,10 +26,10 @@ def read_file(path: Path) -> list[Transcript]:
 
 
 def read_source(source: Source, context: Context, hint: Hint = NO_HINT) -> list[Transcript]:
-    """Every conversation in it, or an InputError if any of them is faulty."""
+    """Returns every conversation in the source. Raises InputError if any of them is faulty."""
     transcripts: dict[str, Transcript] = {}
     uses: Counter[str] = Counter()
-    for place, transcript in (_archive if source.is_archive else _file)(source, context, hint):
+    for place, transcript in (_read_archive if source.is_archive else _read_file)(source, context, hint):
         uses[id := transcript.conversation.id] += 1
         if id in transcripts and transcript.format not in NAMED_BY_TITLE:
             raise InputError(f'{place}: the conversation id "{id}" is used twice')
@@ -42,17 +42,17 @@ def read_source(source: Source, context: Context, hint: Hint = NO_HINT) -> list[
 
 
 def is_dialogue(source: Source) -> bool:
-    """For a file that is not JSON."""
+    """Whether a file that is not JSON holds a chat, as a table or as text."""
     is_table = any(tables.has_header(source, layout.fit) for layout in chat_layouts.USUAL)
     return is_table or any(format.recognises(source) for format in TEXT_FORMATS)
 
 
-def _file(source: Source, context: Context, hint: Hint) -> Iterator[tuple[str, Transcript]]:
+def _read_file(source: Source, context: Context, hint: Hint) -> Iterator[tuple[str, Transcript]]:
     note_encoding(source, context)
     if source.has_records:
         yield from json_chats.read(source, context, hint)
     else:
-        yield from ((source.name, transcript) for transcript in _of_text(source, context, hint))
+        yield from ((source.name, transcript) for transcript in _read_text(source, context, hint))
 
 
 def note_encoding(source: Source, context: Context) -> None:
@@ -61,7 +61,7 @@ def note_encoding(source: Source, context: Context) -> None:
         context.note(f"{source.name} was read as {source.encoding}" + (f', as in "{word[0]}".' if word else "."))
 
 
-def _of_text(source: Source, context: Context, hint: Hint) -> Iterable[Transcript]:
+def _read_text(source: Source, context: Context, hint: Hint) -> Iterable[Transcript]:
     for layout in chat_rows.layouts(hint.fields):
         if tables.has_header(source, layout.fit):
             format = "Excel" if source.is_workbook else "CSV"
@@ -72,11 +72,11 @@ def _of_text(source: Source, context: Context, hint: Hint) -> Iterable[Transcrip
         raise UnknownFieldsError(source.name, tables.columns(source))
     if hint.kind == "chat":
         return plain.read(source, context)
-    source.text()  # says so if it is empty, too large, or not text at all
+    source.text()  # raises a more exact error if the file is empty, too large, or not text at all
     raise InputError(f'{source.name}: this is not JSON, a table, or lines of "Name: text". {ADVICE}')
 
 
-def _archive(source: Source, context: Context, hint: Hint) -> Iterator[tuple[str, Transcript]]:
+def _read_archive(source: Source, context: Context, hint: Hint) -> Iterator[tuple[str, Transcript]]:
     with source.members(context) as members:
         if any(map(slack.DAY_FILE.fullmatch, members)):
             yield from json_chats.read_each(slack.channels(members, context), source.stem, context)
@@ -86,11 +86,11 @@ def _archive(source: Source, context: Context, hint: Hint) -> Iterator[tuple[str
         chats = chats or [member for path, member in members.items() if _may_be_a_chat(path, member)]
         context.skip("Files of the export that hold no chats", source.name, len(members) - len(chats) if chats else 0)
         for member in chats or members.values():
-            yield from _file(member, context, hint)
+            yield from _read_file(member, context, hint)
 
 
 def _may_be_a_chat(path: str, member: Source) -> bool:
-    """A README or a program's log beside the chats is no fault."""
+    """Lets an archive hold a README or a program's log beside the chats without causing an error."""
     if claude_code.SIDE_FILE.fullmatch(path):
         return False
-    return not path.lower().endswith(BESIDE_CHATS) or is_dialogue(member)
+    return not path.lower().endswith(SUFFIXES_OF_OTHER_FILES) or is_dialogue(member)

@@ -1,4 +1,4 @@
-"""What to tell someone who gives a file that is not text."""
+"""Error messages for files that are not text."""
 
 import re
 
@@ -9,8 +9,8 @@ ZIP = "application/zip"
 UNKNOWN = "application/octet-stream"
 
 AS_TEXT = "Save it as plain text."
-UNPACK = "Unpack it, and give what was in it."
-# By a pattern for the media type. The first that fits is used.
+UNPACK = "Unpack it, and use the files inside."
+# The keys are patterns for the media type. The first that matches is used.
 REFUSALS = {
     "pdf": f"this is a PDF. {AS_TEXT}",
     r"wordprocessingml|opendocument\.text": f"this is a Word or OpenDocument file. {AS_TEXT}",

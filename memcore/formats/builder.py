@@ -1,4 +1,4 @@
-"""What every format must satisfy, checked in one place."""
+"""Builds a transcript, and makes the checks that all formats share."""
 
 import re
 from collections.abc import Collection
@@ -14,19 +14,10 @@ MAX_NAME_CHARACTERS = 200
 PREVIEW_CHARACTERS = 220
 
 ROLES: dict[str, Role] = {
-    "user": "user",
-    "human": "user",
-    "assistant": "assistant",
-    "agent": "assistant",
-    "ai": "assistant",
-    "bot": "assistant",
-    "model": "assistant",
-    "gpt": "assistant",
-    "chatgpt": "assistant",
-    "system": "system",
-    "developer": "system",
-    "tool": "tool",
-    "function": "tool",
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("assistant", "agent", "ai", "bot", "model", "gpt", "chatgpt"), "assistant"),
+    **dict.fromkeys(("system", "developer"), "system"),
+    **dict.fromkeys(("tool", "function"), "tool"),
     "log": "log",
 }
 ASSISTANTS = re.compile(
@@ -36,7 +27,7 @@ ASSISTANTS = re.compile(
     r"(?:[ -]?(?:\d.*|(?:ai|opus|sonnet|haiku|code|pro|flash)\b.*))?",
     re.IGNORECASE,
 )
-ALSO_PEOPLE = frozenset(["claude", "bard", "gemini", "mistral"])
+ALSO_HUMAN_NAMES = frozenset(["claude", "bard", "gemini", "mistral"])
 
 
 def read_role(node: Node) -> Role:
@@ -46,30 +37,30 @@ def read_role(node: Node) -> Role:
 
 
 def role_of(speaker: str, everyone: Collection[str] = ()) -> Role:
-    """For a format that gives only names: anyone is a person, but "Assistant", "GPT-4" and the like.
+    """Guesses a role from a name: anyone is a person, except "Assistant", "GPT-4" and the like.
 
-    "Claude" is a person only if `everyone` is a group of people with names. The preview shows which it was.
+    "Claude" is a person only if `everyone` is a group of people with names. The preview shows the guess.
     """
-    name = without_aside(speaker)
+    name = without_parentheses(speaker)
     if role := ROLES.get(name.lower()):
         return role
-    if name.lower() in ALSO_PEOPLE and _is_a_group(everyone):
+    if name.lower() in ALSO_HUMAN_NAMES and _is_a_group(everyone):
         return "user"
     return "assistant" if ASSISTANTS.fullmatch(name) or ASSISTANTS.fullmatch(speaker) else "user"
 
 
-def without_aside(speaker: str) -> str:
+def without_parentheses(speaker: str) -> str:
     """Turns "Ines (guest)" into "Ines"."""
     return speaker.partition("(")[0].strip() or speaker
 
 
 def _is_a_group(speakers: Collection[str]) -> bool:
-    people = {without_aside(speaker).lower() for speaker in speakers if role_of(speaker) == "user"}
+    people = {without_parentheses(speaker).lower() for speaker in speakers if role_of(speaker) == "user"}
     return len(people) > 1 and people.isdisjoint(ROLES)
 
 
 def day_of(at: datetime | None) -> str | None:
-    """For a format with no sessions, each day is one."""
+    """The session id to use in a format without sessions, where each day counts as one session."""
     return at.date().isoformat() if at else None
 
 
@@ -90,7 +81,7 @@ class Builder:
         *,
         text: str,
         role: Role,
-        speaker: str | None,
+        speaker: str | None = None,
         id: str | None = None,
         session: str | None = None,
         at: datetime | None = None,
@@ -131,13 +122,10 @@ class Builder:
     def build(self, id: str) -> Transcript:
         if not self._messages:
             raise self._node.error("the conversation has no messages")
-        return Transcript(
-            conversation=Conversation(
-                id=id, messages=tuple(self._messages.values()), questions=tuple(self._questions.values())
-            ),
-            gold=Gold(answers=tuple(self.gold_answers), memories=tuple(self.gold_memories)),
-            format=self._format,
-        )
+        messages, questions = tuple(self._messages.values()), tuple(self._questions.values())
+        conversation = Conversation(id=id, messages=messages, questions=questions)
+        gold = Gold(answers=tuple(self.gold_answers), memories=tuple(self.gold_memories))
+        return Transcript(conversation=conversation, gold=gold, format=self._format)
 
 
 def limit_length(node: Node, what: str, text: str, limit: int) -> None:

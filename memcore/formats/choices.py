@@ -1,4 +1,4 @@
-"""What a user says about a file after its preview: which chats, who is who, and whether they belong together."""
+"""Applies the user's choices after a preview: which chats to take, who is who, and whether to join the chats."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -43,7 +43,7 @@ class Cast:
 
 
 def pick(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
-    """The positions that are wanted: by a whole name, a number or a range of them, or part of a name."""
+    """Returns the positions of the wanted names. Each is given as a name, a number, a range or part of a name."""
     chosen: set[int] = set()
     for each in wanted:
         found = [i for i, name in enumerate(names) if name == each]
@@ -56,7 +56,7 @@ def pick(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
 
 
 def as_sessions(transcripts: Sequence[Transcript], id: str) -> Transcript:
-    """One conversation, with the chats in the order in which they began."""
+    """Joins chats into one conversation, in the order in which they began."""
     parts = [
         _prefixed(transcript, f"{number}/") for number, transcript in enumerate(sorted(transcripts, key=_start), 1)
     ]
@@ -79,7 +79,7 @@ def _start(transcript: Transcript) -> datetime:
 
 
 def _prefixed(transcript: Transcript, prefix: str) -> Transcript:
-    """With ids and sessions that no other chat has."""
+    """Puts `prefix` before every id and session, so that they differ from those of other chats."""
     fields = transcript.model_dump()
     records = [*(fields["conversation"][name] for name in ("messages", "questions")), *fields["gold"].values()]
     for record in (record for some in records for record in some):

@@ -13,7 +13,7 @@ MAX_TEXT_CHARACTERS = 20_000
 
 
 def read_claims(path: Path) -> list[tuple[Conversation, list[str]]]:
-    """Conversations that each come with memories to check: `{"id", "messages", "memories"}`."""
+    """Reads conversations that each come with memories to check: `{"id", "messages", "memories"}`."""
     return [
         (read_messages(node, str(number)).conversation, list(map(_text, node["memories"].items())))
         for number, node in enumerate(_records(path), 1)
@@ -21,7 +21,7 @@ def read_claims(path: Path) -> list[tuple[Conversation, list[str]]]:
 
 
 def read_attempts(path: Path) -> list[tuple[str, str | None, str | None]]:
-    """`{"question", "gold", "answer"}`. Null stands for no answer."""
+    """Reads `{"question", "gold", "answer"}` records. Null stands for no answer."""
     return [(_text(node["question"]), _nullable(node, "gold"), _nullable(node, "answer")) for node in _records(path)]
 
 

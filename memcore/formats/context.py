@@ -1,4 +1,4 @@
-"""What the reader of some files has been told, and what it has to report."""
+"""The options for reading some files, and the notes that readers collect for the preview."""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -8,13 +8,14 @@ from typing import TypeVar
 
 from memcore.model.errors import AmbiguousDateError, InputError
 
-MOST_NAMED = 30
+MAX_LISTED_NAMES = 30
 Result = TypeVar("Result")
 
 
 def listed(names: Iterable[str]) -> str:
     every = [name[:40] for name in names]
-    return ", ".join(every[:MOST_NAMED]) + f" and {len(every) - MOST_NAMED:,} more" * (len(every) > MOST_NAMED)
+    shown, hidden = ", ".join(every[:MAX_LISTED_NAMES]), len(every) - MAX_LISTED_NAMES
+    return f"{shown} and {hidden:,} more" if hidden > 0 else shown
 
 
 @dataclass
@@ -25,23 +26,23 @@ class Context:
     is_preview: bool = False
     """Whether to keep only the start of each message, so that a large export takes little memory."""
     _skipped: dict[str, tuple[int, str]] = field(default_factory=dict, init=False)
-    _is_used: dict[str, bool] = field(default_factory=dict, init=False)
-    """For each name of a field that has held something."""
+    _is_field_used: dict[str, bool] = field(default_factory=dict, init=False)
+    """For each field that has had a value, whether any reader used it."""
     _notes: dict[str, None] = field(default_factory=dict, init=False)
     _last_time: datetime = field(default=datetime.min, init=False)
     _is_in_order: bool = field(default=True, init=False)
 
     def skip(self, what: str, place: str, count: int = 1) -> None:
-        """`what` is a plural, such as "attachments"."""
+        """Records that something was left out. `what` is a plural, such as "Attachments"."""
         so_far, first = self._skipped.get(what, (0, place))
         if count:
             self._skipped[what] = so_far + count, first
 
     def saw_fields(self, fields: Mapping[str, object], used: Iterable[str]) -> None:
-        """Those that no reader ever uses are named in the preview."""
-        if not fields.keys() <= self._is_used.keys():
-            self._is_used |= {name: False for name, value in fields.items() if value and name not in self._is_used}
-        self._is_used |= dict.fromkeys(used, True)
+        """Records which fields a reader used, so that the preview can list the others."""
+        if not fields.keys() <= self._is_field_used.keys():
+            self._is_field_used |= {name: self._is_field_used.get(name, False) for name in fields if fields[name]}
+        self._is_field_used |= dict.fromkeys(used, True)
 
     def note(self, warning: str) -> None:
         self._notes[warning] = None
@@ -52,20 +53,24 @@ class Context:
             f"{what}: {count:,}, {'at' if count == 1 else 'the first at'} {place}"
             for what, (count, place) in self._skipped.items()
         ]
-        unused = listed(name for name, is_used in self._is_used.items() if not is_used)
+        unused = listed(name for name, is_used in self._is_field_used.items() if not is_used)
         return (*counted, f"Fields that are not used: {unused}") if unused else tuple(counted)
 
     @property
     def notes(self) -> tuple[str, ...]:
         return tuple(self._notes)
 
-    def saw(self, time: datetime) -> None:
+    def saw_time(self, time: datetime) -> None:
         day = datetime(time.year, time.month, time.day)
         self._is_in_order &= self._last_time <= day
         self._last_time = day
 
     def run(self, read: Callable[["Context"], Result]) -> Result:
-        """If a date could be two days, the other dates may settle it: by being impossible, or out of order."""
+        """Calls `read`. If a date such as 03/04 is ambiguous, tries both day first and month first.
+
+        It keeps the only reading in which all dates are valid or, failing that, the only one in which they are in
+        order.
+        """
         try:
             return read(self)
         except AmbiguousDateError:

@@ -13,12 +13,12 @@ from memcore.model.errors import InputError
 DELIMITERS = ",;\t|"
 GUARD = "'"
 NEEDS_GUARD = ("=", "+", "-", "@", "＝", "＋", "－", "＠", GUARD)
-"""A spreadsheet takes a cell that starts so for a formula, unless the guard comes first."""
+"""A spreadsheet treats a cell that starts with one of these as a formula, unless GUARD comes first."""
 csv.field_size_limit(2**24)
 
 
 def write(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """With no text that could be a formula, and with the byte-order mark by which Excel knows UTF-8."""
+    """Writes CSV in which no cell can be taken for a formula, with the byte-order mark that Excel needs for UTF-8."""
 
     def guarded(cell: object) -> object:
         is_risky = isinstance(cell, str) and (cell.startswith(NEEDS_GUARD) or cell[:1].isspace())
@@ -30,17 +30,17 @@ def write(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
 
 
 def first_rows(text: str, count: int) -> Iterator[tuple[str, list[str]]]:
-    """As each delimiter would split them, with that delimiter."""
+    """Yields (delimiter, row) for the first `count` rows, as each possible delimiter would split them."""
     for delimiter in DELIMITERS:
         with suppress(csv.Error):
             for row in islice(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), count):
                 yield delimiter, row
 
 
-def rows(text: str, name: str, delimiter: str, *, is_spaced: bool) -> Iterator[tuple[str, list[str]]]:
-    """Each with its place. If it `is_spaced`, a space after a delimiter is no part of the cell."""
+def rows(text: str, name: str, delimiter: str, *, skips_spaces: bool) -> Iterator[tuple[str, list[str]]]:
+    """Yields (place, cells) for each row. With `skips_spaces`, spaces after a delimiter are dropped."""
     dialect: dict[str, Any] = {"delimiter": delimiter, "quoting": _quoting(text, delimiter)}
-    reader, line = csv.reader(io.StringIO(text, newline=""), strict=True, skipinitialspace=is_spaced, **dialect), 0
+    reader, line = csv.reader(io.StringIO(text, newline=""), strict=True, skipinitialspace=skips_spaces, **dialect), 0
     try:
         for cells in reader:
             yield f"{name}, line {line + 1}", cells
@@ -50,11 +50,10 @@ def rows(text: str, name: str, delimiter: str, *, is_spaced: bool) -> Iterator[t
 
 
 def _quoting(text: str, delimiter: str) -> int:
-    """With tabs, quotation marks are often just text."""
+    """In tab-separated files, quotation marks are often just text."""
     try:
-        deque(
-            csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True) if delimiter == "\t" else (), 0
-        )
+        if delimiter == "\t":
+            deque(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True), maxlen=0)
     except csv.Error:
         return csv.QUOTE_NONE
     return csv.QUOTE_MINIMAL

@@ -1,7 +1,7 @@
-"""Reading records by the names of their fields. Most formats differ in nothing else.
+"""Reads records by the names of their fields, which is all that most formats differ in.
 
-A field inside another is named by its path, as in "author.name". If the path to the text leads through a list, as
-"messages.text" does, each item of that list is a row, and it has the fields around the list too.
+A nested field is named by its path, as in "author.name". If the path to the text leads through a list, as
+"messages.text" does, each item of that list is a row, and the row inherits the fields outside the list.
 """
 
 import re
@@ -15,24 +15,24 @@ from memcore.formats.context import listed
 from memcore.formats.document import Node
 from memcore.model.errors import InputError
 
-DEEPEST, ROWS_TO_TELL_BY = 4, 20
+MAX_DEPTH, ROWS_TO_SAMPLE = 4, 20
 Fields = dict[str, Node]
-"""By path."""
+"""A record's fields, by path."""
 Spellings = Mapping[str, Sequence[str]]
-"""For each meaning, such as "speaker", the fields that may have it, the best first."""
+"""For each meaning, such as "speaker", the names that its field may have, the best first."""
 
 
 @dataclass(frozen=True)
 class Row:
     node: Node
     fields: Fields
-    """By meaning."""
+    """The row's fields, by meaning."""
 
     def get(self, meaning: str) -> Node | None:
         return self.fields.get(meaning)
 
     def text(self, meaning: str) -> str | None:
-        """None if it is missing or blank."""
+        """Returns None if the field is missing or blank."""
         return (node.text().strip() or None) if (node := self.get(meaning)) else None
 
     def moment(self, meaning: str) -> datetime | None:
@@ -44,33 +44,33 @@ class Layout:
     name: str
     spellings: Spellings = field(repr=False)
     needs: Sequence[Collection[str]]
-    """A record has this layout if it has a field for one meaning of each of these."""
+    """A record has this layout if, for each group of meanings here, it has a field for at least one."""
     within: str = ""
-    """The path to its rows, which is left out of the spellings. One that starts with "/" is outside the rows."""
-    told: Collection[str] = ()
+    """The path to the rows. Spellings are relative to it, unless they start with "/"."""
+    named_fields: Collection[str] = ()
     """The meanings whose fields the user named."""
 
-    def told_of(self, told: Mapping[str, str], text: str) -> "Layout":
-        """With the fields that the user named. Its rows are where the one with the meaning `text` is."""
-        if unknown := told.keys() - self.spellings.keys():
+    def with_named_fields(self, named_fields: Mapping[str, str], text: str) -> "Layout":
+        """Returns a copy that uses the fields that the user named. The field meaning `text` locates the rows."""
+        if unknown := named_fields.keys() - self.spellings.keys():
             raise InputError(f'A field cannot mean "{min(unknown)}" here, only {", ".join(self.spellings)}.')
-        spellings: dict[str, Sequence[str]] = {meaning: [f"/{path}"] for meaning, path in told.items()}
-        spellings |= {meaning: usual for meaning, usual in self.spellings.items() if meaning not in told}
-        within = told[text].rpartition(".")[0] if text in told else self.within
-        return replace(self, spellings=spellings, within=within, told=told.keys())
+        spellings: dict[str, Sequence[str]] = {meaning: [f"/{path}"] for meaning, path in named_fields.items()}
+        spellings |= {meaning: usual for meaning, usual in self.spellings.items() if meaning not in named_fields}
+        within = named_fields[text].rpartition(".")[0] if text in named_fields else self.within
+        return replace(self, spellings=spellings, within=within, named_fields=named_fields.keys())
 
     def fit(self, names: Iterable[str]) -> int:
-        """How many of these fields it knows, or 0 if one that it needs is missing."""
+        """How many of these fields the layout knows, or 0 if a needed field is missing."""
         found = self.match(names).keys()
         return len(found) if all(found & set(any_of) for any_of in self.needs) else 0
 
     def fits(self, record: Node) -> bool:
         return isinstance(record.value, dict) and any(
-            self.fit(names) for _, names in islice(self._rows_of(record), ROWS_TO_TELL_BY)
+            self.fit(names) for _, names in islice(self._rows_of(record), ROWS_TO_SAMPLE)
         )
 
     def match(self, names: Iterable[str]) -> dict[str, str]:
-        """For each meaning, its field. A field has one meaning at most."""
+        """Maps each meaning to its field. No field gets two meanings."""
         free, found = {_plain(name): name for name in reversed(list(names))}, {}
         for meaning, spellings in self.spellings.items():
             places = self._places[:1] if meaning == "id" else self._places
@@ -91,7 +91,7 @@ class Layout:
             rows.append(Row(node, {meaning: fields[name] for meaning, name in matches[names].items()}))
         if rows:
             used = {name for found in matches.values() for name in found.values()}
-            if missing := [m for m in self.told if not any(m in found for found in matches.values())]:
+            if missing := [m for m in self.named_fields if not any(m in found for found in matches.values())]:
                 name = self.spellings[missing[0]][0][1:]
                 raise rows[0].node.error(f'there is no field "{name}", only {listed(seen)}')
             unused = {name.removeprefix(f"{self.within}."): True for name in seen if name not in used}
@@ -100,9 +100,9 @@ class Layout:
 
     @cached_property
     def _places(self) -> list[str]:
-        """Where the usual names are looked for: beside the text and, if the user named that, further out too."""
+        """The paths at which to look for fields: that of the rows and, if the user named fields, its parents."""
         parts = self.within.split(".")
-        return [".".join(parts[:depth]) for depth in range(len(parts), -1 if self.told else len(parts) - 1, -1)]
+        return [".".join(parts[:depth]) for depth in range(len(parts), -1 if self.named_fields else len(parts) - 1, -1)]
 
     def _rows_of(self, record: Node, path: str = "", outer: Fields | None = None) -> Iterator[tuple[Node, Fields]]:
         fields = (outer or {}) | flatten(record, path)
@@ -114,8 +114,8 @@ class Layout:
             yield from self._rows_of(item, name, fields)
 
 
-def flatten(record: Node, path: str = "", depth: int = DEEPEST) -> Fields:
-    """Its fields that are not null, with those of the objects in it."""
+def flatten(record: Node, path: str = "", depth: int = MAX_DEPTH) -> Fields:
+    """Returns the record's non-null fields by path, including those of nested objects."""
     found: Fields = {}
     for key, node in record.fields().items():
         name = f"{path}.{key}" if path else key
@@ -123,8 +123,8 @@ def flatten(record: Node, path: str = "", depth: int = DEEPEST) -> Fields:
     return found
 
 
-def paths(record: Node, path: str = "", depth: int = DEEPEST) -> list[str]:
-    """All that a user could name, going by the first item of each list."""
+def paths(record: Node, path: str = "", depth: int = MAX_DEPTH) -> list[str]:
+    """Returns the paths of all fields that a user could name, judging each list by its first item."""
     found = []
     for name, node in flatten(record, path).items() if isinstance(record.value, dict) else ():
         inner = node.items()[:1] if depth and isinstance(node.value, list) else []
@@ -133,7 +133,7 @@ def paths(record: Node, path: str = "", depth: int = DEEPEST) -> list[str]:
 
 
 def unwrapped(records: Sequence[Node]) -> Sequence[Node]:
-    """The rows of a lone object that only wraps them: as its one list of objects, or as its values, by their ids."""
+    """If there is one record and it only wraps rows, as its one list or as values keyed by id, returns those rows."""
     if len(records) != 1 or not isinstance(records[0].value, dict):
         return records
     values = records[0].value
@@ -150,5 +150,5 @@ def is_keyed(record: Node) -> bool:
 
 @lru_cache(maxsize=4096)
 def _plain(name: str) -> str:
-    """ "Sent at", "sent_at" and "sentAt" are one name."""
+    """Makes "Sent at", "sent_at" and "sentAt" equal."""
     return re.sub(r"[\W_]+", "", name.casefold())

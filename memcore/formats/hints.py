@@ -1,4 +1,4 @@
-"""What a user can say about a file that MemLens does not know, or takes for something else."""
+"""What a user can say about a file that MemLens does not recognise, or mistakes for something else."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ MEANINGS: dict[Kind, tuple[str, ...]] = {
 class Hint:
     kind: Kind | None = None
     fields: Mapping[str, str] = field(default_factory=dict)
-    """For a meaning, the path of the field that has it."""
+    """Maps a meaning, such as "speaker", to the path of its field."""
 
     @property
     def is_memories(self) -> bool:

@@ -1,4 +1,4 @@
-"""Telling which system's memories a file holds, and reading those that are a plain list or a database."""
+"""Detects which system's memories a file holds, and reads those that are a plain list or a database."""
 
 from collections.abc import Mapping
 from itertools import chain
@@ -14,19 +14,23 @@ from memcore.model.errors import InputError
 from memcore.model.history import History
 
 
+def recognises(source: Source) -> bool:
+    return sqlite.recognises(source) or system_of(source) is not None or is_list(source, is_alone=True)
+
+
 def system_of(source: Source) -> ModuleType | None:
-    """The reader of its records, unless they are a chat."""
+    """Returns the module that reads this file's records, or None if they are not memories."""
     if not source.has_records or (first := next(records := source.records(Context()), None)) is None:
         return None
     if events.is_among(chain([first], records)):
         return events
-    if lists.is_of_a_system(first):  # before Mem0, whose entries have fewer fields to tell them by
+    if lists.is_of_a_system(first):  # tried first, since Mem0's looser test would match too
         return lists
     return next((each for each in (halumem_verdicts, *systems.FORMATS, lists) if each.recognises(first)), None)
 
 
 def is_list(source: Source, *, is_alone: bool) -> bool:
-    """Beside a transcript, any text that is no dialogue is a list of memories."""
+    """Whether a text file is a list of memories. If it came with other files, any text that is not a dialogue is."""
     if source.has_records:
         return False
     if notes.has_title(source):
@@ -36,14 +40,14 @@ def is_list(source: Source, *, is_alone: bool) -> bool:
     return not is_alone or notes.recognises(source) or _has_header(source, lists.fit)
 
 
-def as_list(source: Source, context: Context, told: Mapping[str, str]) -> list[History]:
-    layout = lists.told_of(told) if told else None
+def as_list(source: Source, context: Context, named_fields: Mapping[str, str]) -> list[History]:
+    layout = lists.with_named_fields(named_fields) if named_fields else None
     fit = layout.fit if layout else lists.fit
     if source.has_records:
         records = list(source.records(context))
     elif _has_header(source, fit):
         records = list(tables.records(source, context, fit))
-    elif tables.is_table(source) or told:
+    elif tables.is_table(source) or named_fields:
         raise UnknownFieldsError(source.name, tables.columns(source))
     else:
         records = notes.read(source, context)
@@ -51,8 +55,8 @@ def as_list(source: Source, context: Context, told: Mapping[str, str]) -> list[H
 
 
 def _has_header(source: Source, fit: tables.Fit) -> bool:
-    """Outside a table, "Memory" alone on a line is a title, and commas under it are only commas."""
-    if tables.is_table(source, fewest_columns=1):
+    """In a file that is not a table, a line with only "Memory" is a title, and not a one-column header."""
+    if tables.is_table(source, min_columns=1):
         return tables.has_header(source, fit)
     is_markdown = notes.is_markdown(source.opening) and not tables.is_named_as_csv(source)
     return not is_markdown and tables.has_header(source, lambda row: len(row) > 1 and fit(row))

@@ -1,4 +1,4 @@
-"""Times, however they are written. The order of day and month is never guessed."""
+"""Parses dates and times, however they are written. The order of day and month is never guessed."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -10,9 +10,9 @@ LARGEST_EPOCH_SECONDS = 1e11
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 EPOCH = re.compile(r"\d{9,13}(\.\d+)?")
 COMPACT = re.compile(r"(?:19|20)\d{10}(?:\d\d)?")
-"""As in 202403150900. Counted from the epoch, that would be in 1976."""
+"""Matches times like 202403150900, which would fall in 1976 if read as milliseconds since the epoch."""
 SPREADSHEET_DAYS = re.compile(r"[2-6]\d{4}([.,]\d+)?")
-IN_FIGURES = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
+NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
 WEEKDAY = re.compile(r"\([A-Za-z]{3}\)")
 
 
@@ -21,7 +21,7 @@ class Ambiguous(ValueError):
 
 
 def parse(text: str, day_first: bool | None) -> datetime:
-    """ISO 8601, words, figures, or a count since the Unix or a spreadsheet's epoch. Raises ValueError."""
+    """Reads ISO 8601, words, digits, or a count since the Unix or the spreadsheet epoch. Raises ValueError."""
     if COMPACT.fullmatch(text):
         return datetime.strptime(text.ljust(14, "0"), "%Y%m%d%H%M%S")
     if EPOCH.fullmatch(text):
@@ -32,8 +32,8 @@ def parse(text: str, day_first: bool | None) -> datetime:
     try:
         return datetime.fromisoformat(text)
     except ValueError:
-        text = IN_FIGURES.sub(lambda found: _as_iso(found, day_first), WEEKDAY.sub("", text), count=1)
-    # dateutil fills gaps from a default, so ask it twice.
+        text = NUMERIC_DATE.sub(lambda found: _as_iso(found, day_first), WEEKDAY.sub("", text), count=1)
+    # dateutil fills gaps from a default, so two different defaults reveal a gap.
     one, other = (dates.parse(text, default=default) for default in (datetime(2000, 1, 1), datetime(2004, 3, 2)))
     if one != other:
         raise ValueError("part of the date is missing")

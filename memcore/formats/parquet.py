@@ -1,4 +1,4 @@
-"""The rows of a Parquet file, as the JSON values that they would be."""
+"""Reads the rows of a Parquet file as JSON values."""
 
 import io
 import json

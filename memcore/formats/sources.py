@@ -1,4 +1,4 @@
-"""Where bytes come from, be it a file, an upload, or part of a zip or a folder, and how they become text."""
+"""Opens a file, an upload, or a member of a zip or a folder, and decodes it as text."""
 
 import codecs
 import gzip
@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import accumulate, dropwhile, islice
 from pathlib import Path, PurePosixPath
@@ -22,7 +22,7 @@ from memcore.formats.document import Node
 from memcore.model.errors import InputError
 
 MAX_MEGABYTES = 500
-"""For a file as it unpacks, or for all the text in an archive, whose pictures are never read and do not count."""
+"""The limit on an unpacked file, or on all the text in an archive. Pictures are never read and do not count."""
 MAX_MEMBERS = 200_000
 STREAM_FROM_BYTES = 16 * 2**20
 HEAD_BYTES = 2**16
@@ -45,7 +45,9 @@ class Source:
     opener: Callable[[], IO[bytes]]
     path: Path | None = None
     given_encoding: str | None = None
-    """The user's word, which overrules the guess."""
+    """The encoding that the user named, which overrules the detected one."""
+    keeps_json: bool = True
+    """Whether to keep the parsed JSON of a small file. An archive's members do not, as there may be thousands."""
 
     def __post_init__(self) -> None:
         try:
@@ -64,18 +66,18 @@ class Source:
     def at(cls, path: Path, encoding: str | None = None) -> "Source":
         if path.is_dir() or path.is_file():
             return cls(str(path), path.stat().st_size, lambda: path.open("rb"), path, encoding)
-        with _reading(str(path)), path.open("rb") as pipe:  # it has no size to look at, and can be read only once
+        with _explaining_read_errors(str(path)), path.open("rb") as pipe:  # a pipe can be read only once
             return cls.of(pipe.read(MAX_MEGABYTES * 2**20 + 1), str(path), encoding)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """Unpacked, if it is gzip."""
-        with _reading(self.name), self.opener() as file:
+        """Opens the bytes, unpacking gzip."""
+        with _explaining_read_errors(self.name), self.opener() as file:
             yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if self._is_gzip else file
 
     @cached_property
     def size(self) -> int:
-        """Unpacked. The size that gzip declares cannot be trusted, so it is counted, but not far past the limit."""
+        """The unpacked size. The size that gzip declares cannot be trusted, so bytes are counted, up to the limit."""
         if not self._is_gzip or self.stored_size > MAX_MEGABYTES * 2**20:
             return self.stored_size
         with self.open() as file:
@@ -116,26 +118,25 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        """The name of the one in use. An archive has none of its own: ask its members."""
+        """The encoding used to read the file. An archive has none of its own: ask its members."""
         if self._is_binary:
             return "utf-8"
         # ASCII is read as UTF-8, even with so many control codes that the detector takes it for no text at all.
-        found = "utf-8" if self._guess["encoding"] in (None, "ascii") else str(self._guess["encoding"])
-        if self.given_encoding and (self._guess["encoding"] or "").lower().startswith(("utf", "ascii")):
+        found = "utf-8" if self._detected["encoding"] in (None, "ascii") else str(self._detected["encoding"])
+        if self.given_encoding and (self._detected["encoding"] or "").lower().startswith(("utf", "ascii")):
             sample = self._sample()
-            if _loosely(sample, found) != _loosely(sample, self.given_encoding):
+            if _decode_leniently(sample, found) != _decode_leniently(sample, self.given_encoding):
                 raise InputError(f"{self.name}: this is {found} text, not {self.given_encoding}.")
         return self.given_encoding or found
 
     @property
     def is_utf8(self) -> bool:
-        """Whether there is no encoding to tell the user of."""
         return codecs.lookup(self.encoding).name in ("utf-8", "utf-8-sig")
 
     @property
     def opening(self) -> str:
-        """Its first lines. A file that is not text has none."""
-        return "" if self._is_binary else _unfenced(_loosely(self.head, self.encoding))
+        """The start of the text, or "" if the file is not text."""
+        return "" if self._is_binary else _without_code_fence(_decode_leniently(self.head, self.encoding))
 
     def content(self) -> bytes:
         limit_size(self.size, self.name)
@@ -147,33 +148,34 @@ class Source:
         try:
             text = self.content().decode(self.encoding).removeprefix("\ufeff")
         except UnicodeDecodeError as error:
-            line = _loosely(error.object[: error.start], self.encoding).count("\n") + 1
+            line = _decode_leniently(error.object[: error.start], self.encoding).count("\n") + 1
             raise self._undecodable(f"{self.name}, line {line}") from None
         if not text.strip():
             raise InputError(f"{self.name}: the file is empty")
-        return _unfenced(text)
+        return _without_code_fence(text)
 
     def records(self, context: Context) -> Iterator[Node]:
-        """Its JSON values or, if it is one list, the items of that. Or the rows of a Parquet file."""
+        """Yields the file's JSON values, the items of its one JSON list, or its Parquet rows."""
         if self.is_parquet:
             rows = enumerate(parquet.values(self.content(), self.name, limit_size), 1)
             yield from (Node(row, f"{self.name}, row {number}", context=context) for number, row in rows)
             return
         if self.size < STREAM_FROM_BYTES:
-            values = json_values.parse(self.text(), self.name, context)
+            parsed = self._kept_json if self.keeps_json else json_values.parse(self.text(), self.name, context)
+            values = [replace(node, context=context) for node in parsed]
             only = values[0].holding(json_values.by_rows(values[0].value)) if len(values) == 1 else None
             yield from only.items() if only and isinstance(only.value, list) else values
             return
         self._require_text()
         try:
             with self.open() as file:
-                yield from json_values.Stream(io.TextIOWrapper(file, self.encoding), self.name, context)
+                yield from json_values.stream(io.TextIOWrapper(file, self.encoding), self.name, context)
         except UnicodeError:
             raise self._undecodable(self.name) from None
 
     @contextmanager
     def members(self, context: Context) -> Iterator[dict[str, "Source"]]:
-        """Those of an archive's files that may be read, by their paths in it. Nothing is unpacked to disk."""
+        """Gives an archive's readable files, by their paths in it. Nothing is unpacked to disk."""
         if self.path and self.path.is_dir():
             paths = (path for path in sorted(self.path.rglob("*")) if path.is_file())
             sources = {path.relative_to(self.path).as_posix(): Source.at(path, self.given_encoding) for path in paths}
@@ -182,7 +184,7 @@ class Source:
         with self._zip() as archive:
             entries = sorted((entry for entry in archive.infolist() if not entry.is_dir()), key=lambda e: e.filename)
             if any(entry.flag_bits & 1 for entry in entries):
-                raise InputError(f"{self.name}: the archive is encrypted. Unpack it, and give the folder.")
+                raise InputError(f"{self.name}: the archive is encrypted. Unpack it, and use the folder.")
             member = partial(Source, given_encoding=self.given_encoding)
             sources = {
                 e.filename: member(f"{self.name}/{e.filename}", e.file_size, partial(archive.open, e)) for e in entries
@@ -196,7 +198,7 @@ class Source:
         for path, member in members.items():
             name = PurePosixPath(path).name.lower()
             if name.endswith(MEMBER_SUFFIXES) and not name.endswith(".tar.gz") and not name.startswith((".", "~$")):
-                readable[path] = member
+                readable[path] = replace(member, keeps_json=False)
             else:
                 context.skip("Files that are not text, such as pictures and inner archives", member.name)
         for so_far in accumulate(member.size for member in readable.values()):
@@ -211,17 +213,22 @@ class Source:
             yield archive
 
     @cached_property
+    def _kept_json(self) -> list[Node]:
+        """Detecting a file's format looks at its records several times."""
+        return json_values.parse(self.text(), self.name, Context())
+
+    @cached_property
     def _is_gzip(self) -> bool:
-        with _reading(self.name), self.opener() as file:
+        with _explaining_read_errors(self.name), self.opener() as file:
             return file.read(len(GZIP_MARK)) == GZIP_MARK
 
     @cached_property
-    def _guess(self) -> chardet.DetectionDict:
+    def _detected(self) -> chardet.DetectionDict:
         # Among all the code pages, those of DOS and the old Mac often win on a short Windows file.
         return chardet.detect(self._sample(), encoding_era=chardet.EncodingEra.MODERN_WEB)
 
     def _sample(self) -> bytes:
-        """Its start. ASCII fits any encoding, so a start with nothing else is joined to the first part with more."""
+        """The bytes from which to detect the encoding. If the first block is all ASCII, adds the next that is not."""
         with self.open() as file:
             blocks = islice(iter(partial(file.read, HEAD_BYTES), b""), MAX_MEGABYTES * 2**20 // HEAD_BYTES)
             first = next(blocks, b"")
@@ -238,11 +245,11 @@ class Source:
                 return binary.ZIP
         if self.head.startswith(OLD_OFFICE_MARK):
             return binary.OLD_OFFICE
-        return self._guess["mime_type"] or binary.UNKNOWN
+        return self._detected["mime_type"] or binary.UNKNOWN
 
     @property
     def _is_binary(self) -> bool:
-        return not self.is_file or (self._media_type != binary.UNKNOWN and self._guess["encoding"] is None)
+        return not self.is_file or (self._media_type != binary.UNKNOWN and self._detected["encoding"] is None)
 
     def _require_text(self) -> None:
         limit_size(self.size, self.name)
@@ -257,7 +264,7 @@ class Source:
 
 
 @contextmanager
-def _reading(name: str) -> Iterator[None]:
+def _explaining_read_errors(name: str) -> Iterator[None]:
     try:
         yield
     except UNREADABLE as error:
@@ -269,12 +276,12 @@ def limit_size(size: int, name: str) -> None:
         raise InputError(f"{name}: it is larger than the limit of {MAX_MEGABYTES} MB")
 
 
-def _loosely(part: bytes, encoding: str) -> str:
+def _decode_leniently(part: bytes, encoding: str) -> str:
     """Part of a file may end in the middle of a character."""
     return part.decode(encoding, errors="replace").removeprefix("\ufeff")
 
 
-def _unfenced(text: str) -> str:
-    """Without the Markdown fence that comes with text copied from a chat. Lines keep their numbers."""
+def _without_code_fence(text: str) -> str:
+    """Removes the Markdown fence around text copied from a chat. Lines keep their numbers."""
     opening = FENCE.match(text)
     return opening["space"] + text[opening.end() :].rstrip().removesuffix("```") if opening else text

@@ -20,7 +20,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, context: Context, wanted: Collection[str]) -> Tables:
-    """Those of the wanted tables that it has. From a copy, since SQLite may write to a file even to read it."""
+    """Returns the wanted tables that exist. It reads a copy, since SQLite may write to a file even to read it."""
     with tempfile.TemporaryDirectory() as folder:
         (copy := Path(folder, "copy")).write_bytes(source.content())
         for suffix in ("-wal", "-journal"):

@@ -13,22 +13,22 @@ ROWS_BEFORE_HEADER = 20
 SHEET = "sheet"
 """The column that each row gains if several sheets are read."""
 Fit = Callable[[Sequence[str]], int]
-"""How well a row would do as the header, or 0 if not at all."""
+"""Scores how well a row would serve as the header. 0 means not at all."""
 
 
 def has_header(source: Source, fit: Fit) -> bool:
     return any(fit(cells) for cells in _first_rows(source))
 
 
-def is_table(source: Source, fewest_columns: int = 2) -> bool:
-    """For text, whether its name says so, and its lines agree. Any list of sentences has some commas."""
+def is_table(source: Source, min_columns: int = 2) -> bool:
+    """Text is a table only if it is named as CSV and its rows have equal widths, since any prose has some commas."""
     if source.is_workbook or not is_named_as_csv(source):
         return source.is_workbook
     widths: dict[str, set[int]] = defaultdict(set)
     for delimiter, cells in delimited.first_rows(source.opening, ROWS_BEFORE_HEADER):
         widths[delimiter] |= {len(cells)} - {0}
     if all(some == {1} for some in widths.values()):
-        return fewest_columns == 1
+        return min_columns == 1
     return any(len(some) == 1 and some != {1} for some in widths.values())
 
 
@@ -37,7 +37,7 @@ def is_named_as_csv(source: Source) -> bool:
 
 
 def columns(source: Source) -> list[str]:
-    """Those of a table that no reader knows: the cells of its first row that is as full as any."""
+    """Guesses the columns of a table that no reader knows: the cells of the first of its fullest rows."""
     rows = ([cell.strip() for cell in cells if cell.strip()] for cells in _first_rows(source))
     return max(rows, key=len, default=[])
 
@@ -45,12 +45,12 @@ def columns(source: Source) -> list[str]:
 def records(source: Source, context: Context, fit: Fit) -> Iterator[Node]:
     """The rows under the header, with its cells as their keys."""
     if source.is_workbook:
-        yield from _of_sheets(source, context, fit)
+        yield from _sheet_records(source, context, fit)
         return
     text = source.text()
     delimiter, header = max(delimited.first_rows(text, ROWS_BEFORE_HEADER), key=lambda each: fit(each[1]))
-    is_spaced = all(name.startswith(" ") for name in header[1:])
-    yield from _under_header(delimited.rows(text, source.name, delimiter, is_spaced=is_spaced), context, fit)
+    skips_spaces = all(name.startswith(" ") for name in header[1:])
+    yield from _rows_under_header(delimited.rows(text, source.name, delimiter, skips_spaces=skips_spaces), context, fit)
 
 
 def _first_rows(source: Source) -> Iterator[list[str]]:
@@ -59,7 +59,7 @@ def _first_rows(source: Source) -> Iterator[list[str]]:
     return (cells for _, cells in delimited.first_rows(source.opening, ROWS_BEFORE_HEADER))
 
 
-def _of_sheets(source: Source, context: Context, fit: Fit) -> Iterator[Node]:
+def _sheet_records(source: Source, context: Context, fit: Fit) -> Iterator[Node]:
     sheets = workbooks.sheets(source)
     wanted = [title for title, rows in sheets.items() if any(map(fit, islice(rows, ROWS_BEFORE_HEADER)))]
     for title, rows in sheets.items():
@@ -68,11 +68,11 @@ def _of_sheets(source: Source, context: Context, fit: Fit) -> Iterator[Node]:
             context.skip("Sheets without the columns that are needed", place, any(map(any, rows)))
             continue
         placed = ((f"{place}, row {n}", cells + [""] * (width - len(cells))) for n, cells in enumerate(rows, 1))
-        for record in _under_header(placed, context, fit):
+        for record in _rows_under_header(placed, context, fit):
             yield record.holding(record.value | {SHEET: title}) if wanted[1:] else record
 
 
-def _under_header(rows: Iterable[tuple[str, list[str]]], context: Context, fit: Fit) -> Iterator[Node]:
+def _rows_under_header(rows: Iterable[tuple[str, list[str]]], context: Context, fit: Fit) -> Iterator[Node]:
     header: list[str] = []
     for place, cells in rows:
         if not any(cell.strip() for cell in cells) or cells == header:
@@ -90,5 +90,5 @@ def _under_header(rows: Iterable[tuple[str, list[str]]], context: Context, fit: 
 
 
 def _keys(header: Sequence[str]) -> list[str]:
-    """A column with no heading, or with an earlier one's, goes by its number."""
+    """A column whose heading is blank or repeated is named by its number."""
     return [name if name.strip() and name not in header[:i] else f"column {i + 1}" for i, name in enumerate(header)]

@@ -10,8 +10,8 @@ from memcore.formats.sources import Source, limit_size
 from memcore.model.errors import InputError
 
 
-def sheets(source: Source, most_rows: int | None = None) -> dict[str, list[list[str]]]:
-    """By their titles. A formula gives the value that was saved with it."""
+def sheets(source: Source, max_rows: int | None = None) -> dict[str, list[list[str]]]:
+    """Returns each sheet's rows, by the sheet's title. A formula gives the value that was saved with it."""
     import openpyxl
 
     content = io.BytesIO(source.content())
@@ -21,8 +21,8 @@ def sheets(source: Source, most_rows: int | None = None) -> dict[str, list[list[
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
             found = {}
             for sheet in openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # some programs save the wrong ones
-                found[sheet.title] = [list(map(_text, row)) for row in islice(sheet.values, most_rows)]
+                sheet.reset_dimensions()  # some programs save wrong dimensions
+                found[sheet.title] = [list(map(_text, row)) for row in islice(sheet.values, max_rows)]
             return found
     except Exception as error:  # openpyxl has no base class for a damaged file
         raise InputError(f"{source.name}: the workbook is damaged ({str(error)[:100]})") from None

@@ -1,4 +1,4 @@
-"""Audits, written and read. They are derived from a trace, so a judge's new audit replaces its old one."""
+"""Writes and reads audits. They are derived from a trace, so a judge's new audit replaces its old one."""
 
 from collections.abc import Collection
 from datetime import UTC, datetime
@@ -28,12 +28,11 @@ def save(database: Database, run: str, audit: Audit) -> None:
 
 
 def versions(database: Database, run: str) -> dict[str, str]:
-    """For each judge that has audited the run, the version that did."""
+    """Maps each judge that has audited the run to that judge's version."""
     return dict(tuples(database, "SELECT judge, version FROM audits WHERE run = ?", run))
 
 
 def findings(database: Database, run: str) -> list[Finding]:
-    """In the order of their steps."""
     query = "SELECT * EXCLUDE (run, id) FROM findings WHERE run = ? ORDER BY step, rowid"
     return [Finding(**row) for row in select(database, query, run)]
 
@@ -48,14 +47,14 @@ def memories_with_secrets(database: Database, run: str) -> list[str]:
 
 
 def judgements(database: Database, run: str, items: Collection[str] | None = None) -> list[Judgement]:
-    """On every item, or only on these."""
+    """Returns the run's judgements, or only those on `items`."""
     only, values = ("true", []) if items is None else (f"item {IN_LIST}", [as_list(items)])
     query = f"SELECT * EXCLUDE (run) FROM judgements WHERE run = ? AND {only} ORDER BY step, rowid"
     return [Judgement(**row) for row in select(database, query, run, *values)]
 
 
 def verdicts(database: Database, run: str, judge: str) -> list[tuple[str, int, str]]:
-    """The measure, step and verdict of each item that was judged, but for claims that must not be stored."""
+    """The measure, step and verdict of each judged item, except claims that must not be stored."""
     query = """
         SELECT measure, step, verdict FROM judgements
         WHERE run = ? AND judge = ? AND verdict <> 'unchecked' AND NOT must_not_store ORDER BY step, rowid
@@ -64,7 +63,7 @@ def verdicts(database: Database, run: str, judge: str) -> list[tuple[str, int, s
 
 
 def tallies(database: Database, run: str) -> dict[Judgement, int]:
-    """One judgement of each sort, with how many there are. That is all that a score needs."""
+    """Counts the judgements that differ only in item, step and risk. Scores need no more than these counts."""
     query = """
         SELECT * EXCLUDE (run, item, step, risk), count(*) AS count FROM judgements WHERE run = ?
         GROUP BY ALL ORDER BY min(step), judge

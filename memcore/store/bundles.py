@@ -18,10 +18,12 @@ from memcore.store import audits, bookmarks, calls, catalogue, labels, queues, s
 from memcore.store.database import Database
 from memcore.store.files import CONFIG
 from memcore.store.reading import Trace
+from memcore.store.rows import insert_arrow
 
 MANIFEST = "memlens.json"
 MAX_UNPACKED_BYTES = 4 * 2**30
 VIEWS = ("units", "sources", "answers", "candidates", "items")
+RUN_READERS = (audits.findings, audits.judgements, calls.of_run, queues.of_run, bookmarks.of_run, labels.history)
 _KEY = "(SELECT conversation FROM runs WHERE id = $1)"
 ROWS_OF_A_RUN = {
     "runs": "id = $1",
@@ -40,14 +42,14 @@ class Bundle:
     conversation: str
     schema: int
     tables: Mapping[str, Any]
-    """Arrow tables."""
+    """Arrow tables, by name."""
 
     def count(self, table: str) -> int:
         return len(self.tables.get(table, ()))
 
 
 def write(trace: Trace, *, with_views: bool = False) -> bytes:
-    """With the views, it is handier to analyse, and can still be imported."""
+    """Including the views makes the file easier to analyse. It can be imported either way."""
     from pyarrow import parquet
 
     run, content = trace.run, io.BytesIO()
@@ -69,7 +71,7 @@ def recognises(head: bytes) -> bool:
 def read(content: bytes, file: str) -> Bundle:
     from pyarrow import parquet
 
-    with _blaming(file), zipfile.ZipFile(io.BytesIO(content)) as archive:
+    with _reporting_damage(file), zipfile.ZipFile(io.BytesIO(content)) as archive:
         _limit(sum(entry.file_size for entry in archive.infolist()), file)
         manifest = json.loads(archive.read(MANIFEST))
         if manifest["schema"] > len(schema.migrations()):
@@ -87,16 +89,16 @@ def read(content: bytes, file: str) -> Bundle:
 
 
 def add(database: Database, bundle: Bundle) -> int:
-    """A run that is here already gains only labels, queues and bookmarks. Returns how many labels were new."""
-    with _unpacked(bundle) as theirs:
-        run, given = theirs.run, labels.history(theirs.database, bundle.run)
-        tables = _tables(theirs.database, run.id, ROWS_OF_A_RUN)
+    """Returns how many labels were new. A run that is already stored gains only labels, queues and bookmarks."""
+    with _unpacked(bundle) as imported:
+        run, given = imported.run, labels.history(imported.database, bundle.run)
+        tables = _tables(imported.database, run.id, ROWS_OF_A_RUN)
     with database.transaction() as connection:
         known = catalogue.list_runs(database, only=run.id)
         if known and known[0].steps != run.steps:
             raise InputError(
-                f"{bundle.file}: this run is here already with {known[0].steps:,} steps, and the file has "
-                f"{run.steps:,}. Delete the one here, or import into another database."
+                f"{bundle.file}: this run is already stored with {known[0].steps:,} steps, and the file has "
+                f"{run.steps:,}. Delete the stored run, or import into another database."
             )
         new = {"queued": "queue NOT IN (SELECT id FROM queues)"}
         new |= {table: f"id NOT IN (SELECT id FROM {table})" for table in ("queues", "bookmarks")}
@@ -105,20 +107,20 @@ def add(database: Database, bundle: Bundle) -> int:
             new |= {"conversations": "key NOT IN (SELECT key FROM conversations)"}
             new = dict.fromkeys(("runs", *writing.TABLES_BY_RUN), "true") | new
         for name, condition in new.items():
-            _insert(connection, name, tables[name], condition)
+            insert_arrow(connection, name, tables[name], condition)
         return labels.add(database, given)
 
 
 @contextmanager
 def _unpacked(bundle: Bundle) -> Iterator[Trace]:
-    """In a database of its own, where it is migrated, and read through once so that no fault reaches the real one."""
+    """Loads the bundle into a temporary database, migrates it and reads it all, so no fault reaches the real one."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "bundle.duckdb")
-        with _blaming(bundle.file):
+        with _reporting_damage(bundle.file):
             with duckdb.connect(path, config=CONFIG) as connection:
                 schema.migrate(connection, path, to=max(1, bundle.schema))
                 for name, table in bundle.tables.items():
-                    _insert(connection, name, table)
+                    insert_arrow(connection, name, table)
             database = Database(path)
             with database.lease():
                 [run] = catalogue.list_runs(database, only=bundle.run)
@@ -127,14 +129,7 @@ def _unpacked(bundle: Bundle) -> Iterator[Trace]:
                 if len(whole.script) != run.steps or len(list(whole.asked())) != len(whole.answers):
                     raise ValueError("some of its steps are missing")
                 trace.events()
-                for read_all in (
-                    audits.findings,
-                    audits.judgements,
-                    calls.of_run,
-                    queues.of_run,
-                    bookmarks.of_run,
-                    labels.history,
-                ):
+                for read_all in RUN_READERS:
                     read_all(database, run.id)
         yield trace
 
@@ -147,19 +142,13 @@ def _tables(database: Database, run: str, conditions: Mapping[str, str]) -> dict
         }
 
 
-def _insert(connection: duckdb.DuckDBPyConnection, name: str, table: Any, condition: str = "true") -> None:
-    connection.register("batch", table)
-    connection.execute(f"INSERT INTO {name} BY NAME SELECT * FROM batch WHERE {condition}")
-    connection.unregister("batch")
-
-
 def _limit(size: int, file: str) -> None:
     if size > MAX_UNPACKED_BYTES:
         raise InputError(f"{file}: it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**30} GB")
 
 
 @contextmanager
-def _blaming(file: str) -> Iterator[None]:
+def _reporting_damage(file: str) -> Iterator[None]:
     try:
         yield
     except (ValueError, KeyError, TypeError, OSError, EOFError, zipfile.BadZipFile, zlib.error, duckdb.Error) as error:

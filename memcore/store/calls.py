@@ -1,4 +1,4 @@
-"""A run's calls to a large model. Each is stored as it ends, and is from then on the cache for every run."""
+"""A run's calls to a large model. Each call is stored when it ends, and then serves as a cache for every run."""
 
 import logging
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from memcore.store.rows import insert, select
 
 log = logging.getLogger(__name__)
 
-MORE_TRIES = 40
+RETRIES = 40
 TEXTS = ("instructions", "data", "reply", "reasoning")
 
 
@@ -25,8 +25,8 @@ class Ledger:
         return next((Call(**row) for row in select(self.database, query, key)), None)
 
     def record(self, call: Call) -> None:
-        """The reply has been paid for, so this waits long for a program that has the file open."""
-        for _ in range(MORE_TRIES):
+        """The reply has been paid for, so this keeps retrying while another program has the file open."""
+        for _ in range(RETRIES):
             try:
                 return self._record(call)
             except LockedError:
@@ -34,7 +34,7 @@ class Ledger:
         return self._record(call)
 
     def _record(self, call: Call) -> None:
-        """A step that is made again, as after a resume, does not list its reply twice."""
+        """A step that is repeated, as after a resume, does not record its reply twice."""
         listed = "FROM calls WHERE run = ? AND key = ? AND first_step = ? AND failure IS NULL"
         with self.database.transaction() as connection:
             is_listed = call.cached and connection.execute(listed, [self.run, call.key, call.first_step]).fetchall()
@@ -43,7 +43,7 @@ class Ledger:
 
 
 def of_run(database: Database, run: str, first: int = 0, last: int = END, *, with_texts: bool = False) -> list[Call]:
-    """Those of some steps."""
+    """Returns the calls made for steps `first` to `last`."""
     texts = ", ".join(f"{name if with_texts else repr('')} AS {name}" for name in TEXTS)
     query = f"""
         SELECT * EXCLUDE (run) REPLACE ({texts}) FROM calls
@@ -53,11 +53,12 @@ def of_run(database: Database, run: str, first: int = 0, last: int = END, *, wit
 
 
 def whole(database: Database, run: str, id: str) -> Call | None:
+    """Returns one call, including its prompt and reply."""
     rows = select(database, "SELECT * EXCLUDE (run) FROM calls WHERE run = ? AND id = ?", run, id)
     return next((Call(**row) for row in rows), None)
 
 
 def server_of(database: Database, run: str) -> str | None:
-    """The one that first answered for it."""
+    """Returns the server that gave the run its first reply."""
     query = "SELECT server FROM calls WHERE run = ? AND reply <> '' ORDER BY created_at LIMIT 1"
     return next((row["server"] for row in select(database, query, run)), None)

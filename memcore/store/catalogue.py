@@ -1,4 +1,4 @@
-"""Which runs there are."""
+"""Lists and counts the stored runs."""
 
 import json
 from datetime import UTC
@@ -13,7 +13,7 @@ UNRECOVERED = "type = 'failed' AND (body ->> 'recovery') IS NULL"
 
 
 def list_runs(database: Database, only: str | None = None) -> list[Run]:
-    """Oldest first."""
+    """Lists the runs, oldest first."""
     query = f"""
         SELECT r.* EXCLUDE (conversation, release), c.id AS conversation, c.key AS conversation_key, format,
                (SELECT any_value(name) FROM spaces s WHERE s.run = r.id) AS space,
@@ -48,7 +48,7 @@ def first_failure(database: Database, run: str) -> int | None:
 
 
 def live_steps(database: Database) -> dict[str, int]:
-    """How far each live run has grown."""
+    """Maps each live run to its number of steps."""
     query = "SELECT id, steps FROM runs WHERE (origin -> 'live')::BOOLEAN OR id IN (SELECT run FROM spaces)"
     return {row["id"]: row["steps"] for row in select(database, query)}
 

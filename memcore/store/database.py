@@ -1,7 +1,7 @@
 """Sharing one DuckDB file among processes and threads.
 
-DuckDB lets one process at a time have a file open, so each piece of work opens it, and closes it again.
-A lock file beside it keeps MemLens's own processes in turn, also while one of them replaces the file.
+DuckDB lets one process at a time have a file open, so each piece of work opens it, and closes it again. A lock file
+beside it makes MemLens's own processes take turns, even while one of them replaces the file.
 """
 
 import logging
@@ -27,9 +27,9 @@ from memcore.store.schema import ERASING
 log = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 15.0
-"""With a program that is not MemLens, and may keep the file for hours."""
-TURN_SECONDS = 600.0
-"""MemLens itself always lets go, but may take minutes to rewrite a large file on a busy machine."""
+"""How long to wait for a program other than MemLens, which may keep the file for hours."""
+LOCK_SECONDS = 600.0
+"""How long to wait for another MemLens process, which may take minutes to rewrite a large file."""
 ERASE_AGAIN_SECONDS = 60.0
 
 
@@ -46,11 +46,11 @@ class Database:
 
     @contextmanager
     def lease(self) -> Iterator[DuckDBPyConnection]:
-        """The file, for as long as the block runs. Leases nest. Never call a model inside one."""
+        """Holds the file open for as long as the block runs. Leases nest. Never call a model inside one."""
         if connection := getattr(self._held, "connection", None):
             yield connection
             return
-        with self._turn(), self._open() as connection:
+        with self._locked(), self._open() as connection:
             self._held.connection = connection
             try:
                 yield connection
@@ -59,52 +59,52 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[DuckDBPyConnection]:
-        """Every change goes through this. One inside another is part of it."""
+        """Every change goes through this. A nested transaction is part of the outer one."""
         if not self._is_writable:
             raise DatabaseError(f"Cannot change {self.path}: the file, its folder or its disk is read-only.")
         if self.read_only:
             raise InputError("This MemLens is read-only, so nothing can be changed.")
         with self.lease() as connection:
-            if getattr(self._held, "is_changing", False):
+            if getattr(self._held, "in_transaction", False):
                 yield connection
                 return
             connection.begin()
-            self._held.is_changing = True
+            self._held.in_transaction = True
             try:
                 yield connection
             except BaseException:
                 connection.rollback()
                 raise
             finally:
-                self._held.is_changing = False
+                self._held.in_transaction = False
             connection.commit()
 
     @contextmanager
     def erasing(self) -> Iterator[DuckDBPyConnection]:
         """A transaction whose deleted rows really leave the disk. It cannot be used inside a lease.
 
-        DuckDB only marks their blocks as free, so what remains is copied to a new file, which takes the old one's
-        place. Until then the old one carries a flag, so that an erasure that is cut off is finished at the next open.
+        DuckDB only marks their blocks as free, so the remaining rows are copied to a new file, which replaces the old
+        one. Until then the old file carries a flag, so that an interrupted erasure is finished at the next open.
         """
-        with self._turn():
+        with self._locked():
             with self.transaction() as connection:
                 yield connection
                 connection.execute("INSERT OR REPLACE INTO memlens VALUES (?, 'true')", [ERASING])
             self._finish_erasing()
 
     def back_up(self, to: Path) -> None:
-        """A whole copy as of one moment. Copying the file itself could catch another program halfway."""
+        """Writes a consistent copy. Copying the file's bytes could catch another program in the middle of a write."""
         with faults.explained(to):
             if to.exists():
                 raise InputError(f"{to} exists already. Name a new file.")
             if not to.parent.is_dir():
                 raise InputError(f"The folder {to.parent} does not exist.")
         with self.lease() as connection, faults.explained(to), files.replacing(to, mode_of=self.path) as copy:
-            files.copy_rows(connection, copy, without_flag=ERASING)
+            files.copy_rows(connection, copy)
 
     def copy_quickly(self, to: Path) -> None:
-        """For a throwaway copy. It has the freed blocks too, and only MemLens's own programs wait for it."""
-        with self._turn():
+        """Makes a throwaway copy of the bytes. It includes freed blocks, and locks out only MemLens's processes."""
+        with self._locked():
             with self._open():
                 pass
             with faults.explained(to):
@@ -137,7 +137,7 @@ class Database:
             with faults.explained(self.path):
                 with files.replacing(self.path, mode_of=self.path) as new, self._connect() as connection:
                     connection.execute("CHECKPOINT")
-                    files.copy_rows(connection, new, without_flag=ERASING)
+                    files.copy_rows(connection, new)
                 if (leftover := beside(self.path, ".rewrite")).exists():
                     files.remove(leftover)
         except DatabaseError as error:
@@ -160,15 +160,15 @@ class Database:
             ) from None
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _locked(self) -> Iterator[None]:
         with faults.explained(self.path):
             if self.path.is_dir():
                 raise DatabaseError(f"{self.path} is a folder. Name a file in it, such as traces.duckdb.")
             if self.read_only and not self.path.exists():
                 raise DatabaseError(f"{self.path} does not exist.")
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            turn = self._take_lock() if self._is_writable else nullcontext()
-        with turn, faults.duckdb_explained(self.path):
+            lock = self._take_lock() if self._is_writable else nullcontext()
+        with lock, faults.duckdb_explained(self.path):
             yield
 
     def _take_lock(self) -> AbstractContextManager[object]:
@@ -176,13 +176,13 @@ class Database:
             return self._lock.acquire(timeout=PATIENCE_SECONDS, poll_interval=0.005)
         log.info("Waiting for MemLens to finish other work on %s.", self.path)
         with suppress(Timeout):
-            return self._lock.acquire(timeout=TURN_SECONDS, poll_interval=0.005)
+            return self._lock.acquire(timeout=LOCK_SECONDS, poll_interval=0.005)
         raise DatabaseError(f"Another MemLens has been busy with {self.path} for minutes. Is it suspended?")
 
     @contextmanager
     def _connect(self) -> Iterator[DuckDBPyConnection]:
         if self._is_writable and self.path.exists() and not self.path.stat().st_size:
-            self.path.unlink()  # as mktemp leaves it; DuckDB refuses an empty file
+            self.path.unlink()  # DuckDB refuses an empty file, such as mktemp makes
         deadline = time.monotonic() + PATIENCE_SECONDS
         with ExitStack() as stack:
             while True:
@@ -200,7 +200,7 @@ class Database:
 
     @cached_property
     def _file(self) -> Path:
-        """The database itself or, for an older one that cannot be migrated in place, a migrated copy."""
+        """The file to open: the database itself or, if that is old and read-only, a migrated copy."""
         if self._is_writable:
             return self.path
         with files.connect(self.path, read_only=True) as connection:

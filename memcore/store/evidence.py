@@ -10,7 +10,7 @@ from memcore.store.rows import IN_LIST, as_list, select
 
 
 def messages_near(trace: Trace, steps: Collection[int], reach: int) -> dict[int, Message]:
-    """Those within `reach` of any of `steps`, in order."""
+    """Returns the messages within `reach` steps of any of `steps`, in order."""
     wanted = {str(near) for step in steps for near in range(step - reach, step + reach + 1)}
     query = f"FROM messages WHERE conversation = ? AND step::VARCHAR {IN_LIST} ORDER BY rowid"
     rows = select(trace.database, query, trace.run.conversation_key, as_list(wanted))

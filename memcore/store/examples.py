@@ -1,4 +1,4 @@
-"""Queries to start from."""
+"""Example queries for users to start from."""
 
 EXAMPLES = {
     "What changed, and to what": """\
@@ -31,7 +31,7 @@ GROUP BY cause ORDER BY answers DESC""",
 SELECT run, step, question, gold
 FROM answers
 WHERE abstained""",
-    "The memories that answers lean on most": """\
+    "The memories that answers cite most": """\
 SELECT run, version, text, count(*) AS answers
 FROM (SELECT run, unnest(cited) AS version FROM answers) JOIN units USING (run, version)
 GROUP BY ALL ORDER BY answers DESC""",

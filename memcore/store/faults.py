@@ -1,4 +1,4 @@
-"""What DuckDB's and the system's errors mean for the user."""
+"""Turns DuckDB's and the operating system's errors into messages for the user."""
 
 import errno
 import os
@@ -10,11 +10,11 @@ import duckdb
 
 from memcore.model.errors import DatabaseError
 
-OF_A_QUERY = (duckdb.ProgrammingError, duckdb.DataError, duckdb.IntegrityError, duckdb.NotSupportedError)
-"""These are faults of ours, and not of the file."""
+QUERY_ERRORS = (duckdb.ProgrammingError, duckdb.DataError, duckdb.IntegrityError, duckdb.NotSupportedError)
+"""These mean a bug in our SQL, and not a problem with the file."""
 SYSTEM_ERRORS = {os.strerror(code): os.strerror(code).lower() for code in errno.errorcode}
 SYSTEM_ERRORS[os.strerror(errno.ENOSPC)] = "the disk is full"
-"""DuckDB passes these on only as part of its message."""
+"""DuckDB reports system errors only as text within its own message."""
 
 
 @contextmanager
@@ -29,10 +29,10 @@ def explained(path: Path) -> Iterator[None]:
 
 @contextmanager
 def duckdb_explained(path: Path) -> Iterator[None]:
-    """The same for DuckDB's errors alone, around code that may use other files too."""
+    """Like `explained`, but only for DuckDB's errors, since the block may use other files too."""
     try:
         yield
-    except OF_A_QUERY:
+    except QUERY_ERRORS:
         raise
     except duckdb.Error as error:
         raise DatabaseError(f"Cannot use {path}: {_cause(error)}") from None

@@ -9,7 +9,9 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
+from memcore.model import atomic_files
 from memcore.model.errors import DatabaseError
+from memcore.store.schema import ERASING
 
 CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
@@ -31,7 +33,7 @@ def connect(path: Path, *, read_only: bool = False) -> Iterator[DuckDBPyConnecti
 
 
 def copy_raw(path: Path, to: Path) -> None:
-    """Byte for byte. Never while connected: closing any handle on the file drops DuckDB's lock."""
+    """Copies the bytes. Never call this while connected: closing any handle on the file drops DuckDB's lock."""
     shutil.copyfile(path, to)
     if (wal := beside(path, ".wal")).exists():
         shutil.copyfile(wal, beside(to, ".wal"))
@@ -39,26 +41,24 @@ def copy_raw(path: Path, to: Path) -> None:
 
 @contextmanager
 def replacing(target: Path, mode_of: Path) -> Iterator[Path]:
-    """A path for a new database, which takes `target`'s place if the block succeeds."""
-    partial = beside(target, ".partial")
-    remove(partial)
-    try:
-        yield partial
-        if beside(partial, ".wal").exists() or beside(target, ".wal").exists():
-            raise DatabaseError(f"{target} was not replaced, because some changes had not reached the disk.")
-        shutil.copymode(mode_of, partial)
-        _sync(partial)
-        partial.replace(target)
-        _sync(target.parent)
-    finally:
+    """Yields a path for a new database, which replaces `target` if the block succeeds."""
+    with atomic_files.replacing(target) as partial:
         remove(partial)
+        try:
+            yield partial
+            if beside(partial, ".wal").exists() or beside(target, ".wal").exists():
+                raise DatabaseError(f"{target} was not replaced, because some changes had not reached the disk.")
+            shutil.copymode(mode_of, partial)
+        except BaseException:
+            remove(partial)
+            raise
 
 
-def copy_rows(connection: DuckDBPyConnection, to: Path, *, without_flag: str) -> None:
-    """Into a new file, which is then read back. On a full disk DuckDB can lose the copy's rows and say nothing."""
+def copy_rows(connection: DuckDBPyConnection, to: Path) -> None:
+    """Copies all rows but the ERASING flag, then checks them: on a full disk DuckDB can silently lose rows."""
     connection.execute(f"ATTACH {_literal(to)} AS copy (TYPE duckdb)")
     connection.execute("COPY FROM DATABASE trace TO copy")
-    connection.execute("DELETE FROM copy.memlens WHERE key = ?", [without_flag])
+    connection.execute("DELETE FROM copy.memlens WHERE key = ?", [ERASING])
     connection.execute("CHECKPOINT copy; DETACH copy")
     with connect(to, read_only=True) as copy:
         if _checksums(copy) != _checksums(connection):
@@ -77,16 +77,6 @@ def _checksums(connection: DuckDBPyConnection) -> dict[str, object]:
         table: connection.table(f'"{table}"').set_alias("t").aggregate("count(*), sum(hash(t))").fetchall()
         for (table,) in connection.execute(listing).fetchall()
     }
-
-
-def _sync(path: Path) -> None:
-    if os.name == "nt" and path.is_dir():  # Windows cannot open a folder
-        return
-    descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def _literal(path: Path) -> str:

@@ -8,7 +8,7 @@ from memcore.store.database import Database
 
 
 def add(database: Database, fork: Fork, transcript: Transcript, settings: Settings, amendment: Step | None) -> str:
-    """Returns its id, which the same fork always has. `amendment` is what it adds to the last step that it copies."""
+    """Returns the new run's id, which is the same for equal forks. `amendment` is added to the last copied step."""
     key = transcript.key()
     run = digest(run_id(key, settings), fork.model_dump_json())
     names = {"run": run, "parent": fork.parent, "step": fork.step}
@@ -17,7 +17,7 @@ def add(database: Database, fork: Fork, transcript: Transcript, settings: Settin
             return run
         if amendment:
             writing.insert_steps(connection, run, [amendment])
-            for table in ("events", "versions"):  # its rows go after the step's own
+            for table in ("events", "versions"):  # the amendment's rows go after the step's own
                 connection.execute(
                     f"UPDATE {table} SET position = position + "
                     f"(SELECT count(*) FROM {table} WHERE run = $parent AND step = $step - 1) WHERE run = $run",

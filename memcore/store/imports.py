@@ -20,7 +20,7 @@ def add(database: Database, run: str, transcript: Transcript, origin: Origin, st
 
 
 def live_id(system: str, name: str) -> str:
-    """It is the key of the run's conversation too, which has no content yet to be named by."""
+    """The id of a live run. It is also the key of the run's conversation, which has no content yet to hash."""
     return digest("live", system, name)
 
 
@@ -37,13 +37,13 @@ def extend(
 
 
 def claim_events(database: Database, events: Iterable[tuple[str, str]]) -> None:
-    """Each is a run and the key of an event that it now holds."""
+    """Records (run, event key) pairs as received."""
     with database.transaction() as connection:
         insert(connection, "received", ({"run": run, "event": event} for run, event in events))
 
 
 def received(database: Database, events: Collection[str]) -> dict[str, set[str]]:
-    """Those of these keys that have come before, each with its runs."""
+    """Maps each of these event keys that was already received to the runs that hold it."""
     query = f"SELECT event, list(run) FROM received WHERE event {IN_LIST} GROUP BY event"
     return {event: set(runs) for event, runs in tuples(database, query, as_list(events))}
 
@@ -66,7 +66,7 @@ def holders(database: Database, system: str, field: str, value: str) -> dict[str
 
 
 def texts(database: Database, run: str) -> set[str]:
-    """Of a live run's messages, searches and memories."""
+    """Returns the texts of a live run's messages, searches and memories."""
     query = """
         SELECT text FROM messages WHERE conversation = $1
         UNION SELECT text FROM questions WHERE conversation = $1

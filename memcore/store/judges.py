@@ -17,7 +17,7 @@ Calibration = Mapping[str, Mapping[str, float]]
 def add(
     database: Database, version: str, trial: Trial, adapters: Mapping[str, Adapter], calibration: Calibration
 ) -> TunedJudge:
-    """It takes the place of any that has not been adopted."""
+    """Stores a tuned judge, replacing any that has not been adopted."""
     with database.transaction() as connection:
         name = f"{TUNED_JUDGE}{1 + sum(judge.adopted for judge in every(database))}"
         connection.execute("DELETE FROM judges WHERE name = ?", [name])
@@ -42,7 +42,7 @@ def adopt(database: Database, name: str) -> TunedJudge:
 
 
 def every(database: Database) -> list[TunedJudge]:
-    """Oldest first."""
+    """Lists the tuned judges, oldest first."""
     return [
         TunedJudge(**row | {"trial": json.loads(row["trial"]), "created_at": row["created_at"].replace(tzinfo=UTC)})
         for row in select(database, "SELECT * EXCLUDE (calibration) FROM judges ORDER BY created_at")

@@ -32,18 +32,18 @@ def items_with(database: Database, run: str, keys: Collection[str]) -> dict[str,
 
 
 def labelled_items(database: Database, run: str) -> list[Item]:
-    if not select(database, "SELECT 1 FROM labels LIMIT 1"):  # spares the hashing of a run where nobody labels
+    if not select(database, "SELECT 1 FROM labels LIMIT 1"):  # avoids hashing the run's items when there are no labels
         return []
     return _items(database, run, "key IN (SELECT item FROM labels)")
 
 
 def current(database: Database, keys: Collection[str]) -> list[Label]:
-    """Each author's last word on each of these items, oldest first."""
+    """Returns each author's latest label on each of these items, oldest first."""
     return _labels(database, "current_labels", f"item {IN_LIST}", as_list(keys))
 
 
 def history(database: Database, run: str | None = None) -> list[Label]:
-    """Every record, oldest first. Those of a run include the ones that carry over to it."""
+    """Returns every label ever given, oldest first. A run's include those given on the same items in other runs."""
     return _labels(database, "labels", OF_RUN, run) if run else _labels(database, "labels", "true")
 
 
@@ -58,13 +58,13 @@ def count_left_behind(database: Database, run: str, conversation: str) -> int:
 
 
 def tags(database: Database) -> list[str]:
-    """The commonest first."""
+    """Lists the tags in use, the commonest first."""
     query = "SELECT tag FROM (SELECT unnest(tags) AS tag FROM current_labels) GROUP BY tag ORDER BY count(*) DESC, tag"
     return [row["tag"] for row in select(database, query)]
 
 
 def add(database: Database, labels: Sequence[Label]) -> int:
-    """Stores those that are new, all or none, and says how many. They are on the disk when it returns."""
+    """Stores the new labels, all or none, and returns their number. They are on the disk when this returns."""
     with database.transaction() as connection:
         ids = as_list(label.id for label in labels)
         known = {label.id: label for label in _labels(database, "labels", f"id {IN_LIST}", ids)}
@@ -83,10 +83,10 @@ def add(database: Database, labels: Sequence[Label]) -> int:
 
 
 def erase(connection: DuckDBPyConnection, runs: Sequence[str]) -> None:
-    """For runs that are about to go: their queues, and the labels that no other run has a use for."""
+    """Deletes the queues of runs that are about to be deleted, and the labels that no other run shares."""
     ids = as_list(runs)
-    theirs_alone = f"SELECT key FROM items GROUP BY key HAVING bool_and(run {IN_LIST})"
-    connection.execute(f"DELETE FROM labels WHERE item IN ({theirs_alone})", [ids])
+    only_in_these_runs = f"SELECT key FROM items GROUP BY key HAVING bool_and(run {IN_LIST})"
+    connection.execute(f"DELETE FROM labels WHERE item IN ({only_in_these_runs})", [ids])
     connection.execute(f"DELETE FROM queues WHERE run {IN_LIST}", [ids])
     connection.execute("DELETE FROM queued WHERE queue NOT IN (SELECT id FROM queues)")
 
@@ -97,6 +97,5 @@ def _items(database: Database, run: str, condition: str, *values: object) -> lis
 
 
 def _labels(database: Database, table: str, condition: str, *values: object) -> list[Label]:
-    return [
-        Label(**row) for row in select(database, f"FROM {table} WHERE {condition} ORDER BY created_at, id", *values)
-    ]
+    query = f"FROM {table} WHERE {condition} ORDER BY created_at, id"
+    return [Label(**row) for row in select(database, query, *values)]

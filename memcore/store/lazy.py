@@ -10,7 +10,7 @@ Value = TypeVar("Value", bound=Record)
 
 class Parsed(Mapping[str, Value]):
     def __init__(self, rows: Iterable[tuple[str, str]], kind: type[Value]) -> None:
-        """Each row is a key and its JSON."""
+        """Each row is a key and its record's JSON."""
         self._rows, self._kind = dict(rows), kind
         self._parsed: dict[str, Value] = {}
 

@@ -1,4 +1,4 @@
-"""A run's refined map, and what a map is made from. Versions are in the order of `Trace.units`."""
+"""A run's refined map, and the data that a map is made from. Versions are in the order of `Trace.units`."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ def dots(trace: Trace, step: int) -> list[Dot]:
 
 
 def of_run(trace: Trace) -> tuple[list[tuple[float, float]], int]:
-    """The points of the versions that have one, which are the oldest, and how many versions there are."""
+    """Returns the stored points, which are those of the oldest versions, and the total number of versions."""
     query = """
         SELECT coalesce(list((x, y) ORDER BY step, position) FILTER (x IS NOT NULL), []) AS points, count(*) AS count
         FROM versions v LEFT JOIN positions p ON p.run = v.run AND p.version = v.id WHERE v.run = ?
@@ -34,7 +34,7 @@ def sources(trace: Trace) -> tuple[list[str], list[bytes]]:
 
 
 def replace(trace: Trace, versions: Sequence[str], points: Sequence[Sequence[float]]) -> None:
-    """Unless some of these versions have gone in the meantime."""
+    """Stores the points, unless some of these versions have been deleted in the meantime."""
     run = trace.run.id
     with trace.database.transaction() as connection:
         if list(trace.units_by_id())[: len(versions)] == list(versions):

@@ -16,14 +16,14 @@ def add(database: Database, queue: Queue, keys: Sequence[str]) -> None:
 
 
 def remove(database: Database, queue: str) -> None:
-    """Its labels stay."""
+    """Deletes the queue, but keeps the labels given in it."""
     with database.transaction() as connection:
         connection.execute("DELETE FROM queues WHERE id = ?", [queue])
         connection.execute("DELETE FROM queued WHERE queue = ?", [queue])
 
 
 def of_run(database: Database, run: str) -> dict[str, Queue]:
-    """By id, the newest first."""
+    """Returns the run's queues by id, the newest first."""
     rows = select(database, "FROM queues WHERE run = ? ORDER BY created_at DESC", run)
     for row in rows:
         row.update(
@@ -33,7 +33,7 @@ def of_run(database: Database, run: str) -> dict[str, Queue]:
 
 
 def reviewers(database: Database, queue: Queue) -> dict[str, list[str]]:
-    """For each item's key, in the queue's order, those who have labelled it."""
+    """Maps each item's key, in the queue's order, to the reviewers who have labelled it."""
     query = """
         SELECT q.item, coalesce(list(author) FILTER (author IS NOT NULL), []) AS authors
         FROM queued q LEFT JOIN current_labels l ON l.item = q.item AND NOT decision
@@ -44,7 +44,7 @@ def reviewers(database: Database, queue: Queue) -> dict[str, list[str]]:
 
 
 def reviewers_wanted(database: Database, keys: Collection[str]) -> dict[str, int]:
-    """The most that any queue asks for, for those of these items that are in one."""
+    """For each of these items that is queued, the most reviewers that any queue asks for."""
     query = f"""
         SELECT item, max((sampling -> 'reviewers')::INTEGER) AS wanted
         FROM queues JOIN queued ON queue = id WHERE item {IN_LIST} GROUP BY item
@@ -53,7 +53,7 @@ def reviewers_wanted(database: Database, keys: Collection[str]) -> dict[str, int
 
 
 def hidden_from(database: Database, reviewer: str | None) -> set[str]:
-    """The keys of the items on which a blind queue still waits for a label, and has none from this reviewer."""
+    """The keys of the items that a blind queue still needs labels for, and that this reviewer has not labelled."""
     query = """
         SELECT q.item FROM queues b JOIN queued q ON q.queue = b.id
         LEFT JOIN current_labels l ON l.item = q.item AND NOT decision

@@ -1,6 +1,6 @@
-"""Getting back the rows that release 0.1.0 could leave behind when it rewrote a database on a nearly full disk.
+"""Recovers the rows that release 0.1.0 could leave behind when it rewrote a database on a nearly full disk.
 
-It put the new file in place while its rows were still in NAME.rewrite.wal, so that the database looked empty.
+That release put the new file in place while its rows were still in NAME.rewrite.wal, so the database looked empty.
 """
 
 import logging
@@ -13,7 +13,7 @@ import duckdb
 from memcore.model.errors import DatabaseError
 from memcore.store import files
 from memcore.store.files import beside
-from memcore.store.schema import ERASING, migrate
+from memcore.store.schema import migrate
 
 log = logging.getLogger(__name__)
 
@@ -22,13 +22,13 @@ CHECKPOINT_HEADERS = slice(4096, 3 * 4096)
 
 
 def stranded_wal(path: Path) -> Path | None:
-    """With NAME.rewrite still beside it, the file was never replaced, and so has lost nothing."""
+    """Finds a WAL with lost rows. If NAME.rewrite still exists, the database was never replaced and lost nothing."""
     wal = beside(path, ".rewrite.wal")
     return wal if wal.exists() and path.exists() and not beside(path, ".rewrite").exists() else None
 
 
 def recover(path: Path, wal: Path) -> None:
-    """Into the database itself or, if that has been used since, into a file beside it."""
+    """Writes the rows into the database or, if that has gained runs since, into NAME.recovered."""
     target, kept = beside(path, ".recovered") if _has_runs(path) else path, beside(wal, ".kept")
     try:
         _write_recovered(path, wal, target)
@@ -44,16 +44,16 @@ def _write_recovered(path: Path, wal: Path, target: Path) -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         files.replacing(target, mode_of=path) as new,
-        files.connect(_as_it_was_left(path, wal, Path(folder))) as connection,
+        files.connect(_copy_with_wal(path, wal, Path(folder))) as connection,
     ):
         if not connection.execute("FROM duckdb_tables()").fetchall():
             raise DatabaseError("The disk was too full even for that file, which is cut short.")
         migrate(connection, path)
-        files.copy_rows(connection, new, without_flag=ERASING)
+        files.copy_rows(connection, new)
 
 
-def _as_it_was_left(path: Path, wal: Path, folder: Path) -> Path:
-    """A copy with the WAL beside it. DuckDB replays that only on the same file, as it was before any checkpoint."""
+def _copy_with_wal(path: Path, wal: Path, folder: Path) -> Path:
+    """Copies the database and the WAL, and resets the checkpoint: DuckDB replays a WAL only on its original file."""
     with files.connect(empty := folder / "empty"):
         pass
     shutil.copyfile(path, copy := folder / "copy")

@@ -10,7 +10,7 @@ from memcore.store.database import Database
 
 Row = dict[str, Any]
 IN_LIST = "IN (SELECT unnest(?::JSON::VARCHAR[]))"
-"""Takes `as_list(values)`. DuckDB binds a long Python list very slowly."""
+"""Its parameter is `as_list(values)`, because DuckDB binds a long Python list very slowly."""
 
 
 def as_list(values: Iterable[str]) -> str:
@@ -25,16 +25,20 @@ def select(database: Database, query: str, *values: object) -> list[Row]:
 
 
 def insert(connection: DuckDBPyConnection, table: str, rows: Iterable[Row]) -> None:
-    """Through Arrow, which is a hundred times faster than row by row."""
+    """Inserts through Arrow, which is a hundred times faster than row by row."""
     import pyarrow
 
     if batch := list(rows):
-        connection.register("batch", pyarrow.Table.from_pylist(batch))
-        connection.execute(f"INSERT INTO {table} BY NAME SELECT * FROM batch")
-        connection.unregister("batch")
+        insert_arrow(connection, table, pyarrow.Table.from_pylist(batch))
+
+
+def insert_arrow(connection: DuckDBPyConnection, table: str, batch: Any, condition: str = "true") -> None:
+    connection.register("batch", batch)
+    connection.execute(f"INSERT INTO {table} BY NAME SELECT * FROM batch WHERE {condition}")
+    connection.unregister("batch")
 
 
 def tuples(database: Database, query: str, *values: object) -> list[Any]:
-    """For thousands of rows, where dictionaries would be most of the cost."""
+    """Like `select`, but faster for thousands of rows, where building dictionaries would be most of the cost."""
     with database.lease() as connection:
         return connection.execute(query, values).fetchall()

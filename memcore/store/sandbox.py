@@ -24,9 +24,7 @@ _CHILD = Path(__file__).with_name("sandbox_child.py")
 def query(database: Database, sql: str, *, seconds: float = MAX_SECONDS, rows: int = MAX_ROWS) -> Table:
     with _TWO_AT_A_TIME, tempfile.TemporaryDirectory() as folder:
         database.copy_quickly(copy := Path(folder, "trace.duckdb"))
-        environment = {
-            name: value for name, value in os.environ.items() if name in ("SYSTEMROOT", "PYTHONPATH", "HOME")
-        }
+        environment = {name: os.environ[name] for name in ("SYSTEMROOT", "PYTHONPATH", "HOME") if name in os.environ}
         try:
             done = subprocess.run(
                 [sys.executable, "-P", _CHILD],

@@ -8,13 +8,14 @@ from typing import Any
 
 import duckdb
 
-MEGABYTES, ADDRESS_MEGABYTES, RESULT_MEGABYTES = 1000, 3000, 50
-"""For DuckDB's own count; for the process, since that count misses some; and for what is sent back."""
-LOCKED: dict[str, Any] = {
+DUCKDB_MEGABYTES = 1000
+ADDRESS_MEGABYTES = 3000  # for the whole process, since DuckDB does not count all that it allocates
+RESULT_MEGABYTES = 50
+LOCKED_CONFIG: dict[str, Any] = {
     "enable_external_access": False,
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
-    "memory_limit": f"{MEGABYTES}MB",
+    "memory_limit": f"{DUCKDB_MEGABYTES}MB",
     "max_temp_directory_size": "0B",
     "threads": 2,
     "lock_configuration": True,
@@ -28,7 +29,7 @@ MESSAGES = {
 
 
 def answer(path: str, sql: str, rows: int) -> str:
-    connection = duckdb.connect(path, read_only=True, config=LOCKED)
+    connection = duckdb.connect(path, read_only=True, config=LOCKED_CONFIG)
     statements = connection.extract_statements(sql)
     if len(statements) != 1 or statements[0].type not in (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN):
         return json.dumps({"error": "Give one query that only reads, such as SELECT, DESCRIBE or SUMMARIZE."})

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from memcore.model.errors import DatabaseError
 
 ERASING = "erasing"
-"""A key of the table `memlens`. It is there from an erasure's commit until the file has been written anew."""
+"""A key in the table `memlens`, which is set from an erasure's commit until the file has been rewritten."""
 
 
 @cache

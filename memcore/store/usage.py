@@ -8,7 +8,7 @@ from memcore.store.rows import select, tuples
 
 
 def token_growth(trace: Trace, points: int) -> list[tuple[int, int, int]]:
-    """At up to so many steps: its number, the tokens said so far, and the tokens in live units."""
+    """Returns (step, tokens said so far, tokens in live units) for at most `points` steps."""
     query = """
         WITH changes AS (
             SELECT step, tokens AS said, 0 AS kept FROM messages WHERE conversation = $2 AND step <= $3
@@ -25,7 +25,7 @@ def token_growth(trace: Trace, points: int) -> list[tuple[int, int, int]]:
 
 
 def answers_that_read(trace: Trace, versions: Collection[str], since: int) -> dict[int, Answer]:
-    """By step: those that cite any of `versions`, or had one in their context."""
+    """Returns, by step, the answers that cite any of `versions` or had one in their context."""
     query = """
         SELECT step, body FROM retrievals
         WHERE run = ? AND step >= ? AND list_bool_or([contains(body, to_json(id)) FOR id IN ?::VARCHAR[]])
@@ -39,7 +39,7 @@ def answers_that_read(trace: Trace, versions: Collection[str], since: int) -> di
 
 
 def last_used(trace: Trace) -> dict[str, int]:
-    """For each version that an answer cites, the last such step. Other systems cite nothing, but retrieve."""
+    """Maps each version to the last step whose answer cited it or, for another system, retrieved it."""
     query = """
         SELECT version, max(step) FROM (
             SELECT step, unnest(body ->> '$.cited[*]') AS version FROM events WHERE run = $1 AND type = 'answered'

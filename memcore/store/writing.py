@@ -16,7 +16,7 @@ from memcore.store.rows import IN_LIST, Row, as_list, insert
 
 RUN_TABLES = ("events", "versions", "endings", "retrievals")
 DERIVED_TABLES = (*audits.TABLES, "positions")
-"""They no longer hold once a run's steps change."""
+"""These tables go out of date when a run's steps change."""
 TABLES_BY_RUN = (*RUN_TABLES, *DERIVED_TABLES, "received", "calls", "bookmarks")
 CONVERSATION_TABLES = ("messages", "questions", "gold_answers", "gold_memories")
 
@@ -31,7 +31,7 @@ def open_run(database: Database, transcript: Transcript, settings: Settings) -> 
 
 
 def create_run(connection: DuckDBPyConnection, run: str, key: str, transcript: Transcript, settings: Settings) -> bool:
-    """Says whether it was new."""
+    """Returns False, and changes nothing, if the run already exists."""
     if connection.execute("SELECT 1 FROM runs WHERE id = ?", [run]).fetchall():
         return False
     script, gold = transcript.conversation.script(), transcript.gold
@@ -67,23 +67,20 @@ def append_steps(database: Database, run: str, steps: Sequence[Step], seconds: f
 
 def insert_steps(connection: DuckDBPyConnection, run: str, steps: Sequence[Step]) -> None:
     for table in RUN_TABLES:
-        insert(
-            connection, table, ({"run": run, "step": step.number} | row for step in steps for row in _rows(step, table))
-        )
+        rows = ({"run": run, "step": step.number} | row for step in steps for row in _rows(step, table))
+        insert(connection, table, rows)
     query = "UPDATE runs SET steps = $1, total_steps = greatest(total_steps, $1) WHERE id = $2"
     connection.execute(query, [steps[-1].number, run])
 
 
 def insert_script(connection: DuckDBPyConnection, key: str, script: Mapping[int, Message | Question]) -> None:
     for table, kind in (("messages", Message), ("questions", Question)):
-        rows = (
-            _script_row(item) | {"conversation": key, "step": n} for n, item in script.items() if isinstance(item, kind)
-        )
-        insert(connection, table, rows)
+        items = {step: item for step, item in script.items() if isinstance(item, kind)}
+        insert(connection, table, (_script_row(items[step]) | {"conversation": key, "step": step} for step in items))
 
 
 def replace_steps(database: Database, run: str, steps: Sequence[Step]) -> None:
-    """They take the place of the run's steps from the first of them on. Its audits no longer hold, and go too."""
+    """Replaces the run's steps from the first of `steps` onwards, and deletes its outdated audits and map."""
     with database.transaction() as connection:
         for table in RUN_TABLES:
             connection.execute(f"DELETE FROM {table} WHERE run = ? AND step >= ?", [run, steps[0].number])
@@ -99,7 +96,7 @@ def erase_runs(database: Database, runs: Sequence[str]) -> None:
 
 
 def delete_runs(connection: DuckDBPyConnection, runs: Sequence[str]) -> None:
-    """And each conversation that then has none."""
+    """Deletes the runs, and any conversation that is left without a run."""
     labels.erase(connection, runs)
     connection.execute(f"DELETE FROM runs WHERE id {IN_LIST}", [as_list(runs)])
     connection.execute("DELETE FROM conversations WHERE key NOT IN (SELECT conversation FROM runs)")
@@ -110,7 +107,7 @@ def delete_runs(connection: DuckDBPyConnection, runs: Sequence[str]) -> None:
 
 
 def claim(database: Database, flag: str) -> bool:
-    """True the first time that anyone claims `flag` in this database, and never again."""
+    """Returns True only the first time that anyone claims `flag` in this database."""
     with database.transaction() as connection:
         query = "INSERT INTO memlens VALUES (?, 'true') ON CONFLICT DO NOTHING RETURNING key"
         return bool(connection.execute(query, [flag]).fetchall())

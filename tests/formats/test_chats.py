@@ -254,13 +254,13 @@ def test_csv_text_comes_through_unchanged(texts, delimiter, encoding):
     assert said(file.getvalue().encode(encoding), "text") == [(text,) for text in texts]
 
 
-@given(st.lists(st.dictionaries(st.text(max_size=3), JSON, max_size=3), max_size=4), st.integers(1, 9), st.booleans())
-def test_streaming_reads_what_parsing_does(values, chunk, as_lines):
+@given(st.lists(st.dictionaries(st.text(max_size=3), JSON, max_size=3), max_size=4), st.booleans())
+def test_streaming_reads_what_parsing_does(values, as_lines):
     text = "\n".join(map(json.dumps, values)) if as_lines else json.dumps(values, indent=1)
     whole = [each.value for each in json_values.parse(text, "f", Context())]
-    assert [each.value for each in json_values.Stream(io.StringIO(text), "f", Context(), chunk)] == (
+    assert [each.value for each in json_values.stream(io.StringIO(text), "f", Context())] == (
         whole if as_lines else whole[0]
     )
     if values:
         with pytest.raises(InputError):
-            list(json_values.Stream(io.StringIO(text[:-1]), "f", Context(), chunk))
+            list(json_values.stream(io.StringIO(text[:-1]), "f", Context()))

@@ -5,7 +5,9 @@ import io
 import json
 from contextlib import suppress
 from datetime import UTC, datetime
+from unittest.mock import patch
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -114,8 +116,41 @@ def test_any_time_is_read_or_explained(text):
 
 @given(st.lists(JSON, max_size=4), st.integers(1, 9), st.sampled_from([None, 1]))
 def test_a_streamed_list_is_the_same_wherever_it_is_cut(values, chunk, indent):
-    stream = json_values.Stream(io.StringIO(json.dumps(values, indent=indent)), "f", Context(), chunk)
-    assert [node.value for node in stream] == values
+    assert streamed(json.dumps(values, indent=indent), chunk) == values
+
+
+@pytest.mark.parametrize("chunk", [1, 5, 1000])
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        ("NaN", None),
+        ('"two\nlines"', "two\nlines"),
+        (str(10**30), 10**30),
+        ("0.1", 0.1),
+        (r'"\ud83d\u0041 \udc00 \ud83d\ude00 \\ud83d"', "\ufffdA \ufffd 😀 \\ud83d"),
+    ],
+)
+def test_streaming_reads_what_ijson_alone_would_not(written, value, chunk):
+    assert streamed(f"[1, {written}, 3]", chunk) == streamed(f"1\n{written}\n3", chunk) == [1, value, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('[{}, {"a": "b', "f, record 2: the file ends too soon"),
+        ("[{},\n{},]", "f, line 2, column .*(comma|not JSON)"),
+        ("[" * 100_000, "f, line 1: the JSON is nested too deeply"),
+    ],
+    ids=["cut off", "trailing comma", "deep"],
+)
+def test_a_streaming_error_names_its_place_and_cause(text, message):
+    with pytest.raises(InputError, match=message):
+        streamed(text, 1000)
+
+
+def streamed(text, chunk):
+    with patch.object(json_values, "CHUNK", chunk):
+        return [node.value for node in json_values.stream(io.StringIO(text), "f", Context())]
 
 
 @given(st.lists(st.tuples(JSON, st.integers(1, 3)), min_size=2, max_size=4))
@@ -131,4 +166,4 @@ def test_any_json_is_read_or_explained(text, chunk):
     with suppress(InputError):
         json_values.parse(text, "f", Context())
     with suppress(InputError):
-        list(json_values.Stream(io.StringIO(text), "f", Context(), chunk))
+        streamed(text, chunk)

@@ -72,7 +72,7 @@ def test_a_third_speaker(chat):
 def test_labels_in_a_reply_are_text_and_are_reported(person, rest):
     chat = f"{person}: Help?\nAssistant: Yes.\n{rest}\n{person}: Thanks.\nAssistant: Bye."
     assert said(chat, "text") == ["Help?", f"Yes.\n{rest}", "Thanks.", "Bye."]
-    assert "kept in the message before" in skipped(chat)
+    assert "kept in the previous message" in skipped(chat)
 
 
 def test_code_is_text():
@@ -143,7 +143,7 @@ def test_dated_lines(line):
 def test_what_nobody_said_is_left_out_of_a_log():
     log = "2024-03-15 09:00 Ines: One\nTwo\n2024-03-15 09:01 ERROR lost\n  at main\n2024-03-15 09:02 Tom: Three"
     assert said(log, "text") == ["One\nTwo", "Three"]
-    assert skipped(log) == "Lines of the log that nobody said: 2, the first at chat, line 3"
+    assert skipped(log) == "Log lines that are not messages: 2, the first at chat, line 3"
 
 
 @pytest.mark.parametrize(
@@ -166,7 +166,7 @@ def test_subtitles(subtitles):
 def test_rolling_captions_with_no_speakers():
     captions = "WEBVTT\n\n00:01.000 --> 00:02.000\nI<00:01.500><c> keep</c>\n\n00:02.000 --> 00:03.000\nI keep\nhens"
     assert said(captions, "speaker", "text") == [("Speaker", "I keep hens")]
-    assert "Speakers unknown" in skipped(captions)
+    assert "Unnamed speakers" in skipped(captions)
 
 
 def test_damaged_cue_times_are_refused():

@@ -18,6 +18,7 @@ import pytest
 from benchmarks import crashes
 from memcore import MemLensError, Settings, Workspace
 from memcore.lab import demo
+from memcore.model import atomic_files
 from memcore.model.errors import DatabaseError
 from memcore.services.workspace import database_of, open_trace
 from memcore.store import calls, database, files, sandbox, schema
@@ -46,7 +47,7 @@ def limit_files_to(size):
 
 
 def die_at(name):
-    setattr(files, name, lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL))
+    setattr(atomic_files if name == "_sync" else files, name, lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL))
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A message's content as models' APIs give it: text, or blocks of which only some are the speaker's words."""
+"""Message content in the style of model APIs: text, or blocks of which only some are the speaker's words."""
 
 import json
 import re
@@ -21,7 +21,7 @@ class Kind(Enum):
     ATTACHMENT = "Attachments"
 
 
-# Each new tool brings new types, such as "web_search_tool_result" and "computer_call", but their endings hold.
+# Each new tool brings new types, such as "web_search_tool_result" and "computer_call", but the endings stay the same.
 TYPES = {
     Kind.RESULT: re.compile(r"(?:result|response|output)$", re.IGNORECASE),
     Kind.CALL: re.compile(r"(?:use|call|call_chunk|executable_?code)$", re.IGNORECASE),
@@ -48,7 +48,10 @@ def of(content: Node | None) -> list[Node]:
 
 
 def words(blocks: list[Node], marks_attachments: bool = False) -> list[str]:
-    """What the speaker wrote, and perhaps a mark such as "[image]" for each attachment. The rest is reported."""
+    """Returns the speaker's text, optionally with a mark such as "[image]" per attachment.
+
+    Reports the rest as skipped.
+    """
     texts = []
     for block in blocks:
         if (kind := kind_of(block)) is Kind.WORDS:
@@ -71,25 +74,25 @@ def add(
     session: str | None = None,
     at: datetime | None = None,
 ) -> None:
-    """Adds a message's words. Tool results travel in the user's turn, but each becomes a message of the tool's."""
+    """Adds a message's text. APIs put tool results in the user's turn; here each becomes a tool message."""
     results = [block for block in blocks if kind_of(block) is Kind.RESULT]
     texts = words([block for block in blocks if kind_of(block) is not Kind.RESULT], marks_attachments=True)
     for number, result in enumerate(results, 1):
         own_id = f"{id}.{number}" if texts or number < len(results) else id
-        builder.message(result, text=_result(result), role="tool", speaker=None, id=own_id, session=session, at=at)
+        builder.message(result, text=_result(result), role="tool", id=own_id, session=session, at=at)
     if texts or not blocks:
         builder.message(message, text="\n".join(texts), role=role, speaker=speaker, id=id, session=session, at=at)
 
 
 def add_instructions(builder: Builder, content: Node | None) -> None:
-    """For a system prompt that is given beside the messages."""
+    """Adds a system prompt that is given outside the list of messages."""
     if content and (text := "\n".join(words(of(content)))).strip():
-        builder.message(content, text=text, role="system", speaker=None, id="system")
+        builder.message(content, text=text, role="system", id="system")
 
 
 def _type(block: Node) -> str:
-    """Gemini's and Bedrock's blocks have no type: the field that is set tells it."""
-    fields = sorted(block.fields(), key=lambda key: key.startswith("thought"))  # a signature can come with any
+    """Gemini's and Bedrock's blocks have no "type", so the name of the field that is set serves as one."""
+    fields = sorted(block.fields(), key=lambda key: key.startswith("thought"))  # any block can have a thoughtSignature
     return block.optional_text("type") or ("text" if block.has("text") else next(iter(fields), ""))
 
 
@@ -107,7 +110,7 @@ def _result(block: Node) -> str:
 
 
 def _output_text(output: Node) -> str:
-    """What a tool gave back, which may be text, blocks or any JSON."""
+    """A tool's output may be text, blocks or any JSON."""
     is_blocks = isinstance(output.value, list) and all(part.has("type") or part.has("text") for part in output.items())
     if is_blocks or isinstance(output.value, str):
         return "\n".join(words(of(output), marks_attachments=True))

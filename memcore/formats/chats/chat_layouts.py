@@ -1,4 +1,4 @@
-"""Chats that are a row for each message, or for each exchange: what their fields are called."""
+"""The field names of chats that have one row per message, or one row per prompt and response."""
 
 from memcore.formats.fields import Layout
 from memcore.formats.tables import SHEET
@@ -12,7 +12,7 @@ GROUPS = {
     "user": ("user_id", "customer_id", "metadata.user_id"),
     "session": ("session", "session_id"),
 }
-"""What says whose chat a row belongs to."""
+"""The fields that say which chat a row belongs to."""
 
 MESSAGES = Layout(
     "messages",
@@ -65,7 +65,7 @@ LOGGED = Layout(
 
 
 def _telegram(chat: str) -> Layout:
-    """An export has one chat, or a list of them."""
+    """An export holds one chat or a list of chats. `chat` is the path to a chat within it."""
     spellings = {
         "text": ("text",),
         "speaker": ("from", "from_id"),

@@ -1,36 +1,32 @@
-"""Conversations from rows: of a table, of a JSON log, or of a messenger's export."""
+"""Reads conversations from the rows of a table, a JSON log or a messenger's export."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from memcore.formats.builder import ROLES, Builder, day_of, role_of
-from memcore.formats.chats import chat_layouts
+from memcore.formats.chats import chat_layouts, prefixes
 from memcore.formats.document import Node
 from memcore.formats.fields import Layout, Row
 from memcore.model.conversation import Transcript
 
-TIME_OF_DAY = re.compile(r"\d\d?:\d\d(:\d\d)?( ?[ap]m)?", re.IGNORECASE)
 
-
-def layouts(told: Mapping[str, str]) -> Sequence[Layout]:
-    """Those that a file of no known export may have, given the fields that the user named."""
-    if not told:
+def layouts(named_fields: Mapping[str, str]) -> Sequence[Layout]:
+    """The layouts to try on a file that is not a known export, given the fields that the user named."""
+    if not named_fields:
         return chat_layouts.USUAL
-    is_paired = told.keys() & {"prompt", "response"}
-    return [
-        chat_layouts.EXCHANGES.told_of(told, "prompt") if is_paired else chat_layouts.MESSAGES.told_of(told, "text")
-    ]
+    if named_fields.keys() & {"prompt", "response"}:
+        return [chat_layouts.EXCHANGES.with_named_fields(named_fields, "prompt")]
+    return [chat_layouts.MESSAGES.with_named_fields(named_fields, "text")]
 
 
 def read(records: Iterable[Node], layout: Layout, format: str, stem: str) -> Iterator[Transcript]:
     for name, rows in conversations(layout.rows(records), stem).items():
         builder, everyone = Builder(rows[0].node, format), set(filter(None, map(speaker_of, rows)))
         for row in rows:
-            if what := _left_out(row):
-                row.node.skip(what)
+            if reason := _skip_reason(row):
+                row.node.skip(reason)
             elif "prompt" in layout.spellings:
                 _add_exchange(row, builder)
             else:
@@ -40,7 +36,7 @@ def read(records: Iterable[Node], layout: Layout, format: str, stem: str) -> Ite
 
 
 def split(messages: Iterable[Node], stem: str) -> dict[str, list[Node]]:
-    """A log of messages that another reader will read, by conversation, and with the field names that it knows."""
+    """Groups a log's messages by conversation, and renames their fields to those that the JSON readers know."""
 
     def renamed(row: Row) -> Node:
         found = {"speaker": speaker_of(row), "session": row.text("session"), "at": row.text("at")}
@@ -51,12 +47,12 @@ def split(messages: Iterable[Node], stem: str) -> dict[str, list[Node]]:
 
 
 def conversations(rows: Sequence[Row], stem: str) -> dict[str, list[Row]]:
-    """By their conversation or, if they name none, by their user. Either is often given only where it changes."""
-    if meaning := _true_meaning_of_speaker(rows):
+    """Groups rows by conversation or, if none is named, by user. A row that names neither joins the previous one."""
+    if meaning := _meaning_of_speaker_field(rows):
         rows = [_with_speaker_as(meaning, row) for row in rows]
     names = [row.text("conversation") for row in rows]
     if not any(names) and _is_with_an_assistant(rows):
-        users = {row.text("user") for row in rows if _is_a_persons(row)}  # the assistant may have an id of its own
+        users = {row.text("user") for row in rows if _is_from_a_person(row)}  # leaves out the assistant's own id
         names = [row.text("user") if row.text("user") in users else None for row in rows]
         stem = next(filter(None, names), stem)
     found: dict[tuple[str, str | None], list[Row]] = {}
@@ -69,27 +65,32 @@ def conversations(rows: Sequence[Row], stem: str) -> dict[str, list[Row]]:
 
 
 def speaker_of(row: Row) -> str | None:
-    """A row's user is its speaker only if a person speaks: the assistant's rows have the same."""
-    return row.text("speaker") or (row.text("user") if _is_a_persons(row) else None)
+    """The "user" field is the speaker only on a person's rows, because the assistant's rows have the same value."""
+    return row.text("speaker") or (row.text("user") if _is_from_a_person(row) else None)
 
 
-def _is_a_persons(row: Row) -> bool:
+def _is_from_a_person(row: Row) -> bool:
     return role_of(row.text("role") or "") == "user"
 
 
 def _is_with_an_assistant(rows: Sequence[Row]) -> bool:
-    """People who have names, and whom no assistant answers, are talking to each other."""
+    """If every row is from a named person, the people are talking to each other."""
     has_roles = any(row.get("role") or row.get("prompt") for row in rows)
-    return has_roles and not all(row.text("speaker") and _is_a_persons(row) for row in rows)
+    return has_roles and not all(row.text("speaker") and _is_from_a_person(row) for row in rows)
 
 
-def _true_meaning_of_speaker(rows: Sequence[Row]) -> str | None:
-    """Beside a user, a "sender" may only give the role. And a "user" that the assistant has too owns the chat."""
+def _meaning_of_speaker_field(rows: Sequence[Row]) -> str | None:
+    """Returns "role" or "user" if the field that was taken for the speaker really holds that.
+
+    It is the role if rows have a separate user field and its values are all roles. It is the chat's user if the
+    assistant's rows have the same value as the person's.
+    """
     if any(row.get("user") for row in rows):
         gives_only_roles = all(not row.get("role") and (row.text("speaker") or "").lower() in ROLES for row in rows)
         return "role" if gives_only_roles else None
     named = [row for row in rows if (node := row.get("speaker")) and node.path.lower() in ("user", "username")]
-    people, others = ({row.text("speaker") for row in named if _is_a_persons(row) == kind} for kind in (True, False))
+    people = {row.text("speaker") for row in named if _is_from_a_person(row)}
+    others = {row.text("speaker") for row in named if not _is_from_a_person(row)}
     return "user" if people & others - {None} else None
 
 
@@ -97,8 +98,8 @@ def _with_speaker_as(meaning: str, row: Row) -> Row:
     return replace(row, fields={meaning if key == "speaker" else key: node for key, node in row.fields.items()})
 
 
-def _left_out(row: Row) -> str | None:
-    """What a row of a messenger's export is, if it is not its sender's words."""
+def _skip_reason(row: Row) -> str | None:
+    """Why a row of a messenger's export is left out, or None if it holds its sender's words."""
     if not (kind := row.text("kind")):
         return None
     if kind not in chat_layouts.SPOKEN_KINDS:
@@ -132,7 +133,7 @@ def _add_exchange(row: Row, builder: Builder) -> None:
     if prompt := _text(row.get("prompt")):
         builder.message(row.node, text=prompt, role="user", speaker=row.text("user"), session=session, at=at)
     if response := _text(row.get("response")):
-        builder.message(row.node, text=response, role="assistant", speaker=None, session=session, at=at)
+        builder.message(row.node, text=response, role="assistant", session=session, at=at)
 
 
 def _text(node: Node | None) -> str:
@@ -143,10 +144,6 @@ def _text(node: Node | None) -> str:
 
 
 def _moment(row: Row) -> datetime | None:
-    """A date and a time of day may have a column each."""
-    if not (written := dict.fromkeys(filter(None, map(row.text, ("at", "time"))))):
-        return None
-    if TIME_OF_DAY.fullmatch(text := " ".join(written)):
-        row.node.skip("Times of day that have no date")
-        return None
-    return (row.get("at") or row.node).holding(text).moment()
+    """The date and the time of day may be in separate columns."""
+    written = dict.fromkeys(filter(None, map(row.text, ("at", "time"))))
+    return prefixes.dated_moment((row.get("at") or row.node).holding(" ".join(written)))

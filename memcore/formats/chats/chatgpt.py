@@ -20,15 +20,13 @@ def read(node: Node, default_id: str) -> Transcript | None:
     for message in filter(None, (tree[id].get("message") for id in branch)):
         content = message["content"]
         is_hidden = (metadata := message.get("metadata")) and metadata.flag("is_visually_hidden_from_conversation")
-        if content.optional_text("content_type") not in SPOKEN or message.optional_text("recipient") not in (
-            None,
-            "all",
-        ):
+        is_for_a_tool = message.optional_text("recipient") not in (None, "all")
+        if content.optional_text("content_type") not in SPOKEN or is_for_a_tool:
             message.skip("Reasoning, tool calls and custom instructions")
         elif (text := _text(content)).strip() and not is_hidden:
             role = read_role(message["author"]["role"])
             text = text if role == "user" else citations.without(text, message)
-            builder.message(message, text=text, role=role, speaker=None, at=message.optional_moment("create_time"))
+            builder.message(message, text=text, role=role, at=message.optional_moment("create_time"))
         elif text.strip():
             message.skip("Hidden messages")
     return None if builder.is_empty else builder.build(node.optional_text("title") or default_id)

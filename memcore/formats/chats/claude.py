@@ -17,5 +17,5 @@ def read(node: Node, default_id: str) -> Transcript | None:
         message.skip("Attachments", len(message.items("attachments") + message.items("files")))
         if text := "\n".join(blocks.words(content)).strip():
             role = read_role(message["sender"])
-            builder.message(message, text=text, role=role, speaker=None, at=message.optional_moment("created_at"))
+            builder.message(message, text=text, role=role, at=message.optional_moment("created_at"))
     return None if builder.is_empty else builder.build(node.optional_text("name") or default_id)

@@ -1,4 +1,4 @@
-"""A session of Claude Code: a tree, a line a node. Most of what it files under "user" was not typed by anyone."""
+"""A Claude Code session: a tree with one node per line. Most lines of type "user" were not typed by a person."""
 
 import re
 
@@ -8,7 +8,7 @@ from memcore.formats.document import Node
 from memcore.model.conversation import Transcript
 
 SIDE_FILE = re.compile(r"(?:.*/)?(?:sessions-index\.json|[\da-f-]{36}/(?:subagents|tool-results)/.*)")
-"""What lies beside the sessions in a project's folder."""
+"""Matches the files in a project's folder that are not sessions."""
 INJECTED = "Commands, notices and context that the program added"
 FLAGS = {"isCompactSummary": "Summaries of earlier messages", "isMeta": INJECTED, "isApiErrorMessage": INJECTED}
 INJECTED_TEXT = re.compile(
@@ -51,7 +51,6 @@ def read(node: Node, default_id: str) -> Transcript | None:
                 line,
                 text=text,
                 role="assistant" if line["type"].text() == "assistant" else "user",
-                speaker=None,
                 session=sessions.setdefault(line.optional_text("sessionId"), str(len(sessions) + 1)),
                 at=line.optional_moment("timestamp"),
             )
@@ -66,12 +65,12 @@ def _main_lines(node: Node) -> dict[str, Node]:
         elif (id := line.optional_text("uuid")) is None:
             line.skip("Records that are not messages")
         elif lines.setdefault(id, line) is not line:
-            line.skip("Lines that were written again")
+            line.skip("Duplicate lines")
     return lines
 
 
 def _parents(lines: dict[str, Node]) -> dict[str, str | None]:
-    """Compaction and resuming cut the chain. The file only ever grows, so the line before can mend it."""
+    """Compacting or resuming breaks the chain of parents. The file is append-only, so the previous line stands in."""
     parents: dict[str, str | None] = {}
     for id, line in lines.items():
         parent, before = line.optional_text("parentUuid", "logicalParentUuid"), next(reversed(parents), None)
@@ -94,7 +93,7 @@ def _content(line: Node) -> Node | None:
 
 
 def _text(line: Node) -> str:
-    if reason := _why_not_said(line):
+    if reason := _skip_reason(line):
         line.skip(reason)
         return ""
     text = "\n".join(blocks.words(blocks.of(_content(line))))
@@ -104,7 +103,7 @@ def _text(line: Node) -> str:
     return text.strip()
 
 
-def _why_not_said(line: Node) -> str | None:
+def _skip_reason(line: Node) -> str | None:
     body = line.get("attachment") or line["message"]
     origin = line.get("origin") or body.get("origin")
     if body.optional_text("model") == "<synthetic>" or (origin and origin.optional_text("kind") not in (None, "human")):

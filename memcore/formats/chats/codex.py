@@ -1,4 +1,4 @@
-"""A rollout of Codex. The dialogue is in its events: the items sent to the model repeat it, with context added."""
+"""A Codex rollout file. The dialogue is read from its events; the items sent to the model only repeat it."""
 
 import re
 from typing import NamedTuple
@@ -21,7 +21,7 @@ COPIES = "Copies of the messages, and context sent with them"
 EDITOR_CONTEXT = re.compile(r"\A\s*[#<].*?^## My request(?: for Codex)?:", re.DOTALL | re.MULTILINE)
 
 
-class _Said(NamedTuple):
+class _Turn(NamedTuple):
     line: Node
     type: str | None
     text: str
@@ -42,15 +42,15 @@ def read(node: Node, default_id: str) -> Transcript | None:
         return None
     for line, type, text in _dialogue(lines):
         if text:
-            builder.message(line, text=text, role=ROLES[type], speaker=None, at=line.optional_moment("timestamp"))
+            builder.message(line, text=text, role=ROLES[type], at=line.optional_moment("timestamp"))
     return None if builder.is_empty else builder.build(default_id)
 
 
-def _dialogue(lines: list[Node]) -> list[_Said]:
-    dialogue: list[_Said] = []
+def _dialogue(lines: list[Node]) -> list[_Turn]:
+    dialogue: list[_Turn] = []
     for line in lines:
         if line.optional_text("type") != "event_msg":
-            line.skip(_name(line))
+            line.skip(_skip_reason(line))
             continue
         event = line["payload"]
         event = event["item"] if event.optional_text("type") == "item_completed" else event
@@ -60,7 +60,7 @@ def _dialogue(lines: list[Node]) -> list[_Said]:
             line.skip("Records that are not messages")
         elif event.optional_text("kind") not in (None, "plain"):
             line.skip(INJECTED)
-        elif _repeats(said := _Said(line, type, _text(event, ROLES[type])), dialogue):
+        elif _repeats(said := _Turn(line, type, _text(event, ROLES[type])), dialogue):
             line.skip(COPIES)
         else:
             dialogue.append(said)
@@ -76,22 +76,20 @@ def _text(event: Node, role: Role) -> str:
     return text.strip()
 
 
-def _repeats(said: _Said, dialogue: list[_Said]) -> bool:
+def _repeats(said: _Turn, dialogue: list[_Turn]) -> bool:
     """Some versions write each message as both kinds of event."""
-    return any(
-        last.type != said.type and (ROLES[last.type], last.text) == (ROLES[said.type], said.text)
-        for last in dialogue[-1:]
-    )
+    last = dialogue[-1] if dialogue else said
+    return last.type != said.type and (ROLES[last.type], last.text) == (ROLES[said.type], said.text)
 
 
-def _roll_back(dialogue: list[_Said], event: Node) -> None:
+def _roll_back(dialogue: list[_Turn], event: Node) -> None:
     turns = event["num_turns"].number()
     while dialogue and turns > 0:
         turns -= ROLES[dialogue.pop().type] == "user"
         event.skip("Messages that were rolled back")
 
 
-def _name(line: Node) -> str:
+def _skip_reason(line: Node) -> str:
     """What the preview calls a line that is not an event."""
     if line.optional_text("type") != "response_item":
         return "Records that are not messages"

@@ -41,4 +41,4 @@ def _read_chunks(prompt: Node, builder: Builder) -> None:
         is_whole = chunk.has("text") or chunk.flag("isThought") or not chunk.has("parts")
         if (text := "".join(blocks.words([chunk] if is_whole else chunk.items("parts")))).strip():
             at = chunk.optional_moment("createTime")
-            builder.message(chunk, text=text, role=read_role(chunk["role"]), speaker=None, at=at)
+            builder.message(chunk, text=text, role=read_role(chunk["role"]), at=at)

@@ -1,4 +1,4 @@
-"""HaluMem (Chen et al., 2025): one user a line, with memory points and questions for each session."""
+"""HaluMem (Chen et al., 2025): one user per line, with memory points and questions for each session."""
 
 import re
 
@@ -43,7 +43,7 @@ def _gold_memory(point: Node, session: str) -> GoldMemory:
         replaces=tuple(old.text() for old in point.items("original_memories") if point.flag("is_update")),
         must_not_store=point.optional_text("memory_source") == "interference",
         category=point.optional_text("memory_type"),
-        importance=importance.number() if (importance := point.get("importance")) else None,
+        importance=point.optional_number("importance"),
     )
 
 

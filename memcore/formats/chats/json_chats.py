@@ -1,4 +1,4 @@
-"""Conversations from JSON values or Parquet rows: which reader takes them, and where each begins."""
+"""Splits JSON values or Parquet rows into conversations, and picks the reader for each."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -31,18 +31,18 @@ from memcore.formats.sources import Source
 from memcore.model.conversation import Transcript
 from memcore.model.errors import AmbiguousDateError, InputError
 
-# The most particular first: an OpenAI list has "messages", as a native file does.
+# The most specific formats come first: an OpenAI list has "messages", as a native file does.
 FORMATS = (
     *(chatgpt, claude, librechat, halumem, locomo, longmemeval, sharegpt, slack),
     *(claude_code, codex, langchain, gemini, responses, openai, native),
 )
 ITEM_FORMATS = (claude_code, codex, langchain, gemini, responses)
-"""Those whose files may be a bare list of items that do not look like messages."""
-Placed = Iterator[tuple[str, Transcript]]
-"""Each with its place in the file."""
+"""The formats whose files may be a bare list of items that do not look like messages."""
+PlacedTranscripts = Iterator[tuple[str, Transcript]]
+"""Pairs of a place in the file and the transcript found there."""
 
 
-def read(source: Source, context: Context, hint: Hint) -> Placed:
+def read(source: Source, context: Context, hint: Hint) -> PlacedTranscripts:
     rest = source.records(context)
     if (first := next(rest, None)) is None:
         raise InputError(f"{source.name}: the list is empty")
@@ -63,8 +63,8 @@ def read(source: Source, context: Context, hint: Hint) -> Placed:
         yield from read_each(parts, source.stem, context)
 
 
-def read_each(nodes: Iterable[Node], stem: str, context: Context) -> Placed:
-    """One with no id goes by its user or its file's name, and by a number too where that is needed."""
+def read_each(nodes: Iterable[Node], stem: str, context: Context) -> PlacedTranscripts:
+    """A conversation with no id is named after its user or its file, with a number added if that name repeats."""
     nodes, uses = iter(nodes), Counter[str]()
     first_two = list(islice(nodes, 2))
     for number, node in enumerate(chain(first_two, nodes), 1):
@@ -90,14 +90,14 @@ def read_messages(node: Node, default_id: str) -> Transcript:
 
 
 def has_its_own_reader(first: Node) -> bool:
-    """Whether a file that starts with this record is a chat that needs more than a layout."""
+    """Whether a file that starts with this record needs one of FORMATS, and cannot be read by a Layout alone."""
     if not isinstance(first.value, dict) or _is_item(first) or _is_usual_message(first):
         return True
     return any(format.recognises(first) for format in FORMATS)
 
 
 def _read_conversation(node: Node, default_id: str) -> Transcript | None:
-    """None for a chat of an export in which nothing was said."""
+    """Returns None for an exported chat that has no messages."""
     for format in FORMATS:
         if format.recognises(node):
             transcript: Transcript | None = format.read(node, default_id)
@@ -114,7 +114,7 @@ def _layout_of(first: Node, hint: Hint) -> fields.Layout | None:
 
 
 def _by_conversation(node: Node, stem: str) -> list[Node]:
-    """A log that is nothing but messages may be of several conversations, or several users."""
+    """Splits a bare list of messages, which may mix several conversations or users."""
     is_only_messages = isinstance(node.value, dict) and node.value.keys() == {"messages"}
     messages = node.items("messages") if is_only_messages and isinstance(node.value["messages"], list) else []
     if not messages or not all(isinstance(each.value, dict) for each in messages):
@@ -138,7 +138,7 @@ def _is_message(node: Node) -> bool:
 
 
 def _is_usual_message(node: Node) -> bool:
-    """Of the native format, or OpenAI's."""
+    """Whether the node is a message in the native format or in OpenAI's."""
     has_content = node.has("role") and "content" in node.value
     return has_content or (node.has("text") and (node.has("role") or node.has("speaker")))
 

@@ -42,7 +42,7 @@ def _fields(message: Node) -> Node:
 
 
 def _type(message: Node) -> str:
-    """Such as "ai", for a type of "ai" or a class of "AIMessage" or "AIMessageChunk"."""
+    """Returns "ai" for the type "ai" and for the classes "AIMessage" and "AIMessageChunk", and so on."""
     path = message.items("id") if message.has("lc") else []
     name = str(path[-1].value if path else message["type"].value)
     return name.removesuffix("Chunk").removesuffix("Message").lower()

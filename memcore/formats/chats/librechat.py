@@ -27,14 +27,17 @@ def read(node: Node, default_id: str) -> Transcript | None:
             continue
         at = message.optional_moment("createdAt")
         if message.flag("isCreatedByUser"):
-            builder.message(message, text=text, role="user", speaker=None, at=at)
+            builder.message(message, text=text, role="user", at=at)
         else:
-            builder.message(message, text=citations.without(text, message), role="assistant", speaker=None, at=at)
+            builder.message(message, text=citations.without(text, message), role="assistant", at=at)
     return None if builder.is_empty else builder.build(node.optional_text("title") or default_id)
 
 
 def _flat(roots: list[Node]) -> Iterator[Node]:
-    """Depth first, so that the last is on the branch that LibreChat opens. A chat can be too deep to recurse into."""
+    """Walks depth first, so that the last message is on the branch that LibreChat opens.
+
+    It uses a stack because a chat can be too deep for recursion.
+    """
     waiting = roots[::-1]
     while waiting:
         yield (message := waiting.pop())

@@ -21,18 +21,16 @@ def read(node: Node, default_id: str) -> Transcript:
     for number, (at, session) in enumerate(dated, 1):
         for turn in session.items():
             role = read_role(turn["role"])
-            said = builder.message(
-                turn, text=turn["content"].text(), role=role, speaker=None, session=str(number), at=at
-            )
+            said = builder.message(turn, text=turn["content"].text(), role=role, session=str(number), at=at)
             evidence += [said.id] * turn.flag("has_answer")
-    # A question is asked on the day of the message before it, so one with no words moves the clock.
+    # A question takes the date of the previous message, so an empty message is added to set that date.
     asked_at = node.optional_moment("question_date")
     if asked_at and not builder.is_empty and asked_at.date() != said.day:
         builder.message(node, text="", role="log", speaker="Log", session=said.session, at=asked_at)
     builder.gold_answers.append(
         GoldAnswer(
             question=builder.question(node, text=node["question"].text()),
-            answer=None if id.endswith("_abs") else node.optional_text("answer"),  # its mark for "abstain"
+            answer=None if id.endswith("_abs") else node.optional_text("answer"),  # "_abs" means "abstain"
             evidence=tuple(evidence),
             category=node.optional_text("question_type"),
         )

@@ -51,17 +51,11 @@ def read_questions_and_gold(node: Node, builder: Builder) -> None:
             id=question.optional_text("id"),
             after=question.optional_text("after"),
         )
-        # "gold": null is gold too: it says that the right response is to abstain.
+        # "gold": null means that the right response is to abstain.
         if "gold" in question.value:
             evidence = tuple(item.text() for item in question.items("evidence"))
-            builder.gold_answers.append(
-                GoldAnswer(
-                    question=id,
-                    answer=question.optional_text("gold"),
-                    evidence=evidence,
-                    category=question.optional_text("category"),
-                )
-            )
+            answer, category = question.optional_text("gold"), question.optional_text("category")
+            builder.gold_answers.append(GoldAnswer(question=id, answer=answer, evidence=evidence, category=category))
     builder.gold_memories += [
         GoldMemory(
             text=memory["text"].text(),
@@ -69,14 +63,14 @@ def read_questions_and_gold(node: Node, builder: Builder) -> None:
             replaces=tuple(item.text() for item in memory.items("replaces")),
             must_not_store=memory.flag("must_not_store"),
             category=memory.optional_text("category"),
-            importance=importance.number() if (importance := memory.get("importance")) else None,
+            importance=memory.optional_number("importance"),
         )
         for memory in node.items("gold_memories")
     ]
 
 
 def write(conversation: Conversation, gold: Gold) -> dict[str, object]:
-    """What `read` reads."""
+    """The inverse of `read`."""
     answers = {
         each.question: {"gold": each.answer} | each.model_dump(include={"evidence", "category"}, exclude_defaults=True)
         for each in gold.answers

@@ -25,7 +25,7 @@ def read(node: Node, default_id: str) -> Transcript:
 
 
 def read_message(message: Node, builder: Builder, number: int) -> None:
-    """With no id it goes by its `number` in the list, which is what a question's "after" counts."""
+    """A message with no id is named by its `number` in the list, so that a question's "after" can refer to it."""
     blocks.add(
         builder,
         message,

@@ -1,18 +1,16 @@
-"""A transcript as people type it or programs log it: "Name: text", perhaps after a time. Other lines go on from it."""
+"""A typed or logged transcript: "Name: text", perhaps after a time. Other lines continue the previous message."""
 
 import re
 from collections.abc import Collection, Sequence
-from datetime import datetime
 
-from memcore.formats.builder import Builder, day_of, role_of, without_aside
+from memcore.formats.builder import Builder, day_of, role_of, without_parentheses
 from memcore.formats.chats import headings, prefixes, speakers, subtitles
 from memcore.formats.chats.prefixes import Prefix
 from memcore.formats.context import Context
-from memcore.formats.document import Node
+from memcore.formats.document import Node, line_nodes
 from memcore.formats.sources import Source
 from memcore.model.conversation import Transcript
 
-TIME_OF_DAY = re.compile(rf"{prefixes.CLOCK}|{prefixes.YEARLESS}|(?=.*:)[\d:.]{{4,12}}")
 RULE = re.compile(r"\n(?:-{3,}|\*{3,}|_{3,}|={3,})\Z")
 
 
@@ -30,14 +28,14 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, context: Context) -> list[Transcript]:
-    """Also for a file that is not recognised, if the user says that it is a transcript."""
+    """Also used for an unrecognised file, if the user says that it is a transcript."""
     if subtitles.recognises(source):
         return subtitles.read(source, context)
     whole = Node(None, source.name, context=context)
     lines = prefixes.lines_of(source.text())
     if not (turns := _turns(lines) or _prefixes(lines) or headings.every(lines)):
         raise whole.error('no line names a speaker. Begin each message like "Ines: Hello".')
-    nodes = [Node(line, f"{source.name}, line {number}", context=context) for number, line in enumerate(lines, 1)]
+    nodes = line_nodes(lines, source.name, context)
     for node in nodes[: turns[0].line]:
         node.skip("Lines before the first message", bool(node.value.strip()))
 
@@ -50,15 +48,19 @@ def read(source: Source, context: Context) -> list[Transcript]:
         rest = _until_next_entry(rest) if is_log else rest
         for each in rest:
             is_alike = headings.markup_of(each.value) == turn.markup if is_headed else prefixes.read(each.value, 0)
-            each.skip(speakers.FOLDED, bool(is_alike))
+            each.skip(speakers.KEPT_AS_TEXT, bool(is_alike))
         text = RULE.sub("", "\n".join([turn.words, *(each.value for each in rest)]).strip()).rstrip()
-        at, name = _time(node.holding(turn.at)), _speaker(node.holding(turn.name), names)
+        at, name = prefixes.dated_moment(node.holding(turn.at)), _speaker(node.holding(turn.name), names)
         builder.message(node, text=text, role=roles[name], speaker=name, session=day_of(at), at=at)
     return [builder.build(source.stem)]
 
 
 def _turns(lines: Sequence[str]) -> list[Prefix]:
-    """Under headings, "Monday:" is text. But a reply that began with "Assistant:" may have any headings in it."""
+    """Chooses between "Name:" prefixes and Markdown headings as the marks of a turn.
+
+    Headings win, so that "Monday:" under one is just text. But if "User:" and "Assistant:" both come before the first
+    heading, the headings are part of a reply.
+    """
     found = _prefixes(lines)
     names = speakers.among(found, lines)
     inline = [prefix for prefix in found if prefix.name in names]
@@ -75,21 +77,14 @@ def _prefixes(lines: Sequence[str]) -> list[Prefix]:
 def _until_next_entry(nodes: list[Node]) -> list[Node]:
     end = next((i for i, node in enumerate(nodes) if prefixes.is_log_entry(node.value)), len(nodes))
     for node in nodes[end:]:
-        node.skip("Lines of the log that nobody said", bool(node.value.strip()))
+        node.skip("Log lines that are not messages", bool(node.value.strip()))
     return nodes[:end]
 
 
 def _speaker(node: Node, names: Collection[str]) -> str:
     """If "Ines" speaks too, "Ines (laughing)" is the same person."""
     name: str = node.value
-    if name != (bare := without_aside(name)) and bare in names:
+    if name != (bare := without_parentheses(name)) and bare in names:
         node.skip("Remarks in brackets after a name")
         return bare
     return name
-
-
-def _time(node: Node) -> datetime | None:
-    if TIME_OF_DAY.fullmatch(node.value):
-        node.skip("Times of day that have no date")
-        return None
-    return node.moment()

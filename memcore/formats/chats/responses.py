@@ -13,11 +13,11 @@ PARAMETERS = {
     *("tools", "tool_choice", "parallel_tool_calls", "reasoning", "text", "truncation", "service_tier"),
     *("temperature", "top_p", "max_output_tokens", "store", "stream", "background"),
 }
-"""Of a request. Beside any other field, an `input` that is only text may be one half of a pair."""
+"""The fields of a request. If a record has any other field, its `input` may be half of an input/output pair."""
 
 
 def is_item(node: Node) -> bool:
-    """Whether it is one of those that stand between the messages."""
+    """Whether the node is an item other than a message, such as a tool call."""
     is_message = any(map(node.has, ("role", "speaker", "text")))
     return node.has("type") and not is_message and str(node.value["type"]).endswith(ITEM_ENDINGS)
 

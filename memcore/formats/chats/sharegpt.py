@@ -14,7 +14,7 @@ def recognises(node: Node) -> bool:
 def read(node: Node, default_id: str) -> Transcript | None:
     builder = Builder(node, "ShareGPT")
     if system := node.optional_text("system"):
-        builder.message(node, text=system, role="system", speaker=None)
+        builder.message(node, text=system, role="system")
     for turn in node.items("conversations"):
         sender = turn["from"].text()
         role = (ROLES | MORE_ROLES).get(sender.lower())

@@ -21,7 +21,7 @@ SPOKEN = (None, "bot_message", "file_share", "me_message", "thread_broadcast")
 
 
 def channels(members: Mapping[str, Source], context: Context) -> Iterator[Node]:
-    """From an archive, in the shape that `read` takes."""
+    """Yields each channel of an archive, in the shape that `read` takes."""
     lists = (member for path, member in members.items() if PurePosixPath(path).name == "users.json")
     users = [user for member in lists for user in member.records(context)]
     days = defaultdict(list)
@@ -57,7 +57,7 @@ def read(node: Node, default_id: str) -> Transcript | None:
             id = message.optional_text("user", "username", "bot_id") or "Someone"
             profile = message.get("user_profile")
             is_bot = message.has("bot_id") or (id in users and users[id].flag("is_bot"))
-            at = (at := message["ts"].moment()) and _on_their_clock(at, users.get(id))
+            at = (at := message["ts"].moment()) and _in_users_time_zone(at, users.get(id))
             builder.message(
                 message,
                 text=html.unescape(MARKUP.sub(plain, text)),
@@ -69,8 +69,8 @@ def read(node: Node, default_id: str) -> Transcript | None:
     return None if builder.is_empty else builder.build(node.optional_text("id") or default_id)
 
 
-def _on_their_clock(at: datetime, user: Node | None) -> datetime:
-    """Their "yesterday" depends on it."""
+def _in_users_time_zone(at: datetime, user: Node | None) -> datetime:
+    """The day that a user means by "yesterday" depends on their time zone."""
     with suppress(KeyError, ValueError, OSError):
         if user and (zone := user.optional_text("tz")):
             return at.astimezone(timezone(at.astimezone(ZoneInfo(zone)).utcoffset() or timedelta()))

@@ -1,4 +1,4 @@
-"""WebVTT and SRT, as meetings are transcribed. A speaker is in a voice tag, or before a colon."""
+"""Meeting transcripts in WebVTT and SRT. The speaker's name is in a voice tag or before a colon."""
 
 import html
 import re
@@ -9,7 +9,7 @@ from itertools import groupby
 from memcore.formats.builder import Builder, role_of
 from memcore.formats.chats import prefixes, speakers
 from memcore.formats.context import Context
-from memcore.formats.document import Node
+from memcore.formats.document import Node, line_nodes
 from memcore.formats.sources import Source
 from memcore.model.conversation import Transcript
 
@@ -23,8 +23,8 @@ WORD_TIME = re.compile(rf"<{TIME}>")
 NEW_VOICE = re.compile(r"^(?:>>+|-(?!\d))\s*")
 SOUND = re.compile(r"\[[^\[\]]*\]|♪.*")
 SENTENCE_END = re.compile(r"""[.!?。！？]["”’')]*$""")
-LONGEST_JOINED = 2_000
-"""Automatic captions may have no full stops at all."""
+MAX_JOINED_CHARACTERS = 2_000
+"""Limits a message's length, since automatic captions may have no full stops at all."""
 UNNAMED = "Speaker"
 
 
@@ -43,8 +43,9 @@ def recognises(source: Source) -> bool:
 def read(source: Source, context: Context) -> list[Transcript]:
     text = source.text()
     builder = Builder(Node(None, source.name, context=context), "WebVTT" if SIGNATURE in text[:100] else "SRT")
-    lines = list(_spoken(_payloads(prefixes.lines_of(text), source.name, context), rolls=bool(WORD_TIME.search(text))))
-    messages = _joined(lines if any(line.speaker for line in lines) else list(_named(lines)))
+    cue_lines = _cue_lines(prefixes.lines_of(text), source.name, context)
+    lines = list(_spoken(cue_lines, is_rolling=bool(WORD_TIME.search(text))))
+    messages = _joined(lines if any(line.speaker for line in lines) else list(_with_prefixed_speakers(lines)))
     names = {message.speaker or UNNAMED for message in messages}
     roles = {name: role_of(name, names) for name in names}
     for message in messages:
@@ -53,11 +54,10 @@ def read(source: Source, context: Context) -> list[Transcript]:
     return [builder.build(source.stem)]
 
 
-def _payloads(lines: Sequence[str], name: str, context: Context) -> Iterator[Node]:
+def _cue_lines(lines: Sequence[str], name: str, context: Context) -> Iterator[Node]:
     """The lines of the cues, without their numbers and times."""
-    nodes = [Node(line, f"{name}, line {number}", context=context) for number, line in enumerate(lines, 1)]
     has_begun = False
-    for is_filled, group in groupby(nodes, key=lambda node: bool(node.value.strip())):
+    for is_filled, group in groupby(line_nodes(lines, name, context), key=lambda node: bool(node.value.strip())):
         block = list(group) if is_filled else []
         timings = {i for i, node in enumerate(block) if TIMING.fullmatch(node.value)}
         if block and not timings and (NOT_A_CUE.match(block[0].value) or not has_begun):
@@ -74,23 +74,23 @@ def _payloads(lines: Sequence[str], name: str, context: Context) -> Iterator[Nod
                 yield node
 
 
-def _spoken(payloads: Iterator[Node], *, rolls: bool) -> Iterator[_Line]:
-    """Where captions roll up the screen, each cue repeats the line before."""
+def _spoken(cue_lines: Iterator[Node], *, is_rolling: bool) -> Iterator[_Line]:
+    """In rolling captions each cue repeats the previous line, so the repeat is dropped."""
     previous = None
-    for node in payloads:
+    for node in cue_lines:
         parts = [None, *VOICE.split(node.value)]
         for voice, marked in zip(parts[::2], parts[1::2], strict=True):
             text = NEW_VOICE.sub("", html.unescape(TAG.sub("", marked or "")).strip())
             if SOUND.fullmatch(text):
                 node.skip("Sounds and music")
                 text = ""
-            if voice or (text and not (rolls and text == previous)):
+            if voice or (text and not (is_rolling and text == previous)):
                 yield _Line(node, voice and " ".join(html.unescape(voice).split()), text)
                 previous = text
 
 
-def _named(lines: Sequence[_Line]) -> Iterator[_Line]:
-    """For a file with no voice tags."""
+def _with_prefixed_speakers(lines: Sequence[_Line]) -> Iterator[_Line]:
+    """Finds speakers from "Name:" prefixes, for a file with no voice tags."""
     texts = [line.text for line in lines]
     found = [prefixes.read(text, number) for number, text in enumerate(texts)]
     names = speakers.among(list(filter(None, found)), texts)
@@ -98,20 +98,20 @@ def _named(lines: Sequence[_Line]) -> Iterator[_Line]:
         if prefix and prefix.name in names and not prefix.at:
             yield replace(line, speaker=prefix.name, text=prefix.words)
         else:
-            line.node.skip(speakers.FOLDED, bool(prefix))
+            line.node.skip(speakers.KEPT_AS_TEXT, bool(prefix))
             yield line
 
 
 def _joined(lines: Sequence[_Line]) -> list[_Line]:
-    """A cue ends where the screen is full, so a message goes on to the end of its sentence."""
+    """Joins lines up to the end of a sentence, since a cue ends wherever the screen is full."""
     messages: list[_Line] = []
     for line in lines:
         last = messages[-1] if messages else replace(line, speaker=None)
         speaker = line.speaker or last.speaker
-        is_open = bool(messages) and not SENTENCE_END.search(last.text[-5:]) and len(last.text) < LONGEST_JOINED
+        is_open = bool(messages) and not SENTENCE_END.search(last.text[-5:]) and len(last.text) < MAX_JOINED_CHARACTERS
         if is_open and speaker == last.speaker:
             messages[-1] = replace(last, text=f"{last.text} {line.text}".strip())
         else:
-            line.node.skip(f'Speakers unknown, for whom the last one named or "{UNNAMED}" stands', not line.speaker)
+            line.node.skip(f'Unnamed speakers (taken as the last one named, or "{UNNAMED}")', not line.speaker)
             messages.append(replace(line, speaker=speaker))
     return [message for message in messages if message.text]

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from memcore.formats.document import Node
 
 EDITED_AWAY = "Messages on branches that were edited away"
-MISSING_PARENTS = "Links to a message that is not in the file (the one before stands in)"
+MISSING_PARENTS = "Links to a message that is not in the file (the previous message is used instead)"
 NO_PARENT = "00000000-0000-"
-"""How the id starts that Claude and LibreChat give as a first message's parent."""
+"""Claude and LibreChat give a first message a parent id that starts with this."""
 
 
 def branch(chat: Node, parents: Mapping[str, str | None], leaf: str | None = None) -> list[str]:
-    """The ids from a root down to `leaf`, which by default is the last that has no child."""
+    """Returns the ids from the root down to `leaf`, which defaults to the last message that has no child."""
     with_children = set(parents.values())
     id = leaf or max(reversed(list(parents)), key=lambda each: each not in with_children, default=None)
     walked: dict[str, None] = {}
@@ -24,7 +24,7 @@ def branch(chat: Node, parents: Mapping[str, str | None], leaf: str | None = Non
 
 
 def shown(chat: Node, messages: Sequence[Node], id_key: str, parent_key: str, leaf: str | None = None) -> list[Node]:
-    """The branch of a list whose messages may name their parents. If none does, the whole list."""
+    """Returns the branch that the user saw, or all the messages if none names a parent."""
     ids = {message.optional_text(id_key) for message in messages} - {None}
     if not any(message.optional_text(parent_key) in ids for message in messages):
         return list(messages)

@@ -1,4 +1,4 @@
-"""Other memory systems' records, one module a format.
+"""Readers of other memory systems' records, one module per format.
 
 Each has `recognises(first_record)` and `read(dumps)`. A dump is one file's records: some formats need several.
 """

@@ -9,7 +9,7 @@ from memcore.model.history import History, in_order
 
 TABLES = ("observations", "user_prompts", "sdk_sessions", "session_summaries")
 SESSION = ("content_session_id", "claude_session_id")
-"""The second is its name in older versions."""
+"""Older versions use the second name."""
 
 
 def recognises(tables: Tables) -> bool:
@@ -28,7 +28,7 @@ def read(tables: Tables, stem: str) -> list[History]:
         session_id = row.optional_text(*SESSION, "memory_session_id") or ""
         log = logs.of(row, "Claude-Mem", row.optional_text("project") or projects.get(session_id) or stem)
         if row.has("prompt_text"):
-            log.message(row, text=row["prompt_text"].text(), role="user", speaker=None, session=session_id, at=at)
+            log.message(row, text=row["prompt_text"].text(), role="user", session=session_id, at=at)
         for text in () if row.has("prompt_text") else _facts(row):
             log.change(row, action="add", text=text, at=at)
     for summary in tables.get("session_summaries", []):
@@ -39,7 +39,7 @@ def read(tables: Tables, stem: str) -> list[History]:
 
 
 def _facts(observation: Node) -> list[str]:
-    """One that lists none is a memory as a whole."""
+    """If an observation lists no facts, its whole text is one memory."""
     try:
         listed = observation.holding(json.loads(observation.optional_text("facts") or "[]"))
     except (ValueError, RecursionError):

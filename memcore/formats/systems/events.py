@@ -12,7 +12,7 @@ TYPES = ("message", "add", "update", "upsert", "delete", "clear", "fail", "note"
 
 
 def is_among(records: Iterable[Node]) -> bool:
-    """Messages alone are a conversation, so it looks past them."""
+    """Whether the records are events. Messages alone are just a conversation, so the first other record decides."""
     first = next((node for node in records if not node.has("type") or node.value["type"] != "message"), None)
     return first is not None and first.has("type") and first.value["type"] in TYPES
 
@@ -29,7 +29,7 @@ def histories(events: Iterable[Node], format: str) -> list[History]:
 
 
 def add(event: Node, users: Iterable[str], logs: Logs) -> None:
-    """To the log of each of these users."""
+    """Adds the event to the log of each of these users."""
     if (kind := event["type"].text()) not in TYPES:
         raise event["type"].error(f'"{kind[:40]}" is not one of {", ".join(TYPES)}')
     for user in users:
@@ -62,5 +62,5 @@ def count_in(node: Node) -> int:
 def _result(node: Node) -> Result:
     if not isinstance(node.value, dict):
         return Result(text=node.text())
-    score = node["score"].number() if node.has("score") else None
+    score = node.optional_number("score")
     return Result(id=node.optional_text("id"), text=node.optional_text("text", "content", "memory"), score=score)

@@ -1,4 +1,4 @@
-"""Graphiti's, and so Zep's, edges and episodes: in one file or in two."""
+"""The edges and episodes of Graphiti, and of Zep, which is built on it. They may be in one file or two."""
 
 import math
 import re
@@ -14,11 +14,14 @@ from memcore.model.history import History, in_order
 
 WITH_ROLE = re.compile(r"(?P<name>.*?) ?\((?P<role>\w+)\)")
 UUID = ("uuid", "uuid_")
-"""Zep 4's Python client dumps the second."""
+"""Zep 4's Python client writes "uuid_"."""
 SAID_AT = ("valid_at", "reference_time")
 LISTS = ("edges", "episodes", "messages", "items")
-AT_BIRTH_SECONDS = 600
-"""Graphiti marks an edge as expired as soon as it knows of an end, even of one to come. A model call lies between."""
+EXPIRED_ON_CREATION_SECONDS = 600
+"""An edge that expired this soon after its creation was created with an end date, perhaps a future one.
+
+Graphiti marks such an edge as expired at once, but a model call separates the two timestamps.
+"""
 
 
 def recognises(node: Node) -> bool:
@@ -68,7 +71,7 @@ def _cited(edge: Node) -> list[str]:
 
 
 def _report_missing(pages: Sequence[Node]) -> None:
-    """Each of Zep's pages but the last has a cursor."""
+    """Reports listings that lack their last page, which is the only one without a cursor."""
     for is_listed in (_is_edge, _is_episode):
         some = [page for page in pages if any(map(is_listed, page.items("items")))]
         if some and all(page.optional_text("next_cursor") for page in some):
@@ -76,7 +79,10 @@ def _report_missing(pages: Sequence[Node]) -> None:
 
 
 def _groups(nodes: Sequence[Node], default: str) -> dict[str, dict[str, Node]]:
-    """A message of Zep's names only its thread. Its graph is that of an edge that cites a message of the thread."""
+    """Groups nodes by graph.
+
+    A Zep message names only its thread, so its graph comes from an edge citing that thread.
+    """
 
     def graph(node: Node) -> str | None:
         return node.optional_text("group_id", "graph_uuid")
@@ -97,17 +103,17 @@ def _groups(nodes: Sequence[Node], default: str) -> dict[str, dict[str, Node]]:
 
 
 def _read_group(nodes: dict[str, Node], log: Log) -> None:
-    """In the order in which Graphiti learnt things. An edge goes with its first episode, if that is here."""
+    """Logs a graph in the order in which Graphiti learnt it. An edge follows its first episode, if that is present."""
     episodes = sorted(filter(_is_episode, nodes.values()), key=lambda node: _when(node, "created_at", *SAID_AT))
     edges = list(filter(_is_edge, nodes.values()))
-    clocks = _Clocks(episodes, edges)
+    edge_times = _EdgeTimes(episodes, edges)
     timeline = [((i, -math.inf, 0), "episode", episode) for i, episode in enumerate(episodes)]
     for edge in edges:
-        timeline.append(((*clocks.start(edge), 1), "add", edge))
-        if end := clocks.end(edge):
+        timeline.append(((*edge_times.start(edge), 1), "add", edge))
+        if end := edge_times.end(edge):
             timeline.append(((*end, 2), "expire", edge))
         elif edge.has("invalid_at"):
-            edge.skip("Last days of facts that still hold where the records end")
+            edge.skip("End dates that lie after the last record")
     for _, action, node in sorted(timeline, key=lambda each: each[0]):
         if action == "episode":
             _read_episode(node, log)
@@ -126,8 +132,8 @@ def _read_group(nodes: dict[str, Node], log: Log) -> None:
         )
 
 
-class _Clocks:
-    """Says after which episode, and when, an edge starts and ends. Graphiti may learn of things long afterwards."""
+class _EdgeTimes:
+    """Works out after which episode, and when, an edge starts and ends. Graphiti may learn of things much later."""
 
     def __init__(self, episodes: Sequence[Node], edges: Sequence[Node]) -> None:
         self._position = {_id(episode): i for i, episode in enumerate(episodes)}
@@ -142,7 +148,7 @@ class _Clocks:
         return min(sources, default=bisect_right(self._learnt, made) - 1), made
 
     def end(self, edge: Node) -> tuple[int, float] | None:
-        """Once Graphiti knows of it and the day has come."""
+        """An edge ends once Graphiti knows of the end and its date has come. Returns None if it still holds."""
         (start, made), until = self.start(edge), _when(edge, "invalid_at")
         known, position = made, start
         if edge.has("expired_at"):
@@ -156,8 +162,8 @@ class _Clocks:
         for later in range(max(position, 0), len(self._said)):
             if until <= self._said[later] < math.inf:
                 return (position, known) if position < 0 and until <= known else (later, known)
-        # No episode reaches that day. If the edge was ended in its lifetime, the episode that did so is missing.
-        was_ended = until <= known and (position > start or known - made > AT_BIRTH_SECONDS)
+        # No episode is that late. If the edge was ended after its creation, the episode that ended it is missing.
+        was_ended = until <= known and (position > start or known - made > EXPIRED_ON_CREATION_SECONDS)
         return (position, known) if was_ended else None
 
 
@@ -168,14 +174,14 @@ def _read_episode(node: Node, log: Log) -> None:
     if actor:
         both = WITH_ROLE.fullmatch(actor)
         written_name, written_role = (both["name"], both["role"]) if both else (actor, role)
-        if not (name or role) or written_name.lower() == (name or role or "").lower():  # and not as in "Note: ..."
+        if not (name or role) or written_name.lower() == (name or role or "").lower():  # so not "Note: ..."
             name, role, text = written_name, written_role, said
     known = ROLES.get((role or "").lower()) or role_of(name or "User")
     log.message(node, text=text, role=known, speaker=name, id=_id(node), session=day_of(at), at=at)
 
 
 def _sender(episode: Node) -> tuple[str | None, str | None]:
-    """The name and the role. Before version 4, Zep's "role" was the name."""
+    """Returns the sender's name and role. Before version 4, Zep's "role" held the name."""
     name, role = episode.optional_text("role_name"), episode.optional_text("role")
     if name or (not episode.has("role_type") and role in (*ROLES, "norole")):
         return name or episode.optional_text("name"), role

@@ -48,7 +48,7 @@ def _history(node: Node, stem: str) -> History:
         listed = [memory.text() for memory in session.items("extracted_memories")]
         repeated = before if _repeats(listed, before) else set()
         entries += [Operation(action="add", text=text) for text in listed if text not in repeated]
-        session.skip("Memories that the session before listed too", sum(text in repeated for text in listed))
+        session.skip("Memories repeated from the previous session", sum(text in repeated for text in listed))
         before = set(listed) or before
         stored |= {_bare(text): text for text in listed}
         for point, position in zip(session.items("memory_points"), positions, strict=False):
@@ -67,7 +67,7 @@ def _repeats(listed: Sequence[str], before: set[str]) -> bool:
 
 
 def _update_search(point: Node, position: int, stored: Mapping[str, str]) -> Lookup:
-    """Its context has a line for each result."""
+    """The search that HaluMem makes to check an update. Its context has one line per result."""
     found = list(filter(None, (each.text().strip() for each in point.items("memories_from_system"))))
     return Lookup(
         id=UPDATE_SEARCH.format(position),
@@ -102,7 +102,7 @@ def _memories(context: str) -> Iterator[str]:
 
 
 def _result(text: str, stored: Mapping[str, str]) -> Result:
-    """In the words in which it was stored, which may have had a bullet too."""
+    """Matches a retrieved line to the stored memory's exact text, ignoring bullets and times in both."""
     return Result(text=stored.get(bare := _bare(text), bare))
 
 

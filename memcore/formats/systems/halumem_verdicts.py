@@ -32,7 +32,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Verdicts:
-    """On one user's run."""
+    """One judge's verdicts on one user's run."""
 
     file: str
     judge: str

@@ -1,4 +1,4 @@
-"""Dumps of a LangGraph store, which LangMem uses. It keeps no history, but two dumps show what changed between."""
+"""Dumps of a LangGraph store, which LangMem uses. The store keeps no history, so changes come from comparing dumps."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -29,7 +29,7 @@ def read(dumps: Sequence[Dump]) -> list[History]:
             if (namespace, key) not in before or _text(before[namespace, key]) != _text(item):
                 at = item.optional_moment("updated_at", "created_at")
                 logs.of(item, "LangGraph", namespace).change(item, action="upsert", id=key, text=_text(item), at=at)
-        covered = _covered(items, ordered[:number], ordered[number + 1 :])
+        covered = _covered_namespaces(items, ordered[:number], ordered[number + 1 :])
         for namespace, key in [name for name in before if name[0] in covered and name not in items]:
             item = before.pop((namespace, key))
             logs.of(item, "LangGraph", namespace).change(item, action="delete", id=key)
@@ -37,10 +37,11 @@ def read(dumps: Sequence[Dump]) -> list[History]:
     return logs.histories()
 
 
-def _covered(items: Items, earlier: Sequence[Items], later: Sequence[Items]) -> set[str]:
-    """The namespaces that a dump speaks for. An emptied one leaves no trace in it, and a dump may be of one user.
+def _covered_namespaces(items: Items, earlier: Sequence[Items], later: Sequence[Items]) -> set[str]:
+    """The namespaces in which an item that is missing from this dump counts as deleted.
 
-    So it also covers those that were last dumped beside one of its own, unless a later dump has them untouched.
+    An emptied namespace does not appear in a dump, but nor does another user's. So a dump covers its own namespaces,
+    and those last dumped together with one of them, unless a later dump shows them unchanged.
     """
     own = _namespaces(items)
     was_beside: dict[str, bool] = {}
@@ -62,7 +63,7 @@ def _items(dump: Dump) -> Items:
 
 
 def _by_age(one: Items, other: Items) -> int:
-    """By an item that both dumps have, and that was written between them. Otherwise the order of the files stands."""
+    """Orders two dumps by the update times of the items that they share. On a tie, the files' order stands."""
     return sum(
         (_when(one[key]) > _when(other[key])) - (_when(one[key]) < _when(other[key])) for key in one.keys() & other
     )

@@ -1,4 +1,4 @@
-"""Letta's agent file (.af): each agent's messages, what it put in its archive, and its blocks as they last stood."""
+"""Letta's agent file (.af): each agent's messages, its archival memories, and the final state of its blocks."""
 
 import json
 from collections.abc import Sequence
@@ -38,14 +38,14 @@ def _read_message(message: Node, log: Log) -> None:
     if role == "user" and (packed := _decoded(message.holding(text))).has("type"):
         text = packed.value.get("message", "") if packed.value["type"] == "user_message" else ""
     if text and (role == "user" or (role == "assistant" and not calls)):
-        log.message(message, text=text, role=role, speaker=None, session=day_of(at), at=at)
+        log.message(message, text=text, role=role, session=day_of(at), at=at)
     else:
         message.skip("System prompts, heartbeats, reasoning and tools' replies", bool(text))
     for function in (call["function"] for call in calls):
         name, arguments = function["name"].text(), _decoded(function["arguments"])
         if name == "send_message" and arguments.has("message"):
             said = arguments["message"].text()
-            log.message(message, text=said, role="assistant", speaker=None, session=day_of(at), at=at)
+            log.message(message, text=said, role="assistant", session=day_of(at), at=at)
         elif name == "archival_memory_insert" and arguments.has("content"):
             log.change(message, action="add", text=arguments["content"].text(), at=at)
         else:
@@ -62,7 +62,7 @@ def _read_block(block: Node, log: Log) -> None:
 
 
 def _decoded(node: Node) -> Node:
-    """Letta keeps some objects as JSON text, at times the whole file."""
+    """Letta stores some objects as JSON text, sometimes even the whole file."""
     with suppress(ValueError, TypeError, RecursionError):
         return node.holding(json.loads(node.value))
     return node

@@ -1,4 +1,4 @@
-"""A list of memories: beside its messages, or in a file of its own as JSON or a table, by the names of its fields."""
+"""A plain list of memories, in JSON or a table, either with its messages or in a file of its own."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -54,8 +54,9 @@ def fit(header: Sequence[str]) -> int:
     return max(layout.fit(header) for layout in (*SYSTEMS, LISTED))
 
 
-def told_of(told: Mapping[str, str]) -> Layout:
-    return LISTED.told_of({"memory" if key == "text" else key: path for key, path in told.items()}, "memory")
+def with_named_fields(named_fields: Mapping[str, str]) -> Layout:
+    renamed = {"memory" if key == "text" else key: path for key, path in named_fields.items()}
+    return LISTED.with_named_fields(renamed, "memory")
 
 
 def read(dumps: Sequence[Dump]) -> list[History]:
@@ -63,7 +64,7 @@ def read(dumps: Sequence[Dump]) -> list[History]:
 
 
 def histories(records: Sequence[Node], name: str, layout: Layout | None = None) -> list[History]:
-    """One for each user whom they name, or else one called `name`."""
+    """Returns one history for each user that the records name, or else one called `name`."""
     records = [each if isinstance(each.value, dict) else each.holding({"memory": each.text()}) for each in records]
     if not records:
         return []
@@ -101,7 +102,7 @@ def _read(dump: Dump) -> list[History]:
 
 
 def _layout_in(record: Node) -> Layout | None:
-    """Of the record, or of those that it wraps. None for a chat."""
+    """The layout of the record, or of the records that it wraps. Returns None for a chat."""
     for each in (record, *fields.unwrapped([record])[:1]):
         if has_its_own_reader(each) and not each.has("memory"):
             return None
@@ -116,7 +117,7 @@ def _layout_of(record: Node) -> Layout | None:
 
 
 def _times(rows: Sequence[Row]) -> list[datetime | None]:
-    """A list can do without them, so one that cannot be read is no reason to refuse it."""
+    """Times are optional in a list, so an unreadable one gives a note and not an error."""
     try:
         return [row.moment("at") for row in rows]
     except InputError as error:
@@ -133,7 +134,7 @@ def _texts(row: Row) -> list[str]:
 
 
 def _without_repeated_ids(history: History) -> History:
-    """In a list, an id that comes again is no update: it may be a message's, or be counted afresh each day."""
+    """Drops the ids if any repeats. In a list that is not an update: ids may be messages', or restart each day."""
     ids = [entry.id for entry in history.entries if entry.id]
     if len(set(ids)) == len(ids):
         return history

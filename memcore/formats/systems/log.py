@@ -57,6 +57,6 @@ class Logs:
 
 
 def split_speaker(text: str) -> tuple[str | None, str]:
-    """ "Ana: Hello", as these systems are often fed."""
+    """Splits "Ana: Hello", the form in which these systems are often given messages, into name and text."""
     found = SPEAKER.match(text)
     return (found[1], text[found.end() :]) if found else (None, text)

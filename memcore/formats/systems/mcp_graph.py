@@ -24,7 +24,7 @@ def read(dumps: Sequence[Dump]) -> list[History]:
 
 
 def _facts(node: Node) -> Iterator[str]:
-    """Its names are written with underscores for spaces."""
+    """The graph's names have underscores in place of spaces."""
 
     def name(key: str) -> str:
         return node[key].text().replace("_", " ")

@@ -20,9 +20,8 @@ OWNERS = ("user_id", "userId", "agent_id", "run_id", "app_id")
 def recognises(node: Node) -> bool:
     if isinstance(node.value, list):
         return any(first.has("memory") and first.has("event") for first in node.items()[:1])
-    return (
-        (node.has("memory") and node.has("id")) or node.has("results") or (node.has("result") and node.has("messages"))
-    )
+    is_logged_call = node.has("result") and node.has("messages")
+    return (node.has("memory") and node.has("id")) or node.has("results") or is_logged_call
 
 
 def read(dumps: Sequence[Dump]) -> list[History]:
@@ -58,7 +57,7 @@ def _is_queued(result: Node) -> bool:
 
 
 def _owner(node: Node) -> str | None:
-    """The hosted client may be given it in `filters`."""
+    """The hosted client may be given the owner in `filters`."""
     filters = node.get("filters")
     parts = [node, filters, *filters.items("AND")] if filters else [node]
     return next(filter(None, (part.optional_text(key) for key in OWNERS for part in parts)), None)
@@ -89,10 +88,9 @@ def action_of(node: Node) -> str:
 
 
 def _read_call(record: Node, memories: Sequence[Node], log: Log) -> None:
-    # A benchmark passes the time of the dialogue as metadata. The call's own is when the benchmark ran.
-    at = ((metadata := record.get("metadata")) and metadata.optional_moment("timestamp")) or record.optional_moment(
-        "timestamp"
-    )
+    # A benchmark passes the time of the dialogue as metadata. The call's own timestamp is when the benchmark ran.
+    metadata = record.get("metadata")
+    at = (metadata and metadata.optional_moment("timestamp")) or record.optional_moment("timestamp")
     if messages := record.get("messages"):
         _read_messages(messages, at, log)
     for memory in memories:
@@ -121,7 +119,7 @@ def _read_messages(node: Node, at: datetime | None, log: Log) -> None:
     # Many agents pass the whole chat again on each turn.
     before = [entry.text for entry in log.entries if isinstance(entry, Message)][-len(said) :] if said[2:] else []
     repeated = next((n for n in range(min(len(before), len(said) - 1), 0, -1) if before[-n:] == said[:n]), 0)
-    node.skip("Messages that a later call passed again", repeated)
+    node.skip("Messages repeated in a later call", repeated)
     for message, (name, _), text in list(zip(messages, spoken, said, strict=True))[repeated:]:
         log.message(
             message,

@@ -14,7 +14,7 @@ from memcore.model.history import History, Result, in_order
 FORMAT = "Mem0 evaluation results"
 RETRIEVED = ("speaker_1_memories", "speaker_2_memories")
 UNANSWERABLE = "5"
-"""LoCoMo's category."""
+"""LoCoMo's category for questions that have no answer."""
 
 
 def recognises(node: Node) -> bool:
@@ -23,13 +23,12 @@ def recognises(node: Node) -> bool:
 
 
 def read(dumps: Sequence[Dump]) -> list[History]:
-    conversations = (
-        (f"{dump.stem} {key}", questions)
+    return [
+        _history(questions, f"{dump.stem} {key}")
         for dump in dumps
         for record in dump.records
         for key, questions in record.fields().items()
-    )
-    return [_history(questions, name) for name, questions in conversations]
+    ]
 
 
 def _history(node: Node, name: str) -> History:
@@ -40,8 +39,7 @@ def _history(node: Node, name: str) -> History:
         log.change(memories[text], action="add", text=text, at=at)
     for id, question in questions.items():
         results = tuple(
-            Result(text=each["memory"].text(), score=each["score"].number() if each.has("score") else None)
-            for each in _retrieved(question)
+            Result(text=each["memory"].text(), score=each.optional_number("score")) for each in _retrieved(question)
         )
         query, answer = question["question"].text(), question.optional_text("response")
         log.lookup(question, id=id, query=query, results=results, answer=answer)

@@ -1,4 +1,4 @@
-"""Memories as text: one a line, or a Markdown file such as MEMORY.md."""
+"""Memories as text: one per line, or a Markdown file such as MEMORY.md."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ def recognises(source: Source) -> bool:
 
 
 def has_title(source: Source) -> bool:
-    """Under "# Memory", lines such as "Home: Hull" are no dialogue."""
+    """Whether the file starts with a title like "# Memory", under which "Home: Hull" is not a line of dialogue."""
     return bool(OWN_TITLE.fullmatch(source.opening.lstrip().partition("\n")[0].strip()))
 
 
@@ -68,7 +68,7 @@ def _blocks(text: str, name: str, context: Context) -> Iterator[tuple[int, str]]
 
 
 def _unwrapped(paragraph: str, is_item: bool) -> list[str]:
-    """People both wrap a long sentence and write a fact a line. A line that goes on starts with a small letter."""
+    """Joins wrapped lines. People also write one fact per line, so only a line starting in lower case is joined."""
     joined: list[str] = []
     for line in map(str.strip, paragraph.splitlines()):
         if joined and (is_item or line[:1].islower()):

@@ -24,8 +24,8 @@ OPERATIONS = {
     "search_memory": "search",
 }
 FAILED = ("2", "ERROR", "STATUS_CODE_ERROR")
-MOST_UNRECORDED = 1000
-"""Of the records that one span counts and does not list. Each becomes an event."""
+MAX_UNLISTED_RECORDS = 1000
+"""The most records that a span may count without listing them, since each becomes an event."""
 Reject = Callable[[Node, InputError], None]
 Fields = dict[str, Any]
 
@@ -36,11 +36,11 @@ def recognises(node: Node) -> bool:
 
 def read(dumps: Sequence[Dump]) -> list[History]:
     found = as_events(record for dump in dumps for record in dump.records)
-    return events.histories(by_time(_each_once(found)), FORMAT)
+    return events.histories(by_time(_without_duplicates(found)), FORMAT)
 
 
 def as_events(records: Iterable[Node], reject: Reject | None = None) -> Iterator[Node]:
-    """With `reject`, a faulty span is passed to that and left out."""
+    """If `reject` is given, a faulty span is passed to it and left out, instead of raising an error."""
     for span, flatten in (each for record in records for each in _spans(record)):
         try:
             found = list(_events(flatten(span)))
@@ -58,7 +58,7 @@ def by_time(found: Iterable[Node]) -> list[Node]:
     return sorted(found, key=lambda event: in_order(event.optional_moment("at")))
 
 
-def _each_once(found: Iterable[Node]) -> Iterator[Node]:
+def _without_duplicates(found: Iterable[Node]) -> Iterator[Node]:
     """A collector's file has a span twice if its sender tried again."""
     seen: dict[str, object] = {}
     for event in found:
@@ -71,15 +71,15 @@ def _each_once(found: Iterable[Node]) -> Iterator[Node]:
 
 
 def _spans(record: Node) -> Iterator[tuple[Node, Callable[[Node], Node]]]:
-    """Each with a function that gives its attributes, its resource's, and its own id, time and status."""
+    """Yields each span with a function that merges its attributes, its resource's, and its id, time and status."""
     if not record.has("resourceSpans"):
-        yield record, _printed
+        yield record, _flatten_printed
     for group in record.items("resourceSpans"):
         for scope in group.items("scopeSpans"):
-            yield from ((span, partial(_exported, group)) for span in scope.items("spans"))
+            yield from ((span, partial(_flatten_otlp, group)) for span in scope.items("spans"))
 
 
-def _printed(span: Node) -> Node:
+def _flatten_printed(span: Node) -> Node:
     resource = span["resource"].get("attributes") if span.has("resource") else None
     attributes = (resource.fields() if resource else {}) | span["attributes"].fields()
     own = {
@@ -90,7 +90,7 @@ def _printed(span: Node) -> Node:
     return span.holding({name: node.value for name, node in attributes.items()} | own)
 
 
-def _exported(group: Node, span: Node) -> Node:
+def _flatten_otlp(group: Node, span: Node) -> Node:
     attributes = _attributes(span.items("attributes"))
     if str(attributes.get(OPERATION)) not in OPERATIONS:
         return span.holding({})
@@ -116,7 +116,7 @@ def _events(span: Node) -> Iterator[Node]:
 
 
 def _parts(span: Node, kind: str) -> list[Fields]:
-    """What is particular to each of a span's events."""
+    """Returns, for each of a span's events, the fields that it does not share with the others."""
     if span.optional_text("status") in FAILED or span.has("error.type"):
         return [{"type": "fail"}]
     if kind == "clear":
@@ -125,8 +125,8 @@ def _parts(span: Node, kind: str) -> list[Fields]:
     records = _records(span, count)
     if count is None and span.has(RECORDS):
         count = len(records)
-    if (unrecorded := max(0, (count or 0) - len(records))) > MOST_UNRECORDED and kind not in ("update", "delete"):
-        raise span[COUNT].error(f"a span may count {MOST_UNRECORDED:,} records that it does not list, at most")
+    if (unrecorded := max(0, (count or 0) - len(records))) > MAX_UNLISTED_RECORDS and kind not in ("update", "delete"):
+        raise span[COUNT].error(f"a span may count at most {MAX_UNLISTED_RECORDS:,} records that it does not list")
     if kind == "search":
         return [{"query": span.optional_text(QUERY), "results": records + [{}] * unrecorded}]
     changes = [{"id": record["id"], "text": record["text"]} for record in records]
@@ -143,7 +143,7 @@ def _parts(span: Node, kind: str) -> list[Fields]:
 
 
 def _records(span: Node, count: int | None) -> list[Fields]:
-    """They come structured, or as JSON in a string, or as a list of such strings. A lone one may be only an id."""
+    """Records come structured, as JSON in a string, or as a list of such strings. A single one may be only an id."""
     node, id = span.get(RECORDS), span.optional_text("gen_ai.memory.record.id")
     records = [_decoded(record) for record in _decoded(node).items()] if node else []
     if not records and id and count != 0:
@@ -167,21 +167,19 @@ def _decoded(node: Node) -> Node:
 
 def _content(record: Node) -> str | None:
     content = record.get("content")
-    return (
-        json.dumps(content.value)
-        if content and isinstance(content.value, dict | list)
-        else record.optional_text("content")
-    )
+    if content and isinstance(content.value, dict | list):
+        return json.dumps(content.value)
+    return record.optional_text("content")
 
 
 def _attributes(pairs: Iterable[Node]) -> Fields:
-    return {pair["key"].text(): _plain(pair["value"]) for pair in pairs if pair.has("value")}
+    return {pair["key"].text(): _unwrap(pair["value"]) for pair in pairs if pair.has("value")}
 
 
-def _plain(node: Node) -> Any:
+def _unwrap(node: Node) -> Any:
     """OTLP wraps each value in an object that names its type."""
     if node.has("arrayValue"):
-        return [_plain(item) for item in node["arrayValue"].items("values")]
+        return [_unwrap(item) for item in node["arrayValue"].items("values")]
     if node.has("kvlistValue"):
         return _attributes(node["kvlistValue"].items("values"))
     return next((field.value for field in node.fields().values()), None)

@@ -1,4 +1,4 @@
-"""Whose memory an event is about. One that changes a known memory need not say."""
+"""Works out which user an event belongs to. An event that changes a known memory need not name its user."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -20,14 +20,14 @@ def user_of(event: Node) -> str | None:
 
 
 class Owners:
-    """It is shown the events in order."""
+    """Remembers who wrote each memory, so `of` must be called on the events in order."""
 
     def __init__(
         self,
         stored_users: Callable[[str], Iterable[str]] = lambda system: (),
         stored_holders: Callable[[str, str, str], Mapping[str, bool]] = lambda system, field, value: {},
     ) -> None:
-        """For what came earlier: a system's users, and those who had a memory, each with whether they still do."""
+        """The callbacks look up stored events: a system's users, and who has had a memory and whether they still do."""
         self._stored_users, self._stored_holders = stored_users, stored_holders
         self._position = 0
         self._users: dict[str, set[str]] = defaultdict(set)
@@ -36,7 +36,7 @@ class Owners:
         self._cleared: dict[tuple[str, str], int] = {}
 
     def of(self, event: Node) -> list[str]:
-        """One user, unless it clears everyone's memory."""
+        """Returns the event's one user, or all users if the event clears everyone's memory."""
         kind, system, named = event["type"].text(), system_of(event), user_of(event)
         self._position += 1
         if kind == "clear" and named == EVERYONE:
@@ -53,7 +53,7 @@ class Owners:
         return users
 
     def _holder(self, event: Node, kind: str, system: str) -> str | None:
-        """Whoever has the memory or, if nobody does, had it."""
+        """Returns the user who has the memory or, if nobody does, the user who had it."""
         if kind in (*WRITES, "fail", "note") and (value := event.optional_text("id")):
             field = "id"
         elif kind in ("update", "delete") and (value := event.optional_text("previous", *TEXT)):

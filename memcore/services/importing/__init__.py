@@ -1,1 +1,1 @@
-"""From another system's records to a run like any other. It needs no model."""
+"""Turns another system's records into an ordinary run. No model is needed."""

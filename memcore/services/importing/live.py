@@ -18,18 +18,18 @@ from memcore.store import catalogue, imports
 from memcore.store.database import Database
 from memcore.store.reading import Trace
 
-MOST_KEPT = 64
+MAX_CACHED_RUNS = 64
 
 
 class Receiver:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._assemblers: dict[str, Assembler] = {}
-        """Of the runs that grew last, so that each batch need not read its run again."""
+        """A cache for the most recently extended runs, so that each batch need not read its run again."""
         self._lock = threading.Lock()
 
     def receive(self, events: Sequence[Node], format: str, reject: Reject | None = None) -> int:
-        """Stores them, all or none, and says how many were new. `reject` takes any whose user is unclear."""
+        """Stores all the events or none, and returns how many were new. Those with no clear user go to `reject`."""
         with self._lock:
             with self._database.transaction():
                 new = list(self._with_users(repeats.unseen(self._database, events), reject))
@@ -44,7 +44,7 @@ class Receiver:
                     for user in users
                 ]
                 imports.claim_events(self._database, claims)
-            self._assemblers = dict(list((self._assemblers | grown).items())[-MOST_KEPT:])
+            self._assemblers = dict(list((self._assemblers | grown).items())[-MAX_CACHED_RUNS:])
         return len(new)
 
     def _with_users(self, events: Iterable[Node], reject: Reject | None) -> Iterator[tuple[Node, list[str]]]:
@@ -60,7 +60,7 @@ class Receiver:
     def _extend(self, history: History) -> tuple[str, Assembler]:
         id = imports.live_id(history.system, history.name)
         run = next(iter(catalogue.list_runs(self._database, only=id)), None)
-        # It is taken out, and put back only if its steps are stored.
+        # The assembler leaves the cache, and goes back only if its new steps are stored.
         assembler = self._assemblers.pop(id, None)
         if not run or not assembler or assembler.steps != run.steps:
             assembler = Assembler(Trace(self._database, run).snapshot() if run else None)

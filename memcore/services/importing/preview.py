@@ -37,7 +37,7 @@ class Summary(Record):
     parts: list[Part]
     speakers: list[Speaker]
     verdicts: dict[str, int]
-    """By judge."""
+    """The number of verdicts from each judge."""
     labels: int
     exported: list[tuple[str, int, int]]
     """For each exported run: its conversation, its messages and its labels."""
@@ -46,20 +46,13 @@ class Summary(Record):
 
 
 def summarize(contents: Contents) -> Summary:
-    parts = [
-        _part(
-            number,
-            each.conversation.id,
-            each.format,
-            each.conversation.messages,
-            len(each.conversation.questions),
-            each.gold,
-        )
-        for number, each in enumerate(contents.transcripts, 1)
-    ] + [
-        _part(number, each.name, each.format, each.entries, 0, each.gold).model_copy(update={"system": each.system})
-        for number, each in enumerate(contents.histories, 1)
-    ]
+    parts = []
+    for number, transcript in enumerate(contents.transcripts, 1):
+        chat = transcript.conversation
+        parts.append(_part(number, chat.id, transcript.format, chat.messages, len(chat.questions), transcript.gold))
+    for number, history in enumerate(contents.histories, 1):
+        part = _part(number, history.name, history.format, history.entries, 0, history.gold)
+        parts.append(part.model_copy(update={"system": history.system}))
     verdicts: Counter[str] = Counter()
     for each in contents.verdicts:
         verdicts[each.judge] += len(each.records)
@@ -77,7 +70,7 @@ def summarize(contents: Contents) -> Summary:
 
 
 def speakers(messages: Sequence[Message]) -> list[Speaker]:
-    """Those who say most first."""
+    """Lists the speakers, starting with the one who has the most messages."""
     roles = Counter((message.speaker, message.role) for message in messages)
     counts = Counter(message.speaker for message in messages)
     return [
@@ -106,7 +99,7 @@ def _warnings(parts: Sequence[Part], cast: Sequence[Speaker]) -> Iterator[str]:
         if "user" in speaker.roles and "assistant" in speaker.roles:
             yield (
                 f"{speaker.name} is a person in some places and an assistant in others. "
-                "Say which, since an assistant's words do not count as facts."
+                "Choose one role, since an assistant's words do not count as facts."
             )
     if undated := sum(bool(part.messages and not part.first_day) for part in parts):
         yield f'There are no times in {plural(undated, "conversation")}, so "yesterday" cannot become a date.'

@@ -1,4 +1,4 @@
-"""Which live events have come before. A sender that got no reply will send again."""
+"""Detects live events that were already received. A sender that got no reply will send them again."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from memcore.store.database import Database
 
 
 def key_of(event: Node) -> str | None:
-    """An `event_id` need only be unique for its system and user. The memory's id stands in for a user left out."""
+    """An `event_id` need only be unique per system and user. If no user is named, the memory's id is used instead."""
     if not (id := event.optional_text("event_id")):
         return None
     user = user_of(event)
@@ -21,7 +21,7 @@ def key_of(event: Node) -> str | None:
 def unseen(database: Database, events: Sequence[Node]) -> Iterator[Node]:
     keys, ids = [key_of(event) for event in events], [event.optional_text("event_id") for event in events]
     received = imports.received(database, list(filter(None, keys + ids)))
-    seen, old = set(received), _OldEvents(database)
+    seen, old = set(received), _LegacyEvents(database)
     for event, key, id in zip(events, keys, ids, strict=True):
         if key is None or not (key in seen or (id in received and old.include(event, received[id]))):
             yield event
@@ -29,8 +29,11 @@ def unseen(database: Database, events: Sequence[Node]) -> Iterator[Node]:
             seen.add(key)
 
 
-class _OldEvents:
-    """Release 0.1.0 kept an event's bare id, under the first run of its request, which may be another user's."""
+class _LegacyEvents:
+    """The events stored by release 0.1.0.
+
+    It recorded only the `event_id`, under the first run of the request, which may be another user's.
+    """
 
     def __init__(self, database: Database) -> None:
         self._users = cache(partial(imports.users, database))
@@ -38,8 +41,8 @@ class _OldEvents:
         self._texts = cache(partial(imports.texts, database))
 
     def include(self, event: Node, runs_with_its_id: set[str]) -> bool:
-        """Where the id is under another run, what the user's own run holds shows whether the event was stored."""
-        system, user = system_of(event), event.optional_text("user")  # it did not read "user_id"
+        """Whether the event was stored. If its id is under another user's run, its own run's content decides."""
+        system, user = system_of(event), event.optional_text("user")  # 0.1.0 did not read "user_id"
         if imports.live_id(system, user_of(event) or DEFAULT_USER) in runs_with_its_id:
             return True
         if event.optional_text("type") == "delete" and (id := event.optional_text("id")):

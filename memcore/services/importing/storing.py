@@ -21,12 +21,12 @@ from memcore.store.reading import Trace
 class Stored:
     runs: list[str]
     judged: set[str]
-    """Those of them that came with verdicts, or were exported as they are."""
+    """The runs that need no audit: they came with verdicts, or from an export."""
     new_labels: int
 
 
 def store(database: Database, contents: Contents) -> Stored:
-    """What is there already is left as it is."""
+    """Anything that is already stored is left unchanged."""
     built = {_run_id(history): _build(history, contents.skipped) for history in contents.histories}
     with database.transaction():
         for run, parts in built.items():
@@ -48,7 +48,7 @@ def store(database: Database, contents: Contents) -> Stored:
 
 
 def _run_id(history: History) -> str:
-    """Not by the system's name, which may come from the file's."""
+    """The id leaves out the system's name, which may come from the file's name."""
     return digest(history.model_dump_json(exclude={"system"}, exclude_defaults=True))
 
 

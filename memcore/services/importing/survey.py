@@ -1,4 +1,4 @@
-"""What some files hold, and what the user has chosen to make of it. Nothing here stores anything."""
+"""Reads what some files hold, and applies the user's choices. Nothing here writes to the database."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ class Choices:
     picks: Sequence[str] = ()
     cast: Cast = field(default_factory=Cast)
     as_sessions: str | None = None
-    """The name of the one conversation that the chats are to become."""
+    """If set, the chats are joined into one conversation with this name."""
     system: str | None = None
     judge: str | None = None
 
@@ -70,47 +70,44 @@ class Contents:
         transcripts = [wanted.cast.recast(self.transcripts[i]) for i in picked if self.transcripts]
         if wanted.as_sessions and transcripts:
             transcripts = [choices.as_sessions(transcripts, wanted.as_sessions)]
-        histories = [
-            _recast(h, wanted) for h in (self.histories if transcripts else [self.histories[i] for i in picked])
-        ]
+        histories = self.histories if transcripts else [self.histories[i] for i in picked]
+        histories = [_recast(history, wanted) for history in histories]
         verdicts = [replace(each, judge=other_judge(wanted.judge or each.judge)) for each in self.verdicts]
         skipped = self.skipped
         if histories and transcripts:
-            put = {entry.query for history in histories for entry in history.entries if isinstance(entry, Lookup)}
-            if asked := sum(
-                question.text not in put for each in transcripts for question in each.conversation.questions
-            ):
-                skipped += (f"The transcript's questions, which that system was not asked: {asked:,}",)
+            asked = {entry.query for history in histories for entry in history.entries if isinstance(entry, Lookup)}
+            questions = [question for each in transcripts for question in each.conversation.questions]
+            if unasked := sum(question.text not in asked for question in questions):
+                skipped += (f"The transcript's questions, which that system was not asked: {unasked:,}",)
             histories, transcripts = [_with_dialogue(history, transcripts) for history in histories], []
         return replace(self, transcripts=transcripts, histories=histories, verdicts=verdicts, skipped=skipped)
 
 
 def of_conversations(source: Source, context: Context, hint: Hint = NO_HINT) -> Contents:
-    """For `replay`, which takes the dialogue alone from a file that has more."""
+    """Reads only a file's dialogue, for `replay`."""
     if source.is_file and bundles.recognises(source.head):
-        raise InputError(f'{source.name}: this is an exported run. "memlens import" takes those.')
+        raise InputError(f'{source.name}: this is an exported run. Use "memlens import".')
     try:
         return context.run(lambda tried: _with_notes(Contents(formats.read_source(source, tried, hint)), tried))
     except InputError:
         if not hint.is_chat and (format := _format_of_memories(source)):
-            raise InputError(f'{source.name}: these are memories ({format}). "memlens import" takes those.') from None
+            raise InputError(f'{source.name}: these are memories ({format}). Use "memlens import".') from None
         raise
 
 
 def of_files(sources: Sequence[Source], context: Context, hint: Hint = NO_HINT) -> Contents:
-    """The hint is about the last."""
+    """Reads files of any kind. The hint applies only to the last file."""
     return context.run(lambda tried: _with_notes(_read(sources, tried, hint), tried))
 
 
 def field_names(source: Source) -> list[str]:
-    """Those that a hint could name."""
+    """Lists the fields that a hint could name."""
     if source.is_archive or not source.has_records:
         return tables.columns(source) if source.is_file and tables.is_table(source) else []
     first_two = list(islice(source.records(Context()), 2))
-    is_keyed = first_two and not first_two[1:] and fields.is_keyed(first_two[0])
-    return [
-        path for first in (fields.unwrapped(first_two) if is_keyed else first_two)[:1] for path in fields.paths(first)
-    ]
+    is_keyed = len(first_two) == 1 and fields.is_keyed(first_two[0])
+    records = fields.unwrapped(first_two) if is_keyed else first_two
+    return fields.paths(records[0]) if records else []
 
 
 def _with_notes(contents: Contents, context: Context) -> Contents:
@@ -119,7 +116,8 @@ def _with_notes(contents: Contents, context: Context) -> Contents:
 
 def _format_of_memories(source: Source) -> str | None:
     with suppress(InputError):
-        return next((each.format for each in of_files([source], Context()).histories if not each.messages), None)
+        if not source.is_archive and memory_files.recognises(source):
+            return next((each.format for each in of_files([source], Context()).histories if not each.messages), None)
     return None
 
 
@@ -127,24 +125,24 @@ def _read(sources: Sequence[Source], context: Context, hint: Hint) -> Contents:
     transcripts, histories, labels = list[Transcript](), list[History](), list[Label]()
     exported: list[Bundle] = []
     dumps: dict[ModuleType, list[Dump]] = defaultdict(list)
-    for source, told in zip(sources, [*[NO_HINT] * (len(sources) - 1), hint], strict=False):
+    for source, own_hint in zip(sources, [*[NO_HINT] * (len(sources) - 1), hint], strict=False):
         if source.is_file and bundles.recognises(source.head):
             exported.append(bundles.read(source.content(), source.name))
             continue
         formats.note_encoding(source, context)
-        if told.is_chat or source.is_archive:
-            transcripts += formats.read_source(source, context, told)
+        if own_hint.is_chat or source.is_archive:
+            transcripts += formats.read_source(source, context, own_hint)
         elif sqlite.recognises(source):
             histories += memory_files.of_database(source, context)
-        elif told.fields or (told.is_memories and not source.has_records):
-            histories += memory_files.as_list(source, context, told.fields)
+        elif own_hint.fields or (own_hint.is_memories and not source.has_records):
+            histories += memory_files.as_list(source, context, own_hint.fields)
         elif exchange.recognises(source):
             labels += exchange.read(source)
         elif source.has_records and langgraph in dumps and not any(source.records(Context())):  # the store was emptied
             dumps[langgraph].append(Dump(source.stem, []))
         elif format := memory_files.system_of(source):
             dumps[format].append(Dump(source.stem, list(source.records(context))))
-        elif told.is_memories or memory_files.is_list(source, is_alone=len(sources) == 1):
+        elif own_hint.is_memories or memory_files.is_list(source, is_alone=len(sources) == 1):
             histories += memory_files.as_list(source, context, {})
         else:
             transcripts += formats.read_source(source, context)
@@ -161,7 +159,7 @@ def _recast(history: History, wanted: Choices) -> History:
 
 def _with_dialogue(history: History, transcripts: Sequence[Transcript]) -> History:
     if history.messages:
-        raise InputError(f'"{history.name}" has its dialogue already, so give it without a transcript.')
+        raise InputError(f'"{history.name}" already has its dialogue, so import it without a transcript.')
     asked = {entry.query for entry in history.entries if isinstance(entry, Lookup)}
     fitting = (
         [each for each in transcripts if each.conversation.id == history.name]

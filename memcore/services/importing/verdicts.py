@@ -1,4 +1,4 @@
-"""Another judge's verdicts, as an audit of the run that they are about."""
+"""Turns another judge's verdicts into an audit of the run that they are about."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -16,7 +16,7 @@ Result = tuple[Judgement, Finding | None]
 
 
 def attach(verdicts: Verdicts, runs: Mapping[str, Snapshot]) -> tuple[str, Audit]:
-    """The run that has every item that is judged. Two systems may share a user, so the content decides."""
+    """Returns the run that has every judged item, and its audit. Content decides, as two systems may share a user."""
     nearest: list[Verdict] | None = None
     for id, run in runs.items():
         subjects = _Subjects(run)
@@ -27,9 +27,9 @@ def attach(verdicts: Verdicts, runs: Mapping[str, Snapshot]) -> tuple[str, Audit
         nearest = min(nearest or missing, missing, key=len)
     if nearest and 2 * len(nearest) < len(verdicts.records):
         raise InputError(
-            f"{nearest[0].place}: the run has no such item. That is so for {len(nearest):,} of the verdicts."
+            f"{nearest[0].place}: the run has no such item. {len(nearest):,} of the verdicts match nothing."
         )
-    raise InputError(f"{verdicts.file}: no run fits these verdicts. Import the results file with them, or first.")
+    raise InputError(f"{verdicts.file}: no run fits these verdicts. Import their results file too.")
 
 
 class _Subjects:
@@ -37,30 +37,33 @@ class _Subjects:
 
     def __init__(self, run: Snapshot) -> None:
         self._last_step = {message.session: step for step, message in run.messages.items()}
-        self._left: dict[tuple[str, str, str], list[Subject]] = defaultdict(list)
-        """By kind, session and text. An answer has its own text in place of a session."""
+        self._unmatched: dict[tuple[str, str, str], list[Subject]] = defaultdict(list)
+        """Keyed by kind, session and text. For an answer, the answer's text replaces the session."""
         self._memories: dict[str, list[Subject]] = defaultdict(list)
         for number, point in enumerate(run.gold.memories):
             weight = 1 if point.importance is None else point.importance
             step = self._last_step.get(point.session or "", len(run.script))
             details = point.model_dump(include={"category", "must_not_store"}) | {"weight": weight, "gold": point.text}
-            self._left["point", point.session or "", point.text].append(details | {"item": str(number), "step": step})
+            self._unmatched["point", point.session or "", point.text].append(
+                details | {"item": str(number), "step": step}
+            )
         for unit in run.extracted():
             details = {"item": unit.id, "step": unit.version.step, "version": unit.id, "evidence": unit.sources}
-            self._left["accuracy", run.messages[unit.version.step].session, unit.text].append(details)
+            self._unmatched["accuracy", run.messages[unit.version.step].session, unit.text].append(details)
             self._memories[unit.text].append(details)
         golds = {gold.question: gold for gold in run.gold.answers}
         for step, question, answer in run.asked():
             gold = golds.get(question.id)
             details = {"item": question.id, "step": step, "question": question.id}
             details |= {"gold": gold.answer, "category": gold.category} if gold else {}
-            self._left["answer", answer.text, question.text].append(details)
+            self._unmatched["answer", answer.text, question.text].append(details)
 
     def take(self, record: Verdict) -> Subject | None:
         kind = "point" if record.measure in ("integrity", "update") else record.measure
         text = record.text or UNRECORDED  # as an empty memory is stored
-        if left := self._left.get((kind, record.answer or "" if kind == "answer" else record.session, text)):
-            return left.pop(0)
+        session = (record.answer or "") if kind == "answer" else record.session
+        if unmatched := self._unmatched.get((kind, session, text)):
+            return unmatched.pop(0)
         if kind != "accuracy":
             return None
         # A memory that later sessions list again is stored once, but HaluMem judges it and counts it each time.

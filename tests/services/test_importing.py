@@ -17,7 +17,6 @@ from memcore.fronts.html import units as unit_views
 from memcore.memory.external.assembly import Assembler
 from memcore.model.errors import InputError
 from memcore.model.history import UNRECORDED
-from memcore.services import provenance
 from memcore.services.importing import survey
 from memcore.services.importing.live import Receiver
 from memcore.services.importing.survey import Choices
@@ -267,7 +266,7 @@ def test_events(imported):
     assert statuses(trace) == MOVED
     [search] = trace.answers().values()
     assert (search.is_only_a_search, search.plan, search.context) == (True, None, "Lives in Hull\nSomething else")
-    assert list(provenance.last_used(trace)) == [trace.units()[0].id]
+    assert list(trace.last_used()) == [trace.units()[0].id]
 
 
 @pytest.mark.parametrize(

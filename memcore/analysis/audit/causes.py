@@ -69,9 +69,8 @@ class _AnswerTracer:
         """Each part of the answer may have been said several times. The mention that got furthest gives the cause."""
         mentions = self._mentions(cited)
         # Another system's context may hold more than its memories, such as raw dialogue.
-        if not self._answer.plan and any(
-            self._wanted <= words.term_set(line) for line in self._answer.context.splitlines()
-        ):
+        lines = self._answer.context.splitlines()
+        if not self._answer.plan and any(self._wanted <= words.term_set(line) for line in lines):
             return Diagnosis("misread", tuple(span for statement in mentions[:1] for span in statement.spans))
         parts: list[Diagnosis] = []
         left = set(self._wanted)
@@ -94,17 +93,15 @@ class _AnswerTracer:
         so_far = [(statement, similarity) for statement, similarity in scored if statement.step <= self._step]
         in_cited = [statement for statement, _ in so_far if statement.spans[-1].message in cited]
         # The question may be worded quite unlike its evidence, but the date is the same.
-        dated = [s for s in in_cited if self._period and s.periods and self._fits_gold_date(s.periods, s)]
-        worded = [
-            s for s in in_cited if s.terms & self._wanted and (not s.periods or self._fits_gold_date(s.periods, s))
-        ]
+        dated = [s for s in in_cited if self._period and s.periods and self._fits_date(s.periods, s)]
+        worded = [s for s in in_cited if s.terms & self._wanted and (not s.periods or self._fits_date(s.periods, s))]
         elsewhere = [
             statement
             for statement, similarity in so_far
             if similarity >= RELEVANT
             and len(statement.terms & self._wanted) >= max(1, HELD_SHARE * len(self._wanted))
             and self._is_by_person_asked_about(statement)
-            and self._fits_gold_date(statement.periods, statement)
+            and self._fits_date(statement.periods, statement)
         ]
         found = dated or [*worded, *elsewhere]
         said = {term for statement in found for term in statement.terms & self._wanted}
@@ -113,7 +110,7 @@ class _AnswerTracer:
     def _is_by_person_asked_about(self, statement: Statement) -> bool:
         return not statement.asks and (not self._people or statement.speaker in self._people)
 
-    def _fits_gold_date(self, periods: Sequence[Period], statement: Statement) -> bool:
+    def _fits_date(self, periods: Sequence[Period], statement: Statement) -> bool:
         if self._period is None:
             return True
         if periods:
@@ -150,14 +147,9 @@ class _AnswerTracer:
                 return Diagnosis("lost_in_merge", statement.spans, (last.id,))
         cause, plan = retrieval_fate(last, self._answer), self._answer.plan
         if (ending := last.ending) and not last.is_live_at(self._step) and ending.successor:
-            was_rightly_replaced = memories.clash(
-                last.text, self._run.units[ending.successor].text, self._dialogue.judge
-            )
-            cause = (
-                cause
-                if was_rightly_replaced and last.is_history and (not plan or plan.history)
-                else "wrongly_superseded"
-            )
+            is_real_change = memories.clash(last.text, self._run.units[ending.successor].text, self._dialogue.judge)
+            if not (is_real_change and last.is_history and (not plan or plan.history)):
+                cause = "wrongly_superseded"
         elif last.status == "pruned" and not last.is_live_at(self._step):
             cause = "pruned"
         return Diagnosis(cause, statement.spans, (last.id,))
@@ -166,7 +158,7 @@ class _AnswerTracer:
         there = claims.named_in(unit.text, self._dialogue.people)
         if there and statement.speaker in statement.text and statement.speaker not in there:
             return False
-        if self._period and not self._fits_gold_date(dates.periods(unit.text), statement):
+        if self._period and not self._fits_date(dates.periods(unit.text), statement):
             return False
         return bool(self._period) or len(part & words.term_set(unit.text)) >= HELD_SHARE * len(part)
 

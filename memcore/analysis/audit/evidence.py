@@ -73,9 +73,8 @@ class Corpus:
     @cached_property
     def _is_unreadable(self) -> bool:
         foreign = [statement.said for statement in self.statements if not statement.is_english]
-        return len(foreign) > FOREIGN_SHARE * len(self.statements) and not can_read(
-            " ".join(foreign[:SAMPLE_SENTENCES])
-        )
+        sample = " ".join(foreign[:SAMPLE_SENTENCES])
+        return len(foreign) > FOREIGN_SHARE * len(self.statements) and not can_read(sample)
 
     def at(self, steps: range) -> NDArray[np.bool_]:
         return (steps.start <= self.steps) & (self.steps < steps.stop)
@@ -138,10 +137,8 @@ class Corpus:
         if theirs.all() or not len(weights):
             return 0
         in_message = np.logical_or.reduceat(has, self._message_starts, axis=1)
-        rarity_weights = weights / np.sqrt(
-            np.maximum(in_message.sum(axis=1), 1)
-        )  # a word that everyone uses tells little
-        match = rarity_weights @ in_message / rarity_weights.sum()
+        by_rarity = weights / np.sqrt(np.maximum(in_message.sum(axis=1), 1))  # a word that everyone uses tells little
+        match = by_rarity @ in_message / by_rarity.sum()
         return max(0, float(match[~theirs].max() - match[theirs].max(initial=0)))
 
     def _echo(self, claim: Claim, unsaid: frozenset[str], steps: range) -> Statement | None:

@@ -110,7 +110,7 @@ def _stale_claim_lessons(claim: Claim, memory: LabelledMemory, cosines: Scores, 
     for statement in staleness.nearest_of_each_message(claim, cosines, corpus, corpus.steps == end):
         yield Lesson("change", staleness.question(claim, statement, corpus), frozenset({"ends"}))
     between = range(min(memory.sources, default=end) + 1, end)
-    yield from _non_ending_lessons(claim, staleness.suspects(claim, cosines, corpus, between), corpus)
+    yield from _no_end_lessons(claim, staleness.suspects(claim, cosines, corpus, between), corpus)
 
 
 def _likeliest_end(claim: Claim, cosines: Scores, corpus: Corpus) -> int | None:
@@ -126,14 +126,11 @@ def _current_claim_lessons(claim: Claim, memory: LabelledMemory, cosines: Scores
     guessed = staleness.source_of(claim, cosines, corpus, WHOLE_DIALOGUE).step
     source = max(memory.sources, default=guessed)
     own = staleness.nearest_of_each_message(claim, cosines, corpus, corpus.steps == source)
-    yield from _non_ending_lessons(claim, own, corpus, first_rank=0 if guessed < source else 2)
-    yield from _non_ending_lessons(
-        claim, staleness.suspects(claim, cosines, corpus, WHOLE_DIALOGUE[source + 1 :]), corpus
-    )
+    yield from _no_end_lessons(claim, own, corpus, first_rank=0 if guessed < source else 2)
+    later = staleness.suspects(claim, cosines, corpus, WHOLE_DIALOGUE[source + 1 :])
+    yield from _no_end_lessons(claim, later, corpus)
 
 
-def _non_ending_lessons(
-    claim: Claim, said: Sequence[Statement], corpus: Corpus, first_rank: int = 0
-) -> Iterator[Lesson]:
+def _no_end_lessons(claim: Claim, said: Sequence[Statement], corpus: Corpus, first_rank: int = 0) -> Iterator[Lesson]:
     for rank, statement in enumerate(said, first_rank):
         yield Lesson("change", staleness.question(claim, statement, corpus), SOUND["change"], rank)

@@ -80,9 +80,7 @@ def _judge_batch(model: Model, name: str, batch: JudgeBatch) -> list[Result]:
     half = len(items) // 2
     try:
         with scope.at(min(steps), max(steps)):
-            model.ask_for_list(
-                batch.task, data, "verdicts", _reply_schema(batch), use, len(items), may_split=bool(half)
-            )
+            model.ask_for_list(batch.task, data, "verdicts", _schema(batch), use, len(items), may_split=bool(half))
     except StepError as error:  # the call itself records why
         if half and isinstance(error, TooLong):
             halves = batch.items[:half], batch.items[half:]
@@ -98,7 +96,7 @@ def _judge_batch(model: Model, name: str, batch: JudgeBatch) -> list[Result]:
     return results
 
 
-def _reply_schema(batch: JudgeBatch) -> type[BaseModel]:
+def _schema(batch: JudgeBatch) -> type[BaseModel]:
     is_on_staleness = batch.task == "stale"
     usual = [verdict for verdict in verdicts.FAULTS[batch.measure][1] if verdict != "stale"]
     choices: Any = Literal.__getitem__(("supported", "stale") if is_on_staleness else tuple(usual))

@@ -28,11 +28,7 @@ def around(evidence: Evidence, corpus: Corpus, steps: range) -> list[Statement]:
 def message_of(statement: Statement, corpus: Corpus) -> list[Statement]:
     """As much of the statement's message as fits, with any question that the message answers."""
     place = corpus.place[statement]
-    own = [
-        s
-        for direction in (1, -1)
-        for s in takewhile(lambda s: s.step == statement.step, _walk_from(statement, corpus, direction))
-    ]
+    own = [*_rest_of_message(statement, corpus, 1), *_rest_of_message(statement, corpus, -1)]
     nearest_first = sorted(own, key=lambda s: abs(corpus.place[s] - place))
     return _fit([statement, *_frame(statement, corpus), *nearest_first], LATER_BUDGET, corpus)
 
@@ -47,7 +43,7 @@ def question(passage: Sequence[Statement], claim: str, is_english: bool) -> Ques
 
 def _frame(statement: Statement, corpus: Corpus) -> Iterator[Statement]:
     """The opening of the statement's message and, for a short reply, the sentence that it replies to."""
-    opening = [statement, *takewhile(lambda s: s.step == statement.step, _walk_from(statement, corpus, -1))][-1]
+    opening = [statement, *_rest_of_message(statement, corpus, -1)][-1]
     yield opening
     for before in islice(_walk_from(opening, corpus, -1), 1):
         is_short_reply = opening.length <= SHORT_REPLY and (before.asks or opening is statement)
@@ -57,11 +53,12 @@ def _frame(statement: Statement, corpus: Corpus) -> Iterator[Statement]:
 
 def _neighbours(statement: Statement, corpus: Corpus, direction: int) -> Iterator[Statement]:
     """What people said before or after the statement in its session, nearest first."""
-    return (
-        s
-        for s in takewhile(lambda s: s.session == statement.session, _walk_from(statement, corpus, direction))
-        if s.by_person
-    )
+    in_session = takewhile(lambda s: s.session == statement.session, _walk_from(statement, corpus, direction))
+    return (each for each in in_session if each.by_person)
+
+
+def _rest_of_message(statement: Statement, corpus: Corpus, direction: int) -> Iterator[Statement]:
+    return takewhile(lambda s: s.step == statement.step, _walk_from(statement, corpus, direction))
 
 
 def _walk_from(statement: Statement, corpus: Corpus, direction: int) -> Iterator[Statement]:

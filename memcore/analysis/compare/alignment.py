@@ -45,9 +45,7 @@ def by_content(first: Snapshot, second: Snapshot) -> Alignment:
         if is_same or max(j - i, m - k) <= LONGEST_EDIT:
             shared.update(steps[i:j])
             other_shared.update(other_steps[k:m])
-    if not any(
-        _normalised(first.messages[a].text) == _normalised(second.messages[b].text) for a, b in messages.items()
-    ):
+    if not any(_folded(first.messages[a].text) == _folded(second.messages[b].text) for a, b in messages.items()):
         return Alignment({}, {}, (frozenset(), frozenset()))
     both = _with_logs(first, shared), _with_logs(second, other_shared)
     return Alignment(messages, _questions(first, second, both), both)
@@ -55,10 +53,10 @@ def by_content(first: Snapshot, second: Snapshot) -> Alignment:
 
 def _said(run: Snapshot) -> tuple[list[int], list[str]]:
     said = {step: message for step, message in run.messages.items() if message.role != "log"}
-    return list(said), [_normalised(message.text) for message in said.values()]
+    return list(said), [_folded(message.text) for message in said.values()]
 
 
-def _normalised(text: str) -> str:
+def _folded(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
@@ -75,11 +73,11 @@ def _questions(first: Snapshot, second: Snapshot, shared: tuple[frozenset[int], 
     """Pairs questions by their text. A repeated question pairs with its next repeat in the other run."""
     waiting = defaultdict(list)
     for step, question in _asked_in(second, shared[1]):
-        waiting[_normalised(question.text)].append(step)
+        waiting[_folded(question.text)].append(step)
     return {
         step: others.pop(0)
         for step, question in _asked_in(first, shared[0])
-        if (others := waiting[_normalised(question.text)])
+        if (others := waiting[_folded(question.text)])
     }
 
 

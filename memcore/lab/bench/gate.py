@@ -25,12 +25,10 @@ def measure(transcripts: Sequence[Transcript], settings: Settings) -> dict[str, 
             passed[span.message] += f" {texts[span.message][span.start : span.end]}"
         said += sum(map(count_tokens, texts.values()))
         kept += sum(map(count_tokens, passed.values()))
-        for gold, message_ids in _gold_with_sources(run):
-            there = words.term_set(gold).intersection(
-                term for id in message_ids for term in words.terms(texts.get(id, ""))
-            )
+        for gold, ids in _gold_with_sources(run):
+            there = words.term_set(gold).intersection(term for id in ids for term in words.terms(texts.get(id, "")))
             evidence += len(there)
-            lost += len(there.difference(term for id in message_ids for term in words.terms(passed[id])))
+            lost += len(there.difference(term for id in ids for term in words.terms(passed[id])))
     return {
         "gate": settings.gate,
         "text_dropped": round(1 - kept / (said or 1), 3),
@@ -40,12 +38,9 @@ def measure(transcripts: Sequence[Transcript], settings: Settings) -> dict[str, 
 
 
 def _built(transcript: Transcript, settings: Settings) -> Snapshot:
-    without_questions = transcript.model_copy(
-        update={"conversation": transcript.conversation.model_copy(update={"questions": ()})}
-    )
-    return Snapshot.of(
-        without_questions, list(runner.run(without_questions.conversation, settings, local_engine(settings)))
-    )
+    conversation = transcript.conversation.model_copy(update={"questions": ()})
+    steps = list(runner.run(conversation, settings, local_engine(settings)))
+    return Snapshot.of(transcript.model_copy(update={"conversation": conversation}), steps)
 
 
 def _gold_with_sources(run: Snapshot) -> Iterator[tuple[str, Sequence[str]]]:

@@ -32,7 +32,7 @@ def test_an_old_audit_stays_until_it_is_made_again(workspace, old_and_new):
     assert [row["judge_version"] for row in rows(done)] == ["1", LOCAL_JUDGE_VERSION]
     assert done.stderr.count("For the new one, run") == 1
     again = memlens("audit", "--again", "--db", workspace.path)
-    assert {row["judge_version"] for row in rows(again)} == {LOCAL_JUDGE_VERSION} and "better" not in again.stderr
+    assert {row["judge_version"] for row in rows(again)} == {LOCAL_JUDGE_VERSION} and "older" not in again.stderr
 
 
 def test_compare_never_mixes_two_versions(workspace, old_and_new):

@@ -4,7 +4,7 @@ import streamlit as st
 
 from memcore.fronts.dashboard import session, space_views, work
 from memcore.fronts.dashboard.components import chart
-from memcore.fronts.dashboard.memory.growth import growth_figure
+from memcore.fronts.dashboard.memory.charts import growth_figure
 from memcore.fronts.dashboard.memory.memory_views import MemoryView
 from memcore.fronts.html.findings import by_version
 

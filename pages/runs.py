@@ -3,7 +3,7 @@
 import streamlit as st
 
 from memcore.fronts.dashboard import session, space_views, work
-from memcore.fronts.dashboard.runs import adding, generator_form, run_forms, run_list
+from memcore.fronts.dashboard.runs import adding, run_forms
 from memcore.lab import demo
 from memcore.model.run import family
 
@@ -15,13 +15,13 @@ for run in runs:
         run_forms.share(run)
 
 if not session.can_change():
-    run_list.draw(runs, tallies)
+    run_forms.table(runs, tallies)
     st.caption("This MemLens is read-only.")
     st.stop()
 
 work.show_jobs()
 if runs:
-    run_list.draw(runs, tallies)
+    run_forms.table(runs, tallies)
 else:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text("There are no runs yet. Add a conversation below, or")
@@ -32,7 +32,7 @@ else:
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader("Add a conversation, or another system's memories", anchor="add")
     space_views.open_form()
-    generator_form.form()
+    adding.generator_form()
 adding.form()
 
 for run in runs:

@@ -8,24 +8,24 @@ from memcore.fronts.dashboard.components import chart, show, show_error
 from memcore.fronts.dashboard.sql import results
 from memcore.model.errors import InputError
 from memcore.model.text import plural
-from memcore.services.sql import Console
+from memcore.services.catalogue import Catalogue
 
 
 def open_example() -> None:
-    session.set_parameters(q=Console.examples.get(st.session_state["example"]))
+    session.set_parameters(q=Catalogue.example_queries.get(st.session_state["example"]))
 
 
-console = Console(session.workspace())
-sql = st.query_params.get("q") or next(iter(Console.examples.values()))
+catalogue = session.catalogue()
+sql = st.query_params.get("q") or next(iter(Catalogue.example_queries.values()))
 main, aside = st.columns([4, 1], gap="medium")
 with aside, st.container(height=740):
-    show("schema", schema=console.schema())
+    show("schema", schema=catalogue.schema())
 
 with main:
     st.session_state["example"] = None
     st.selectbox(
         "Examples",
-        Console.examples,
+        Catalogue.example_queries,
         None,
         placeholder="Start from an example",
         label_visibility="collapsed",
@@ -36,7 +36,7 @@ with main:
     bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
     bar.button("Run", type="primary", icon=":material/play_arrow:")  # leaving the text area is what sends it
     try:
-        table = console.query(sql)
+        table = catalogue.query(sql)
     except InputError as error:
         show_error(error)
         st.stop()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from datetime import datetime
+from typing import Any
 
 from memcore.formats.document import Node
 from memcore.model.conversation import Conversation, Gold, GoldAnswer, GoldMemory, Message, Question, Role, Transcript
@@ -111,6 +112,10 @@ class Builder:
         limit_length(node, "question", text, MAX_QUESTION_CHARACTERS)
         self._questions[id] = Question(id=id, text=text, after=after)
         return id
+
+    def question_with_gold(self, node: Node, **gold: Any) -> None:
+        """Adds the node's "question", with the fields of its `GoldAnswer`."""
+        self.gold_answers.append(GoldAnswer(question=self.question(node, text=node["question"].text()), **gold))
 
     def has_message(self, id: str) -> bool:
         return id in self._messages

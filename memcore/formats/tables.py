@@ -1,13 +1,18 @@
 """Tables as people save them, in CSV or a workbook: with a title above the header, and with empty rows."""
 
+import io
+import warnings
+import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date, datetime, time
 from itertools import islice
 
-from memcore.formats import delimited, workbooks
+from memcore.formats import delimited
 from memcore.formats.context import Context
 from memcore.formats.document import Node
-from memcore.formats.sources import Source
+from memcore.formats.sources import Source, limit_size
+from memcore.model.errors import InputError
 
 ROWS_BEFORE_HEADER = 20
 SHEET = "sheet"
@@ -55,12 +60,12 @@ def records(source: Source, context: Context, fit: Fit) -> Iterator[Node]:
 
 def _first_rows(source: Source) -> Iterator[list[str]]:
     if source.is_workbook:
-        return (cells for rows in workbooks.sheets(source, ROWS_BEFORE_HEADER).values() for cells in rows)
+        return (cells for rows in _sheets(source, ROWS_BEFORE_HEADER).values() for cells in rows)
     return (cells for _, cells in delimited.first_rows(source.opening, ROWS_BEFORE_HEADER))
 
 
 def _sheet_records(source: Source, context: Context, fit: Fit) -> Iterator[Node]:
-    sheets = workbooks.sheets(source)
+    sheets = _sheets(source)
     wanted = [title for title, rows in sheets.items() if any(map(fit, islice(rows, ROWS_BEFORE_HEADER)))]
     for title, rows in sheets.items():
         place, width = f"{source.name}, sheet {title}", max(map(len, rows), default=0)
@@ -92,3 +97,35 @@ def _rows_under_header(rows: Iterable[tuple[str, list[str]]], context: Context, 
 def _keys(header: Sequence[str]) -> list[str]:
     """A column whose heading is blank or repeated is named by its number."""
     return [name if name.strip() and name not in header[:i] else f"column {i + 1}" for i, name in enumerate(header)]
+
+
+def _sheets(source: Source, max_rows: int | None = None) -> dict[str, list[list[str]]]:
+    """Returns each sheet's rows, by the sheet's title. A formula gives the value that was saved with it."""
+    import openpyxl
+
+    content = io.BytesIO(source.content())
+    with zipfile.ZipFile(content) as archive:
+        limit_size(sum(entry.file_size for entry in archive.infolist()), source.name)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
+            found = {}
+            for sheet in openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # some programs save wrong dimensions
+                found[sheet.title] = [list(map(_cell_text, row)) for row in islice(sheet.values, max_rows)]
+            return found
+    except Exception as error:  # openpyxl has no base class for a damaged file
+        raise InputError(f"{source.name}: the workbook is damaged ({str(error)[:100]})") from None
+
+
+def _cell_text(value: object) -> str:
+    from openpyxl.utils.escape import unescape
+
+    match value:
+        case None:
+            return ""
+        case datetime() if value.time() == time():  # Excel has no date without a time
+            return value.date().isoformat()
+        case date() | time():
+            return value.isoformat()
+        case _:
+            return unescape(str(value))

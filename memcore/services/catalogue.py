@@ -1,15 +1,19 @@
-"""Listing and opening the runs of a workspace."""
+"""Listing and opening the runs of a workspace, and running users' read-only SQL on them."""
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 
 from memcore.model.run import Run, Tally
+from memcore.model.sql import MAX_ROWS, MAX_SECONDS, Table
 from memcore.services.traces import TraceView
 from memcore.services.workspace import Workspace, database_of
-from memcore.store import catalogue, labels
+from memcore.store import catalogue, labels, sandbox
+from memcore.store.examples import EXAMPLES
 
 
 class Catalogue:
+    example_queries = EXAMPLES
+
     def __init__(self, workspace: Workspace) -> None:
         self._database = database_of(workspace)
         self.read_only = self._database.read_only
@@ -32,3 +36,9 @@ class Catalogue:
 
     def count_labels(self, runs: Iterable[Run]) -> int:
         return labels.count(self._database, [run.id for run in runs])
+
+    def schema(self) -> dict[str, list[tuple[str, str]]]:
+        return sandbox.schema(self._database)
+
+    def query(self, sql: str, *, seconds: float = MAX_SECONDS, rows: int = MAX_ROWS) -> Table:
+        return sandbox.query(self._database, sql, seconds=seconds, rows=rows)

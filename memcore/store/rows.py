@@ -1,16 +1,18 @@
-"""Rows in and out, as dictionaries."""
+"""Rows in and out, as dictionaries, tuples or records."""
 
 import json
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeVar
 
 from duckdb import DuckDBPyConnection
 
+from memcore.model.record import Record
 from memcore.store.database import Database
 
 Row = dict[str, Any]
 IN_LIST = "IN (SELECT unnest(?::JSON::VARCHAR[]))"
 """Its parameter is `as_list(values)`, because DuckDB binds a long Python list very slowly."""
+Value = TypeVar("Value", bound=Record)
 
 
 def as_list(values: Iterable[str]) -> str:
@@ -42,3 +44,26 @@ def tuples(database: Database, query: str, *values: object) -> list[Any]:
     """Like `select`, but faster for thousands of rows, where building dictionaries would be most of the cost."""
     with database.lease() as connection:
         return connection.execute(query, values).fetchall()
+
+
+class Parsed(Mapping[str, Value]):
+    """Parses each record on first use, since a page shows only a few of a long run's thousands."""
+
+    def __init__(self, rows: Iterable[tuple[str, str]], kind: type[Value]) -> None:
+        """Each row is a key and its record's JSON."""
+        self._rows, self._kind = dict(rows), kind
+        self._parsed: dict[str, Value] = {}
+
+    def __getitem__(self, key: str) -> Value:
+        if key not in self._parsed:
+            self._parsed[key] = self._kind.model_validate_json(self._rows[key])
+        return self._parsed[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._rows
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)

@@ -1,4 +1,4 @@
-"""Live spaces: each is a run that grows a step at a time, and a row that says where it stands."""
+"""Live spaces: each is a run that grows a step at a time, and a row with its session and number of erasures."""
 
 import uuid
 from collections.abc import Collection, Mapping, Sequence
@@ -22,21 +22,21 @@ class Position(Record):
     run: str
     steps: int = 0
     erasures: int = 0
-    """Tells other processes that the steps which they hold have changed."""
+    """A rise in this count tells other processes that their cached steps are out of date."""
     session: int = 0
     in_session: bool = False
 
 
 @dataclass(frozen=True)
 class Redaction:
-    """What takes the place of a person's traces."""
+    """The replacements and deletions that erase one person from a space."""
 
     script: Mapping[int, Message | Question]
     answers: Mapping[int, Answer]
     versions: Collection[str]
     blank: Fact
     labels: Collection[str]
-    """Those to delete, besides the ones on items that change."""
+    """The ids of the labels to delete. Labels on items whose text changes are deleted too."""
     bookmarks: Collection[str]
 
 
@@ -46,7 +46,7 @@ def find(database: Database, name: str) -> Position | None:
 
 
 def create(database: Database, name: str, settings: Settings) -> Position:
-    """Its id is random, so that two people's spaces of one name can be imported side by side."""
+    """The run's id is random, so that two people's spaces with the same name can be imported side by side."""
     position = Position(name=name, run=uuid.uuid4().hex[:12])
     empty = Transcript(conversation=Conversation(id=name, messages=()), format=SPACE)
     with database.transaction() as connection:
@@ -58,7 +58,7 @@ def create(database: Database, name: str, settings: Settings) -> Position:
 def extend(
     database: Database, position: Position, script: Mapping[int, Message | Question], steps: Sequence[Step]
 ) -> None:
-    """`position` is where the space stands after these steps."""
+    """Appends steps to a space. `position` is the space's state after them."""
     with database.transaction() as connection:
         query = "UPDATE spaces SET session = ?, in_session = ? WHERE run = ?"
         if connection.execute(query, [position.session, position.in_session, position.run]).fetchall() == [(0,)]:
@@ -68,7 +68,7 @@ def extend(
 
 
 def redact(database: Database, run: str, redaction: Redaction, forks: Sequence[str]) -> None:
-    """Also erases the forks, and all that was derived from the run. Call it inside `Database.erasing`."""
+    """Applies the redaction, and deletes the forks and the run's derived data. Call it inside `Database.erasing`."""
     with database.transaction() as connection:
         writing.delete_runs(connection, forks)
         connection.execute("CREATE TEMPORARY TABLE old_items AS FROM items WHERE run = ?", [run])
@@ -100,7 +100,7 @@ def _overwrite(connection: DuckDBPyConnection, run: str, redaction: Redaction) -
 
 
 def _carry_labels(connection: DuckDBPyConnection, run: str, redaction: Redaction) -> None:
-    """A label hangs on a hash of all the dialogue before its item, and that has changed."""
+    """Moves labels to their items' new keys. A key hashes all the earlier dialogue, which the redaction changed."""
     connection.execute(
         """
         CREATE TEMPORARY TABLE moved AS

@@ -7,7 +7,8 @@ from duckdb import DuckDBPyConnection
 
 from memcore.model.conversation import Message, Question, Transcript
 from memcore.model.errors import DatabaseError
-from memcore.model.run import Settings, Step, run_id
+from memcore.model.record import digest
+from memcore.model.run import Fork, Settings, Step, run_id
 from memcore.model.text import count_tokens
 from memcore.model.version import __version__
 from memcore.store import audits, labels
@@ -142,3 +143,38 @@ def _script_row(message: Message | Question) -> Row:
         "utc_offset_seconds": None if offset is None else int(offset.total_seconds()),
         "tokens": count_tokens(message.text),
     }
+
+
+def add_fork(database: Database, fork: Fork, transcript: Transcript, settings: Settings, amendment: Step | None) -> str:
+    """Starts a run as a copy of its parent's earlier steps. `amendment` is added to the last copied step.
+
+    Returns the new run's id, which is the same for equal forks.
+    """
+    key = transcript.key()
+    run = digest(run_id(key, settings), fork.model_dump_json())
+    names = {"run": run, "parent": fork.parent, "step": fork.step}
+    with database.transaction() as connection:
+        if not create_run(connection, run, key, transcript, settings):
+            return run
+        if amendment:
+            insert_steps(connection, run, [amendment])
+            for table in ("events", "versions"):  # the amendment's rows go after the step's own
+                connection.execute(
+                    f"UPDATE {table} SET position = position + "
+                    f"(SELECT count(*) FROM {table} WHERE run = $parent AND step = $step - 1) WHERE run = $run",
+                    names,
+                )
+        for table in RUN_TABLES:
+            connection.execute(
+                f"INSERT INTO {table} SELECT * REPLACE ($run AS run) FROM {table} WHERE run = $parent AND step < $step",
+                names,
+            )
+        connection.execute(
+            "INSERT INTO calls SELECT * REPLACE ($run AS run, true AS cached, NULL AS cost) FROM calls "
+            "WHERE run = $parent AND last_step < $step",
+            names,
+        )
+        connection.execute(
+            "UPDATE runs SET fork = ?, steps = ? WHERE id = ?", [fork.model_dump_json(), fork.step - 1, run]
+        )
+    return run

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from memcore import Settings
 from memcore.analysis import layout
-from memcore.fronts.dashboard import picking
 from memcore.fronts.dashboard.maps import COLOURINGS, Map
-from memcore.services.mapping import refining
+from memcore.fronts.dashboard.unit_filter import decode_picked, encode_picked
+from memcore.services import mapping
 from memcore.services.workspace import open_trace
 from memcore.store import positions
 from tests.helpers import talk, write_lines
@@ -29,12 +29,12 @@ def places(figure):
 def test_a_lasso_survives_the_address_and_the_runs_growth(bits, more):
     ids = [f"u{n}" for n in range(len(bits) + more)]
     picked = {id for id, bit in zip(ids, bits, strict=False) if bit}
-    assert picking.decode(picking.encode(picked, ids[: len(bits)]), ids) == picked
+    assert decode_picked(encode_picked(picked, ids[: len(bits)]), ids) == picked
 
 
 @given(st.text())
 def test_any_lasso_code_selects_only_existing_units(code):
-    assert picking.decode(code, ["a", "b"]) <= {"a", "b"}
+    assert decode_picked(code, ["a", "b"]) <= {"a", "b"}
 
 
 @pytest.mark.parametrize("colouring", COLOURINGS)
@@ -67,8 +67,8 @@ def test_umap_refines_the_sketch_in_another_process(workspace, monkeypatch):
         talk(*(f"Ola: {topics[n % 2].format(n + 2)}" for n in range(64))), Settings(synthesis=False, gate=0)
     )
     trace = open_trace(workspace, run.id)
-    assert layout.of_run(trace).wants_refining and refining.ensure(trace)
-    while refining.is_busy():
+    assert layout.of_run(trace).wants_refining and mapping.start_refining(trace)
+    while mapping.is_refining():
         time.sleep(0.2)
     refined = layout.of_run(trace)
     distances = np.linalg.norm(refined.points[:, None] - refined.points, axis=2)

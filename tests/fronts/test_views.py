@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memcore.fronts.dashboard.memory.growth import growth_figure
+from memcore.fronts.dashboard.memory.charts import growth_figure
 from memcore.fronts.dashboard.replay import playback
 from memcore.fronts.html import errors, findings, units
 from memcore.fronts.html.answers import funnel, why_not

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memcore import Endpoint, MemLensError, Settings, Workspace, read
-from memcore.fronts.dashboard.errors import judges
+from memcore.fronts.dashboard.errors import error_views
 from memcore.fronts.dashboard.replay import playback
 from memcore.inference.llm import prompts, replies
 from memcore.memory.builtin.llm import compress, periods
@@ -293,7 +293,7 @@ def test_the_judge(server, workspace, faulty_trace):
     assert (workspace.judge(id, "big").unchecked, len(server.requests)) == (0, paid + 1)
 
     judgements = audits.judgements(database_of(workspace), id)
-    _, splits = judges.disagreements(judgements, workspace.findings(id), faulty_trace.snapshot())
+    _, splits = error_views.disagreements(judgements, workspace.findings(id), faulty_trace.snapshot())
     assert "Noor bought a Steinway." in [split.text for split in splits]
     workspace.judge(id, "big", only_unsure=True)
     doubtful = [each for each in audits.judgements(database_of(workspace), id) if "doubtful" in each.judge]

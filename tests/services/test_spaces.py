@@ -31,7 +31,7 @@ def test_remember_says_what_changed_and_recall_says_who_said_so(space):
     assert (added.action, added.text) == ("added", "Ola lives in Leeds.")
     assert (updated.action, updated.was) == ("updated", (added.text,))
     assert (dropped.action, dropped.text) == ("dropped", "Thanks!")
-    turns.forget_all()  # as after a restart
+    turns.clear_cache()  # as after a restart
     recalled = space.recall("Where do I live?")
     assert "Hull" in recalled.context
     assert [(q.speaker, q.words) for q in recalled.units[0].sources] == [("Ola", "I moved to Hull.")]

@@ -31,11 +31,11 @@ def test_a_trace_reads_back_as_it_was_written(demo_trace):
 
 
 def test_a_units_own_events_give_it_the_same_importance(demo_trace):
-    units, whole = demo_trace.units_by_id(), Importance(demo_trace.weighty_events())
+    units, whole = demo_trace.units_by_id(), Importance(demo_trace.importance_events())
     for id in units:
-        own = demo_trace.weighty_events(versions=lineage.merged_into(units, [id]))
+        own = demo_trace.importance_events(versions=lineage.merged_into(units, [id]))
         assert Importance(own).standing(id) == whole.standing(id)
-    assert len(own) < len(demo_trace.weighty_events())
+    assert len(own) < len(demo_trace.importance_events())
 
 
 def test_a_time_keeps_its_zone(workspace):

@@ -1,6 +1,6 @@
 """Checks on extraction that need no gold: memories that the dialogue does not support, and facts that were missed."""
 
-from memcore.analysis.audit import memories, secrets, support
+from memcore.analysis.audit import memories, support
 from memcore.analysis.audit.dialogue import Statement
 from memcore.analysis.audit.evidence import Corpus
 from memcore.analysis.audit.exact import RELIABILITY
@@ -30,7 +30,7 @@ def check_units(run: Snapshot, dialogue: Corpus, report: Report) -> dict[str, Su
     checked |= zip((unit.id for unit in units), results, strict=True)
     checked |= {unit.id: _flawed(unit, flaw) for unit in units if (flaw := unit.version.fact.flaw)}
     for unit, result in zip(run.extracted(), checked.values(), strict=True):
-        results = [each for each in (result, secrets.check(unit.text, unit.sources)) if each]
+        results = [each for each in (result, support.check_secrets(unit.text, unit.sources)) if each]
         worst = max(results, key=lambda each: (each.verdict == "flagged", each.risk))
         report.judge("support", unit.id, unit.version.step, worst.verdict, risk=worst.risk)
         for each in results:
@@ -64,7 +64,7 @@ def check_omissions(run: Snapshot, dialogue: Corpus, report: Report) -> None:
         holders = [words.term_set(units[i].text) for i in nearest(row, NEAREST_UNITS)]
         holders.append(frozenset(by_step.get(statement.step, ())))
         held = max(len(wanted & terms) for terms in holders) / (len(wanted) or 1)
-        has_secret = secrets.check(statement.said, ())
+        has_secret = support.check_secrets(statement.said, ())
         if held <= HELD_SHARE and not has_secret and not any(details <= terms for terms in holders):
             missed.append((statement, " ".join(units[i].text for i in nearest(row, UNITS_READ))))
     risks = memories.not_held([(kept, statement.text) for statement, kept in missed], dialogue.judge)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from memcore.analysis.audit import secrets, staleness, support
+from memcore.analysis.audit import staleness, support
 from memcore.analysis.audit.evidence import Corpus
 from memcore.analysis.audit.judge import Judge
 from memcore.analysis.audit.staleness import Staleness, Watch
@@ -21,7 +21,7 @@ def check_memories(messages: Sequence[Message], memories: Sequence[str], judge: 
         if result.verdict == "supported" and each.risk < FLAG_AT
     }
     return [
-        secrets.check(memory, result.evidence) or _with_staleness(memory, result, each, dialogue, current)
+        support.check_secrets(memory, result.evidence) or _with_staleness(memory, result, each, dialogue, current)
         for memory, result, each in zip(memories, results, stale, strict=True)
     ]
 

@@ -12,7 +12,7 @@ from memcore.analysis.audit.dialogue import Statement
 from memcore.analysis.audit.evidence import WHOLE_DIALOGUE, Corpus, Evidence
 from memcore.analysis.audit.judge import Odds, Question, logit
 from memcore.analysis.audit.weights import SOUND, logistic
-from memcore.language import words
+from memcore.language import secrets, words
 from memcore.model.findings import FLAG_AT, Words
 from memcore.model.kinds import KINDS, Kind
 from memcore.model.record import Record
@@ -259,3 +259,13 @@ class Case:
         if kind not in MARKED_BY_MISSING_WORDS or not self.question.is_english:
             return kind, (), None
         return kind, words.locate(claim.clause.text, self.missing_terms), None
+
+
+def check_secrets(memory: str, evidence: tuple[Span, ...]) -> Support | None:
+    """A secret in a memory is a fault, whether or not it was said."""
+    if not (found := secrets.find(memory)):
+        return None
+    reason, ranges = f"It holds {found[0].what}.", tuple((secret.start, secret.end) for secret in found)
+    return Support(
+        verdict="flagged", risk=exact.RELIABILITY, kind="secret", reason=reason, words=ranges, evidence=evidence
+    )

@@ -4,7 +4,7 @@ import re
 
 from memcore.formats.builder import Builder, read_role
 from memcore.formats.document import Node
-from memcore.model.conversation import GoldAnswer, GoldMemory, Transcript
+from memcore.model.conversation import GoldMemory, Transcript
 
 PERSONA_NAME = re.compile(r"Name: ([^;]+);")
 
@@ -32,7 +32,12 @@ def read(node: Node, default_id: str) -> Transcript:
             )
         builder.gold_memories += [_gold_memory(point, str(number)) for point in session.items("memory_points")]
         for question in session.items("questions"):
-            _read_question(question, builder)
+            builder.question_with_gold(
+                question,
+                answer=question.optional_text("answer"),
+                memories=tuple(item["memory_content"].text() for item in question.items("evidence")),
+                category=question.optional_text("question_type"),
+            )
     return builder.build(name or node.optional_text("uuid") or default_id)
 
 
@@ -44,15 +49,4 @@ def _gold_memory(point: Node, session: str) -> GoldMemory:
         must_not_store=point.optional_text("memory_source") == "interference",
         category=point.optional_text("memory_type"),
         importance=point.optional_number("importance"),
-    )
-
-
-def _read_question(node: Node, builder: Builder) -> None:
-    builder.gold_answers.append(
-        GoldAnswer(
-            question=builder.question(node, text=node["question"].text()),
-            answer=node.optional_text("answer"),
-            memories=tuple(item["memory_content"].text() for item in node.items("evidence")),
-            category=node.optional_text("question_type"),
-        )
     )

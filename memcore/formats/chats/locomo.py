@@ -4,7 +4,7 @@ import re
 
 from memcore.formats.builder import Builder
 from memcore.formats.document import Node
-from memcore.model.conversation import GoldAnswer, GoldMemory, Transcript
+from memcore.model.conversation import GoldMemory, Transcript
 
 CATEGORIES = {"1": "multi-hop", "2": "temporal", "3": "open-domain", "4": "single-hop", "5": "trap"}
 SESSION = re.compile(r"session_(\d{1,6})")
@@ -53,11 +53,9 @@ def _read_question(node: Node, builder: Builder) -> None:
     cited = " ".join(item.text() for item in node.items("evidence"))
     turns = (f"D{session}:{turn}" for session, turn in TURN_ID.findall(cited))
     category = node.optional_text("category")
-    builder.gold_answers.append(
-        GoldAnswer(
-            question=builder.question(node, text=node["question"].text()),
-            answer=node.optional_text("answer"),
-            evidence=tuple(filter(builder.has_message, turns)),
-            category=CATEGORIES.get(category or "", category),
-        )
+    builder.question_with_gold(
+        node,
+        answer=node.optional_text("answer"),
+        evidence=tuple(filter(builder.has_message, turns)),
+        category=CATEGORIES.get(category or "", category),
     )

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from memcore.formats.builder import Builder, read_role
 from memcore.formats.document import Node
-from memcore.model.conversation import GoldAnswer, Transcript
+from memcore.model.conversation import Transcript
 
 
 def recognises(node: Node) -> bool:
@@ -27,12 +27,10 @@ def read(node: Node, default_id: str) -> Transcript:
     asked_at = node.optional_moment("question_date")
     if asked_at and not builder.is_empty and asked_at.date() != said.day:
         builder.message(node, text="", role="log", speaker="Log", session=said.session, at=asked_at)
-    builder.gold_answers.append(
-        GoldAnswer(
-            question=builder.question(node, text=node["question"].text()),
-            answer=None if id.endswith("_abs") else node.optional_text("answer"),  # "_abs" means "abstain"
-            evidence=tuple(evidence),
-            category=node.optional_text("question_type"),
-        )
+    builder.question_with_gold(
+        node,
+        answer=None if id.endswith("_abs") else node.optional_text("answer"),  # "_abs" means "abstain"
+        evidence=tuple(evidence),
+        category=node.optional_text("question_type"),
     )
     return builder.build(id)

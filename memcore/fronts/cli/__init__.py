@@ -6,13 +6,13 @@ from pathlib import Path
 
 import click
 
-from memcore.fronts.cli.dashboard import serve
 from memcore.fronts.cli.options import database_option
+from memcore.fronts.cli.serving import serve
 from memcore.model.errors import MemLensError
 from memcore.model.version import __version__
 
 COMMANDS = {
-    "audit": ("audit", "judge"),
+    "audit": ("audit", "judge", "tune"),
     "bench": ("bench",),
     "check": ("check", "grade"),
     "compare": ("compare", "fork", "sweep"),
@@ -20,11 +20,10 @@ COMMANDS = {
     "generate": ("generate",),
     "importing": ("import",),
     "llm": ("prompts",),
-    "mcp": ("mcp",),
     "replay": ("replay", "retry"),
     "runs": ("runs", "backup", "delete"),
+    "serving": ("mcp",),
     "sql": ("sql",),
-    "tune": ("tune",),
 }
 """Command names by module. Only the module that is needed is imported, which halves the start-up time."""
 

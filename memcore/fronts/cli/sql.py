@@ -8,7 +8,7 @@ from memcore.formats import delimited
 from memcore.fronts.cli.options import database_option, emit, open_workspace
 from memcore.model.errors import InputError
 from memcore.model.sql import MAX_ROWS, MAX_SECONDS
-from memcore.services.sql import Console
+from memcore.services.catalogue import Catalogue
 
 
 @click.command(context_settings={"show_default": True})
@@ -19,7 +19,7 @@ from memcore.services.sql import Console
 @click.option("--seconds", type=click.IntRange(1, 86_400), default=MAX_SECONDS, help="The time limit.")
 def sql(query: str, db: Path | None, form: str, rows: int, seconds: int) -> None:
     """Run a read-only query, and print a line for each row. docs/trace.md has the views."""
-    table = Console(open_workspace(db)).query(query, seconds=seconds, rows=rows)
+    table = Catalogue(open_workspace(db)).query(query, seconds=seconds, rows=rows)
     if form == "csv":
         click.echo(delimited.write(table.columns, table.rows), nl=False)
     elif len(set(table.columns)) < len(table.columns):

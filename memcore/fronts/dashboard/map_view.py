@@ -6,9 +6,10 @@ from typing import Any
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from memcore.fronts.dashboard import picking, session
+from memcore.fronts.dashboard import session
 from memcore.fronts.dashboard.maps import Map
-from memcore.services.mapping import drawing, refining
+from memcore.fronts.dashboard.unit_filter import encode_picked
+from memcore.services import mapping
 from memcore.services.traces import TraceView
 
 TOOLS = {"displayModeBar": True, "displaylogo": False, "scrollZoom": True}
@@ -17,7 +18,7 @@ BUTTONS = ["pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d"]
 
 def draw(trace: TraceView, step: int, figure: Callable[[Map], Figure], *, height: int, with_lasso: bool = True) -> None:
     """Draws the map. A click sets the URL parameter `unit`, and a lasso sets `picked`."""
-    if not (found := drawing.at(trace, step)):
+    if not (found := mapping.at(trace, step)):
         st.info("Nothing is in memory at this step.")
         return
     units, placed = found
@@ -28,7 +29,7 @@ def draw(trace: TraceView, step: int, figure: Callable[[Map], Figure], *, height
         selection: Any = st.session_state[key]["selection"]
         ids = [units[_row(point)].id for point in selection["points"] if "customdata" in point]
         if selection["lasso"] and with_lasso:
-            session.set_parameters(picked=picking.encode(set(ids), (unit.id for unit in units)), unit=None, page=None)
+            session.set_parameters(picked=encode_picked(set(ids), (unit.id for unit in units)), unit=None, page=None)
         elif ids:
             session.set_parameters(unit=ids[0])
         st.session_state["map_choices"] += 1
@@ -41,7 +42,7 @@ def draw(trace: TraceView, step: int, figure: Callable[[Map], Figure], *, height
         selection_mode=["points", "lasso"] if with_lasso else "points",
         config=TOOLS | {"modeBarButtons": [["lasso2d"] * with_lasso + BUTTONS]},
     )
-    if placed.wants_refining and refining.ensure(trace):
+    if placed.wants_refining and mapping.start_refining(trace):
         _await_refinement()
 
 
@@ -52,6 +53,6 @@ def _row(point: dict[str, Any]) -> int:
 
 @st.fragment(run_every=3)
 def _await_refinement() -> None:
-    if not refining.is_busy():
+    if not mapping.is_refining():
         st.rerun()
     st.caption("This is a rough layout. A better one is being computed, which can take a few minutes.")

@@ -6,7 +6,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from memcore.fronts.dashboard.components import STATIC
-from memcore.fronts.http import bookmarks, intake, mcp_route, reviewing
+from memcore.fronts.http import intake, mcp_route, reviewing
 from memcore.fronts.http.access import Access
 from memcore.fronts.http.gate import Gate
 
@@ -15,7 +15,6 @@ ROUTES: list[BaseRoute] = [
     *intake.ROUTES,
     *mcp_route.ROUTES,
     *reviewing.ROUTES,
-    *bookmarks.ROUTES,
     # Replay is the default page, which Streamlit serves only at the root.
     Route("/replay", lambda request: RedirectResponse(f"./?{request.url.query}".removesuffix("?"))),
     Mount("/modules", StaticFiles(directory=STATIC / "modules")),

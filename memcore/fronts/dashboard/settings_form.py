@@ -4,9 +4,8 @@ import streamlit as st
 
 from memcore.fronts.dashboard import llm_form
 from memcore.inference.llm import prompts
+from memcore.inference.llm.prompts import PIPELINE_TASKS
 from memcore.model.run import AT_THE_ENDPOINT, BUDGET_RANGE, LLM_STAGES, Settings
-
-PIPELINE_TASKS = ("compress", "synthesize", "plan", "reflect", "answer")
 
 
 def fields(base: Settings) -> Settings | None:

@@ -64,7 +64,7 @@ def unit_actions(run: Run, unit: Unit, is_pinned: bool, is_newest: bool) -> None
 
 
 def upkeep(trace: TraceView, step: int) -> None:
-    from memcore.services.spaces import previews
+    from memcore.services.spaces import steps
 
     run = trace.run
     if not run.can_consolidate:
@@ -75,7 +75,7 @@ def upkeep(trace: TraceView, step: int) -> None:
         st.button("Preview consolidation", on_click=st.session_state.update, args=[{"previewed": (run.id, step)}])
         return
     with st.spinner("Scoring each unit…"):
-        preview = previews.consolidation_at(trace, step)
+        preview = steps.preview_at(trace, step)
     with st.container(height=500):
         show("upkeep", run=run, step=step, preview=preview)
     if not (preview.changes and session.can_change()):

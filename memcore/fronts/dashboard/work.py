@@ -1,12 +1,13 @@
 """Showing work that takes a while: background replays, and questions that need the models."""
 
+import logging
+import time
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 import streamlit as st
 
 from memcore.fronts.dashboard.components import show
-from memcore.fronts.dashboard.model_status import ModelStatus
 from memcore.fronts.dashboard.session import can_change, catalogue, workspace
 from memcore.model.answers import Answer
 from memcore.model.run import Run
@@ -15,6 +16,26 @@ from memcore.services.workspace import Workspace
 
 OLD_AUDIT = "An older judge made this audit. A newer judge is available."
 _asker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="memlens-ask")
+
+
+class ModelStatus(logging.Handler):
+    """Keeps the latest log message about a model's download or loading, for a page to show while it waits."""
+
+    FRESH_SECONDS = 15
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._latest: logging.LogRecord | None = None
+        models = logging.getLogger("memcore.inference")
+        models.setLevel(logging.INFO)
+        models.addHandler(self)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._latest = record
+
+    def latest(self) -> str:
+        record = self._latest
+        return record.getMessage() if record and time.time() - record.created < self.FRESH_SECONDS else ""
 
 
 @st.cache_resource(show_spinner=False)

@@ -1,8 +1,13 @@
 """What a server means when it refuses a request. Each words its refusals differently, and picks its own status."""
 
+import random
 import re
+from typing import TYPE_CHECKING
 
 from memcore.model.errors import ModelError, StepError
+
+if TYPE_CHECKING:
+    import httpx2
 
 TOO_LONG = re.compile(
     r"context[ _-]?(length|size|window|limit)|too many tokens|maximum (context|model length)"
@@ -28,6 +33,9 @@ BUSY_STATUSES = (429, 503, 529)
 # Only the message of a failed call is stored, so a later run recognises these two failures by their text.
 CUT_OFF = "The reply was cut off."
 PROMPT_CUT = "The server cut the prompt short"
+FIRST_WAIT, LONGEST_WAIT = 10, 60
+"""In seconds. Most rate limits are per minute, so the retries must span more than a minute."""
+WAIT_IN_BODY = re.compile(r'(?:(?:retry|try again) in |"retryDelay":\s*")(\d+(?:\.\d+)?)s', re.IGNORECASE)
 
 
 class Refused(StepError):
@@ -73,3 +81,20 @@ def meaning(host: str, status: int, said: str, sent: str) -> StepError | ModelEr
     if status in (400, 413, 422) or is_too_long(failure):
         return Refused(failure)
     return Busy(failure) if status in BUSY_STATUSES else StepError(failure)
+
+
+def add_retry_headers(response: "httpx2.Response") -> None:
+    """A response hook that adds the retry headers that the server left out. The openai package then obeys them.
+
+    That package's own waits add up to only 7 seconds.
+    """
+    if response.status_code not in BUSY_STATUSES:
+        return
+    said, headers = response.read().decode(errors="replace"), response.headers
+    if OUT_OF_CREDIT.search(said):
+        headers["x-should-retry"] = "false"
+    elif "retry-after" not in headers and "retry-after-ms" not in headers:
+        tries = int(response.request.headers.get("x-stainless-retry-count", 0))
+        asked = float(found[1]) if (found := WAIT_IN_BODY.search(said)) else 0
+        wait = min(FIRST_WAIT * 2**tries, LONGEST_WAIT) * random.uniform(1, 1.2)  # so threads do not retry together
+        headers["retry-after"] = f"{max(asked, wait):.3f}"

@@ -6,8 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote_plus
 
-from memcore.inference.llm import backoff, completion, refusals
-from memcore.inference.llm.address import Address
+from memcore.inference.llm import completion, refusals
 from memcore.inference.llm.chat_request import LIMIT_THIS_TIME, ChatRequest, concession
 from memcore.inference.llm.completion import Exchange
 from memcore.model.calls import Endpoint
@@ -15,9 +14,33 @@ from memcore.model.errors import ModelError, StepError
 
 if TYPE_CHECKING:
     import openai
+import re
+from urllib.parse import parse_qsl, quote, urlsplit
 
 MIN_KEY_CHARACTERS = 8
 """A shorter key is a placeholder, and may be an ordinary word."""
+OPERATION = re.compile(r"/(chat/completions|embeddings|responses)$")
+AZURE_PATH = re.compile(r"(?:(?P<prefix>.*)/openai(?:/deployments/(?P<deployment>[^/]+))?)?")
+SECRET_PARAMETER = re.compile(r"key|code|token|sig|secret", re.IGNORECASE)
+
+
+class Address:
+    """An endpoint's URL as people paste it: it may end in /chat/completions, or have a query, as Azure's does."""
+
+    def __init__(self, url: str) -> None:
+        parts = urlsplit(url)
+        self._origin = f"{parts.scheme}://{parts.netloc}"
+        self._path = OPERATION.sub("", parts.path.rstrip("/"))
+        self.query = dict(parse_qsl(parts.query, keep_blank_values=True))
+        self.is_azure = "api-version" in self.query
+        self.secrets = [value for name, value in self.query.items() if SECRET_PARAMETER.search(name)]
+
+    def base_url(self, model: str, *, embeds: bool) -> str:
+        """Azure chooses the model by the path. A deployment in the address is the chat model's, not the embedder's."""
+        azure = AZURE_PATH.fullmatch(self._path) if self.is_azure else None
+        if not azure or (azure["deployment"] and not embeds):
+            return self._origin + self._path
+        return f"{self._origin}{azure['prefix'] or ''}/openai/deployments/{quote(model, safe='')}"
 
 
 class Transport:
@@ -121,6 +144,6 @@ class Transport:
             default_headers={"api-key": key} if is_azure else None,
             # A redirect to another host would drop the Authorization header, but not Azure's.
             http_client=openai.DefaultHttpxClient(
-                event_hooks={"response": [backoff.advise]}, follow_redirects=not is_azure
+                event_hooks={"response": [refusals.add_retry_headers]}, follow_redirects=not is_azure
             ),
         )

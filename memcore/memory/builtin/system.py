@@ -66,7 +66,7 @@ class Pipeline:
 
 
 def memory_at(trace: Trace, step: int) -> Memory:
-    return Memory(terms, with_vectors(trace, step), Importance(trace.weighty_events(last=step)))
+    return Memory(terms, with_vectors(trace, step), Importance(trace.importance_events(last=step)))
 
 
 def with_vectors(trace: Trace, step: int) -> list[tuple[Unit, bytes]]:

@@ -1,4 +1,4 @@
-"""The sentences that a memory probably came from, for a system that does not say."""
+"""Infers the sentences that a memory came from, for a system that does not record its sources."""
 
 import math
 from bisect import bisect_left
@@ -9,16 +9,16 @@ from memcore.model.conversation import Message
 from memcore.model.units import Span
 
 MOST_SENTENCES = 3
-BEYOND_CHANCE, WORTH_ADDING = 2.5, 5.0
-"""How much rarer than chance the words that a sentence shares with a memory must be, as a log: for its first source,
-and for each further one. A share of its words alone would not do, since some systems write far more than was said."""
-ENOUGH_SHARE, WORTH_ADDING_SHARE = 0.25, 0.15
-"""For a short memory, these shares of its words do too."""
+FIRST_MARGIN, FURTHER_MARGIN = 2.5, 5.0
+"""How much rarer than chance (as a log) the words shared with a memory must be, for its first source and for each
+further one. A share of the memory's words is not enough, since some systems write far more than was said."""
+FIRST_SHARE, FURTHER_SHARE = 0.25, 0.15
+"""For a short memory, matching these shares of its words is also enough."""
 ASSUMED_SENTENCES = 200
-"""Added to those that were heard, or no word would be rare at the start."""
-OUTSIDE_ITS_CALL = 2
-"""How many times better an earlier sentence must match than any of the memory's own call."""
-NOT_A_PERSON = 0.8
+"""Added to the number of sentences so far. Otherwise no word would be rare early in a conversation."""
+EARLIER_BATCH_FACTOR = 2
+"""How many times better an earlier sentence must match than any in the batch that the memory was made from."""
+ASSISTANT_WEIGHT = 0.8
 """An assistant often repeats what it was told, so its words are the source only if they match clearly better."""
 
 
@@ -29,32 +29,32 @@ class Aligner:
         self._names: set[str] = set()
         self._first_recent = 0
 
-    def hear(self, message: Message) -> None:
+    def add(self, message: Message) -> None:
         self._names.update(words.terms(f"{message.speaker} user"))
         for sentence in clauses.sentences(message.text):
             for term in words.term_set(sentence.text):
                 self._rows[term].append(len(self._sentences))
             span = Span(message=message.id, start=sentence.start, end=sentence.end)
-            self._sentences.append((span, 1 if message.role == "user" else NOT_A_PERSON))
+            self._sentences.append((span, 1 if message.role == "user" else ASSISTANT_WEIGHT))
 
     def start_batch(self) -> None:
-        """What is heard from now on is what the next memories were made from, and so is looked at first."""
+        """The next memories are made from the messages added after this call, so those messages are preferred."""
         self._first_recent = len(self._sentences)
 
     def sources(self, memory: str) -> tuple[Span, ...]:
-        """Empty if nothing matches better than it would by chance."""
-        heard = len(self._sentences) + ASSUMED_SENTENCES
+        """Returns the memory's likely sources, or none if no sentence matches better than chance."""
+        total = len(self._sentences) + ASSUMED_SENTENCES
         terms = sorted(words.term_set(memory) - self._names)
-        rarity = {term: math.log(heard / (len(self._rows.get(term, ())) or 1)) for term in terms}
+        rarity = {term: math.log(total / (len(self._rows.get(term, ())) or 1)) for term in terms}
         (recent, recent_score), (anywhere, score) = self._cover(rarity, self._first_recent), self._cover(rarity, 0)
-        rows = recent if recent and OUTSIDE_ITS_CALL * recent_score >= score else anywhere
+        rows = recent if recent and EARLIER_BATCH_FACTOR * recent_score >= score else anywhere
         return tuple(self._sentences[row][0] for row in sorted(rows))
 
     def _cover(self, rarity: dict[str, float], first: int) -> tuple[list[int], float]:
-        """Sentences from the row `first` on, each for words that those before it lack, and the score of the best."""
+        """Greedily picks sentences, from row `first` on, to cover the words. Returns their rows and the best score."""
         chance, whole = math.log(len(self._sentences) - first or 1), sum(rarity.values())
-        enough = min(chance + BEYOND_CHANCE, ENOUGH_SHARE * whole)
-        worth_adding = min(chance + WORTH_ADDING, WORTH_ADDING_SHARE * whole)
+        enough = min(chance + FIRST_MARGIN, FIRST_SHARE * whole)
+        worth_adding = min(chance + FURTHER_MARGIN, FURTHER_SHARE * whole)
         chosen: dict[int, float] = {}
         while len(chosen) < MOST_SENTENCES:
             scores: dict[int, float] = defaultdict(float)

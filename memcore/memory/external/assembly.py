@@ -17,20 +17,20 @@ from memcore.model.snapshot import Snapshot
 from memcore.model.text import format_day, plural
 from memcore.model.units import Fact, Period, Span, Version
 
-FOUND_LATE = "It was stored before the records begin."
+STORED_EARLIER = "It was stored before the records begin."
 
 
 class Assembler:
     def __init__(self, stored: Snapshot | None = None) -> None:
-        """A live run goes on from what is `stored`."""
+        """To continue a live run, pass its steps so far as `stored`."""
         self.steps = 0
         self._messages: dict[str, Message] = {}
         self._renamed: dict[str, str] = {}
         self._aligner = Aligner()
         self._live: dict[str, Version] = {}
-        """By the unit's id."""
+        """Each live unit's current version, by the unit's id."""
         self._unit_of: dict[tuple[str, str], str] = {}
-        """By the system's id for it, and by its text."""
+        """Our id for each unit, keyed by ("id", the system's id) and by ("text", the unit's text)."""
         self._versions_of: Counter[str] = Counter()
         self._drafts: list[StepDraft] = []
         self._has_changed = False
@@ -43,41 +43,41 @@ class Assembler:
         return any(message.role != "log" for message in self._messages.values())
 
     def take(self, entries: Iterable[Entry]) -> list[StepDraft]:
-        """The steps that these entries add."""
+        """Returns the steps that these entries add."""
         self._drafts = []
         for entry in entries:
             match entry:
                 case Message():
-                    self._say(entry)
+                    self._add_message(entry)
                 case Operation():
-                    self._change(entry)
+                    self._apply(entry)
                 case Lookup():
                     self._look_up(entry)
         return self._drafts
 
     def amend(self, message: Message, change: Operation) -> Step:
-        """What one more change adds to the last step that is stored, which is this message's."""
+        """Returns what `change` adds to the last stored step. `message` is that step's message."""
         self._drafts = [StepDraft(self.steps, message)]
-        self._change(change)
+        self._apply(change)
         return self._drafts[0].finish()
 
     def _restore(self, stored: Snapshot) -> None:
         self.steps = len(stored.script)
         for message in stored.messages.values():
             self._messages[message.id] = message
-            self._aligner.hear(message)
+            self._aligner.add(message)
         for unit in stored.units.values():
-            self._remember(unit.version)
+            self._index(unit.version)
             if unit.ending:
                 del self._live[unit.version.unit]
         self._aligner.start_batch()
 
-    def _open(self, item: Message | Question) -> StepDraft:
+    def _new_step(self, item: Message | Question) -> StepDraft:
         self.steps += 1
         self._drafts.append(StepDraft(self.steps, item))
         return self._drafts[-1]
 
-    def _say(self, message: Message) -> StepDraft:
+    def _add_message(self, message: Message) -> StepDraft:
         if self._has_changed and message.role != "log":
             self._aligner.start_batch()
             self._has_changed = False
@@ -85,20 +85,22 @@ class Assembler:
             f"{message.id}@{self.steps + 1}" if message.id in self._messages else message.id
         )
         self._messages[id] = message = message.model_copy(update={"id": id})
-        self._aligner.hear(message)
-        return self._open(message)
+        self._aligner.add(message)
+        return self._new_step(message)
 
-    def _log(self, at: datetime | None) -> StepDraft:
-        """A step for something that came with no dialogue."""
+    def _log_step(self, at: datetime | None) -> StepDraft:
+        """Starts a step for a change or a search that came with no dialogue."""
         last = next(reversed(self._messages.values()), None)
         session = last.session if last else "1"
-        return self._say(Message(id=f"log{self.steps + 1}", speaker="Log", role="log", text="", session=session, at=at))
+        return self._add_message(
+            Message(id=f"log{self.steps + 1}", speaker="Log", role="log", text="", session=session, at=at)
+        )
 
-    def _change(self, change: Operation) -> None:
-        """It joins the step of the last message before it, or of the other changes of that second."""
+    def _apply(self, change: Operation) -> None:
+        """Records a change in the last message's step, or in the step of the other changes made in that second."""
         step, at = self._drafts[-1] if self._drafts else None, change.at and change.at.replace(microsecond=0)
         if not step or isinstance(step.item, Question) or (step.events and self._changed_at != at):
-            step = self._log(change.at)
+            step = self._log_step(change.at)
         self._changed_at, self._has_changed = at, True
         match change.action:
             case "fail":
@@ -112,9 +114,9 @@ class Assembler:
                 for version in list(self._live.values()):
                     self._remove(step, version, change)
             case "delete" | "expire":
-                self._remove(step, self._target(step, change, change.previous or change.text), change)
+                self._remove(step, self._find_or_add(step, change, change.previous or change.text), change)
             case "update" | "correct":
-                self._update(step, self._target(step, change, change.previous), change)
+                self._update(step, self._find_or_add(step, change, change.previous), change)
             case _ if known := self._find(change.id, None):
                 self._update(step, known, change)
             case _:
@@ -123,8 +125,8 @@ class Assembler:
     def _find(self, id: str | None, text: str | None) -> Version | None:
         return self._live.get(self._unit_of.get(("id", id) if id else ("text", text or ""), ""))
 
-    def _target(self, step: StepDraft, change: Operation, text: str | None) -> Version:
-        return self._find(change.id, text) or self._add(step, change, text, FOUND_LATE)
+    def _find_or_add(self, step: StepDraft, change: Operation, text: str | None) -> Version:
+        return self._find(change.id, text) or self._add(step, change, text, STORED_EARLIER)
 
     def _add(self, step: StepDraft, change: Operation, text: str | None, reason: str) -> Version:
         version = self._store(step, change, text, f"u{len(self._versions_of) + 1}")
@@ -153,10 +155,10 @@ class Assembler:
         fact = self._fact(change, text or UNRECORDED, step.item, parent)
         step.versions.append(version := Version(unit=unit, number=number, step=step.number, fact=fact, parents=parents))
         step.record(Extracted(version=version.id))
-        self._remember(version)
+        self._index(version)
         return version
 
-    def _remember(self, version: Version) -> None:
+    def _index(self, version: Version) -> None:
         self._versions_of[version.unit] += 1
         self._live[version.unit] = version
         self._unit_of["text", version.fact.text] = self._unit_of["id", version.fact.foreign_id or ""] = version.unit
@@ -181,13 +183,13 @@ class Assembler:
 
     def _look_up(self, lookup: Lookup) -> None:
         if not self._messages:
-            self._log(lookup.at)  # a question comes after something
+            self._log_step(lookup.at)  # a question must follow a message
         question = Question(
             id=lookup.id or f"q{self.steps + 1}", text=lookup.query, after=next(reversed(self._messages))
         )
         found = [(result, self._find(result.id, None) or self._find(None, result.text)) for result in lookup.results]
         lines = (result.text or (version.fact.text if version else UNRECORDED) for result, version in found)
-        step = self._open(question)
+        step = self._new_step(question)
         answer = Answer(
             question=lookup.query,
             text=lookup.answer or "",

@@ -1,1 +1,1 @@
-"""Memory that an agent uses as it goes. Each call is a step of a run, which can be replayed like any other."""
+"""Live spaces: memory that an agent reads and writes while it runs. Each call is a step of a run."""

@@ -1,4 +1,4 @@
-"""Why a unit is believed, in any run. It needs no model."""
+"""Explains a unit of any run from the trace alone: its versions, their sources and their findings."""
 
 from memcore.analysis.audit import lineage
 from memcore.model.errors import InputError
@@ -32,7 +32,7 @@ class Belief(Record):
 
 
 def explain(trace: Trace, id: str) -> Belief:
-    """`id` is a version's, or a unit's for its newest."""
+    """`id` names a version, such as "u3.2", or a unit, such as "u3", which stands for its newest version."""
     with trace.database.lease():
         units = trace.units_by_id()
         versions = [units[each] for each in units if each.partition(".")[0] == id.partition(".")[0]]
@@ -40,8 +40,8 @@ def explain(trace: Trace, id: str) -> Belief:
             raise InputError(f'There is no unit "{id}". An id looks like u3.2, and recall gives them.')
         decisions = trace.decisions([unit.id for unit in versions])
         messages = trace.messages({span.message for unit in versions for span in unit.sources})
-        importance, day = Importance(trace.weighty_events()), trace.day(trace.run.steps)
-        findings, grounds = audits.findings(trace.database, trace.run.id), lineage.merged_into(units, [chosen.id])
+        importance, day = Importance(trace.importance_events()), trace.day(trace.run.steps)
+        findings, ancestors = audits.findings(trace.database, trace.run.id), lineage.merged_into(units, [chosen.id])
     return Belief(
         unit=chosen.id,
         text=chosen.text,
@@ -60,5 +60,5 @@ def explain(trace: Trace, id: str) -> Belief:
             )
             for unit in versions
         ],
-        findings=[f"{f.kind}: {f.reason}" for f in findings if f.version in grounds and not f.question],
+        findings=[f"{f.kind}: {f.reason}" for f in findings if f.version in ancestors and not f.question],
     )

@@ -1,4 +1,4 @@
-"""What a space's verbs return. Over MCP, these are what the model reads."""
+"""The results of a space's methods. Over MCP, the agent's model reads them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
@@ -15,7 +15,7 @@ class Change(Record):
     text: str
     unit: str | None = None
     was: tuple[str, ...] = ()
-    """The texts that it took the place of."""
+    """The texts that this one replaced."""
     reason: str = ""
 
 
@@ -38,10 +38,10 @@ class Recollection(Record):
 
 class Recalled(Record):
     context: str
-    """Ready to put into a prompt."""
+    """The units as text that is ready to put into a prompt."""
     tokens: int
     units: list[Recollection]
-    """Best first."""
+    """The units in the context, best match first."""
 
 
 class SessionStart(Record):

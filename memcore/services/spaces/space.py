@@ -1,4 +1,4 @@
-"""A space's verbs. docs/python.md says which of this is public."""
+"""The `Space` class. docs/python.md says which of its methods are public."""
 
 from contextlib import AbstractContextManager
 from datetime import date, datetime, timedelta
@@ -18,7 +18,7 @@ from memcore.model.record import digest
 from memcore.model.run import BUDGET_RANGE, SPACE, Settings, Step
 from memcore.model.text import count_tokens, well_formed
 from memcore.model.units import Unit
-from memcore.services.spaces import erasure, previews, results, steps, turns
+from memcore.services.spaces import erasure, results, steps, turns
 from memcore.services.spaces.results import Consolidation, Erased, Recalled, Recollection, Remembered, SessionStart
 from memcore.services.spaces.turns import Connect, Turn
 from memcore.store import catalogue, spaces, writing
@@ -27,12 +27,12 @@ from memcore.store.reading import Trace
 
 MAX_TEXT_CHARACTERS = 20_000
 MOST_SOURCES = 2
-CLOCKS_DIFFER = timedelta(days=2)
+MAX_CLOCK_SKEW = timedelta(days=2)
 Time = datetime | str | None
 
 
 class Space:
-    """A memory of its own, which any number of programs can use at once. It is made when it is first written to."""
+    """A named, live memory that any number of programs can use at once. The first write creates it."""
 
     def __init__(self, database: Database, name: str, settings: Settings, connect: Connect) -> None:
         self.name = _checked(name, "space's name", MAX_NAME_CHARACTERS)
@@ -40,7 +40,7 @@ class Space:
 
     @property
     def run(self) -> str | None:
-        """The id of its run, once it has one."""
+        """The id of the space's run, or None before the first write."""
         position = spaces.find(self._database, self.name)
         return position.run if position else None
 
@@ -65,7 +65,7 @@ class Space:
                     raise InputError(f'The key "{key}" was used for another text. Give a new key, or none.')
                 events = turn.trace.events(number, number)[number]
             else:
-                steps.be_in_session(turn, at)
+                steps.ensure_session(turn, at)
                 number, session = turn.next_step, str(turn.position.session)
                 message = Message.model_validate(fields | {"id": id or f"m{number}", "session": session})
                 events = list(steps.say(turn, message, pin).events)
@@ -74,12 +74,12 @@ class Space:
     def recall(
         self, query: str, *, speaker: str | None = None, budget: int | None = None, time: Time = None
     ) -> Recalled:
-        """The units that bear on a query, within the token budget. "I" is `speaker`, or else the last to speak."""
+        """Finds the units relevant to a query, within the token budget. "I" means `speaker`, or the last speaker."""
         if not self.run:
-            _asking(query, budget, time, self._settings)
+            _checked_query(query, budget, time, self._settings)
             return Recalled(context="", tokens=0, units=[])
         with self._turn() as turn:
-            answer = _asked(turn, query, speaker, budget, time, with_answer=False)
+            answer = _search(turn, query, speaker, budget, time, with_answer=False)
             units = [_unit(turn, each.version) for each in answer.candidates if each.fate == "in_context"]
             with self._database.lease():
                 turn.save()
@@ -90,19 +90,19 @@ class Space:
         return Recalled(context=answer.context, tokens=count_tokens(answer.context), units=found)
 
     def ask(self, question: str, *, speaker: str | None = None) -> Answer:
-        """A recall that MemLens also answers."""
+        """Searches as `recall` does, and then answers the question from the units found."""
         with self._turn() as turn:
-            return _asked(turn, question, speaker, None, None, with_answer=True)
+            return _search(turn, question, speaker, None, None, with_answer=True)
 
     def start_session(self, *, budget: int | None = None, time: Time = None) -> SessionStart:
-        """Returns what matters most: the pinned, then the lasting, then the rest by importance."""
+        """Starts a session. Its context has pinned units first, then lasting facts, then the rest by importance."""
         at = _moment(time)
         with self._turn(creates=True) as turn:
             budget, memory = _budget(budget, turn.settings), turn.memory
             if recovered := turn.position.in_session:
                 steps.end_session(turn, "Nobody ended the session before the next began.")
-            steps.be_in_session(turn, at)
-            with turn.logged(at) as step:
+            steps.ensure_session(turn, at)
+            with turn.log_step(at) as step:
                 step.record(Noted(reason=f"Session {turn.position.session} began."))
 
             def rank(unit: Unit) -> tuple[bool, bool, float]:
@@ -123,31 +123,30 @@ class Space:
         """Consolidates, unless the space's settings say not to. With no session open, it does nothing."""
         with self._turn() as turn:
             before = len(turn.memory.live())
-            return _outcome(
-                turn, before, steps.end_session(turn, "The session ended.") if turn.position.in_session else None
-            )
+            step = steps.end_session(turn, "The session ended.") if turn.position.in_session else None
+            return _consolidation_result(turn, before, step)
 
     def consolidate(self, *, preview: bool = False) -> Consolidation:
         with self._turn() as turn:
             before = len(turn.memory.live())
             if preview:
-                return previews.consolidation_of(turn.memory, turn.settings, turn.time.date() if turn.time else None)
-            with turn.logged() as step:
+                return steps.preview(turn.memory, turn.settings, turn.time.date() if turn.time else None)
+            with turn.log_step() as step:
                 consolidation.run(step, turn.settings)
-            return _outcome(turn, before, turn.steps[-1])
+            return _consolidation_result(turn, before, turn.steps[-1])
 
     def pin(self, unit: str, *, pinned: bool = True) -> None:
         """A pinned unit does not fade, and is never pruned. It can still be replaced by a later fact."""
         with self._turn() as turn:
             version = _live(turn, unit).id
-            with turn.logged() as step:
+            with turn.log_step() as step:
                 step.record(Pinned(version=version, pinned=pinned))
 
     def forget(self, unit: str) -> None:
         """Takes a unit out of memory. Its text stays in the trace, so that `restore` can undo this."""
         with self._turn() as turn:
             version = _live(turn, unit).id
-            with turn.logged() as step:
+            with turn.log_step() as step:
                 step.record(Removed(version=version))
 
     def restore(self, unit: str) -> str:
@@ -157,38 +156,36 @@ class Space:
             if gone.status != "pruned" or gone.text == ERASED or _unit(turn, gone.version.unit) != gone:
                 raise InputError(f"{gone.id} cannot be restored: it is not a pruned or forgotten unit's last version.")
             attribute = gone.version.fact.attribute
-            for rival in (
-                each for each in turn.memory.live() if attribute and each.version.fact.attribute == attribute
-            ):
-                raise InputError(f'{rival.id} has taken its place: "{rival.text}" Forget that first.')
-            with turn.logged() as step:
+            for rival in turn.memory.live():
+                if attribute and rival.version.fact.attribute == attribute:
+                    raise InputError(f'{rival.id} has taken its place: "{rival.text}" Forget that first.')
+            with turn.log_step() as step:
                 step.restore(gone)
             return step.versions[0].id
 
     def erase_person(self, name: str) -> Erased:
-        """For good: all that they said, and each sentence and unit that names them. The space's forks go too."""
+        """Permanently erases a person's messages, each sentence and unit that names them, and the space's forks."""
         name = _checked(name, "person's name", MAX_NAME_CHARACTERS)
         with self._turn() as turn:
-            redaction = erasure.of_person(
-                Trace(self._database, catalogue.find_run(self._database, turn.position.run)), name
-            )
+            trace = Trace(self._database, catalogue.find_run(self._database, turn.position.run))
+            redaction = erasure.of_person(trace, name)
             if not (redaction.script or redaction.versions):
                 raise InputError(
                     f'Nothing in the space "{self.name}" names "{name}". Unless they were erased, check the spelling.'
                 )
-            with turn.logged() as step:
+            with turn.log_step() as step:
                 step.record(Noted(reason="A person was erased."))
                 step.record(*(Removed(version=id) for id in redaction.versions if turn.memory.is_live(id)))
             with self._database.erasing():
                 turn.save()
                 spaces.redact(self._database, turn.position.run, redaction, self._forks())
-        turns.forget_all()
+        turns.clear_cache()
         return Erased(
             messages=sum(isinstance(item, Message) for item in redaction.script.values()), units=len(redaction.versions)
         )
 
     def erase(self) -> Erased:
-        """The whole space, with its forks and its labels, for good."""
+        """Permanently erases the whole space, with its forks and its labels."""
         if not self.run and (forks := self._forks()):  # its own run was deleted
             writing.erase_runs(self._database, forks)
             return Erased(messages=0, units=0)
@@ -196,27 +193,27 @@ class Space:
             with self._database.lease():
                 messages, units = catalogue.tally_runs(self._database)[turn.position.run].messages, turn.trace.briefs()
             writing.erase_runs(self._database, [turn.position.run, *self._forks()])
-        turns.forget_all()
+        turns.clear_cache()
         return Erased(messages=messages, units=len(units))
 
     def _turn(self, *, creates: bool = False) -> AbstractContextManager[Turn]:
         return turns.take(self._database, self.name, self._connect, self._settings if creates else None)
 
     def _forks(self) -> list[str]:
-        """Also those of an earlier run of this space, since deleted. Not those of an imported space of this name."""
-        runs = [
-            run for run in catalogue.list_runs(self._database) if (run.format, run.conversation) == (SPACE, self.name)
-        ]
+        """Lists this space's forks, even those of a deleted run of it, but not an imported namesake's."""
+        runs = [r for r in catalogue.list_runs(self._database) if (r.format, r.conversation) == (SPACE, self.name)]
         imported = {run.id for run in runs if not (run.fork or run.space)}
         return [run.id for run in runs if run.fork and run.fork.root not in imported]
 
 
-def _asking(query: str, budget: int | None, time: Time, settings: Settings) -> tuple[str, int, date]:
+def _checked_query(query: str, budget: int | None, time: Time, settings: Settings) -> tuple[str, int, date]:
     return _checked(query, "query", MAX_QUESTION_CHARACTERS), _budget(budget, settings), _moment(time).date()
 
 
-def _asked(turn: Turn, query: str, speaker: str | None, budget: int | None, time: Time, *, with_answer: bool) -> Answer:
-    query, budget, today = _asking(query, budget, time, turn.settings)
+def _search(
+    turn: Turn, query: str, speaker: str | None, budget: int | None, time: Time, *, with_answer: bool
+) -> Answer:
+    query, budget, today = _checked_query(query, budget, time, turn.settings)
     if not turn.recent:
         raise InputError("Nothing has been remembered in this space yet.")
     if asker := speaker or turn.last_speaker:
@@ -224,7 +221,7 @@ def _asked(turn: Turn, query: str, speaker: str | None, budget: int | None, time
     return steps.ask(turn, query, budget, today, with_answer=with_answer)
 
 
-def _outcome(turn: Turn, before: int, step: Step | None) -> Consolidation:
+def _consolidation_result(turn: Turn, before: int, step: Step | None) -> Consolidation:
     changes = list(results.changes(step.events if step else (), turn.memory.text_of))
     return Consolidation(live_before=before, live_after=len(turn.memory.live()), changes=changes)
 
@@ -265,9 +262,9 @@ def _moment(time: Time) -> datetime:
     now = datetime.now().astimezone()
     try:
         at = (moments.parse(time, None) if isinstance(time, str) else time) if time else now
-        is_to_come = in_order(at) > in_order(now + CLOCKS_DIFFER)
+        is_in_future = in_order(at) > in_order(now + MAX_CLOCK_SKEW)
     except (ValueError, OverflowError, OSError):
         raise InputError(f'"{time}" is not a time that can be read. Write it like 2025-03-14T09:30:00.') from None
-    if is_to_come:  # one wrong year would make all else fade
+    if is_in_future:  # one wrong year would make every other unit fade
         raise InputError(f"{at:%Y-%m-%d} is in the future: today is {now:%Y-%m-%d}. Give the time when it was said.")
     return at

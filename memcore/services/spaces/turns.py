@@ -29,9 +29,9 @@ from memcore.store.database import Database
 from memcore.store.reading import Trace
 from memcore.store.spaces import Position
 
-PATIENCE_SECONDS = 300
-"""Another process may be downloading a model."""
-MOST_KEPT = 8
+LOCK_TIMEOUT_SECONDS = 300
+"""The wait is long because the process with the lock may be downloading a model."""
+MAX_CACHED_TURNS = 8
 Connect = Callable[[Run], Callable[[], Client]]
 
 
@@ -44,7 +44,7 @@ class Turn:
     recent: list[Message] = field(default_factory=list)
     script: dict[int, Message | Question] = field(default_factory=dict)
     steps: list[Step] = field(default_factory=list)
-    """These two are what has yet to be stored."""
+    """`script` and `steps` hold only what has not been stored yet."""
 
     @property
     def settings(self) -> Settings:
@@ -56,7 +56,7 @@ class Turn:
 
     @property
     def time(self) -> datetime | None:
-        """The conversation's own."""
+        """The time of the last message, which may be long before now."""
         return self.recent[-1].at if self.recent else None
 
     @property
@@ -64,20 +64,20 @@ class Turn:
         people = [message.speaker for message in self.recent if message.role == "user" and message.speaker != ERASED]
         return people[-1] if people else next(iter(self.memory.symbols.people), None)
 
-    def move(self, **changes: object) -> None:
+    def update_position(self, **changes: object) -> None:
         self.position = self.position.model_copy(update=changes)
 
     def add(self, draft: StepDraft) -> Step:
         self.script[draft.number] = draft.item
         self.steps.append(step := draft.finish())
-        self.move(steps=step.number)
+        self.update_position(steps=step.number)
         if isinstance(draft.item, Message):
             self.recent = [*self.recent, draft.item][-EARLIER_MESSAGES:]
         return step
 
     @contextmanager
-    def logged(self, at: datetime | None = None) -> Iterator[StepMaker]:
-        """A step at which nothing is said."""
+    def log_step(self, at: datetime | None = None) -> Iterator[StepMaker]:
+        """Yields a step that has events but no dialogue, and adds it to the turn afterwards."""
         session, at = str(self.position.session), at or self.time
         message = Message(id=f"log{self.next_step}", speaker="Log", role="log", text="", session=session, at=at)
         yield (step := StepMaker(self.engine, self.memory, self.next_step, message))
@@ -95,18 +95,18 @@ class Turn:
                 self.memory.add(unit.version, embedding)
             for ending in spaces.endings_since(trace.database, trace.run.id, first):
                 self.memory.end(ending)
-            for step in trace.weighty_events(first):
+            for step in trace.importance_events(first):
                 self.memory.importance.observe(*step)
             self.recent = trace.last_messages(EARLIER_MESSAGES)
         self.position = position
 
 
-_kept: dict[tuple[str, str, int], Turn] = {}
+_cached_turns: dict[tuple[str, str, int], Turn] = {}
 
 
 @contextmanager
 def take(database: Database, name: str, connect: Connect, new: Settings | None) -> Iterator[Turn]:
-    """A space that does not exist is made with the settings `new`. Without them, that is an error."""
+    """Locks the space and yields a turn. A missing space is created with the settings `new`, or else is an error."""
     if database.read_only:
         raise InputError("This MemLens is read-only, and every use of a space is recorded in it.")
     with _locked(database):
@@ -114,8 +114,8 @@ def take(database: Database, name: str, connect: Connect, new: Settings | None) 
             position = spaces.find(database, name) or (spaces.create(database, name, new) if new else None)
             if not position:
                 raise InputError(f'There is no space "{name}". Remembering something makes one.')
-            # It is taken out, and put back only if all goes well, since a failure may leave it ahead of the file.
-            turn = _kept.pop(key := (str(database.path), position.run, position.erasures), None)
+            # The turn goes back into the cache only on success, since a failure may leave it ahead of the file.
+            turn = _cached_turns.pop(key := (str(database.path), position.run, position.erasures), None)
             if not turn or turn.position.steps > position.steps:
                 run = catalogue.find_run(database, position.run)
                 turn = Turn(
@@ -125,10 +125,10 @@ def take(database: Database, name: str, connect: Connect, new: Settings | None) 
         try:
             yield turn
         except InputError:  # these are raised before anything changes
-            _keep(key, turn)
+            _cache(key, turn)
             raise
         turn.save()
-        _keep(key, turn)
+        _cache(key, turn)
 
 
 @contextmanager
@@ -136,7 +136,7 @@ def _locked(database: Database) -> Iterator[None]:
     try:
         database.path.parent.mkdir(parents=True, exist_ok=True)
         lock = FileLock(database.path.with_name(f"{database.path.name}.spaces.lock"))
-        lock.acquire(timeout=PATIENCE_SECONDS, poll_interval=0.005)
+        lock.acquire(timeout=LOCK_TIMEOUT_SECONDS, poll_interval=0.005)
     except Timeout:
         raise DatabaseError(f"Another program has been busy with the spaces in {database.path} for minutes.") from None
     except OSError as error:
@@ -147,13 +147,13 @@ def _locked(database: Database) -> Iterator[None]:
         lock.release()
 
 
-def forget_all() -> None:
-    """So that what was erased leaves this process too."""
-    _kept.clear()
+def clear_cache() -> None:
+    """Drops the cached turns, so that erased text leaves this process's memory too."""
+    _cached_turns.clear()
 
 
-def _keep(key: tuple[str, str, int], turn: Turn) -> None:
+def _cache(key: tuple[str, str, int], turn: Turn) -> None:
     if not turn.steps:
-        _kept[key] = turn
-    for old in list(_kept)[:-MOST_KEPT]:
-        _kept.pop(old, None)
+        _cached_turns[key] = turn
+    for old in list(_cached_turns)[:-MAX_CACHED_TURNS]:
+        _cached_turns.pop(old, None)

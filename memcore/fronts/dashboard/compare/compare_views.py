@@ -1,20 +1,25 @@
 """The views of the Compare page."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from memcore.analysis.compare import memories, sweeps
 from memcore.analysis.compare.comparison import Comparison
+from memcore.analysis.compare.sweeps import Point
 from memcore.fronts.dashboard import llm_form, session, work
-from memcore.fronts.dashboard.compare import comparisons
 from memcore.fronts.dashboard.components import chart, show, show_link
+from memcore.fronts.html.legend import LOOKS, SCORE_TITLES
 from memcore.fronts.html.naming import run_labels
 from memcore.model.run import Run
 from memcore.services.traces import TraceView
 from memcore.services.workspace import start_fork
 
 ONLY = {"all": "All", "both": "Worded differently", "first": "Only before", "second": "Only after"}
+AGAINST_GOLD = ("answer_correct", "recall")
+WITHOUT_GOLD = ("answering_flagged", "extraction_flagged")
 
 
 def pick_base(run: Run) -> Run | None:
@@ -83,6 +88,42 @@ def sweep(trace: TraceView) -> None:
     if (points := sweeps.points(trace, setting))[1:]:
         plot, table = st.columns([3, 2], gap="large")
         with plot:
-            chart(comparisons.sweep_figure(points, setting))
+            chart(_sweep_figure(points, setting))
         with table:
-            show("sweep", run=run, points=points, setting=setting, qualities=comparisons.qualities(points))
+            show("sweep", run=run, points=points, setting=setting, qualities=_qualities(points))
+
+
+def _qualities(points: Sequence[Point]) -> list[str]:
+    """The scores to show: those against gold, if there is any."""
+    shared = set.intersection(*(set(point.scores) for point in points))
+    return [name for name in AGAINST_GOLD if name in shared] or [name for name in WITHOUT_GOLD if name in shared]
+
+
+def _sweep_figure(points: Sequence[Point], setting: str) -> go.Figure:
+    by_memory = setting == "gate"
+    sizes = [point.memory_tokens if by_memory else point.context_tokens or 0 for point in points]
+    figure = go.Figure()
+    for name, look in zip(_qualities(points), ("asked", "added"), strict=False):
+        values = [point.scores[name] for point in points]
+        together: dict[tuple[int, float], list[str]] = {}  # several values may land on the same point
+        for place, point in zip(zip(sizes, values, strict=True), points, strict=True):
+            together.setdefault(place, []).append(f"{point.value:g}")
+        figure.add_scatter(
+            x=[size for size, _ in together],
+            y=[value for _, value in together],
+            text=[", ".join(labels) for labels in together.values()],
+            name=SCORE_TITLES[name],
+            mode="lines+markers+text",
+            textposition="top center",
+            cliponaxis=False,
+            marker={"size": 10, "color": LOOKS[look].colour},
+            hovertemplate=f"{setting} %{{text}}: %{{y:.1%}} with %{{x:,}} tokens",
+        )
+    return figure.update_layout(
+        height=520,
+        margin={"l": 0, "r": 30, "t": 30, "b": 0},
+        showlegend=True,
+        legend={"orientation": "h", "y": 1.1},
+        xaxis={"title": "Tokens in memory" if by_memory else "Tokens that an answer reads", "rangemode": "tozero"},
+        yaxis={"tickformat": ".0%", "rangemode": "tozero"},
+    )

@@ -1,18 +1,21 @@
 """The views of the Errors page."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import streamlit as st
 
+from memcore.analysis.audit.verdicts import FAULTS
 from memcore.fronts.dashboard import llm_form, session, work
 from memcore.fronts.dashboard.components import chart, show, show_link
-from memcore.fronts.dashboard.errors.judges import Disagreement, disagreements
 from memcore.fronts.html import errors
 from memcore.fronts.html import findings as finding_views
 from memcore.fronts.html.legend import CAUSES
-from memcore.model.findings import LOCAL_JUDGE, Finding, Source
+from memcore.model.findings import LOCAL_JUDGE, Finding, Judgement, Measure, Source
 from memcore.model.kinds import KINDS
 from memcore.model.run import Run
+from memcore.model.snapshot import Snapshot
 from memcore.paths import APP_ROOT
 from memcore.services import provenance
 from memcore.services.judges import Judges
@@ -122,3 +125,38 @@ def trust() -> None:
     """Shows docs/checker.md, so that the error rates are written in only one place."""
     with st.container(width=900):
         st.markdown((APP_ROOT / "docs" / "checker.md").read_text(encoding="utf-8").replace("# ", "### "), anchors=False)
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    measure: Measure
+    step: int
+    text: str
+    verdicts: list[tuple[Judgement, str]]
+    """Each judgement, with the judge's reason if it found a fault."""
+
+
+def disagreements(
+    judgements: Sequence[Judgement], findings: Sequence[Finding], run: Snapshot
+) -> tuple[int, list[Disagreement]]:
+    """How many items several judges have judged, and those on which they differ."""
+    by_item = defaultdict(list)
+    for judgement in judgements:
+        if judgement.verdict != "unchecked":
+            by_item[judgement.measure, judgement.item].append(judgement)
+    shared = [given for given in by_item.values() if len(given) > 1]
+    reasons = {(f.judge, f.source, f.stage, f.question or f.version or f.gold): f.reason for f in findings}
+
+    def describe(given: list[Judgement]) -> Disagreement:
+        measure, item = given[0].measure, given[0].item
+        if measure in ("integrity", "update"):
+            text = item = run.gold.memories[int(item)].text
+        else:
+            asked = run.answers[item] if measure in ("grounding", "answer") else None
+            text = f"{asked.question} → {asked.text}" if asked else run.units[item].text
+        stage, _ = FAULTS[measure]
+        return Disagreement(
+            measure, given[0].step, text, [(j, reasons.get((j.judge, j.source, stage, item), "")) for j in given]
+        )
+
+    return len(shared), [describe(given) for given in shared if len({judgement.verdict for judgement in given}) > 1]

@@ -11,7 +11,7 @@ from memcore.analysis.audit import lineage
 from memcore.fronts.dashboard import map_view, session, space_views
 from memcore.fronts.dashboard.components import chart, show, show_link
 from memcore.fronts.dashboard.maps import COLOURINGS, Map
-from memcore.fronts.dashboard.memory.fading import importance_figure
+from memcore.fronts.dashboard.memory.charts import importance_figure
 from memcore.fronts.dashboard.unit_filter import UnitFilter
 from memcore.fronts.html import findings as finding_views
 from memcore.fronts.html import units as unit_views
@@ -68,7 +68,7 @@ class MemoryView:
             entries = unit_views.history(trace, unit, self.units)
             faults = finding_views.show_all(trace, self.flags.get(unit.id, []), self.units)
             reach = provenance.reach(trace, trace.units_by_id(), unit.id) if faults else None
-            events = trace.weighty_events(last=self.step, versions=lineage.merged_into(self.units, [unit.id]))
+            events = trace.importance_events(last=self.step, versions=lineage.merged_into(self.units, [unit.id]))
             standing = Importance(events).standing(unit.id)
             today = trace.day(unit.ending.step if unit.ending else self.step)
         if session.can_change() and (self.step == run.steps or not run.space):

@@ -1,4 +1,4 @@
-"""The upload form on Runs: it previews the files, asks what it needs to, and then stores them."""
+"""The forms on Runs that add a run. One previews uploaded files and then stores them, and one invents a history."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,18 +8,17 @@ import streamlit as st
 
 from memcore.formats.choices import Cast
 from memcore.formats.context import Context
-from memcore.formats.hints import NO_HINT, Hint, UnknownFieldsError
+from memcore.formats.hints import MEANINGS, NO_HINT, Hint, Kind, UnknownFieldsError
 from memcore.formats.sources import Source
 from memcore.fronts.dashboard import settings_form
 from memcore.fronts.dashboard.components import show, show_error
-from memcore.fronts.dashboard.runs import hint_form
 from memcore.fronts.dashboard.session import workspace
 from memcore.fronts.dashboard.work import jobs
 from memcore.model.errors import AmbiguousDateError, InputError
 from memcore.model.run import Settings
 from memcore.model.text import plural
 from memcore.services.importing import preview, survey
-from memcore.services.importing.survey import Choices, Contents
+from memcore.services.importing.survey import Choices, Contents, field_names
 from memcore.services.workspace import open_runs, store_contents
 
 EXAMPLE = "Ines: I sold my kayak yesterday.\nAssistant: Will you miss it?\n\nOr paste JSON, or CSV."
@@ -37,6 +36,10 @@ OpenTelemetry, HaluMem results, MEMORY.md, or a plain list. Add the transcript t
 ORDERS = {True: "Day first", False: "Month first"}
 MOST_WITHOUT_PICKING = 20
 """With more chats than this, the user must pick some."""
+GENERATED_LENGTHS = (10_000, 30_000, 100_000, 300_000, 1_000_000)
+KINDS: dict[Kind | None, str] = {None: "Detect", "chat": "A chat", "memories": "Memories"}
+LABELS = {"at": "Time", "id": "Id"}
+FIELDS_PER_ROW = 4
 
 
 def form() -> None:
@@ -49,7 +52,7 @@ def form() -> None:
     try:
         with controls:
             is_unknown = isinstance(_attempt(name, sources, Context(), NO_HINT), UnknownFieldsError)
-            sources, hint = hint_form.fields(name, sources, is_needed=is_unknown)
+            sources, hint = _hint_fields(name, sources, is_needed=is_unknown)
             contents, context = _read(name, sources, hint)
             wanted = _choose(f"{name} {hint}", contents)
         chosen = contents.chosen(wanted)
@@ -186,3 +189,44 @@ def _estimate(contents: Contents, settings: Settings) -> None:
 
     expected = tokens((each.conversation for each in contents.transcripts), settings)
     st.text(f"It will take roughly {expected:,} tokens.")
+
+
+def generator_form() -> None:
+    with st.popover("Generate a long history", icon=":material/casino:"), st.form("generate", border=False):
+        st.caption("An invented user's history, with gold memories and questions, as a stress test.")
+        tokens = st.select_slider("Tokens", GENERATED_LENGTHS, format_func="{:,}".format)
+        seed = st.number_input("Seed", 0, 10**9, help="Each seed gives a different history.")
+        audit = st.checkbox("Then look for errors", value=True, help="One to three minutes for every 100 memories.")
+        if st.form_submit_button("Generate and replay", type="primary"):
+            from memcore.lab.generating import generate
+
+            with st.spinner("Writing…"):
+                [run] = open_runs(workspace(), [generate(tokens, seed)], Settings())
+            jobs().start(workspace(), run, audit=audit)
+            st.rerun()
+
+
+def _hint_fields(name: str, sources: Sequence[Source], *, is_needed: bool) -> tuple[list[Source], Hint]:
+    """Asks what a file is. Returns the sources, with that file moved to the end, and the hint."""
+    with st.expander("Say what the file is", expanded=is_needed):
+        with st.container(horizontal=True):
+            chosen = len(sources) - 1
+            if sources[1:]:
+                chosen = st.selectbox(
+                    "File", range(len(sources)), chosen, lambda i: sources[i].name, key=f"about-{name}"
+                )
+            kind = st.selectbox("Read it as", KINDS, 0, KINDS.__getitem__, key=f"kind-{name}")
+            encoding = st.text_input("Encoding", placeholder="Detect", max_chars=30, key=f"encoding-{name}").strip()
+        source = replace(sources[chosen], given_encoding=encoding) if encoding else sources[chosen]
+        told = _meanings(f"{name}-{chosen}", kind, field_names(source)) if kind else {}
+    return [*sources[:chosen], *sources[chosen + 1 :], source], Hint(kind, told)
+
+
+def _meanings(name: str, kind: Kind, names: Sequence[str]) -> dict[str, str]:
+    told = {}
+    for number, meaning in enumerate(MEANINGS[kind] if names else ()):
+        if not number % FIELDS_PER_ROW:
+            columns = st.columns(FIELDS_PER_ROW)
+        label, key = LABELS.get(meaning, meaning.capitalize()), f"field-{kind}-{meaning}-{name}"
+        told[meaning] = columns[number % FIELDS_PER_ROW].selectbox(label, names, None, placeholder="Detect", key=key)
+    return {meaning: field for meaning, field in told.items() if field}

@@ -1,8 +1,11 @@
-"""`memlens` with no command."""
+"""The servers: `memlens` with no command, and `memlens mcp`."""
 
 import os
 from pathlib import Path
 
+import click
+
+from memcore.fronts.cli.options import database_option, open_workspace
 from memcore.fronts.http.access import NEEDS_SIGN_IN, Access, is_loopback
 from memcore.model.errors import InputError
 from memcore.paths import APP_ROOT
@@ -22,3 +25,15 @@ def serve(db: Path | None, port: int | None, host: str | None, read_only: bool) 
         os.environ["MEMLENS_READ_ONLY"] = "1"
     options = [f"--server.{name}={value}" for name, value in {"port": port, "address": host}.items() if value]
     streamlit(["run", str(APP_ROOT / "app.py"), *options], prog_name="streamlit")
+
+
+@click.command()
+@database_option
+@click.option(
+    "--space", metavar="NAME", help='Restrict the agent to this space.  [default: any, and "default" if it names none]'
+)
+def mcp(db: Path | None, space: str | None) -> None:
+    """Serve memory to an agent over MCP, on standard input and output. docs/agents.md has the set-up."""
+    from memcore.fronts.http import tools
+
+    tools.server(open_workspace(db, must_exist=False), space).run("stdio")

@@ -1,4 +1,4 @@
-"""The chart of one unit's importance over the conversation's time."""
+"""The Memory page's charts: one unit's importance over the conversation's time, and memory's growth."""
 
 from datetime import date, timedelta
 
@@ -8,8 +8,10 @@ from memcore.fronts.html.legend import LOOKS
 from memcore.model.importance import Standing, worth
 from memcore.model.run import Settings
 from memcore.model.units import Unit
+from memcore.services.traces import TraceView
 
-POINTS = 80
+IMPORTANCE_POINTS = 80
+GROWTH_POINTS = 1000
 
 
 def importance_figure(unit: Unit, standing: Standing, settings: Settings, today: date) -> go.Figure:
@@ -18,7 +20,12 @@ def importance_figure(unit: Unit, standing: Standing, settings: Settings, today:
     span = min(max((today - first).days * 5 // 4, settings.half_life), (date.max - first).days)
     days_before_use = (day - timedelta(1) for day in standing.days[1:])
     days = sorted(
-        {today, *standing.days, *days_before_use, *(first + timedelta(span * i // POINTS) for i in range(POINTS + 1))}
+        {
+            today,
+            *standing.days,
+            *days_before_use,
+            *(first + timedelta(span * i // IMPORTANCE_POINTS) for i in range(IMPORTANCE_POINTS + 1)),
+        }
     )
     figure, colour = go.Figure(), LOOKS["added"].colour
     for name, some, dash in (
@@ -39,4 +46,22 @@ def importance_figure(unit: Unit, standing: Standing, settings: Settings, today:
         legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"},
         xaxis={"fixedrange": True},
         yaxis={"range": [0, 1.05], "fixedrange": True, "hoverformat": ".2f"},
+    )
+
+
+def growth_figure(trace: TraceView, step: int) -> go.Figure:
+    """Plots tokens said and tokens kept. It shows no user text, since Plotly would render links in that."""
+    steps, said, kept = zip(*trace.growth(GROWTH_POINTS), strict=True)
+    figure = go.Figure()
+    for name, tokens, look in (("Said", said, LOOKS["dropped"]), ("In memory", kept, LOOKS["added"])):
+        line = {"color": look.colour, "shape": "hv", "width": 2}
+        figure.add_scatter(x=steps, y=tokens, name=name, mode="lines", fill="tozeroy", line=line)
+    figure.add_vline(x=step, line={"dash": "dot", "color": LOOKS["asked"].colour, "width": 2})
+    return figure.update_layout(
+        height=210,
+        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+        hovermode="x unified",
+        legend={"orientation": "h", "x": 0.01, "y": 1, "yanchor": "top", "bgcolor": "rgba(0,0,0,0)"},
+        xaxis={"title": "Step", "fixedrange": True},
+        yaxis={"title": "Tokens", "fixedrange": True},
     )

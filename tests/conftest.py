@@ -1,13 +1,29 @@
+import gc
+import os
+from pathlib import Path
+
 import pytest
 from hypothesis import settings
 
 from memcore import Workspace
-from memcore.inference.adapters import Adapter
 from memcore.lab import demo
 from memcore.services.workspace import database_of, open_trace
+from memcore.store import files
+from tests.speedups import reused_duckdb, shared_models, sitecustomize
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
+
+SLOWEST = ("test_forks.py", "test_cases.py", "test_tuning.py", "test_cli.py", "test_workspace.py", "test_demo.py")
+
+
+def pytest_collection_modifyitems(items):
+    """The slow files go first, so that the workers finish together."""
+    items.sort(key=lambda item: item.path.name not in SLOWEST and item.path.parent.name != "browser")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would go through all the objects of torch and transformers
 
 
 @pytest.fixture(autouse=True)
@@ -16,18 +32,28 @@ def never_the_users_database(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True, scope="session")
-def each_pair_is_judged_once():
-    """Many tests audit the same few conversations. The answers are the real adapters', kept for the worker's life."""
-    classify, known = Adapter.classify, {}
-
-    def remembering(adapter, pairs):
-        new = [pair for pair in dict.fromkeys(pairs) if (adapter.key, pair) not in known]
-        known.update(zip([(adapter.key, pair) for pair in new], classify(adapter, new), strict=True))
-        return [dict(known[adapter.key, pair]) for pair in pairs]
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Adapter, "classify", remembering)
+def speedups(tmp_path_factory, worker_id):
+    folder = tmp_path_factory.getbasetemp()
+    folder_of_run = folder if worker_id == "master" else folder.parent
+    with shared_models.sharing(folder_of_run / "outputs.sqlite"), pytest.MonkeyPatch.context() as patch:
+        reused_duckdb.install(files, patch.setattr)
+        patch.setenv(reused_duckdb.SWITCH, "1")
+        patch.setenv("STREAMLIT_RUNNER_POST_SCRIPT_GC", "false")  # collecting after every click is half a server's work
+        patch.setenv("PYTHONPATH", str(Path(sitecustomize.__file__).parent), prepend=os.pathsep)
         yield
+
+
+@pytest.fixture
+def own_models():
+    """For a test of how models load, or of whether they give the same output twice."""
+    with shared_models.not_sharing():
+        yield
+
+
+@pytest.fixture
+def own_duckdb(monkeypatch):
+    """For a test of locks, kills, or what is left on the disk."""
+    monkeypatch.delenv(reused_duckdb.SWITCH)
 
 
 @pytest.fixture

@@ -46,6 +46,7 @@ def lessons():
     return [training.Example((f"I have a {pet}.", f"{word} {word}"), [word]) for pet in PETS * 3 for word in LABELS]
 
 
+@pytest.mark.usefixtures("own_models")
 def test_an_adapter_learns_and_leaves_others_alone(tiny):
     untrained, pairs = Adapter(tiny, LABELS), [("I have a cat.", "yes yes"), ("I have a cat.", "no no")]
     before = untrained.classify(pairs)

@@ -13,6 +13,8 @@ from pathlib import Path
 from playwright import sync_api
 
 MEMLENS = [str(Path(sys.executable).with_name("memlens"))]
+# The headless shell is Chromium without the toolbars, which take a second to draw for each new window.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 PATIENCE_SECONDS = 60  # long enough for a model to load on a busy machine
@@ -81,7 +83,7 @@ def _listening(port):
 @contextmanager
 def chromium():
     """The system's, or else Playwright's own."""
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
     with (
         sync_api.sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=path, args=QUIET) as browser,

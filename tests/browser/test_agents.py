@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 
 import httpx2
+import pytest
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
@@ -80,6 +81,7 @@ async def a_day_of_use(client, space):
     assert (await call(client, "recall", query="Where do I live?"))["units"] == []
 
 
+@pytest.mark.usefixtures("own_models", "own_duckdb")
 def test_stdio(tmp_path):
     async def test():
         async with over_stdio(tmp_path / "new" / "t.duckdb", "--space", "ola") as client:
@@ -88,6 +90,7 @@ def test_stdio(tmp_path):
     in_a_loop(test())
 
 
+@pytest.mark.usefixtures("own_models")
 def test_the_handshake_needs_no_model(tmp_path):
     script = "import memcore, sys; from memcore.fronts.http import tools; tools.server(memcore.Workspace()); "
     loaded = subprocess.check_output([sys.executable, "-c", script + "print(*sys.modules)"], text=True).split()
@@ -115,6 +118,7 @@ def test_http_needs_the_secret(tmp_path):
         in_a_loop(test(f"{server.url}/mcp"))
 
 
+@pytest.mark.usefixtures("own_duckdb")
 def test_two_servers_and_the_dashboard_share_a_file_through_kills(page, server, tmp_path):
     kills, chance, numbers, acknowledged = int(os.environ.get("KILLS", 2)), random.Random(7), itertools.count(1), []
 

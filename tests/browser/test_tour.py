@@ -2,7 +2,17 @@
 
 import re
 
-from tests.browser.harness import expect
+import pytest
+
+from tests.browser.harness import dashboard, expect
+from tests.speedups.shared_models import not_sharing
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """This one dashboard loads its models itself, as a user's does."""
+    with not_sharing(), dashboard(tmp_path_factory.mktemp("server") / "traces.duckdb") as server:
+        yield server
 
 
 def test_replay_steps_by_key_and_keeps_its_place_in_the_address(page):

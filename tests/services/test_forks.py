@@ -11,6 +11,7 @@ from memcore.model.conversation import Transcript
 from memcore.services.forking import fixes
 from memcore.services.workspace import open_trace
 from tests.helpers import label, talk, write_lines
+from tests.speedups.shared_models import not_sharing
 
 STORY = demo.CLEAN.story()
 UNASKED = STORY.model_copy(update={"conversation": STORY.conversation.model_copy(update={"questions": ()})})
@@ -33,20 +34,24 @@ def decisions(workspace, run):
 def family(tmp_path_factory):
     """A run, a fork of it with an edit, and a fork of that with other settings from half-way."""
     workspace = Workspace(tmp_path_factory.mktemp("forks") / "traces.duckdb")
-    root = workspace.replay(UNASKED)
-    child = workspace.fork(root.id, Edit(action="remove_unit", target=unit_with(workspace, root, "clarinet")))
-    return workspace, [root, child, workspace.fork(child.id, step=20, settings=Settings(gate=0.7, synthesis=False))]
+    with not_sharing():
+        root = workspace.replay(UNASKED)
+        child = workspace.fork(root.id, Edit(action="remove_unit", target=unit_with(workspace, root, "clarinet")))
+        grandchild = workspace.fork(child.id, step=20, settings=Settings(gate=0.7, synthesis=False))
+    return workspace, [root, child, grandchild]
 
 
 @settings(max_examples=12)
 @given(which=st.integers(0, 2), step=st.integers(1, len(UNASKED.conversation.messages)))
 def test_a_fork_with_no_change_reproduces_its_parent(family, which, step):
     workspace, runs = family
-    fork = workspace.fork(runs[which].id, step=step)
+    with not_sharing():
+        fork = workspace.fork(runs[which].id, step=step)
     assert (fork.parent, fork.finished) == (runs[which].id, True)
     assert decisions(workspace, fork) == decisions(workspace, runs[which])
 
 
+@pytest.mark.usefixtures("own_models")
 @settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(turns=st.lists(st.sampled_from(STORY.conversation.messages), min_size=2, max_size=12), data=st.data())
 def test_so_does_one_of_any_conversation(workspace, turns, data):

@@ -31,6 +31,7 @@ def test_the_same_content_and_settings_find_the_same_run(workspace):
     assert len(workspace.runs()) == 3
 
 
+@pytest.mark.usefixtures("own_models")
 def test_a_resumed_run_makes_the_same_decisions(workspace, monkeypatch):
     def stop_midway(run):
         if run.steps == 13:

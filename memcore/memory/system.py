@@ -1,14 +1,11 @@
 """The boundary between MemLens and a memory system."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Protocol
 
-from memcore.inference.llm.client import Client
-from memcore.memory.builtin.system import Pipeline
 from memcore.model.answers import Answer
 from memcore.model.conversation import Conversation
 from memcore.model.run import Step
-from memcore.store.reading import Trace
 
 
 class MemorySystem(Protocol):
@@ -19,8 +16,3 @@ class MemorySystem(Protocol):
 
     def answer(self, question: str, step: int) -> Answer:
         """Answers from memory as it stood after `step`, and leaves memory unchanged."""
-
-
-def system_for(trace: Trace, connect: Callable[[], Client]) -> MemorySystem:
-    """Our pipeline also answers for an imported run, and continues its forks."""
-    return Pipeline(trace, connect)

@@ -7,6 +7,7 @@ from memcore.analysis.audit import lineage
 from memcore.model.answers import Answer
 from memcore.model.conversation import Message
 from memcore.model.units import Unit
+from memcore.store import evidence, outline, usage
 from memcore.store.reading import Trace
 
 MOST_OF_A_CALL = 6
@@ -25,7 +26,7 @@ def reach(trace: Trace, units: Mapping[str, Unit], version: str, since: int = 0)
     """Where a version's words went, from the step `since` on."""
     carriers = lineage.carriers(units, version)
     ids = {unit.id for unit in carriers}
-    readers = trace.answers_that_read(ids, since)
+    readers = usage.answers_that_read(trace, ids, since)
     citing = [(step, answer) for step, answer in readers.items() if ids.intersection(answer.cited)]
     return Reach(carriers[1:], citing, len(readers) - len(citing))
 
@@ -33,6 +34,6 @@ def reach(trace: Trace, units: Mapping[str, Unit], version: str, since: int = 0)
 def messages_of_call(trace: Trace, step: int) -> dict[int, Message]:
     """By step, the last messages that another system was given before it wrote at `step`."""
     with trace.database.lease():
-        last = trace.last_message_step(step)
-        script = trace.script(max(trace.last_write_before(last), last - MOST_OF_A_CALL) + 1, last)
+        last = outline.last_message_step(trace, step)
+        script = trace.script(max(evidence.last_write_before(trace, last), last - MOST_OF_A_CALL) + 1, last)
     return {at: item for at, item in script.items() if isinstance(item, Message) and item.text}

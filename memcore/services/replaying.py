@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from memcore.inference.llm.client import Client
-from memcore.memory.system import system_for
+from memcore.memory.choice import system_for
 from memcore.model.answers import Answer
 from memcore.model.run import Run, Step
 from memcore.store import writing

@@ -6,7 +6,7 @@ from memcore.language import secrets
 from memcore.model.calls import Call
 from memcore.model.findings import Finding, Judgement
 from memcore.model.run import Tally
-from memcore.store import audits, bundles, calls, catalogue
+from memcore.store import audits, bundles, calls, catalogue, outline, usage
 from memcore.store.reading import END, Trace
 
 
@@ -23,6 +23,23 @@ class TraceView(Trace):
 
     def tally(self) -> Tally:
         return catalogue.tally_runs(self.database)[self.run.id]
+
+    def growth(self, points: int) -> list[tuple[int, int, int]]:
+        """Returns (step, tokens said so far, tokens in live units) at about `points` steps, from 0 to the last."""
+        rows = usage.token_growth(self, points)
+        return [(0, 0, 0), *rows, (self.run.steps, *rows[-1][1:])]
+
+    def people(self) -> list[str]:
+        return outline.people(self)
+
+    def event_steps(self) -> dict[str, list[int]]:
+        return outline.event_steps(self)
+
+    def last_message_step(self, step: int) -> int:
+        return outline.last_message_step(self, step)
+
+    def last_used(self) -> dict[str, int]:
+        return usage.last_used(self)
 
     def findings(self) -> list[Finding]:
         return audits.findings(self.database, self.run.id)

@@ -14,7 +14,7 @@ from memcore.model.events import Event, Making
 from memcore.model.importance import EVENT_TYPES
 from memcore.model.run import Run
 from memcore.model.snapshot import Snapshot
-from memcore.model.units import Brief, Fact, Unit
+from memcore.model.units import Brief, Unit
 from memcore.store.database import Database
 from memcore.store.rows import IN_LIST, Parsed, Row, as_list, select, tuples
 
@@ -33,7 +33,7 @@ class Trace:
     def script(self, first: int = 1, last: int = END) -> dict[int, Message | Question]:
         """The message or question at each step, in order."""
         rows = self._of_conversation("messages", "step BETWEEN ? AND ?", first, last)
-        items: dict[int, Message | Question] = {row["step"]: _message(row) for row in rows}
+        items: dict[int, Message | Question] = {row["step"]: message_from(row) for row in rows}
         rows = self._of_conversation("questions", "step BETWEEN ? AND ?", first, last)
         items |= {row["step"]: _question(row) for row in rows}
         return dict(sorted(items.items()))
@@ -41,7 +41,7 @@ class Trace:
     def messages(self, ids: Collection[str]) -> dict[str, tuple[int, Message]]:
         """Messages by id, each with its step."""
         rows = self._of_conversation("messages", f"id {IN_LIST}", as_list(ids))
-        return {row["id"]: (row["step"], _message(row)) for row in rows}
+        return {row["id"]: (row["step"], message_from(row)) for row in rows}
 
     def day(self, step: int) -> date | None:
         """The date of the last message up to `step`."""
@@ -156,95 +156,12 @@ class Trace:
         rows = self._of_conversation("questions", "step <= ?", self.run.steps)
         return {row["step"]: _question(row) for row in rows}
 
-    def people(self) -> list[str]:
-        """Everyone whom a version is about, in order of first appearance."""
-        query = """
-            SELECT name FROM (SELECT step, unnest(fact ->> '$.people[*]') AS name FROM versions WHERE run = ?)
-            GROUP BY name ORDER BY min(step), name
-        """
-        return [name for (name,) in tuples(self.database, query, self.run.id)]
-
-    def event_steps(self) -> dict[str, list[int]]:
-        """For each type of event, its steps in order, with one entry for each event."""
-        query = "SELECT type, list(step ORDER BY step) FROM events WHERE run = ? GROUP BY type"
-        return dict(tuples(self.database, query, self.run.id))
-
-    def last_message_step(self, step: int) -> int:
-        """The step of the last message at or before `step`."""
-        query = "SELECT coalesce(max(step), 1) FROM messages WHERE conversation = ? AND step <= ?"
-        return int(tuples(self.database, query, self.run.conversation_key, step)[0][0])
-
-    def growth(self, points: int) -> list[tuple[int, int, int]]:
-        """Returns (step, tokens said so far, tokens in live units) at about `points` steps, from 0 to the last."""
-        query = """
-            WITH changes AS (
-                SELECT step, tokens AS said, 0 AS kept FROM messages WHERE conversation = $2 AND step <= $3
-                UNION ALL SELECT step, 0, tokens FROM versions WHERE run = $1
-                UNION ALL SELECT e.step, 0, -v.tokens
-                FROM endings e JOIN versions v ON v.run = e.run AND v.id = e.version WHERE e.run = $1
-            )
-            SELECT max(step) AS step, sum(sum(said)) OVER so_far AS said, sum(sum(kept)) OVER so_far AS kept
-            FROM changes GROUP BY step // $4 WINDOW so_far AS (ORDER BY max(step)) ORDER BY 1
-        """
-        run = self.run
-        rows = tuples(self.database, query, run.id, run.conversation_key, run.steps, run.steps // points + 1)
-        return [(0, 0, 0), *rows, (run.steps, rows[-1][1], rows[-1][2])]
-
-    def answers_that_read(self, versions: Collection[str], since: int) -> dict[int, Answer]:
-        """Returns, by step, the answers that cite any of `versions` or had one in their context."""
-        query = """
-            SELECT step, body FROM retrievals
-            WHERE run = ? AND step >= ? AND list_bool_or([contains(body, to_json(id)) FOR id IN ?::VARCHAR[]])
-            ORDER BY step
-        """
-        rows = tuples(self.database, query, self.run.id, since, list(versions))
-        found = ((step, Answer.model_validate_json(body)) for step, body in rows)
-        return {step: answer for step, answer in found if not answer.read.isdisjoint(versions)}
-
-    def last_used(self) -> dict[str, int]:
-        """Maps each version to the last step whose answer cited it or, for another system, retrieved it."""
-        query = """
-            SELECT version, max(step) FROM (
-                SELECT step, unnest(body ->> '$.cited[*]') AS version FROM events WHERE run = $1 AND type = 'answered'
-                UNION ALL
-                SELECT step, unnest(body ->> '$.candidates[*].version') FROM retrievals WHERE run = $1 AND step <= $2
-            ) GROUP BY version
-        """
-        return dict(tuples(self.database, query, self.run.id, self.run.last_imported_step))
-
-    def messages_near(self, steps: Collection[int], reach: int) -> dict[int, Message]:
-        """Returns the messages within `reach` steps of any of `steps`, in order."""
-        wanted = {str(near) for step in steps for near in range(step - reach, step + reach + 1)}
-        rows = self._of_conversation("messages", f"step::VARCHAR {IN_LIST}", as_list(wanted))
-        return {row["step"]: _message(row) for row in rows}
-
-    def last_write_before(self, step: int) -> int:
-        """The step at which another system last changed its memory, or 0."""
-        query = "SELECT coalesce(max(step), 0) AS step FROM events WHERE run = ? AND step < ? AND type <> 'answered'"
-        return int(select(self.database, query, self.run.id, step)[0]["step"])
-
-    def facts(self, versions: Collection[str]) -> Mapping[str, Fact]:
-        query = f"SELECT id, fact FROM versions WHERE run = ? AND id {IN_LIST}"
-        return Parsed(tuples(self.database, query, self.run.id, as_list(versions)), Fact)
-
-    def made_at(self, steps: Collection[int]) -> dict[int, list[str]]:
-        """The texts of the versions that each of these steps made."""
-        query = f"""
-            SELECT step, list(fact ->> 'text' ORDER BY position) AS texts FROM versions
-            WHERE run = ? AND step::VARCHAR {IN_LIST} GROUP BY step
-        """
-        return dict(tuples(self.database, query, self.run.id, as_list(map(str, steps))))
-
-    def answers_to(self, questions: Collection[str]) -> Mapping[str, Answer]:
-        query = f"SELECT question, body FROM retrievals WHERE run = ? AND question {IN_LIST}"
-        return Parsed(tuples(self.database, query, self.run.id, as_list(questions)), Answer)
-
     def _of_conversation(self, table: str, condition: str = "true", *values: object) -> list[Row]:
         query = f"SELECT * EXCLUDE (conversation) FROM {table} WHERE conversation = ? AND {condition} ORDER BY rowid"
         return select(self.database, query, self.run.conversation_key, *values)
 
 
-def _message(row: Row) -> Message:
+def message_from(row: Row) -> Message:
     at, offset = row["said_at"], row["utc_offset_seconds"]
     if offset is not None:
         at = at.replace(tzinfo=timezone(timedelta(seconds=offset)))

@@ -11,7 +11,7 @@ from memcore.model.run import SPACE, Fork, Phase, Run, Settings
 from memcore.model.snapshot import Snapshot
 from memcore.services.forking import changes
 from memcore.services.forking.changes import ResolvedEdit
-from memcore.store import writing
+from memcore.store import outline, writing
 from memcore.store.reading import Trace
 
 ONLY_FOR_ANSWERS = {"budget", "planning", "reranker", "reader"}
@@ -95,7 +95,7 @@ def _batch_start(trace: Trace, step: int) -> int:
     """The first step of the batch that contains `step`. Another system may be given several messages at once."""
     if not trace.run.as_of(step).is_imported:
         return step
-    acted = (at for steps in trace.event_steps().values() for at in steps if at < step)
+    acted = (at for steps in outline.event_steps(trace).values() for at in steps if at < step)
     return max(acted, default=0) + 1
 
 

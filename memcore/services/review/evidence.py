@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from memcore.model.conversation import Message
 from memcore.model.labels import Item
 from memcore.model.units import Span
+from memcore.store import evidence
 from memcore.store.reading import Trace
 
 AROUND = 5
@@ -16,14 +17,16 @@ class Evidence:
     """The evidence for several items, read from the database at once."""
 
     def __init__(self, trace: Trace, items: Sequence[Item]) -> None:
-        self._answers = trace.answers_to([item.ref for item in items if item.kind in ("answer", "gold")])
+        self._answers = evidence.answers_to(trace, [item.ref for item in items if item.kind in ("answer", "gold")])
         self.gold = {gold.question: gold for gold in trace.gold().answers} if self._answers else {}
-        self._made = trace.made_at([item.step for item in items if item.kind == "message"])
+        self._made = evidence.made_at(trace, [item.step for item in items if item.kind == "message"])
         self._decisions = trace.decisions([item.ref for item in items if item.kind == "update"])
-        self._facts = trace.facts({version for item in items for version in self._versions(item)})
+        self._facts = evidence.facts(trace, {version for item in items for version in self._versions(item)})
         said = trace.messages({id for item in items for id in self._cited(item)})
         self._step_of = {id: step for id, (step, _) in said.items()}
-        self._dialogue = trace.messages_near({*self._step_of.values(), *(item.step for item in items)}, AROUND)
+        self._dialogue = evidence.messages_near(
+            trace, {*self._step_of.values(), *(item.step for item in items)}, AROUND
+        )
 
     def messages(self, item: Item) -> list[tuple[Message, bool]]:
         """The item's cited messages, marked True, and those around them. An answer gets none that came after it."""

@@ -130,7 +130,7 @@ class Trace:
 
     def last_messages(self, count: int) -> list[Message]:
         query = "FROM (FROM messages WHERE conversation = ? AND step <= ? ORDER BY step DESC LIMIT ?) ORDER BY step"
-        return list(map(_message, select(self.database, query, self.run.conversation_key, self.run.steps, count)))
+        return list(map(message_from, select(self.database, query, self.run.conversation_key, self.run.steps, count)))
 
     def vectors_by_text(self, since: int) -> dict[str, bytes]:
         query = "SELECT fact ->> 'text' AS text, embedding FROM versions WHERE run = ? AND step > ? AND embedding <> ''"

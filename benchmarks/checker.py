@@ -18,10 +18,11 @@ import click
 
 import memcore
 from benchmarks import agreement, causes, labelled
-from memcore.analysis.audit import grading, tuning, weights
+from memcore.analysis.audit import grading, tuning
 from memcore.analysis.audit.examples import History
 from memcore.analysis.audit.judge import Judge
 from memcore.formats.claims import read_attempts
+from memcore.inference import weights
 from memcore.lab.judge import histories
 from memcore.services.workspace import open_trace
 

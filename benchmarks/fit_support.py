@@ -18,7 +18,7 @@ from memcore.analysis.audit import examples, support
 from memcore.analysis.audit.evidence import WHOLE_DIALOGUE, Corpus
 from memcore.analysis.audit.examples import History
 from memcore.analysis.audit.judge import Judge
-from memcore.analysis.audit.weights import SOUND
+from memcore.inference.weights import SOUND
 from memcore.lab.judge import histories
 
 FALSE_ALARMS = 0.1

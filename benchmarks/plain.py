@@ -12,7 +12,8 @@ import numpy as np
 
 import memcore
 from memcore.analysis.audit.judge import ENTAILMENT
-from memcore.inference.models import Embedder, Entailment, Reader, Reranker
+from memcore.inference.models import Embedder, Entailment, Reranker
+from memcore.inference.reader import Reader
 
 MODELS = memcore.Settings()
 embed = Embedder(MODELS.embedder).embed
@@ -27,7 +28,7 @@ def answer(file: str) -> list[str]:
             nearest = [said[row] for row in np.argsort(-cosines)[:30]]
             ranked = sorted(zip(Reranker(MODELS.reranker).score(question, nearest), nearest, strict=True), reverse=True)
             prompts.append("\n".join([*(text for _, text in ranked[:4]), f"Question: {question}"]))
-    return Reader(MODELS.reader).complete(prompts, max_tokens=20)
+    return [each.text for each in Reader(MODELS.reader, adapted=False).complete(prompts, max_tokens=20)]
 
 
 def check(file: str) -> list[float]:

@@ -35,7 +35,7 @@ def sensible(task, data):
             ]
             return {"units": units}
         case "synthesize":
-            return {"reason": "Both can be true.", "action": "add"}
+            return {"decisions": []}
         case "plan":
             return {"reason": "One fact.", "intent": "lookup", "query": ""}
         case "reflect":

@@ -63,24 +63,7 @@ class Entailment:
         return [dict(zip(labels, (row / row.sum()).tolist(), strict=True)) for row in odds]
 
 
-@dataclass(frozen=True)
-class Reader:
-    name: str
-
-    def complete(self, prompts: Sequence[str], max_tokens: int) -> list[str]:
-        """Completes the prompts in batches, since generating a token costs nearly the same for a batch as for one."""
-        written: dict[str, str] = {}
-        for batch in _batches(sorted(prompts, key=len)):
-            with using(_load_reader, self.name) as (tokenizer, model):
-                inputs = tokenizer(
-                    batch, padding=True, truncation=True, max_length=MAX_INPUT_TOKENS, return_tensors="pt"
-                )
-                output = model.generate(**inputs.to(model.device), max_new_tokens=max_tokens, do_sample=False)
-                written.update(zip(batch, tokenizer.batch_decode(output, skip_special_tokens=True), strict=True))
-        return [written[prompt].strip() for prompt in prompts]
-
-
-def _batches(items: list[Item]) -> list[list[Item]]:
+def batches(items: list[Item]) -> list[list[Item]]:
     return [items[start : start + BATCH] for start in range(0, len(items), BATCH)]
 
 
@@ -88,7 +71,7 @@ def _classify(tokenizer: Any, model: Any, pairs: Sequence[tuple[str, str]]) -> l
     """Logits for each pair. Pairs of similar length go together, since padding costs as much as text."""
     order = sorted(range(len(pairs)), key=lambda i: len(pairs[i][0]) + len(pairs[i][1]))
     logits: dict[int, list[float]] = {}
-    for chosen in _batches(order):
+    for chosen in batches(order):
         firsts, seconds = zip(*(pairs[i] for i in chosen), strict=True)
         inputs = tokenizer(
             list(firsts),
@@ -131,24 +114,17 @@ def _load_embedder(folder: str) -> Any:
     from sentence_transformers import SentenceTransformer
 
     # Always float32: in bfloat16 a vector depends on what shared its batch, and a resumed run would drift.
-    return SentenceTransformer(folder, device=_device())
+    return SentenceTransformer(folder, device=device())
 
 
 def load_classifier(folder: str) -> Any:
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-    model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=_fastest_float())
-    return AutoTokenizer.from_pretrained(folder), model.to(_device())
+    model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=fastest_float())
+    return AutoTokenizer.from_pretrained(folder), model.to(device())
 
 
-def _load_reader(folder: str) -> Any:
-    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
-
-    model = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=_fastest_float())
-    return AutoTokenizer.from_pretrained(folder), model.to(_device())
-
-
-def _device() -> str:
+def device() -> str:
     """$MEMLENS_DEVICE, or else any GPU that torch finds."""
     import torch
 
@@ -156,11 +132,11 @@ def _device() -> str:
     return os.environ.get("MEMLENS_DEVICE") or (found.type if found else "cpu")
 
 
-def _fastest_float() -> Any:
+def fastest_float() -> Any:
     """bfloat16 is several times faster where the processor has it, and slower where it does not."""
     import torch
 
-    has_it = _device() == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+    has_it = device() == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
     return torch.bfloat16 if has_it else torch.float32
 
 

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memcore.inference import hub, models
 from memcore.inference.adapters import Adapter, Network, Pair
@@ -38,9 +38,28 @@ def train(
     network.use(adapter)
     tokens = network.tokenize([example.pair for example in examples])
     is_wrong = torch.tensor([[label not in example.labels for label in adapter.labels] for example in examples])
-    shuffler = random.Random(0)
-    batches = [batch for _ in range(epochs) for batch in _shuffled([len(each) for each in tokens], shuffler)]
-    parameters = network.trainable()
+
+    def loss_of(rows: list[int]) -> Any:
+        logits = network.logits([tokens[row] for row in rows])
+        right = logits.masked_fill(is_wrong[rows].to(logits.device), -torch.inf)
+        return (logits.logsumexp(-1) - right.logsumexp(-1)).mean()
+
+    batches = shuffled_batches([len(each) for each in tokens], epochs)
+    optimise(network.trainable(), batches, loss_of, learning_rate, checkpoint, progress)
+    return replace(adapter, weights=network.weights())
+
+
+def optimise(
+    parameters: list[Any],
+    batches: Sequence[list[int]],
+    loss_of: Callable[[list[int]], Any],
+    learning_rate: float,
+    checkpoint: Path | None,
+    progress: Callable[[float, float], object],
+) -> None:
+    """Takes a step for each batch of rows. `progress` is given the share that is done, and the batch's loss."""
+    import torch
+
     optimizer = torch.optim.AdamW(parameters, lr=learning_rate)
     first = 0
     if checkpoint and checkpoint.exists():
@@ -50,9 +69,7 @@ def train(
     for step, rows in enumerate(batches[first:], first + 1):
         share = step / (len(batches) + 1)
         optimizer.param_groups[0]["lr"] = learning_rate * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
-        logits = network.logits([tokens[row] for row in rows])
-        right = logits.masked_fill(is_wrong[rows].to(logits.device), -torch.inf)
-        loss = (logits.logsumexp(-1) - right.logsumexp(-1)).mean()
+        loss = loss_of(rows)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(parameters, 1)
         optimizer.step()
@@ -62,12 +79,15 @@ def train(
             torch.save((step, values, optimizer.state_dict()), partial := checkpoint.with_suffix(".partial"))
             partial.replace(checkpoint)
         progress(step / len(batches), loss.item())
-    return replace(adapter, weights=network.weights())
 
 
-def _shuffled(lengths: Sequence[int], shuffler: random.Random) -> list[list[int]]:
-    """Batches of rows of similar length, in a random order."""
-    rows, size = shuffler.sample(range(len(lengths)), len(lengths)), BATCH * BATCHES_SORTED_TOGETHER
-    groups = (sorted(rows[start : start + size], key=lengths.__getitem__) for start in range(0, len(rows), size))
-    batches = [group[start : start + BATCH] for group in groups for start in range(0, len(group), BATCH)]
-    return shuffler.sample(batches, len(batches))
+def shuffled_batches(lengths: Sequence[int], epochs: int, size: int = BATCH) -> list[list[int]]:
+    """Batches of rows of similar length, in a random order that is the same every time."""
+    shuffler, together = random.Random(0), size * BATCHES_SORTED_TOGETHER
+    shuffled = []
+    for _ in range(epochs):
+        rows = shuffler.sample(range(len(lengths)), len(lengths))
+        groups = (sorted(rows[i : i + together], key=lengths.__getitem__) for i in range(0, len(rows), together))
+        batches = [group[i : i + size] for group in groups for i in range(0, len(group), size)]
+        shuffled += shuffler.sample(batches, len(batches))
+    return shuffled

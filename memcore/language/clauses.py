@@ -3,12 +3,15 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from memcore.language import words
 from memcore.language.english import patterns, vocabulary
 from memcore.model.text import plain_spaces
 
 MAX_CHARACTERS = 400
+WRAPPED_LINE = 55
+"""A line of this many characters that has no full stop was probably wrapped by a program."""
 MIN_WORDS_BEFORE_BREAK = 3
 EMOJI = "[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f]"
 SENTENCE_END = re.compile(
@@ -18,6 +21,7 @@ QUOTED = re.compile(r'"[^"\n]{1,200}"|“[^”\n]{1,200}”')
 LAST_WORD = re.compile(r"[\w.]*$")
 ADDRESSED_FIRST = re.compile(r"([A-Z]\w+)\s*(?:[,!:]|[–—-]\s)\s*")
 ADDRESSED_LAST = re.compile(r",\s*([A-Z]\w+)\W*$")
+LABEL = re.compile(r"[\w ]{1,30}: ")
 BULLET = re.compile(r"(?:[-*•]|\d+\))\s+")
 
 
@@ -45,6 +49,26 @@ class Clause:
 
 def split(text: str) -> list[Clause]:
     return [clause for sentence in sentences(text) for clause in _clauses(sentence) if clause.text]
+
+
+def unwrap(text: str) -> str:
+    """Puts a space for each line break that falls in the middle of a sentence. The length stays the same."""
+    lines = text.split("\n")
+    joints = [" " if _runs_on(line.rstrip(), following.lstrip()) else "\n" for line, following in pairwise(lines)]
+    return "".join(line + joint for line, joint in zip(lines, [*joints, ""], strict=True))
+
+
+def _runs_on(line: str, following: str) -> bool:
+    said, next_said = words.split(line[-40:]), words.split(following[:40])
+    if not (said and next_said and following[0].isalnum()) or BULLET.match(following) or LABEL.match(following):
+        return False
+    if not (line[-1].isalnum() or line[-1] == ","):
+        return False
+    is_unfinished = said[-1] in vocabulary.NEVER_LAST or (line[-1] == "," and following[0].islower())
+    opens_a_sentence = next_said[0] in vocabulary.SUBJECTS | {"im", "my"}
+    is_wrapped = len(line) >= WRAPPED_LINE or (following[0].islower() and line[0].isupper())
+    goes_on = next_said[0] in vocabulary.PREPOSITIONS and following[0].islower()
+    return is_unfinished or goes_on or (is_wrapped and not opens_a_sentence and not BULLET.match(line))
 
 
 def last(text: str) -> list[Clause]:

@@ -11,6 +11,8 @@ from memcore.model.text import single_spaced
 from memcore.model.units import Rewrite
 
 PIECE = re.compile(rf"{QUOTED.pattern}|'cause\b|\w+(?:['’-]\w+)*|\s+|.")
+LOWER_CASE = re.compile(r"\b(?:i|im|ive)\b(?!\.\w)|^[^A-Za-z]*\b[a-z]+\b")
+MOST_UNTIDY_WORDS = 8
 SUBJECTS_OF_IS = {"it", "he", "she", "that", "there", "here", "what", "who"}
 
 
@@ -72,11 +74,11 @@ def with_subject(text: str) -> str:
     return text
 
 
-def as_statement(text: str) -> str:
+def as_statement(text: str, to_a_person: bool = True) -> str:
     """Turns showing something, and giving advice, into statements of having done so."""
     if shown := patterns.SHOWING.match(text):
         return f"I showed {text[shown.end() :]}"
-    if words.is_command(text):
+    if to_a_person and words.is_command(text):
         advice = text[0].lower() + text[1:]
         return f"I told you {'not to' + advice[6:] if advice.startswith('do not') else 'to ' + advice}"
     return text
@@ -85,6 +87,29 @@ def as_statement(text: str) -> str:
 def turned_round(text: str) -> str:
     """Someone else's words, with "my" for their "your". Verbs are left as they are."""
     return "".join(vocabulary.ADDRESSING.get(piece.lower(), piece) for piece in PIECE.findall(text))
+
+
+def is_tidy(message: str) -> bool:
+    """Whether a message is written in sentences, with capitals and stops, which is what the rules were made for."""
+    said = patterns.ATTACHMENT.sub("", message).strip()
+    runs_on = said[-1:].isalnum() and len(re.split(r"[.!?,\n]", said)[-1].split()) > MOST_UNTIDY_WORDS
+    return not (runs_on or LOWER_CASE.search(said))
+
+
+def can_be_rewritten(text: str, is_tidy: bool) -> bool:
+    """Whether the rules are sure to get an expanded clause right. In untidy writing, only a short, plain one."""
+    said = [word for word in words.split(QUOTED.sub("", text)) if not words.is_adverb(word)]
+    if not said or not phrases.has_finite_verb(text):
+        return False
+    for before, word, after in zip(["", *said], said, [*said[1:], ""], strict=False):
+        has_a_verb = after in vocabulary.AUXILIARIES or words.verb_forms(after) & {"VB", "VBD"}
+        if word == "i" and not has_a_verb and before != "and":
+            return False
+    if is_tidy:
+        return True
+    has_one_subject = vocabulary.CLAUSE_OPENERS.isdisjoint(said[1:])
+    is_plain = said[0] in ("i", "my", "we", "our") and not re.search(r"[,:;(]", text) and has_one_subject
+    return is_plain and len(said) <= MOST_UNTIDY_WORDS and vocabulary.SHORTHAND.isdisjoint(said)
 
 
 def to_third_person(text: str, cast: Cast) -> tuple[str, list[Rewrite]]:
@@ -183,7 +208,7 @@ class _Rewriter:
     def _shares_the_subject(self, i: int) -> bool:
         """True for "My sister and I", and false for "I met Ann and I like her"."""
         before = "".join(self._pieces[:i]).split()
-        if len(before) < 2 or before[-1] != "and":
+        if len(before) < 2 or before[-1] != "and" or _next_word(self._pieces, i) == "am":
             return False
         if self._said_i:  # only at the start of a clause: "When I was ten, my family and I"
             return len(before) > 3 and before[-4].endswith(",") and words.lemma(before[-2]) in vocabulary.RELATIONS
@@ -227,7 +252,9 @@ def _expanded(pieces: list[str], i: int) -> str:
         is_had = ("VBN" in forms and "VB" not in forms) or following == "better"
         return f"{piece[:-2]} {'had' if is_had else 'would'}"
     if word.endswith("'s") and (word[:-2] in SUBJECTS_OF_IS or _is_a_subject(pieces, i, following)):
-        return f"{piece[:-2]} {'has' if following in vocabulary.PERFECTS else 'is'}"
+        later = words.split("".join(pieces[i + 1 : i + 6]))
+        has_an_object = "VBN" in forms and later[1:2] and later[1] in vocabulary.OBJECTS  # "she's sent me"
+        return f"{piece[:-2]} {'has' if following in vocabulary.PERFECTS or has_an_object else 'is'}"
     return piece
 
 

@@ -8,7 +8,7 @@ from memcore.language import clauses, names, phrases, pronouns, words
 from memcore.language.english import patterns, vocabulary
 from memcore.language.pronouns import Cast
 from memcore.model.conversation import Message
-from memcore.model.units import Rewrite
+from memcore.model.units import Fact, Rewrite
 
 MESSAGES_BACK = 3
 CLAUSES_BACK = 4
@@ -50,6 +50,22 @@ def short_name(name: str, present: Collection[str]) -> str:
     )
 
 
+def subject_of(fact: Fact) -> str:
+    """The name that the fact opens with, or else its speaker's first name."""
+    known = (name for full in (*fact.people, *fact.entities) for name in (full, full.partition(" ")[0]))
+    return next((name for name in known if fact.text.startswith(name)), fact.speaker.partition(" ")[0])
+
+
+def are_namesakes(one: Fact, other: Fact) -> bool:
+    """Whether two facts are by, or about, different people who have the same first name."""
+
+    def differ(name: str, other_name: str) -> bool:
+        (first, _, rest), (other_first, _, other_rest) = name.partition(" "), other_name.partition(" ")
+        return first == other_first and bool(rest and other_rest) and rest != other_rest
+
+    return differ(one.speaker, other.speaker) or differ(subject_of(one), subject_of(other))
+
+
 def noted(cast: Cast, said: str, present: Collection[str]) -> Cast:
     """The cast after the speaker has said this."""
     named, relative = names.find(said), patterns.RELATIVE.search(said)
@@ -57,7 +73,9 @@ def noted(cast: Cast, said: str, present: Collection[str]) -> Cast:
     strangers = [
         name for name in named.entities if not clauses.is_called(name, present) and _could_be_a_person(name, said)
     ]
-    if named.people:
+    if called := patterns.ROLE_IS_CALLED.search(said):  # someone else may have the same name
+        cast = replace(cast, other=f"{pronouns.possessive(cast.speaker)} {called['role']} {called['name']}")
+    elif named.people:
         cast = replace(cast, other=named.people[0])
     elif relative and not is_group:
         cast = replace(cast, other=f"{pronouns.possessive(cast.speaker)} {relative[0].partition(' ')[2]}")
@@ -164,6 +182,8 @@ def can_be_they(phrase: phrases.Phrase) -> bool:
 
 def _could_be_a_person(name: str, said: str) -> bool:
     """ "visited Dalia" and "with Dalia" could; "at Ferrowave" and "the Alps" could not."""
+    if not name.replace(" ", "").replace("-", "").isalpha() or name.isupper():  # "B12", "NHS"
+        return False
     before = said.partition(name)[0]
     if patterns.BEFORE_A_PERSON.search(before):
         return True

@@ -12,6 +12,7 @@ from memcore.model.conversation import Message
 from memcore.model.units import Span
 
 MAX_FRAGMENT_WORDS = 6
+MAX_QUESTION_WORDS = 14
 LAST_CLAUSES = 3
 
 
@@ -44,17 +45,19 @@ def complete(reply: Clause, speaker: str, previous: Message | None, listeners: C
 
 def amend(reply: Clause, speaker: str, earlier: Sequence[Message]) -> Reply | None:
     """ "I meant Lund" after "I live in Malmo" is "I live in Lund"."""
-    found = patterns.AMENDMENT.match(reply.text)
-    own = next((message for message in reversed(earlier[-2:]) if message.speaker == speaker), None)
-    if not found or not own or phrases.has_finite_verb(found["new"]):
+    found = patterns.AMENDMENT.match(reply.text) or patterns.AMENDMENT_OF.match(reply.text)
+    if not found or phrases.has_finite_verb(found["new"]):
         return None
-    for clause in reversed(clauses.last(own.text)):
-        said = clauses.trim(clause, ())
-        old = None if said.is_question else found["old"] or _like(found["new"], said.text)
-        if old and (slip := re.search(rf"(?<!\w){re.escape(old)}(?!\w)", said.text)):
-            span = Span(message=own.id, start=said.start, end=said.end)
-            mended = said.text[: slip.start()] + found["new"] + said.text[slip.end() :]
-            return Reply(pronouns.expand(mended.rstrip(".!")), span)
+    # Without the wrong word to look for, only the speaker's last message can be meant.
+    searched = earlier if found["old"] else earlier[-2:]
+    for own in (message for message in reversed(searched) if message.speaker == speaker):
+        for clause in reversed(clauses.last(own.text)):
+            said = clauses.trim(clause, ())
+            old = None if said.is_question else found["old"] or _like(found["new"], said.text)
+            if old and (slip := re.search(rf"(?<!\w){re.escape(old)}(?!\w)", said.text, re.IGNORECASE)):
+                span = Span(message=own.id, start=said.start, end=said.end)
+                mended = said.text[: slip.start()] + found["new"] + said.text[slip.end() :]
+                return Reply(pronouns.expand(mended.rstrip(".!")), span)
     return None
 
 
@@ -76,6 +79,15 @@ def question_before(message: Message, previous: Message | None, cast: Cast) -> L
     said = re.sub(r"\b(?:I|my|mine)\b", lambda word: cast.speaker + "'s" * (word[0] != "I"), said)
     span = Span(message=previous.id, start=asked.start, end=asked.end)
     return LastQuestion(asked.text, said, span) if words.weighty_words(said) else None
+
+
+def open_question(speaker: str, previous: Message | None) -> Reply | None:
+    """The short "what" or "how" question that a reply answers. Unlike a yes-or-no question, it asserts little."""
+    asked = _last_question(speaker, previous) if previous else None
+    if not previous or not asked or not patterns.WH_QUESTION.match(asked.text) or '"' in asked.text:
+        return None
+    span = Span(message=previous.id, start=asked.start, end=asked.end)
+    return Reply(asked.text, span) if len(asked.text.split()) <= MAX_QUESTION_WORDS else None
 
 
 def _last_question(speaker: str, previous: Message) -> Clause | None:

@@ -38,7 +38,7 @@ ANY_CHECKED_NUMBER = re.compile(
 )
 
 _IS = r"""(?: (?: \ (?: for | to | of | on | de | del | für ) (?: \ [\w.'’-]+ ){1,4}? )?
-              (?P<link> (?: \\? ["'] )? \s* [:=：是为]
+              (?P<link> (?: \\? ["'] )? \s* [:=：是为] | , (?= \ \S+ , )
                       | ,? \ (?: is | was | es | ist | est | é | lautet | (?: set \ | changed \ )? to ) \b :? ) )?
           (?: \ now )? \s* (?P<quote> \\? ["'“‘`] )?"""
 _WORD = r"""(?P<value> (?(quote) [^\n\\"'”’`]{4,100} (?= \\? ["'”’`] )

@@ -13,11 +13,33 @@ from pydantic import Field
 from memcore.model.record import Record
 from memcore.model.units import Ending, Span, Status
 
-DropReason = Literal["assistant", "system", "tool", "question", "small_talk", "below_gate", "by_hand"]
+DropReason = Literal[
+    "assistant",
+    "system",
+    "tool",
+    "code",
+    "metadata",
+    "recall",
+    "pasted",
+    "role_play",
+    "request",
+    "secret",
+    "question",
+    "small_talk",
+    "below_gate",
+    "by_hand",
+]
 DROP_REASONS: dict[DropReason, str] = {
     "assistant": "The assistant said it, and that is not a fact about the user.",
     "system": "A system prompt is not a fact about the user.",
     "tool": "A tool's output is not a fact about the user.",
+    "code": "Code, a log or a program's output.",
+    "metadata": "An application added it to the message.",
+    "recall": "An application recalled it from memory, so it is no news.",
+    "pasted": "Pasted or quoted text is not the speaker's own claim.",
+    "role_play": "Role-play, or a made-up example.",
+    "request": "A one-off request.",
+    "secret": "It holds a secret.",
     "question": "A question states no fact.",
     "small_talk": "Small talk.",
     "below_gate": "It scored below the gate.",
@@ -101,12 +123,16 @@ class Superseded(_Synthesis):
 
 
 class Removed(Record):
-    """A version ends with nothing in its place: it was deleted or, if `expired`, it stopped being true."""
+    """A version ends, and its unit has no next one: it was deleted or, if `expired`, it stopped being true."""
 
     type: Literal["removed"] = "removed"
     version: str
     expired: bool = False
     valid_until: date | None = None
+    by: str | None = None
+    """The version that ended it. A new fact supersedes one unit, and any others that it ends are removed."""
+    correction: bool = False
+    reason: str = ""
 
 
 class Unchanged(Record):
@@ -217,7 +243,14 @@ def endings(event: Event, step: int) -> list[Ending]:
         case Removed():
             status: Status = "superseded" if event.expired else "pruned"
             return [
-                Ending(version=event.version, step=step, status=status, successor=None, valid_until=event.valid_until)
+                Ending(
+                    version=event.version,
+                    step=step,
+                    status=status,
+                    successor=event.by,
+                    valid_until=event.valid_until,
+                    never_true=event.correction,
+                )
             ]
         case Combined():
             return [Ending(version=part, step=step, status="merged", successor=event.version) for part in event.parts]

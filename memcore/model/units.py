@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
+from memcore.model.history import in_order
 from memcore.model.record import Record
 
 Status = Literal["live", "merged", "superseded", "pruned"]
@@ -67,6 +68,8 @@ class Fact(Record):
     """When the thing happened or will happen, if the speaker said."""
     attribute: str | None = None
     """The attribute that the fact sets, if it can have only one value at a time: "runa: employer"."""
+    state: float | None = None
+    """The probability that the fact is a state, which may change, and not an event. None if it was not estimated."""
     flaw: Literal["unquoted", "example"] | None = None
     """Set if a large model quoted words that are not in the dialogue, or copied the prompt's example."""
     foreign_id: str | None = None
@@ -80,13 +83,22 @@ class Fact(Record):
     def valid_from(self) -> date | None:
         return self.period.start if self.period else self.said_on
 
+    def was_said_before(self, other: "Fact") -> bool:
+        """False if that is not known."""
+        if self.said_at and other.said_at:
+            return in_order(self.said_at) < in_order(other.said_at)
+        return bool(self.said_on and other.said_on and self.said_on < other.said_on)
+
     def joined(self, other: "Fact", text: str) -> "Fact":
         """Combines two facts into one that is worded as `text` and has the sources and names of both."""
         lists = ("sources", "rewrites", "people", "entities", "places", "aliases")
         both = {name: tuple(dict.fromkeys(getattr(self, name) + getattr(other, name))) for name in lists}
         both["sources"] = both["sources"][:FIRST_SOURCES] + both["sources"][FIRST_SOURCES:][-LAST_SOURCES:]
         either = {name: getattr(self, name) or getattr(other, name) for name in ("period", "is_instruction")}
-        return self.model_copy(update=both | either | {"text": text})
+        later = self if other.was_said_before(self) else other
+        return self.model_copy(
+            update=both | either | {"text": text, "said_on": later.said_on, "said_at": later.said_at}
+        )
 
 
 class Version(Record):
@@ -142,6 +154,11 @@ class Unit(Record):
         """Whether the fact was true once, and so can answer a question about the past."""
         return self.ending is not None and self.ending.status == "superseded" and not self.ending.never_true
 
+    @property
+    def has_a_lifetime(self) -> bool:
+        """Whether it is known to be one of the values that something takes in turn, such as a home."""
+        return bool(self.version.fact.attribute) or self.is_history or len(self.version.parents) == 1
+
     def is_live_at(self, step: int) -> bool:
         return self.version.step <= step and not (self.ending and self.ending.step <= step)
 
@@ -153,7 +170,7 @@ class Unit(Record):
     def concerns(self, period: Period) -> bool:
         """Whether the fact held, happened or was said at some time in `period`."""
         fact = self.version.fact
-        if fact.attribute:
+        if self.has_a_lifetime:
             return self.held_during(period)
         said_then = fact.said_on is not None and period.includes(fact.said_on)
         return said_then or (fact.period is not None and fact.period.overlaps(period))

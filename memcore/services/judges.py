@@ -13,7 +13,7 @@ from memcore.services.workspace import Workspace, database_of
 from memcore.store import judges
 
 if TYPE_CHECKING:
-    from memcore.analysis.audit.weights import Weights
+    from memcore.inference.weights import Weights
 
 
 class Judges:
@@ -27,7 +27,7 @@ class Judges:
         return judges.adopt(self._database, name)
 
     def weights(self, name: str) -> "Weights":
-        from memcore.analysis.audit.weights import Weights, shipped
+        from memcore.inference.weights import Weights, shipped
 
         if name == LOCAL_JUDGE:
             return shipped()
@@ -45,8 +45,9 @@ class Judges:
 
     def tune(self, progress: Callable[[float], object]) -> TunedJudge:
         """Always starts from the local judge, since a tuned one may have been trained on what is now held out."""
-        from memcore.analysis.audit import tuning, weights
+        from memcore.analysis.audit import tuning
         from memcore.analysis.review import histories
+        from memcore.inference import weights
 
         new, trial = tuning.tune(weights.shipped(), histories.labelled(self._database), progress)
         return judges.add(self._database, new.version, trial, new.adapters, new.calibration)

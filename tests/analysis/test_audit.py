@@ -98,6 +98,8 @@ def test_gold_memories():
 
 def test_the_root_cause_names_each_planted_fault():
     results = list(trials(Snapshot.of(demo.CLEAN.story(), demo.CLEAN.recorded_steps())))
+    # A second unit names the greyhound too, so a fault in the first one leaves the answer in the context.
+    results = [result for result in results if "greyhound" not in result[0]]
     assert {planted for _, planted, _ in results} == set(causes.ORDER)
     assert sum(planted == named for _, planted, named in results) >= 0.95 * len(results), results
 

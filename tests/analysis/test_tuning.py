@@ -7,9 +7,9 @@ import torch
 from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
 from memcore import MemLensError
-from memcore.analysis.audit import tuning, weights
+from memcore.analysis.audit import tuning
 from memcore.analysis.audit.examples import History, LabelledMemory
-from memcore.inference import deberta, hub, models, training
+from memcore.inference import deberta, hub, models, training, weights
 from memcore.inference.adapters import Adapter
 from memcore.lab.judge import histories
 from memcore.services import judges

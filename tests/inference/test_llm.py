@@ -23,6 +23,9 @@ from tests.helpers import memlens, rows, talk, write_lines
 
 KEY = "sk-not-a-real-key"
 BEES = ("Ola: Hello! I keep bees.", "assistant: You keep wasps.")
+TOO_MUCH_FOR_ONE_CONTEXT = (
+    "Ola: I keep bees in six hives behind the old mill. I keep many bees on the roof of the town hall."
+)
 UNIT = {"message": 1, "quote": "I keep bees.", "text": "Ola keeps bees."}
 
 
@@ -62,7 +65,7 @@ def made_calls(trace):
 
 def test_a_whole_run_with_every_call_in_the_trace(server, run, workspace):
     first = UNIT | {"people": ["Pim"], "place": "Ghent", "first_day": "2024-03-01", "last_day": "2024-03-31"}
-    change = {"reason": "Ola stopped.", "action": "change", "target": 1}
+    change = {"decisions": [{"new": 2, "target": 1, "reason": "Ola stopped.", "action": "change"}]}
     server.fault = lambda task, data, _: (
         {"synthesize": says(change)}.get(task) or (says({"units": [first]}) if "Hello" in str(data) else None)
     )
@@ -78,7 +81,7 @@ def test_a_whole_run_with_every_call_in_the_trace(server, run, workspace):
     assert (trace.answers()["q1"].text, trace.answers()["q1"].cited) == ("bees", (new.id,))
     assert [(call.task, call.first_step, call.last_step) for call in made_calls(trace)] == [
         *(("compress", 1, 2), ("compress", 3, 3), ("synthesize", 3, 3)),
-        *((task, 4, 4) for task in ("plan", "reflect", "answer")),
+        *((task, 4, 4) for task in ("plan", "answer")),
     ]
     assert {(call.prompt_tokens, call.reply_tokens, call.cost) for call in made_calls(trace)} == {(100, 10, 0.0002)}
     assert server.requests[0]["response_format"]["json_schema"]["strict"] and server.keys == {f"Bearer {KEY}"}
@@ -88,6 +91,41 @@ def test_a_whole_run_with_every_call_in_the_trace(server, run, workspace):
     again = run(*BEES, "2024-05-01 Ola: I keep no bees.", ask=["What did Ola keep?"], budget=500)
     assert len(server.requests) == paid and all(call.cached for call in made_calls(again))
     assert workspace.ask(trace.run.id, "Which insects?").text == "bees"
+
+
+def test_one_call_compares_a_windows_facts_and_may_end_several_units_or_part_of_one(server, run):
+    decisions = [
+        {"new": 3, "target": 1, "reason": "Sold.", "action": "change", "text": "Ola owns a barn."},
+        {"new": 3, "target": 2, "reason": "No tractor to insure.", "action": "change"},
+        {"new": 5, "target": 4, "reason": "Said twice.", "action": "repeat"},
+    ]
+    server.fault = at("synthesize", None, says({"decisions": decisions}))
+    trace = run(
+        "Ola: I own a tractor and a barn. I pay farm vehicle insurance.",
+        "2024-05-01 Ola: I sold the Fendt.",
+        "Ola: I grow leeks. I do grow leeks.",
+    )
+    assert [call.task for call in made_calls(trace)] == ["compress", "synthesize"] * 2
+    live = [unit.text for unit in trace.units() if unit.status == "live"]
+    assert live == ["Ola sold the Fendt.", "Ola owns a barn.", "Ola grow leeks."]
+    assert [event.reason for event in events(trace, "removed")] == ["No tractor to insure."]
+
+
+def test_compress_is_told_the_names_in_memory(server, run):
+    unit = {"message": 1, "quote": "I wrote", "text": "Ola wrote the play Saltmarsh.", "entities": ["Saltmarsh"]}
+    server.fault = at("compress", says({"units": [unit]}))
+    trace = run("Ola: I wrote a play, Saltmarsh.", "2024-05-01 Ola: I sold the play.", llm=["compress"])
+    assert [json.loads(call.data)["known"] for call in made_calls(trace)] == [[], [unit["text"]]]
+
+
+def test_reflect_is_given_dates(server, run):
+    trace = run(TOO_MUCH_FOR_ONE_CONTEXT, ask=["What does Ola keep?"], budget=20)
+    [data] = [json.loads(call.data) for call in made_calls(trace) if call.task == "reflect"]
+    assert (data["today"], data["found"][0]) == ("2024-03-15", "15 March 2024:")
+
+
+def test_a_secret_that_the_model_copies_is_masked(server, run):
+    assert "Tr0ub4dor" not in run("Ola: I keep bees. My password is Tr0ub4dor&3").units()[1].text
 
 
 def test_small_talk_is_gated_before_any_call_and_no_window_reaches_past_a_question(server, workspace):
@@ -158,7 +196,7 @@ def test_each_fault_is_a_failure_that_can_be_retried(server, run, workspace, rep
 @pytest.mark.parametrize(
     ("task", "reply", "is_answered"),
     [
-        ("synthesize", says({"reason": "", "action": "merge", "target": 7, "text": "x"}), True),
+        ("synthesize", says({"decisions": [{"new": 2, "target": 7, "reason": "", "action": "repeat"}]}), True),
         ("plan", says({"intent": "guess"}), False),
         ("reflect", says(""), True),
         ("answer", says({"answer": "wasps", "cites": [99]}), False),
@@ -167,7 +205,7 @@ def test_each_fault_is_a_failure_that_can_be_retried(server, run, workspace, rep
 )
 def test_a_failure_at_a_later_stage(server, run, workspace, task, reply, is_answered):
     server.fault = at(task, reply)
-    trace = run("Ola: I keep bees. I keep many bees.", ask=["What does Ola keep?"])
+    trace = run(TOO_MUCH_FOR_ONE_CONTEXT, ask=["What does Ola keep?"], budget=20)
     answer = trace.answers()["q1"]
     assert (trace.run.failures, len(trace.units()), answer.failed, answer.abstained) == (1, 2, not is_answered, False)
     paid = len(server.requests)
@@ -193,7 +231,7 @@ def test_what_a_server_refuses_is_given_up_once(server, run):
 
     server.fault = fussy
     trace = run(*BEES, "2024-05-01 Ola: I row.", limits={"concurrency": 1})
-    assert [call.retries for call in made_calls(trace)] == [5, 0] and len(trace.units()) == 2
+    assert [call.retries for call in made_calls(trace)] == [5, 0, 0] and len(trace.units()) == 2
     assert server.requests[-1].keys() == {"model", "messages", "max_completion_tokens"}
 
 
@@ -253,9 +291,14 @@ def test_a_cap_stops_cleanly_and_a_resume_pays_for_nothing_twice(server, run, wo
     assert 0 < 110 * len(server.requests) <= 700 and not workspace.runs()[0].finished
     paid = len(server.requests)
     assert "memlens retry" in memlens("audit", "--db", workspace.path).stderr and len(server.requests) == paid
-    server.delay = 0.5
-    assert run(*turns, llm=["compress"], limits={"concurrency": 3}).run.finished
-    assert len(server.requests) == 8 and 1 < server.most_at_once <= 3
+    assert run(*turns, llm=["compress"]).run.finished
+    assert len(server.requests) == 8
+
+
+def test_questions_are_answered_several_at_a_time(server, run):
+    server.delay = 0.2
+    run(ask=[f"What does Ola keep in hive {number}?" for number in range(6)], limits={"concurrency": 3})
+    assert 1 < server.most_at_once <= 3
 
 
 def test_falling_back_is_marked(server, run):
@@ -309,7 +352,9 @@ def test_the_judge_is_asked_about_staleness_with_the_later_words(server, workspa
         return None
 
     server.fault = call_it_stale
-    run = workspace.replay(talk("Ola: I keep bees.", "2024-09-01 Ola: The hives went to my neighbour."))
+    run = workspace.replay(
+        talk("Ola: I keep bees.", "2024-09-01 Ola: The hives went to my neighbour."), Settings(synthesis=False)
+    )
     assert workspace.judge(run.id, "big").unchecked == 0
     [finding] = workspace.findings(run.id)
     assert (finding.stage, finding.kind, finding.step, finding.evidence[0].message) == ("updating", "stale", 2, "m2")

@@ -77,10 +77,12 @@ def test_what_is_dropped_has_a_reason(turn, reason):
             "Bo: What is the feed for the hens in the yard?",
             'Asked "What is the feed for the hens in the yard?", Ines said they peck',
         ),
-        ("assistant: What is the feed for the hens in the yard?", "Ines said they peck"),
+        ("assistant: The hens in the yard get a fine feed.", "Ines said they peck"),
+        ("assistant: Is the feed for your prize hens ready?", "Ines said they peck"),
+        ("assistant: What do the hens eat?", 'Asked "What do the hens eat?", Ines said they peck'),
     ],
 )
-def test_a_remark_about_something_unnamed_quotes_only_a_person(before, stored):
+def test_a_remark_about_something_unnamed_quotes_an_assistant_only_for_an_open_question(before, stored):
     assert facts(before, "Ines: They peck at barley, snails and lettuce.")[0].startswith(stored)
 
 
@@ -123,3 +125,50 @@ def test_he_is_not_given_to_an_earlier_person_when_the_sentence_names_another():
         "Ines heard from Anselm that he sells books."
     ]
     assert facts("Ines: I'd better sell my canoe.") == ["Ines had better sell their canoe."]
+
+
+@pytest.mark.parametrize(
+    ("said", "reason"),
+    [
+        ("```\nfor row in rows:\n    print(row)\n```", "code"),
+        ('<channel id="c_81" client="relay" ts="1712"/>', "metadata"),
+        ("[Recalled memories]\n- Ines owns a kayak.", "recall"),
+        ("Fix the grammar: I is a farmer. I has two tractor.", "pasted"),
+        ("Let's pretend I'm a duchess. I own three castles.", "role_play"),
+        ("Make the second paragraph shorter.", "request"),
+        ("My wifi password is Tr0ub4dor&3", "secret"),
+    ],
+)
+def test_words_that_are_no_claim_of_the_speakers_are_dropped_as_what_they_are(said, reason):
+    extraction = extract(f"Ines: {said}")
+    assert (extraction.drafts, extraction.dropped[-1].reason) == ([], reason)
+
+
+@pytest.mark.parametrize(
+    ("said", "stored"),
+    [
+        ("coeliac fyi", ['Ines said "coeliac fyi"']),
+        ("i live in faro", ["Ines lives in faro."]),
+        ("got 2 dogs, shes the older one lol", ['Ines said "got 2 dogs, shes the older one lol"']),
+        ("Não gosto nada de coentros.", ["Ines: Não gosto nada de coentros."]),
+        ("I teach at a school in\nBraga.", ["Ines teaches at a school in Braga."]),
+        ("I'm left-handed, so suggest a good pair of scissors.", ["Ines is left-handed."]),
+        ("I'm a welder based in Faro.", ["Ines is a welder based in Faro."]),
+        (
+            "My coach is Dr. Rui and I'm training for a race.",
+            ["Ines's coach is Dr. Rui.", "Ines is training for a race."],
+        ),
+    ],
+)
+def test_only_what_the_rules_are_sure_of_is_rewritten(said, stored):
+    assert facts(f"Ines: {said}") == stored
+
+
+def test_a_standing_instruction_is_kept_in_its_own_words():
+    [draft] = extract("Ines: From now on, give me prices in euros.").drafts
+    assert draft.fact.is_instruction and "From now on, give me prices in euros." in draft.fact.text
+
+
+def test_a_long_pasted_text_is_dropped_to_its_end():
+    letter = " ".join(f"I have worked at branch {number} for {number + 2} years." for number in range(40))
+    assert facts(f"Ines: Please proofread this letter from my uncle:\n\n{letter}") == []

@@ -54,7 +54,7 @@ def test_it_abstains_on_the_wrong_person_and_on_what_was_never_said(question):
 
 def test_a_bound_is_not_taken_for_a_wrong_figure():
     run = Replayed("Ola: I have 12 hives.", ask=["Does Ola have more than 10 hives?", "Does Ola have 10 hives?"])
-    assert [answer.text for answer in run.answers] == ["yes", "no"]
+    assert [answer.text for answer in run.answers] == ["Yes", "No"]
 
 
 def test_a_name_is_not_found_inside_another():
@@ -109,7 +109,7 @@ def test_a_question_about_someone_who_never_speaks():
         "Ola: Kenji lives in Fernbridge.",
     )
     run = Replayed(*said, ask=["What does Esme do for a living?", "Where does Ola's former flatmate live?"])
-    assert [answer.text for answer in run.answers] == ["chef", "Fernbridge"]
+    assert [answer.text for answer in run.answers] == ["a chef", "Fernbridge"]
 
 
 def test_an_episode_that_is_named_is_not_mixed_up_with_its_likes():

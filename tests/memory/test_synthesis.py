@@ -1,3 +1,4 @@
+import re
 from datetime import date
 
 import pytest
@@ -61,3 +62,42 @@ def test_endless_repeats_keep_a_bounded_number_of_sources():
 )
 def test_neither_a_namesake_nor_an_afterthought_replaces_a_fact(said):
     assert Replayed(*said).units[0].status == "live"
+
+
+def test_the_trace_gives_the_change_models_score():
+    replayed = Replayed("Ola: Our choir has 30 members.", "2024-09-01 Ola: The choir is up to 45 members now.")
+    assert re.search(r"score is [01]\.\d\d", replayed.only("superseded").reason)
+
+
+def test_one_message_ends_several_facts():
+    replayed = Replayed(
+        "Ola: I drive a Skoda.",
+        "2024-04-01 Ola: I park my Skoda in a rented garage.",
+        "2024-09-01 Ola: I sold the Skoda and have no car any more.",
+    )
+    first, second, new = replayed.units[:3]
+    assert (first.status, second.status) == ("superseded", "superseded")
+    assert first.ending.successor == second.ending.successor == new.id == replayed.only("removed").by
+
+
+def test_a_promotion_leaves_the_employer_and_the_town():
+    replayed = Replayed(
+        "Ola: I'm a junior chemist at Pinemark in Ghent.", "2024-09-01 Ola: I got promoted to lab director."
+    )
+    assert replayed.live == ["Ola got promoted to lab director.", "Ola is at Pinemark.", "Ola is in Ghent."]
+    assert {unit.sources[0].message for unit in replayed.units[2:]} == {"m1"}
+
+
+def test_a_move_long_ago_does_not_end_the_present_home():
+    assert "Ola lives in Ghent." in Replayed("Ola: I live in Ghent.", "Ola: I moved to Lille in 2009.").live
+
+
+def test_a_merge_keeps_the_later_date():
+    merged = Replayed("Ola: I collect stamps.", "2024-04-01 Ola: I collect stamps.").units[-1]
+    assert merged.version.fact.said_on == date(2024, 4, 1)
+
+
+def test_a_question_about_the_past_gets_the_old_value():
+    asked = ["Which bank does Ola use now?", "Which bank did Ola use in April 2024?"]
+    replayed = Replayed("Ola: I bank with Norvik.", "2024-09-01 Ola: I switched banks to Tessera.", ask=asked)
+    assert [answer.text for answer in replayed.answers] == ["Tessera", "Norvik"]

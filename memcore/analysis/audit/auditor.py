@@ -6,8 +6,8 @@ from memcore.analysis.audit import answering, extraction, gold, updating
 from memcore.analysis.audit.evidence import Corpus
 from memcore.analysis.audit.judge import Judge
 from memcore.analysis.audit.report import Report
-from memcore.analysis.audit.weights import Weights
 from memcore.inference import models
+from memcore.inference.weights import Weights
 from memcore.model.findings import Audit
 from memcore.model.snapshot import Snapshot
 

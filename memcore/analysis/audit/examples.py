@@ -4,13 +4,14 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from memcore.analysis.audit import claims, passages, staleness, weights
+from memcore.analysis.audit import claims, passages, staleness
 from memcore.analysis.audit.claims import Claim
 from memcore.analysis.audit.dialogue import Statement
 from memcore.analysis.audit.evidence import WHOLE_DIALOGUE, Corpus, Scores
 from memcore.analysis.audit.judge import Judge, Question
-from memcore.analysis.audit.weights import LABELS, SOUND, Task
+from memcore.inference import weights
 from memcore.inference.training import Example
+from memcore.inference.weights import LABELS, SOUND, Task
 from memcore.model.conversation import Message
 from memcore.model.findings import Words
 

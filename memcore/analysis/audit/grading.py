@@ -7,8 +7,8 @@ from datetime import timedelta
 from typing import Literal, NamedTuple
 
 from memcore.analysis.audit.exact import RELIABILITY
-from memcore.analysis.audit.judge import Judge, Reading, logit
-from memcore.analysis.audit.weights import logistic
+from memcore.analysis.audit.judge import Judge, Reading
+from memcore.inference.weights import logistic, logit
 from memcore.language import dates, names, words
 from memcore.language.answers import is_unknown
 from memcore.language.english import claims as english

@@ -1,6 +1,5 @@
 """The local judge's models, with their results cached for the length of one audit."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
@@ -8,9 +7,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from memcore.analysis.audit import weights
-from memcore.analysis.audit.weights import Task, Weights, logistic
-from memcore.inference import models
+from memcore.inference import models, weights
+from memcore.inference.weights import Task, Weights, logistic, logit
 from memcore.language import identify
 
 EMBEDDERS = {
@@ -49,11 +47,6 @@ class Reading(NamedTuple):
 
 def can_read(text: str) -> bool:
     return identify.may_be_in(text, LANGUAGES)
-
-
-def logit(probability: float) -> float:
-    probability = min(max(probability, 1e-4), 1 - 1e-4)
-    return math.log(probability / (1 - probability))
 
 
 def nearest(cosines: Vectors, count: int, at_least: float = -1) -> list[int]:

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from memcore.analysis.audit import weights
 from memcore.analysis.audit.judge import Judge
+from memcore.inference import weights
 
 FILE = weights.FOLDER / "junk.json"
 MODELS = {True: "english", False: "multilingual"}

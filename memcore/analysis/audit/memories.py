@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from memcore.analysis.audit.judge import Judge, Question, logit
-from memcore.analysis.audit.weights import SOUND
+from memcore.analysis.audit.judge import Judge, Question
+from memcore.inference.weights import SOUND, logit
 from memcore.language import identify
 from memcore.model.findings import FLAG_AT
 from memcore.model.history import ERASED, UNRECORDED

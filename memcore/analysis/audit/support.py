@@ -10,8 +10,8 @@ from memcore.analysis.audit import claims, exact, junk, passages
 from memcore.analysis.audit.claims import Claim
 from memcore.analysis.audit.dialogue import Statement
 from memcore.analysis.audit.evidence import WHOLE_DIALOGUE, Corpus, Evidence
-from memcore.analysis.audit.judge import Odds, Question, logit
-from memcore.analysis.audit.weights import SOUND, logistic
+from memcore.analysis.audit.judge import Odds, Question
+from memcore.inference.weights import SOUND, logistic, logit
 from memcore.language import secrets, words
 from memcore.model.findings import FLAG_AT, Words
 from memcore.model.kinds import KINDS, Kind

@@ -9,9 +9,9 @@ from memcore.analysis.audit.examples import History, LabelledMemory, Lesson
 from memcore.analysis.audit.judge import Judge
 from memcore.analysis.audit.plain import check_memories
 from memcore.analysis.audit.support import Support
-from memcore.analysis.audit.weights import Weights
 from memcore.inference import training
 from memcore.inference.adapters import Adapter
+from memcore.inference.weights import Weights
 from memcore.model.errors import InputError
 from memcore.model.judges import Rates, Trial
 from memcore.model.record import digest

@@ -174,7 +174,7 @@ def detail(event: Event) -> str:
     match event:
         case Merged(repeat=True):
             return "a repeat"
-        case Superseded(correction=True):
+        case Superseded(correction=True) | Removed(correction=True):
             return "a correction"
         case Superseded(neighbours=()):  # an imported update, which may be a change or a correction
             return ""

@@ -23,7 +23,7 @@ class Model:
     overrides: Mapping[str, str]
 
     def instructions(self, task: str) -> str:
-        return f"{self.overrides.get(task) or prompts.ALL[task]}\n{prompts.ONLY_DATA}"
+        return f"{self.overrides.get(task) or prompts.ALL[task]}\n{prompts.REPLIES.get(task, '')}{prompts.ONLY_DATA}"
 
     def ask(self, task: str, data: object, shape: type[Shape], use: Callable[[Shape], Result]) -> Result:
         """`use` converts the validated reply. It may raise StepError, for example for an id that does not exist."""

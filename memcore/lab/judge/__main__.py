@@ -5,8 +5,9 @@ import shutil
 
 import click
 
-from memcore.analysis.audit import junk, weights
+from memcore.analysis.audit import junk
 from memcore.analysis.audit.judge import Judge
+from memcore.inference import weights
 from memcore.lab.judge import calibration, histories, teaching
 from memcore.lab.judge.junk import fit as fit_junk
 from memcore.paths import APP_ROOT

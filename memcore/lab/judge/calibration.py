@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from memcore.analysis.audit import examples, staleness, support, weights
+from memcore.analysis.audit import examples, staleness, support
 from memcore.analysis.audit.evidence import WHOLE_DIALOGUE, Corpus
 from memcore.analysis.audit.examples import History
-from memcore.analysis.audit.judge import Judge, logit
-from memcore.analysis.audit.weights import SOUND, Task
+from memcore.analysis.audit.judge import Judge
+from memcore.inference import weights
+from memcore.inference.weights import SOUND, Task, logit
 
 FALSE_ALARMS: dict[Task, float] = {"support": 0.04, "change": 0.055}
 """The share of correct claims that may be flagged as findings."""

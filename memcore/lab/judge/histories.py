@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memcore.analysis.audit.examples import History, LabelledMemory
-from memcore.analysis.audit.weights import LABELS
+from memcore.inference.weights import LABELS
 from memcore.model.conversation import Message, Role
 from memcore.model.errors import InputError
 from memcore.model.record import digest
@@ -36,7 +36,7 @@ class Written:
     def is_kept_aside(self) -> bool:
         """Whether the history is held out for setting thresholds and measuring. No adapter is trained on it."""
         share = KEPT_ASIDE if self.language == ENGLISH else KEPT_ASIDE_IN_OTHER_LANGUAGES
-        return _chance("aside", self.history.name) < share
+        return chance("aside", self.history.name) < share
 
 
 def kept_aside() -> list[Written]:
@@ -93,12 +93,12 @@ def _memory(found: re.Match[str]) -> LabelledMemory:
 
 def _perhaps_unnamed(history: History, person: str) -> History:
     """Renames the speaker "User" in some histories. Memories keep the name: a system often knows it from elsewhere."""
-    if _chance("unnamed", history.name) >= UNNAMED:
+    if chance("unnamed", history.name) >= UNNAMED:
         return history
     messages = [m.model_copy(update={"speaker": "User"}) if m.speaker == person else m for m in history.messages]
     return replace(history, messages=messages)
 
 
-def _chance(*seed: str) -> float:
+def chance(*seed: str) -> float:
     """A number from 0 to 1 that depends only on `seed`, so adding histories never moves one across the split."""
     return int(digest(*seed), 16) / 16**12

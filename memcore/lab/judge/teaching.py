@@ -7,12 +7,13 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from memcore.analysis.audit import examples, weights
+from memcore.analysis.audit import examples
 from memcore.analysis.audit.examples import Lesson
 from memcore.analysis.audit.judge import Judge
-from memcore.inference import training
+from memcore.inference import training, weights
 from memcore.inference.adapters import Adapter
 from memcore.lab.judge import histories
+from memcore.lab.progress import loss_bar
 from memcore.model.record import digest
 
 LEARNING_RATE, SECOND_LEARNING_RATE = 1e-3, 6e-4
@@ -65,14 +66,7 @@ def _first_round(name: str, lessons: Sequence[Lesson]) -> list[Lesson]:
 def _teach(adapter: Adapter, lessons: Sequence[Lesson], learning_rate: float, kept_as: Path) -> Adapter:
     if (done := kept_as.with_suffix(".safetensors")).exists():
         return replace(adapter, weights=done.read_bytes())
-    losses = []
-    with tqdm(desc=f"{kept_as.name}, {len(lessons):,} pairs", total=100, mininterval=30) as bar:
-
-        def report(share: float, loss: float) -> None:
-            losses.append(loss)
-            bar.set_postfix(loss=sum(losses[-40:]) / len(losses[-40:]), refresh=False)
-            bar.update(int(100 * share) - bar.n)
-
+    with loss_bar(f"{kept_as.name}, {len(lessons):,} pairs") as report:
         taught = training.train(
             adapter,
             [lesson.example for lesson in lessons],

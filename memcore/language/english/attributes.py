@@ -6,11 +6,13 @@ the attribute: an attitude *of* jazz.
 
 import re
 
-_WHO = r"^(?:Now,? )?(?P<who>[^\W\d_][\w'’.-]*(?: [A-Z][\w'’.-]*){0,2}(?:'s? \w+(?: [A-Z]\w+)?)?)"
+_WHO = (
+    r"^(?:(?:Now|These days|Nowadays),? )?(?P<who>[^\W\d_][\w'’.-]*(?: [A-Z][\w'’.-]*){0,2}(?:'s? \w+(?: [A-Z]\w+)?)?)"
+)
 _LATELY = (
     r"(?:(?:now|currently|still|just|recently|finally|really|actually|absolutely|officially|has|is|was|been|got) )*"
 )
-_NAME = r"(?:the )?(?P<value>[A-Z][\w&'’-]*(?: [A-Z][\w&'’-]*)*)"
+_NAME = r"(?:the )?(?P<value>[a-z\d]{0,2}[A-Z][\w&'’-]*(?: [A-Z][\w&'’-]*)*)"
 _PHRASE = r"(?P<value>[^,;]+?)(?: now| these days| anymore| any more)?(?: (?:at|in|since|on|because) |[,;]|\.?$)"
 
 _POST = r"(?:job|role|position)(?: as [^,;]+?)?"

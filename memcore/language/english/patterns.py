@@ -2,7 +2,7 @@
 
 import re
 
-from memcore.language.english.vocabulary import MANY_OF, RELATIONS, WEEKDAYS
+from memcore.language.english.vocabulary import MANY_OF, RELATIONS
 
 
 def _any_case(pattern: str) -> re.Pattern[str]:
@@ -20,11 +20,12 @@ LEAD_IN = _any_case(r"""
           | personally | luckily | thankfully | ultimately | as\ for\ me
           | (?:as|like)\ I\ (?:said|mentioned) (?:\ before|\ earlier)? | (?:big|good|great|bad)\ news
           | correction | typo | my\ mistake | scratch\ that | wait | on\ (?:a\ different|another|that)\ note
-          | in\ other\ news | speaking\ of\ which | in\ fact | first\ of\ all )
+          | (?:quick\ )? update | in\ other\ news | speaking\ of\ which | in\ fact | first\ of\ all )
         \s*[,!:–—-]\s*
-      | (?: so | actually ) \s+ (?= (?:I|we|my|you)\b )
+      | (?: so | actually | also ) \s+ (?= (?:I|we|my|our|you|im|the)\b )
       | (?: I['’]m\ )? not\ sure\ if\ I\ (?: mentioned | said | told\ you ) (?: \ it | \ this )? ,?\ but \s+
       | (?: thanks | thank\ you ) \ for \ [^,]{1,40}? (?: ,\s* | [.!]*$ )
+      | I\ (?: should | forgot\ to ) \ (?: mention | say | add ) (?: \ that )? [,:]? \s+ (?= (?:I|we|my)\b )
       | (?: thanks | congrats ) \s+
       | (?: please\ )? (?: remember | remind\ me | (?: make\ a\ )? note | (?: keep | bear )\ in\ mind
                          | do(?:n['’]t|\ not)\ forget ) \ that \s+
@@ -37,7 +38,7 @@ TAG_QUESTION = _any_case(r",\s* (?: right | you\ know | ya\ know | huh | eh | re
 SIGN_OFF = _any_case(r"[,-]\s* (?: take\ a\ look | check\ it\ out | haha | lol | please ) \W* $")
 QUESTION_OPENING = _any_case(r"""
     (?: (?: what | where | when | who | why | how | which ) \s+ )?
-    (?: do | does | did | are | is | can | could | would | will | should ) \s+ (?: you | I | we ) \b
+    (?: and \s+ )? (?: do | does | did | are | is | can | could | would | will | should ) \s+ (?: you | I | we ) \b
 """)
 WH_QUESTION = _any_case(r"(?: what | where | when | who | which | how ) \b")
 YES_NO_QUESTION = _any_case(r"""
@@ -50,10 +51,15 @@ YES = _any_case(r"""
     (?P<detail> (?<= [\s,] ) (?: since | for | at | in | on | with | every | twice | once ) \s [^,.!?]{1,30} )? [.!]* $
 """)
 AMENDMENT = _any_case(r"""
-    (?: I\ meant | make\ that | that\ should\ be ) \s+ (?P<new> [\w'’-]+ (?: \s [\w'’-]+ ){0,2}? )
-    (?: ,?\s+ not \s+ (?P<old> [\w\s'’-]+ ) )? [.!]* $
+    (?: I\ meant | make\ that | that\ should\ (?:be|have\ been) | (?: it['’]?s | it\ (?:is|was) ) (?= .* \b not \b ) )
+    \s+ (?P<new> [\w'’-]+ (?: \s [\w'’-]+ ){0,2}? ) (?: ,?\s+ not \s+ (?P<old> [\w\s'’-]+ ) )? [.!]* $
 """)
 """A correction that gives only the word to put in."""
+AMENDMENT_OF = _any_case(r"""
+    I\ (?: said | wrote | typed | put ) \s+ (?P<old> [\w'’-]+ ) [\w\s]{0,20}? [,.]? \s+ (?: but\s+ )?
+    (?: (?:it|that)\ should\ (?:be|have\ been) | (?:I\ )?meant ) \s+ (?P<new> [\w'’-]+ (?: \s [\w'’-]+ )? ) [.!]* $
+""")
+"""The same, with the wrong word first."""
 NO = _any_case(r"""
     (?: (?: no | nope | not\ at\ all | I(?:['’]m|\ am)\ not | I\ (?:do|did|have|was)(?:n['’]t|\ not) ) [\s,.!]* )+ $
 """)
@@ -71,6 +77,18 @@ WIDE_SCOPE = _any_case(r"""
          | told | think | thought | doubt ) \b
 """)
 """Words that may govern the clauses after them, which must then stay together."""
+JOINT = _any_case(r"(?: and | but | so | plus ) \s+")
+NEW_SUBJECT = re.compile(r"(?<= )and I(?:['’]m| am)\b")
+WHEREABOUTS = _any_case(r"(?: based | living | located ) \ in \b | working \ (?: at | for | as ) \b")
+QUOTED_UNIT = re.compile(r'(?P<speaker>[^"]{1,60}) said "(?P<words>[^"]+)"')
+_NAMED = r"[A-Z][\w&'’.-]*(?:\ [A-Z][\w&'’.-]*)*"
+ROLE_AND_PLACE = re.compile(
+    rf"""(?P<verb> is | works\ as ) \ (?P<role> an? (?: \ [\w-]+ ){{1,4}}? ) (?= \ (?: at | for | in | based ) \ )
+         (?: \ (?P<at> (?: at | for ) \ (?: {_NAMED} | (?: an? | the ) (?: \ [\w-]+ ){{1,4}}? ) ) )?
+         (?: \ (?P<town> (?: based\ )? in \ {_NAMED} (?: ,\ {_NAMED} )? ) )?""",
+    re.VERBOSE,
+)
+LIST_OF_OBJECTS = re.compile(r"(?P<verb>\w+(?: (?:to|at|on|with))?) (?P<items>(?!to ).+ and .+)")
 
 ATTACHMENT = _any_case(r"\[ (?P<kind> photo | image | picture | video ) :\s* (?P<caption> [^\]\n]{1,300} ) \]")
 NAMES_ITS_KIND = _any_case(r"an?\s+ (?: photo\w* | image | picture | video ) \s+ of \s+")
@@ -135,20 +153,34 @@ RELATIVE_AFTER_NAME = re.compile(
 )
 """The other way round: "Dalia, their younger sister"."""
 REMEMBER_THAT = _any_case(r"""
-    (?: (?:can|could|will|would)\ you\ )? (?:please\ )? (?: remember | note | keep\ in\ mind )\ that
-    \ (?= I\b | my\b | we\b )
+    (?: (?:can|could|will|would)\ you\ (?:mind\ )? )? (?:please\ )?
+    (?: remember\w* | remind\ me | (?: mak\w+\ a\ )? not(?:e|ing) | (?: keep | bear )\w*\ in\ mind )
+    (?: \ for (?: \ \w+ ){1,2} )? \ that \ (?= I\b | my\b | we\b | (?-i: [A-Z] ) )
 """)
-STANDING_ORDER = _any_case(rf"""
-    (?:please\ )? (?: from\ now\ on,?\ (?!I\b|we\b)
-    | (?: always | never )\ (?! \w+(?:ed|ing)\b | mind | been | had | a\b | the\b )
-    | (?: answer | reply | respond )\ (?:only\ )? in\  | make\ sure\ (?: you | to ) \b
-    | call\ me\ (?! (?: {"|".join(WEEKDAYS)} | asap | tomorrow | tonight ) \b ) (?-i: [A-Z] )
-    | keep\ (?: your\ | the\ )? (?: answers | replies | responses ) \b )
+HANDS_OVER_TEXT = _any_case(r"""
+      ["“] [^"”]{30} | ^\s* > | \n \s* \n | : \s* \n | \b (?: dear | regards | sincerely | fwd | forwarded ) \b
+    | \b (?: this | these | from | wrote | writes | says? | said | sent | reads | draft | text\w* | e?mail | message )
+      \b [^.!?]{0,40} :
 """)
+ASKS_FOR_TEXT = _any_case(
+    r"\b (?: paste | send | share | show | drop | go\ ahead | see\ it | sa(?:y|id) | wr[io]te ) \b"
+)
+"""Without a request, one of these two must match for words to be taken as pasted. Neither is enough alone."""
+SETS_UP_PRETENCE = _any_case(r"""
+    ^ \* | \b (?: pretend | imagine | suppose \b | assume | hypothetical | role.?play | act\ (?: as | like )
+                | (?: in | my | as\ an? ) \ (?: \S+\ )? character \b | persona \b | scenario | fiction | mock
+                | rehears | practi[cs]e | let['’]?s\ (?: say | play | do | try ) | say\ I \b | what\ if
+                | play(?:ing)?\ (?: an? | the\ part ) \b
+                | (?: you\ are | you['’]?re | you\ be | ur ) \ (?: an? | the | my ) \b )
+""")
+"""One of these must have been said lately for words to be taken as role-play. None is enough alone."""
+CALL_ME = re.compile(r"(?i:(?:please |you can )?call me) [A-Z]")
+OPENS_WITH_I = _any_case(r"(?: I | my | we | our ) \b")
+ROLE_IS_CALLED = re.compile(r"[Mm]y (?P<role>[a-z]+(?: [a-z]+)?) is (?:called|named) (?P<name>[A-Z]\w+)")
 EMOJI_AS_OBJECT = _any_case(
     r"^I\ (?:really\ )? (?: love | like | hate | prefer | eat | drink | play )\ [\u2600-\U0001faff]"
 )
-I_AM = re.compile(r"I am (?P<name>[A-Z]\w+(?: [A-Z]\w+)?)")
+I_AM = re.compile(r"I am (?P<name>[A-Z]\w+(?: [A-Z]\w+)?)(?:, (?P<more>(?:an?|the|\d+) .+))?")
 SHOWING = _any_case(r"""
     (?: here\ (?:is|are) | check\ out | (?:take\ a\ )? look\ at ) \s+ (?= (?:an?|the|my|our|one|some|another|this)\s )
 """)
@@ -175,8 +207,6 @@ UNREAL = _any_case(r"""
          | wish(?:es)? | considering | thinking\ (?:of|about) | dreams? ) \b
 """)
 """Marks a wish, a plan or a doubt."""
-REQUEST = re.compile(r".{1,60}? told the assistant to ")
-ONE_MORE = _any_case(r"\b (?: also | too | as\ well | another | second | on\ the\ side ) \b")
 MARKS_A_DIFFERENCE = _any_case(r"""
     \d | \b (?: not | no | never | cannot | now | instead | also | stopped | quit | anymore | changed | switched ) \b
 """)

@@ -84,6 +84,19 @@ ABOUT_THE_PAST = re.compile(
     r"\b (?: did | was | were | had | has | have | before | previous\w* | former\w* | used\ to | ever | \w+ed ) \b",
     _FLAGS,
 )
+IN_THE_PRESENT = re.compile(
+    r"""(?! .* \b (?: did | was | were | before | previous | former | used\ to | ever ) )
+        .*? \b (?: does | do ) \s .* \b have \b""",
+    _FLAGS,
+)
+"""In "What car does Ana have?", "have" is no sign of the past."""
+ASKS_WHEN_AS_A_RULE = re.compile(r"\W* when \s+ (?: does | do ) \b", _FLAGS)
+ASKS_WHO_DOES = re.compile(
+    r"\W* who \s+ (?P<deed> (?! is | was | are | were | do | did | does | has | have ) \w+ \s .+? ) \W* $", _FLAGS
+)
+ROLE_AND_NAME = re.compile(r"['’]s (?P<role>[a-z]+) (?:is called )?(?P<name>[A-Z]\w+)")
+LEFT_BY_A_DATE = re.compile(r"(?: ,? \s+ (?: as\ of | on | in | during ) )? \s* (?= [?,] | $ )", _FLAGS)
+"""What is left of "in May 2023" at the end of a question, once the date has been taken out."""
 ABOUT_TIME = re.compile(
     r"\b (?: when | how\ long | days? | weeks? | months? | years? | first | last | ago ) \b", _FLAGS
 )
@@ -95,6 +108,8 @@ FRAMING = frozenset(
 """Lemmas that shape a question and would not be in its answer."""
 
 READER_PROMPT = "{context}\n\nAnswer the question: {question}"
+OLD_VALUE = re.compile(r" from (?:\S+ ){0,2}?\S+(?= to )")
+BEFORE_A_PLACE = re.compile(r"^(?:in|at|to) (?=[A-Z])")
 READER_REFUSALS = frozenset({"", "unanswerable", "unknown", "not enough information", "none"})
 
 ABOUT_THE_ASKER = re.compile(

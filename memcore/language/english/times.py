@@ -75,7 +75,7 @@ FUTURE = _phrase(
     r"(?-i:will)|going to|plans?|planning|upcoming|wants? to|hopes? to|(?:is|are) \w+ing|starts|leaves|begins"
 )
 TAKES_A_BARE_DATE = re.compile(
-    r"\b(?:since|until|till|from|for|by|of|before|after|in|on|during|than)\s+$", re.IGNORECASE
+    r"\b(?:since|until|till|from|to|for|by|of|before|after|in|on|during|than)\s+$", re.IGNORECASE
 )
 _YEARLY = "(?:birthday|anniversary)"
 RECURRING = re.compile(

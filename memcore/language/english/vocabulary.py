@@ -84,6 +84,8 @@ CONTRACTIONS = {
     "didnt": "did not",
     "cant": "cannot",
 }
+SHORTHAND = _words("u ur r ill id hes shes theyre isnt wasnt doesnt havent wont couldnt w")
+"""Chat spellings that hide a pronoun or a verb, so that the words around them cannot be rewritten safely."""
 CONTRACTED_ENDINGS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will"}
 THIRD_PERSON_FORMS = {"am": "is", "are": "is", "were": "was", "have": "has", "do": "does"}
 
@@ -94,6 +96,8 @@ FOREIGN_STOP_WORDS = _words("""
 """)
 """Common words of other languages in Latin script, which tell those from English."""
 
+NEVER_LAST = _words("a an the my our your their and or but of to at in for with from i is am are was because")
+"""A line that ends in one of these is taken to go on."""
 CLAUSE_OPENERS = _words("i we you they he she that which who when where because if how what")
 RELATIVES = _words("that which who")
 MOTION = _words("go move travel drive fly come get return head")
@@ -108,8 +112,6 @@ OF_THE_MIND = _words("feel know think like want mind remember understand")
 OWN_VOICE = {"are": "am", "were": "was", "you": "I", "your": "my", "yours": "mine", "yourself": "myself", "any": "some"}
 """A question's words as the one who is asked would say them."""
 AFTER_A_COMMAND = DETERMINERS | _words("me us you it them out up not sure s")
-ENDING_WORDS = _words("longer long anymore stop quit give leave sell use")
-"""These say that something is over, and nothing of what it was."""
 AFTER_A_VERB = (STOP_WORDS | _words("back away home together")) - AUXILIARIES - _words("by i you we")
 """After one of these, a past form that opens a clause is a verb whose "I" was left out."""
 

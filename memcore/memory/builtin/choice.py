@@ -26,7 +26,7 @@ def engine_for(settings: Settings, connect: Callable[[], Client] = lambda: Clien
     if "compress" in settings.llm:
         engine = replace(engine, compressor=LlmCompressor(model, local.extractor, settings.gate, settings.fallback))
     if "synthesize" in settings.llm and settings.synthesis:
-        engine = replace(engine, synthesizer=LlmSynthesizer(model))
+        engine = replace(engine, window_synthesizer=LlmSynthesizer(model))
     if "retrieve" in settings.llm:
         planner = LlmPlanner(model) if settings.planning else local.planner
         engine = replace(engine, planner=planner, answerer=LlmAnswerer(model))

@@ -70,15 +70,15 @@ def _miswritten(draft: Draft) -> Draft:
 class _Hasty:
     real: Synthesizer
 
-    def decide(self, draft: Draft, neighbours: Sequence[Scored], step: int) -> Decision | None:
+    def decide(self, draft: Draft, neighbours: Sequence[Scored], step: int) -> list[Decision]:
         text = draft.fact.text
-        if any(word in text for word in NEVER_COMPARED):
-            return None
+        if any(word in text or word in draft.passage for word in NEVER_COMPARED):
+            return []
         for neighbour in neighbours:
             if (victim := _lookup(WRONGLY_REPLACES, text)) and victim in neighbour.unit.text:
-                return Decision("change", neighbour.unit, "It gives another instrument.")
-        decision = self.real.decide(draft, neighbours, step)
-        return replace(decision, text=wording) if decision and (wording := _lookup(MISMERGED, text)) else decision
+                return [Decision("change", neighbour.unit, "It gives another instrument.")]
+        wording = _lookup(MISMERGED, text)
+        return [replace(each, text=wording or each.text) for each in self.real.decide(draft, neighbours, step)]
 
 
 def _lookup(table: dict[str, str], text: str) -> str | None:

@@ -1,6 +1,7 @@
 """Facts that a person wrote, or asked to have kept."""
 
 from memcore.language import attributes, dates, names
+from memcore.memory.builtin.local import sorting
 from memcore.memory.builtin.local.extractor import LocalExtractor
 from memcore.model.conversation import Message
 from memcore.model.snapshot import Snapshot
@@ -37,6 +38,6 @@ def by_rule(span: Span, run: Snapshot) -> Fact | None:
     """What the local engine extracts from these words, before the gate."""
     step = run.step_of[span.message]
     earlier = [run.messages[at] for at in range(step - EARLIER_STEPS, step) if at in run.messages]
-    drafts = LocalExtractor().extract(run.messages[step], earlier).drafts
+    drafts = LocalExtractor(sorting.all_own).extract(run.messages[step], earlier).drafts
     facts = [draft.fact for draft in drafts if draft.fact.sources[-1].overlap(span)]
     return max(facts, key=lambda fact: fact.sources[-1].overlap(span), default=None)

@@ -5,7 +5,18 @@ from datetime import datetime
 from typing import Literal
 
 from memcore.model.conversation import Message
-from memcore.model.events import DROP_REASONS, Added, Combined, Dropped, Event, Failed, Merged, Pruned, Superseded
+from memcore.model.events import (
+    DROP_REASONS,
+    Added,
+    Combined,
+    Dropped,
+    Event,
+    Failed,
+    Merged,
+    Pruned,
+    Removed,
+    Superseded,
+)
 from memcore.model.record import Record
 from memcore.model.units import Span
 
@@ -81,6 +92,9 @@ def changes(events: Iterable[Event], text_of: Callable[[str], str], said: str = 
                     was=(text_of(event.old),),
                     reason=event.reason,
                 )
+            case Removed(by=str(by)):
+                was = (text_of(event.version),)
+                yield Change(action="updated", unit=by, text=text_of(by), was=was, reason=event.reason)
             case Pruned():
                 yield Change(action="pruned", unit=event.version, text=text_of(event.version), reason=event.reason)
             case Dropped():

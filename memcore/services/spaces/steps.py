@@ -4,8 +4,9 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from memcore.inference.llm import scope
+from memcore.language import secrets
 from memcore.memory.builtin.local.consolidator import LocalConsolidator
-from memcore.memory.builtin.pipeline import consolidation, retrieve, runner
+from memcore.memory.builtin.pipeline import consolidation, preparing, retrieve
 from memcore.memory.builtin.pipeline.ingest import Ingestion
 from memcore.memory.builtin.pipeline.making import StepMaker
 from memcore.memory.builtin.pipeline.memory import Memory
@@ -31,7 +32,8 @@ SESSION_GAP = timedelta(hours=6)
 
 def say(turn: Turn, message: Message, pin: bool) -> Step:
     earlier = [each for each in turn.recent if each.role != "log"]
-    [(extraction, embedded)] = runner.extract(turn.engine, {turn.next_step: message}, lambda _: earlier).values()
+    window = {turn.next_step: message}
+    extraction, embedded = preparing.prepare(turn.engine, window, lambda _: earlier, turn.memory)[turn.next_step]
     step = StepMaker(turn.engine, turn.memory, turn.next_step, message, embedded)
     Ingestion(step, turn.settings.gate, Overrides()).run(_forced(extraction, message) if pin else extraction)
     if pin:
@@ -44,7 +46,7 @@ def _forced(extraction: Extraction, message: Message) -> Extraction:
 
     def as_said(span: Span) -> Draft:
         text = f"{message.speaker}: {message.text[span.start : span.end]}"
-        return Draft(facts.written(text, (span,), message, message.speaker), information=1, by_hand=True)
+        return Draft.written(facts.written(secrets.mask(text), (span,), message, message.speaker))
 
     if not extraction.drafts:
         return Extraction([as_said(Span(message=message.id, start=0, end=len(message.text)))])

@@ -11,7 +11,7 @@ from pydantic import BaseModel, StringConstraints
 
 from memcore.inference.llm.refusals import TooLong
 from memcore.inference.llm.tasks import Model
-from memcore.language import attributes, names
+from memcore.language import attributes, identify, names, secrets
 from memcore.memory.builtin.llm import periods
 from memcore.memory.builtin.pipeline.protocols import Draft, Extraction, Extractor
 from memcore.model.conversation import Message
@@ -63,7 +63,7 @@ class LlmCompressor:
     falls_back: bool
     """Whether the local extractor's facts are used for a message on which the model fails."""
 
-    def compress(self, window: Sequence[Message], earlier: Sequence[Message]) -> list[Extraction]:
+    def compress(self, window: Sequence[Message], earlier: Sequence[Message], known: Sequence[str]) -> list[Extraction]:
         said = [*earlier, *window]
         by_rule = {
             m.id: self.local.extract(m, said[: len(earlier) + i][-EARLIER_MESSAGES:]) for i, m in enumerate(window)
@@ -73,19 +73,22 @@ class LlmCompressor:
         found = {m.id: Extraction(dropped=[] if m.role == "user" else by_rule[m.id].dropped) for m in window}
         pieces = [_Piece.of(m, whole=m.role == "user") for m in window if m.role in ("user", "assistant")]
         before = [_Piece.of(m, whole=False) for m in earlier if m.role in ("user", "assistant")]
-        self._read(pieces, before, found)
+        self._read(pieces, before, known, found)
         return [self._or_local(found[id], by_rule[id]) for id in found]
 
-    def _read(self, pieces: Sequence[_Piece], before: Sequence[_Piece], found: dict[str, Extraction]) -> None:
+    def _read(
+        self, pieces: Sequence[_Piece], before: Sequence[_Piece], known: Sequence[str], found: dict[str, Extraction]
+    ) -> None:
         people = list(dict.fromkeys(piece.message.id for piece in pieces if piece.message.role == "user"))
         data = {
+            "known": known,
             "earlier": [piece.data() for piece in before[-EARLIER_MESSAGES:]],
             "messages": [{"id": number} | piece.data() for number, piece in enumerate(pieces, 1)],
         }
         if not people:
             return
         try:
-            use = partial(self._draft, pieces)
+            use = partial(self._draft, pieces, known)
             drafts = self.model.ask_for_list("compress", data, "units", Given, use, may_split=bool(_halves(pieces)))
         except StepError as error:
             halves = _halves(pieces) if isinstance(error, TooLong) else []
@@ -93,7 +96,7 @@ class LlmCompressor:
             for id in people[:1] if halves else people:
                 found[id].failures.append(failure)
             for half in halves:
-                self._read(half, before, found)
+                self._read(half, before, known, found)
                 before = [_Piece(piece.message, piece.text[-CONTEXT_CHARACTERS:]) for piece in half]
             return
         for draft in drafts.usable:
@@ -101,7 +104,7 @@ class LlmCompressor:
         for id in people if drafts.failures else ():  # an item that is lost could be from any of them
             found[id].failures.extend(drafts.failures if id == people[-1] or not found[id].drafts else ())
 
-    def _draft(self, pieces: Sequence[_Piece], given: Given) -> Draft:
+    def _draft(self, pieces: Sequence[_Piece], known: Sequence[str], given: Given) -> Draft:
         if not 1 <= given.message <= len(pieces):
             raise StepError(f"there is no message {given.message}")
         cited = pieces[given.message - 1].message
@@ -113,7 +116,7 @@ class LlmCompressor:
         flaw: Literal["example", "unquoted"] | None = None if quoted else "unquoted"
         setting = attributes.read(given.text)
         fact = Fact(
-            text=given.text,
+            text=secrets.mask(given.text),
             sources=(Span(message=message.id, start=start, end=end),),
             speaker=message.speaker,
             said_on=message.day,
@@ -122,13 +125,15 @@ class LlmCompressor:
             places=tuple(filter(None, [given.place])),
             period=periods.between(given.first_day, given.last_day),
             attribute=setting.attribute if setting else None,
-            flaw="example" if self._is_the_example(given.text, pieces) else flaw,
+            flaw="example" if self._is_the_example(given.text, pieces, known) else flaw,
         )
-        return Draft(fact, information=1, definite=True, corrects=given.corrects)
+        passage = f"{message.speaker}: {message.text[start:end]}" if identify.is_english(given.text) else ""
+        return Draft(fact, information=1, definite=True, corrects=given.corrects, changes=0.5, passage=passage)
 
-    def _is_the_example(self, text: str, pieces: Sequence[_Piece]) -> bool:
+    def _is_the_example(self, text: str, pieces: Sequence[_Piece], known: Sequence[str]) -> bool:
         """It has a sentence or a name that the prompt has and the dialogue does not."""
-        prompt, said = self.model.instructions("compress"), " ".join(f"{p.message.speaker} {p.text}" for p in pieces)
+        prompt = self.model.instructions("compress")
+        said = " ".join([*known, *(f"{piece.message.speaker} {piece.text}" for piece in pieces)])
         marks = [*names.find(text).entities, *([text.rstrip(".")] if " " in text else [])]
         return any(
             re.search(rf"\b{re.escape(mark)}\b", prompt) and mark.casefold() not in said.casefold() for mark in marks

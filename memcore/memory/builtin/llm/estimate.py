@@ -13,14 +13,14 @@ from memcore.model.errors import ModelError, StepError
 from memcore.model.run import Settings
 
 TOKENS_SAID_FOR_A_UNIT, TOKENS_OF_A_UNIT, TOKENS_AROUND_A_MESSAGE = 30, 85, 18
-SHARE_WITH_A_NEIGHBOUR, TOKENS_OF_A_DECISION = 0.4, 150
+TOKENS_OF_KNOWN_UNITS, TOKENS_TO_COMPARE_A_UNIT = 150, 90
 TOKENS_OF_A_QUESTION = 500
 
 
 def tokens(conversations: Iterable[Conversation], settings: Settings) -> int:
     """Prompts and replies, with nothing cached. It cannot know what a model spends on thinking."""
     size = {
-        task: estimate_tokens(settings.prompts.get(task, text) + prompts.ONLY_DATA)
+        task: estimate_tokens(settings.prompts.get(task, text) + prompts.REPLIES.get(task, "") + prompts.ONLY_DATA)
         for task, text in prompts.ALL.items()
     }
     total = 0.0
@@ -34,12 +34,12 @@ def tokens(conversations: Iterable[Conversation], settings: Settings) -> int:
         units, calls = said / TOKENS_SAID_FOR_A_UNIT, len(windows.cut(conversation.script(), settings.window))
         asking = size["plan"] + size["reflect"] + size["answer"] + TOKENS_OF_A_QUESTION + 1.5 * settings.budget
         by_stage = {
-            "compress": calls * size["compress"]
+            "compress": calls * (size["compress"] + TOKENS_OF_KNOWN_UNITS)
             + said
             + heard
             + TOKENS_AROUND_A_MESSAGE * len(conversation.messages)
             + units * TOKENS_OF_A_UNIT,
-            "synthesize": SHARE_WITH_A_NEIGHBOUR * units * (size["synthesize"] + TOKENS_OF_A_DECISION),
+            "synthesize": calls * size["synthesize"] + units * TOKENS_TO_COMPARE_A_UNIT,
             "retrieve": len(conversation.questions) * asking,
         }
         total += sum(by_stage[stage] for stage in settings.llm)

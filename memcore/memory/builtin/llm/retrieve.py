@@ -16,7 +16,6 @@ from memcore.model.errors import StepError
 from memcore.model.units import Unit
 
 MOST_PEOPLE = 40
-UNITS_CHECKED = 12
 
 
 class GivenPlan(BaseModel):
@@ -69,13 +68,13 @@ class LlmPlanner:
         data = {"question": question, "today": today, "people": list(people)[:MOST_PEOPLE]}
         return self.model.ask("plan", data, GivenPlan, use)
 
-    def follow_up(self, plan: Plan, found: Sequence[Unit]) -> Search | None:
+    def follow_up(self, plan: Plan, found: Sequence[Unit], is_all: bool, today: date | None) -> Search | None:
         def use(given: GivenGap) -> Search | None:
             reason = f"The model found this missing: {given.missing}"
             return Search(query=given.missing, keywords=tuple(given.keywords), reason=reason) if given.missing else None
 
-        data = {"question": plan.search.query, "found": [context.line(unit) for unit in found[:UNITS_CHECKED]]}
-        return self.model.ask("reflect", data, GivenGap, use) if found else None
+        data = {"question": plan.search.query, "today": today, "found": context.render(found, dated=True).split("\n")}
+        return self.model.ask("reflect", data, GivenGap, use) if found and not is_all else None
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Stage 2 by a large model, which is asked only where a stored unit is close to the new one."""
+"""Stage 2 by a large model, which compares all of a window's new facts with their likely rivals in one call."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,17 +7,16 @@ from typing import Literal
 from pydantic import BaseModel
 
 from memcore.inference.llm.tasks import Model
-from memcore.memory.builtin.pipeline.protocols import Decision, Draft, Scored
+from memcore.memory.builtin.pipeline.protocols import Draft, Proposal, Report
 from memcore.model.errors import StepError
-from memcore.model.units import Fact
-
-CLOSE = 0.7
+from memcore.model.units import Fact, Unit
 
 
 class Given(BaseModel):
+    new: int
+    target: int
     reason: str
     action: Literal["add", "repeat", "merge", "change", "correction"]
-    target: int | None = None
     text: str | None = None
 
 
@@ -25,31 +24,27 @@ class Given(BaseModel):
 class LlmSynthesizer:
     model: Model
 
-    def decide(self, draft: Draft, neighbours: Sequence[Scored], step: int) -> Decision | None:
-        attribute = draft.fact.attribute
-        close = [
-            n.unit for n in neighbours if n.score >= CLOSE or (attribute and n.unit.version.fact.attribute == attribute)
-        ]
-        if not close:
-            return None
+    def propose(self, drafts: Sequence[Draft], rivals: Sequence[Unit], report: Report) -> list[list[Proposal]]:
+        facts = dict(enumerate([*(unit.version.fact for unit in rivals), *(draft.fact for draft in drafts)], 1))
+        new = dict(enumerate(drafts, len(rivals) + 1))
 
-        def use(given: Given) -> Decision:
-            if given.action == "add":
-                return Decision("add", close[0], given.reason)
-            if given.target is None or not 1 <= given.target <= len(close):
-                raise StepError(f"The reply names the stored fact {given.target}, which does not exist.")
-            if given.action == "merge" and not (given.text or "").strip():
-                raise StepError("The reply asks for a merge, and gives no text for it.")
-            return Decision(
-                given.action, close[given.target - 1], given.reason, given.text if given.action == "merge" else None
-            )
+        def use(given: Given) -> tuple[int, Proposal]:
+            if given.new not in new or not 1 <= given.target < given.new:
+                raise StepError(f"fact {given.new} is not a new fact that comes after fact {given.target}")
+            text, target = (given.text or "").strip(), facts[given.target]
+            if given.action == "merge" and not text:
+                raise StepError("it asks for a merge, and gives no text for it")
+            return given.new, Proposal(given.action, target, given.reason, text or None)
 
         data = {
-            "stored": [{"id": number} | _data(unit.version.fact) for number, unit in enumerate(close, 1)],
-            "new": _data(draft.fact) | {"said_as_a_correction": draft.corrects},
+            "stored": {id: _line(fact) for id, fact in facts.items() if id not in new},
+            "new": {id: _line(draft.fact) + " [said as a correction]" * draft.corrects for id, draft in new.items()},
         }
-        return self.model.ask("synthesize", data, Given, use)
+        decided = self.model.ask_for_list("synthesize", data, "decisions", Given, use)
+        for failure in decided.failures:
+            report(failure)
+        return [[proposal for about, proposal in decided.usable if about == id] for id in new]
 
 
-def _data(fact: Fact) -> dict[str, object]:
-    return {"text": fact.text, "said_on": fact.said_on}
+def _line(fact: Fact) -> str:
+    return f"{fact.text} [said {fact.said_on}]" if fact.said_on else fact.text

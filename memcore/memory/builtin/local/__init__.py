@@ -1,7 +1,10 @@
 """The engine that needs no key: rules for English, and small models on the CPU."""
 
 from memcore.inference import models
+from memcore.inference.reader import Reader
+from memcore.inference.tagger import Tagger
 from memcore.language.words import terms
+from memcore.memory.builtin.local import changes
 from memcore.memory.builtin.local.answerer import LocalAnswerer
 from memcore.memory.builtin.local.consolidator import LocalConsolidator
 from memcore.memory.builtin.local.extractor import LocalExtractor
@@ -12,7 +15,7 @@ from memcore.model.run import Settings
 
 
 def local_engine(settings: Settings) -> Engine:
-    """Each model loads when it is first called, so a file with no questions needs only the embedder."""
+    """Each model loads when it is first called, so a file with no questions needs no reranker or reader."""
     return Engine(
         terms=terms,
         embedder=models.Embedder(settings.embedder),
@@ -21,12 +24,14 @@ def local_engine(settings: Settings) -> Engine:
         consolidator=LocalConsolidator(),
         planner=LocalPlanner() if settings.planning else FlatPlanner(),
         reranker=models.Reranker(settings.reranker),
-        answerer=LocalAnswerer(models.Reader(settings.reader)),
+        answerer=LocalAnswerer(Reader(settings.reader)),
     )
 
 
 def warm_up(settings: Settings) -> None:
     """Loads every model now, so that loading is not timed as work."""
     models.Embedder(settings.embedder).embed(["ready"])
+    Tagger().tag([("ready", "")])
+    changes.scores([("ready", "ready")])
     models.Reranker(settings.reranker).score("ready", ["ready"])
-    models.Reader(settings.reader).complete(["ready"], max_tokens=1)
+    Reader(settings.reader).complete(["ready"], max_tokens=1)

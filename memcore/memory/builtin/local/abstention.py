@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memcore.inference import weights
 from memcore.language import names, words
 from memcore.language.english import questions
 from memcore.memory.builtin.pipeline.protocols import AnswerRequest, Found
@@ -11,6 +12,8 @@ from memcore.memory.builtin.pipeline.protocols import AnswerRequest, Found
 UNREAD = -8.0
 """The relevance of a unit that the reranker did not think worth reading."""
 WEAK = -4.0
+MOST_DOUBT = 0.95
+LEAST_ENTAILMENT = 0.2
 
 
 class Signals(NamedTuple):
@@ -23,7 +26,7 @@ class Signals(NamedTuple):
 
 
 # From benchmarks.fit_retrieval.
-WEIGHTS = Signals(bias=2.14, others_keyword_lead=1.6, others_relevance=0.12, own_relevance=-0.57)
+WEIGHTS = Signals(bias=1.81, others_keyword_lead=2.32, others_relevance=0.13, own_relevance=-0.51)
 
 
 def before_reading(asked: AnswerRequest, own: Sequence[Found], others: Sequence[Found]) -> str | None:
@@ -43,8 +46,8 @@ def before_reading(asked: AnswerRequest, own: Sequence[Found], others: Sequence[
     return None
 
 
-def after_reading(question: str, answer: str, passage: str) -> str | None:
-    if answer.lower() in questions.READER_REFUSALS:
+def after_reading(question: str, answer: str, passage: str, doubt: float) -> str | None:
+    if doubt > MOST_DOUBT or answer.lower() in questions.READER_REFUSALS:
         return "The reader found no answer in the best units."
     said = words.term_set(answer)
     counted = questions.ASKS_COUNT.match(question)
@@ -63,6 +66,8 @@ def after_reading(question: str, answer: str, passage: str) -> str | None:
         and new
     ):
         return "A name is asked for, and the units give none."
+    if _has_the_roles_reversed(question, answer, passage):
+        return "The units do not say that this person did it."
     if questions.ASKS_FIGURE.search(question) and not any(map(words.is_number, new)):
         return "A figure is asked for, and the units give none."
     return None
@@ -71,6 +76,15 @@ def after_reading(question: str, answer: str, passage: str) -> str | None:
 def signals(own: Sequence[Found], others: Sequence[Found]) -> Signals:
     keyword_lead = max(found.keywords for found in others) - max(found.keywords for found in own)
     return Signals(1, keyword_lead, _relevance(others), _relevance(own))
+
+
+def _has_the_roles_reversed(question: str, answer: str, passage: str) -> bool:
+    """Asked "Who coaches Bo?", the reader names whoever else is in the sentence, so an entailment model checks it."""
+    asked = questions.ASKS_WHO_DOES.match(question)
+    if not asked or not names.find(question).entities or not answer.istitle():
+        return False
+    [odds] = weights.BASE_MODEL.classify([(passage, f"{answer} {asked['deed']}.")])
+    return odds["entailment"] < LEAST_ENTAILMENT
 
 
 def _belongs_to_another(own: Sequence[Found], others: Sequence[Found]) -> bool:

@@ -11,6 +11,7 @@ NAMED = 0.1
 TO_THE_LISTENER = 0.45
 """Praise, advice and requests, the bulk of what is said of a listener, keep only this share."""
 ANSWERS = 0.15
+OWN_CLAIM, STATE = 0.25, 0.35
 UNREAD = 0.6
 """For a caption, or a language that the rules do not know."""
 
@@ -32,3 +33,8 @@ def estimate(said: str, *, about_someone: bool, dated: bool, named: bool, answer
     if not vocabulary.SECOND_PERSON.isdisjoint(spoken) or is_a_command:
         information *= TO_THE_LISTENER
     return min(information, 1.0)
+
+
+def of_sort(own: float, state: float) -> float:
+    """The least that words are worth, from the tagger's probabilities that they are an own claim, and a state."""
+    return OWN_CLAIM * own + STATE * state

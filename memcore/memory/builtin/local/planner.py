@@ -40,7 +40,9 @@ class LocalPlanner:
             period=mentions[0].period if mentions else None,
             reason=REASONS[intent],
         )
-        about_the_past = questions.ABOUT_THE_PAST.search(question) and not questions.ABOUT_NOW.search(question)
+        about_the_past = questions.ABOUT_THE_PAST.search(question) and not (
+            questions.ABOUT_NOW.search(question) or questions.IN_THE_PRESENT.match(question)
+        )
         return Plan(
             intent=intent,
             search=search,
@@ -50,7 +52,7 @@ class LocalPlanner:
             dated=bool(mentions or intent == "date" or questions.ABOUT_TIME.search(question)),
         )
 
-    def follow_up(self, plan: Plan, found: Sequence[Unit]) -> Search | None:
+    def follow_up(self, plan: Plan, found: Sequence[Unit], is_all: bool, today: date | None) -> Search | None:
         search = plan.search
         if plan.intent != "multi_hop" or not found:
             return None
@@ -70,7 +72,7 @@ class FlatPlanner:
         search = Search(query=question, keywords=tuple(words.weighty_words(question)), reason="Planning is off.")
         return Plan(intent="lookup", search=search, depth=DEPTHS["lookup"], history=False, nearby=False, dated=True)
 
-    def follow_up(self, plan: Plan, found: Sequence[Unit]) -> Search | None:
+    def follow_up(self, plan: Plan, found: Sequence[Unit], is_all: bool, today: date | None) -> Search | None:
         return None
 
 

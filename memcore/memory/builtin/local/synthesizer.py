@@ -1,10 +1,12 @@
-"""Stage 2 by rule: is a new fact a correction, a change, a repeat or a fragment of a stored one?"""
+"""Stage 2: is a new fact a repeat of a stored one, the end of some, or a fragment of one?"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memcore.language import attributes, words
+from memcore.language import attributes, referents, words
 from memcore.language.english import patterns, vocabulary
+from memcore.language.referents import subject_of
+from memcore.memory.builtin.local import changes
 from memcore.memory.builtin.pipeline.protocols import Decision, Draft, Scored
 from memcore.model.text import count_tokens
 from memcore.model.units import Fact
@@ -14,20 +16,26 @@ ALIKE = 0.75
 SAME_BREATH_STEPS = 4
 MAX_FRAGMENT_TOKENS = 12
 MAX_MERGED_TOKENS = 32
+ITEMS_IN_A_LIST = 4
 
 
 @dataclass(frozen=True)
 class LocalSynthesizer:
     enabled: bool = True
 
-    def decide(self, draft: Draft, neighbours: Sequence[Scored], step: int) -> Decision | None:
-        pairs = [_Pair(draft, neighbour, step) for neighbour in neighbours if self.enabled]
-        pairs = [pair for pair in pairs if not _are_namesakes(pair.old.speaker, pair.new.speaker)]
-        for rule in (_correction, _change, _ending, _repeat, _fragment):
-            for pair in pairs:
-                if decision := rule(pair):
-                    return decision
-        return None
+    def decide(self, draft: Draft, neighbours: Sequence[Scored], step: int) -> list[Decision]:
+        if not self.enabled:
+            return []
+        pairs = [_Pair(draft, neighbour, step) for neighbour in neighbours if neighbour.score >= RELATED]
+        pairs = [pair for pair in pairs if not referents.are_namesakes(pair.old, pair.new)]
+        repeat = next(filter(None, map(_repeat, pairs)), None)
+        if repeat and repeat.action == "repeat" and not draft.corrects:
+            return [repeat]
+        endings = changes.decide(draft, neighbours, step)
+        if endings and endings[0].action != "add":
+            return endings
+        merge = repeat or next(filter(None, (rule(pair) for rule in (_same_list, _fragment) for pair in pairs)), None)
+        return [merge] if merge else endings
 
 
 @dataclass(frozen=True)
@@ -50,57 +58,15 @@ class _Pair:
 
     def is_close(self, similarity: float) -> bool:
         """Similar enough, and about the same person."""
-        return self.neighbour.score >= similarity and _subject(self.new) == _subject(self.old)
-
-
-def _correction(pair: _Pair) -> Decision | None:
-    """The speaker takes something back, and restates it with a word or two changed."""
-    if (
-        not (pair.draft.corrects and pair.steps_apart and pair.is_close(RELATED))
-        or _mood(pair.old)[1:] != _mood(pair.new)[1:]
-    ):
-        return None
-    old, new = _content(pair.old), _content(pair.new)
-    rivals = pair.new.attribute is not None and pair.new.attribute == pair.old.attribute
-    reworded = old - new and len(old & new) >= len(old - new)
-    if old != new and (rivals or reworded):
-        return Decision("correction", pair.neighbour.unit, "The speaker corrected it, so it was never true.")
-    return None
-
-
-def _change(pair: _Pair) -> Decision | None:
-    if pair.new.attribute is None or pair.new.attribute != pair.old.attribute:
-        return None
-    old, new = attributes.read(pair.old.text), attributes.read(pair.new.text)
-    if not (old and new and old.differs_from(new)):
-        return None
-    if patterns.ONE_MORE.search(pair.new.text):
-        return None
-    return Decision("change", pair.neighbour.unit, f"It gives another {new.kind}, and only one can hold at a time.")
-
-
-def _ending(pair: _Pair) -> Decision | None:
-    """A state is denied, given up, or taken up again after it was denied."""
-    if not pair.steps_apart or not pair.is_close(RELATED) or not _is_state(pair.old) or _is_unreal(pair.new):
-        return None
-    old, new = _content(pair.old), _content(pair.new) - set(words.terms(" ".join(vocabulary.ENDING_WORDS)))
-    if words.is_negated(pair.old.text) != words.is_negated(pair.new.text) and old == new:
-        return Decision("change", pair.neighbour.unit, "It says the opposite, and is later.")
-    thing = old - set(words.terms(_verb(pair.old)))
-    if patterns.ENDED.search(pair.new.text) and not words.is_negated(pair.old.text):
-        ended = new - set(words.terms(pair.new.period.label if pair.new.period else ""))
-        if ended and (thing or old) <= ended <= old | {"job"} and "not " + _verb(pair.new) not in pair.new.text:
-            return Decision("change", pair.neighbour.unit, "It says that this has ended.")
-    return None
+        return self.neighbour.score >= similarity and subject_of(self.new) == subject_of(self.old)
 
 
 def _repeat(pair: _Pair) -> Decision | None:
     one, two = pair.old, pair.new
     if not pair.is_close(ALIKE) or _mood(one) != _mood(two):
         return None
-    # The same deed told on two days may have happened twice. How often a thing was asked of an assistant is no matter.
-    is_a_deed = not _is_state(one) and not patterns.REQUEST.match(one.text)
-    if is_a_deed and (one.period or one.said_on) != (two.period or two.said_on):
+    # The same deed told on two days may have happened twice.
+    if not _is_state(one) and (one.period or one.said_on) != (two.period or two.said_on):
         return None
     old, new = _content(one), _content(two)
     if new <= old:
@@ -110,27 +76,37 @@ def _repeat(pair: _Pair) -> Decision | None:
     return None
 
 
+def _same_list(pair: _Pair) -> Decision | None:
+    """ "My hens are A, B and C" and "I keep hens called C, A and B" are one fact."""
+    one, two = pair.old, pair.new
+    if any(fact.period or fact.text.count(",") < 2 or any(_mood(fact)[:2]) for fact in (one, two)):
+        return None
+    old, new = _content(one), _content(two)
+    has_the_same_details = set(one.entities) == set(two.entities) and not any(map(words.is_number, new - old))
+    if has_the_same_details and len(old & new) >= ITEMS_IN_A_LIST and len(old ^ new) <= (3 if one.entities else 0):
+        return Decision(
+            "merge", pair.neighbour.unit, "It lists the same things again.", max(one.text, two.text, key=len)
+        )
+    return None
+
+
 def _fragment(pair: _Pair) -> Decision | None:
     one, two = pair.old, pair.new
     if pair.steps_apart > SAME_BREATH_STEPS or one.said_on != two.said_on or not pair.is_close(RELATED):
         return None
     if any(fact.period or (fact.attribute and not _is_taste(fact)) or not _is_own(fact) for fact in (one, two)):
         return None
+    if any(fact.entities or any(map(str.isdigit, fact.text)) for fact in (one, two)):  # a value may change alone
+        return None
     if not _things(one) & _things(two) or count_tokens(two.text) > MAX_FRAGMENT_TOKENS:
         return None
     head = one.text.removesuffix(".")
     if len(pair.neighbour.unit.version.parents) > 1:
         head = ", ".join(head.rsplit(", and ", 1))
-    text = f"{head}, and{two.text.removeprefix(_subject(two))}"
+    text = f"{head}, and{two.text.removeprefix(subject_of(two))}"
     if count_tokens(text) > MAX_MERGED_TOKENS:
         return None
     return Decision("merge", pair.neighbour.unit, "Both are about the same thing, said moments apart.", text)
-
-
-def _are_namesakes(one: str, other: str) -> bool:
-    """Each may go by the same first name in their own facts."""
-    (first, _, rest), (other_first, _, other_rest) = one.partition(" "), other.partition(" ")
-    return first == other_first and bool(rest and other_rest) and rest != other_rest
 
 
 def _content(fact: Fact) -> set[str]:
@@ -139,14 +115,8 @@ def _content(fact: Fact) -> set[str]:
     return {*words.terms(fact.text), *spelled} - vocabulary.STOP_WORDS - set(words.terms(fact.speaker))
 
 
-def _subject(fact: Fact) -> str:
-    """Whom the fact opens with, or else its speaker."""
-    known = (name for full in (*fact.people, *fact.entities) for name in (full, full.partition(" ")[0]))
-    return next((name for name in known if fact.text.startswith(name)), fact.speaker.partition(" ")[0])
-
-
 def _verb(fact: Fact) -> str:
-    said = words.split(fact.text.removeprefix(_subject(fact)))
+    said = words.split(fact.text.removeprefix(subject_of(fact)))
     verbs = (word for word in said if word in vocabulary.AUXILIARIES or words.verb_forms(word) & {"VBZ", "VBD"})
     return next(verbs, "")
 
@@ -176,7 +146,7 @@ def _is_taste(fact: Fact) -> bool:
 
 def _is_own(fact: Fact) -> bool:
     """Whether it reads "<speaker> <verb> ...", so that another such can be joined on with "and"."""
-    rest = fact.text.removeprefix(f"{_subject(fact)} ")
+    rest = fact.text.removeprefix(f"{subject_of(fact)} ")
     return rest != fact.text and not rest.startswith(("and ", "said ", "shared ")) and ";" not in rest
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from memcore.language import clauses, phrases, pronouns, referents, words
+from memcore.language import clauses, phrases, pronouns, referents, replies, words
 from memcore.language.clauses import Clause
 from memcore.language.english import patterns, vocabulary
 from memcore.model.conversation import Message
@@ -22,6 +22,15 @@ class Topic:
     opening: str
     """Words to put before the remark: 'Asked "How is your cat?"'."""
     span: Span
+    words: str = ""
+
+
+def asked(message: Message, previous: Message | None) -> Topic | None:
+    """The open question that the message answers, even if an assistant asked it."""
+    question = replies.open_question(message.speaker, previous)
+    if not question or not previous or previous.session != message.session:
+        return None
+    return Topic(f'Asked "{question.statement}"', question.completes, question.statement)
 
 
 def find(said: str, start: int, message: Message, earlier: Sequence[Message]) -> Topic | None:
@@ -40,7 +49,8 @@ def find(said: str, start: int, message: Message, earlier: Sequence[Message]) ->
                 return Topic(f'Asked "{clause.text}"', span)
         elif leaning and _names_it(clause.text, leaning, pointed_at, anywhere=source is message):
             return Topic(
-                f'{"Having said" if is_own else "Replying to"} "{clause.text.removesuffix(" and").rstrip(".!,")}"', span
+                f'{"Having said" if is_own else "Replying to"} "{clause.text.removesuffix(" and").rstrip(".!,—–- ")}"',
+                span,
             )
     return None
 

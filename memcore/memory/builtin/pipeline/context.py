@@ -4,8 +4,13 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import groupby
 
+from memcore.language import words
 from memcore.model.text import count_tokens, format_day
 from memcore.model.units import Unit
+
+LEAST_NEW_SHARE = 0.45
+TERMS_ALWAYS_TAKEN = 40
+"""The best few units go in however alike they are."""
 
 
 def render(units: Iterable[Unit], dated: bool) -> str:
@@ -32,17 +37,31 @@ def for_reranking(unit: Unit, dated: bool) -> str:
 
 
 def fit(units: Iterable[Unit], budget: int, dated: bool) -> list[Unit]:
-    """Takes units in the order given, passing over any that would overrun the budget."""
-    taken: list[Unit] = []
+    """Takes units in the order given, passing over any that would overrun the budget.
+
+    One that mostly repeats those already taken waits until all the others have had their turn.
+    """
+    ranked, taken = list(units), set[int]()
     days: set[date | None] = set()
-    for unit in units:
-        day = unit.version.fact.said_on if dated else None
-        cost = sum(map(count_tokens, [line(unit), *(() if day in days else _heading(day))]))
-        if cost <= budget:
-            budget -= cost
-            taken.append(unit)
-            days.add(day)
-    return taken
+    seen: set[str] = set()
+    for may_repeat in (False, True):
+        for rank, unit in enumerate(ranked):
+            day = unit.version.fact.said_on if dated else None
+            cost = sum(map(count_tokens, [line(unit), *(() if day in days else _heading(day))]))
+            if rank not in taken and cost <= budget and (may_repeat or not _is_repetitive(unit, seen)):
+                budget -= cost
+                taken.add(rank)
+                days.add(day)
+                seen |= words.term_set(unit.text)
+    return [ranked[rank] for rank in sorted(taken)]
+
+
+def _is_repetitive(unit: Unit, seen: set[str]) -> bool:
+    """A new name or figure may be all that tells two facts apart."""
+    own = words.term_set(unit.text)
+    new, names = own - seen, words.term_set(" ".join(unit.version.fact.entities))
+    has_a_new_detail = not new.isdisjoint(names) or any(map(words.is_number, new))
+    return len(new) < LEAST_NEW_SHARE * len(own) and not has_a_new_detail and len(seen) > TERMS_ALWAYS_TAKEN
 
 
 def _heading(day: date | None) -> list[str]:

@@ -85,6 +85,15 @@ class Memory:
     def live(self) -> list[Unit]:
         return list(compress(self._units, self._live))
 
+    def count(self, history: bool) -> int:
+        return int(self._mask(history).sum())
+
+    def live_before(self, step: int) -> list[Unit]:
+        return [unit for unit in self._units if unit.is_live_at(step - 1)]
+
+    def nearest_of(self, units: Sequence[Unit], vector: Vectors, count: int) -> list[Unit]:
+        return [units[row] for row, _ in top(dict(enumerate(self.similarities(vector, units))), count)]
+
     def embedding_of(self, text: str) -> bytes | None:
         return pack(self._dense.vector(self._row_with[text])) if text in self._row_with else None
 

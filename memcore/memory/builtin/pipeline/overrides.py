@@ -27,9 +27,12 @@ class Overrides:
         drafts = [draft for draft in extraction.drafts if draft.fact.sources[-1] not in kept]
         return replace(
             extraction,
-            drafts=drafts + [Draft(insert.fact, information=1, by_hand=True) for insert in inserts],
+            drafts=drafts + [Draft.written(insert.fact) for insert in inserts],
             dropped=[dropped for dropped in extraction.dropped if dropped.span not in kept],
         )
+
+    def overrules(self, fact: Fact) -> bool:
+        return any(isinstance(each, Reword | Decide) and each.text == fact.text for each in self.own)
 
     def reworded(self, fact: Fact, *, of_merge: bool = False) -> Fact | None:
         """None if it is to be left out."""

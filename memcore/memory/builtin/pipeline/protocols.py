@@ -27,6 +27,20 @@ class Embedder(Protocol):
         """One vector of length 1 for each text."""
 
 
+Action = Literal["add", "repeat", "merge", "change", "correction"]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A decision that was made ahead, when its target may not have been stored yet."""
+
+    action: Action
+    target: Fact
+    reason: str
+    text: str | None
+    """The wording of a merge, or the part of an ended target that still holds."""
+
+
 @dataclass(frozen=True)
 class Draft:
     """A fact that has yet to pass the gate."""
@@ -38,8 +52,21 @@ class Draft:
     """Whether it has a detail that sets it apart from a fact in much the same words: a date, a value, a "not"."""
     corrects: bool = False
     """Whether the speaker gave it as a correction."""
+    changes: float = 0
+    """The probability that its words tell of a change or a correction."""
+    passage: str = ""
+    """The speaker's own words for it, with those that lead up to it. Empty if the change model cannot read them."""
+    proposals: Sequence[Proposal] | None = None
+    """What a window synthesizer decided. None leaves the draft to the engine's own synthesizer."""
+    if_added: str = ""
+    """The reason to record if none of the proposals applies."""
     by_hand: bool = False
     """Whether a fork put it in, so that it skips the gate."""
+
+    @classmethod
+    def written(cls, fact: Fact) -> "Draft":
+        """A fact that a person wrote. Its own text is all that the change model has to read."""
+        return cls(fact, information=1, changes=0.5, passage=f"{fact.speaker}: {fact.text}", by_hand=True)
 
 
 @dataclass(frozen=True)
@@ -55,8 +82,8 @@ class Extractor(Protocol):
 
 
 class Compressor(Protocol):
-    def compress(self, window: Sequence[Message], earlier: Sequence[Message]) -> list[Extraction]:
-        """One for each message. It is an extractor that reads several at once."""
+    def compress(self, window: Sequence[Message], earlier: Sequence[Message], known: Sequence[str]) -> list[Extraction]:
+        """An extraction for each message. `known` are stored units that introduce the names in memory."""
 
 
 @dataclass(frozen=True)
@@ -69,16 +96,26 @@ class Scored:
 class Decision:
     """What to do with a draft, in the light of a stored unit."""
 
-    action: Literal["add", "repeat", "merge", "change", "correction"]
+    action: Action
     target: Unit
     reason: str
     text: str | None = None
     """The wording of a merge."""
+    remainder: tuple[str, ...] = ()
+    """If only part of the target has ended, its facts that still hold."""
 
 
 class Synthesizer(Protocol):
-    def decide(self, draft: Draft, neighbours: Sequence[Scored], step: int) -> Decision | None:
-        """None adds it. May raise StepError, as may a planner and an answerer."""
+    def decide(self, draft: Draft, neighbours: Sequence[Scored], step: int) -> list[Decision]:
+        """At most one decision, unless the draft ends several units. With none, it is added."""
+
+
+class WindowSynthesizer(Protocol):
+    def propose(self, drafts: Sequence[Draft], rivals: Sequence[Unit], report: Report) -> list[list[Proposal]]:
+        """For each draft, what it does to the rivals and to earlier drafts.
+
+        May raise StepError, as may a planner and an answerer.
+        """
 
 
 class Consolidator(Protocol):
@@ -95,8 +132,8 @@ class Consolidator(Protocol):
 class Planner(Protocol):
     def plan(self, question: str, people: Collection[str], today: date | None) -> Plan: ...
 
-    def follow_up(self, plan: Plan, found: Sequence[Unit]) -> Search | None:
-        """A search for what `found`, best first, still lacks."""
+    def follow_up(self, plan: Plan, found: Sequence[Unit], is_all: bool, today: date | None) -> Search | None:
+        """A search for what `found`, best first, still lacks. `is_all` says that memory has nothing else."""
 
 
 class Reranker(Protocol):
@@ -145,8 +182,10 @@ class Engine:
     answerer: Answerer
     compressor: Compressor | None = None
     """If there is one, it takes the extractor's place."""
+    window_synthesizer: WindowSynthesizer | None = None
+    """If there is one, it takes the synthesizer's place."""
     concurrency: int = 0
-    """How many windows or questions to work on at once, each by itself. With 0, questions go in batches."""
+    """How many questions to work on at once, each by itself. With 0, questions go in batches."""
     fallback: "Engine | None" = None
     """The engine that does a task at which this one fails."""
 

@@ -53,14 +53,14 @@ class Signals(NamedTuple):
 
 # From benchmarks.fit_retrieval.
 WEIGHTS = Signals(
-    relevance=2.8,
-    meaning=2.8,
+    relevance=2.7,
+    meaning=2.7,
     keywords=2.0,
     same_message=3.3,
-    nearby_message=1.7,
-    has_entities=1.6,
-    timely=2.6,
-    is_about_them=1.3,
+    nearby_message=1.5,
+    has_entities=1.5,
+    timely=2.4,
+    is_about_them=1.4,
     gives_a_date=4.3,
 )
 

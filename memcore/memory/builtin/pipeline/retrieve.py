@@ -35,7 +35,8 @@ def answer(
     plans = list(map(plan_for, questions))
     vectors = engine.embedder.embed([plan.search.query for plan in plans])
     retrievals = [
-        _Retrieval(plan, vector, memory, engine, budget, report) for plan, vector in zip(plans, vectors, strict=True)
+        _Retrieval(plan, vector, memory, engine, budget, today, report)
+        for plan, vector in zip(plans, vectors, strict=True)
     ]
     asked = [AnswerRequest(text, each.plan, each.context()) for text, each in zip(questions, retrievals, strict=True)]
     replies = engine.attempt("answer", lambda each: each.answerer.answer(asked), report)
@@ -61,12 +62,19 @@ class _Retrieval:
     """One question's rounds. `_entries` has the reranked first, and then those that fusion cut."""
 
     def __init__(
-        self, plan: Plan, vector: Vectors, memory: Memory, engine: Engine, budget: int, report: Report
+        self,
+        plan: Plan,
+        vector: Vectors,
+        memory: Memory,
+        engine: Engine,
+        budget: int,
+        today: date | None,
+        report: Report,
     ) -> None:
         self.plan, self._memory, self._engine, self._budget = plan, memory, engine, budget
         self._follow_ups: list[Search] = []
         self._entries = self._round(plan.search, vector, plan.depth, nearby=plan.nearby)
-        if search := self._follow_up(report):
+        if search := self._follow_up(today, report):
             self._follow_ups.append(search)
             self._seat(self._round(search, engine.embedder.embed([search.query])[0], 2 * FOLLOW_UP_SEATS))
 
@@ -95,11 +103,14 @@ class _Retrieval:
             candidates=tuple(_candidate(entry, entry.unit.id in in_context) for entry in self._entries),
         )
 
-    def _follow_up(self, report: Report) -> Search | None:
+    def _follow_up(self, today: date | None, report: Report) -> Search | None:
         """If this fails, the question is still answered from the first round."""
         units = [found.unit for found in self.context()]
+        is_all = len(units) == self._memory.count(self.plan.history)
         try:
-            return self._engine.attempt("reflect", lambda engine: engine.planner.follow_up(self.plan, units), report)
+            return self._engine.attempt(
+                "reflect", lambda engine: engine.planner.follow_up(self.plan, units, is_all, today), report
+            )
         except StepError as error:
             report(Failed(task="reflect", reason=str(error)))
             return None

@@ -1,8 +1,6 @@
 """Takes a conversation through the stages, one step at a time."""
 
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import closing
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
 
@@ -10,8 +8,9 @@ from memcore.inference.llm import scope
 from memcore.memory.builtin.pipeline import consolidation, retrieve, windows
 from memcore.memory.builtin.pipeline.ingest import Ingestion
 from memcore.memory.builtin.pipeline.making import StepMaker
-from memcore.memory.builtin.pipeline.memory import Memory, pack
+from memcore.memory.builtin.pipeline.memory import Memory
 from memcore.memory.builtin.pipeline.overrides import Overrides
+from memcore.memory.builtin.pipeline.preparing import Prepared, prepare
 from memcore.memory.builtin.pipeline.protocols import Engine, Extraction
 from memcore.memory.steps import StepDraft
 from memcore.model.answers import Answer
@@ -21,12 +20,10 @@ from memcore.model.errors import StepError
 from memcore.model.events import Failed
 from memcore.model.run import Settings, Step
 
-EARLIER_MESSAGES = 6
+EARLIER_MESSAGES = 12
 """How far back an extractor may look."""
 BATCH = 32
 """So many questions are answered together."""
-_Extracted = tuple[Extraction, Mapping[str, bytes]]
-"""With the vectors of its facts, by their texts."""
 
 
 def run(conversation: Conversation, settings: Settings, engine: Engine) -> Iterator[Step]:
@@ -53,16 +50,20 @@ class Runner:
 
     def steps(self, done: int = 0) -> Iterator[Step]:
         """The steps after the first `done`, whose outcome the memory must already hold."""
-        extractions = self._extractions(done)
+        engine = self._engine
+        tokens = self._settings.window if engine.compressor or engine.window_synthesizer else None
+        window_of = {step: window for window in windows.cut(self._script, tokens) for step in window}
+        prepared: dict[int, Prepared] = {}
         answers: Iterator[Step] = iter(())
-        with closing(extractions):
-            for number, item in enumerate(self._script[done:], done + 1):
-                if isinstance(item, Message):
-                    yield self._ingest(number, item, *next(extractions))
-                else:
-                    step = next(answers, None) or next(answers := self._answers(number, item))
-                    self._memory.importance.observe(number, self._day_of(item), step.events)
-                    yield step
+        for number, item in enumerate(self._script[done:], done + 1):
+            if isinstance(item, Message):
+                if number not in prepared:
+                    prepared = prepare(engine, window_of[number], self._before, self._memory)
+                yield self._ingest(number, item, *prepared[number])
+            else:
+                step = next(answers, None) or next(answers := self._answers(number, item))
+                self._memory.importance.observe(number, self._day_of(item), step.events)
+                yield step
 
     def _ingest(self, number: int, message: Message, extraction: Extraction, embedded: Mapping[str, bytes]) -> Step:
         step = StepMaker(self._engine, self._memory, number, message, embedded)
@@ -77,16 +78,6 @@ class Runner:
 
     def _day_of(self, question: Question) -> date | None:
         return self._conversation.messages[self._position[question.after]].day
-
-    def _extractions(self, done: int) -> Generator[_Extracted, None, None]:
-        """For each message after `done`. They do not depend on memory, so they can be made ahead."""
-        cut = windows.cut(self._script, self._settings.window if self._engine.compressor else None)
-        left, limit = [window for window in cut if max(window) > done], self._engine.concurrency
-        work = partial(extract, self._engine, before=self._before)
-        for first in range(0, len(left), limit or 1):
-            some = left[first : first + (limit or 1)]
-            for extracted in scope.concurrently(work, some, limit) if limit else map(work, some):
-                yield from (each for step, each in extracted.items() if step > done)
 
     def _before(self, message: Message) -> Sequence[Message]:
         position = self._position[message.id]
@@ -123,22 +114,3 @@ class Runner:
         answers = retrieve.answer(texts, self._memory, self._engine, self._settings.budget, today, batch[0].record)
         for step, answer in zip(batch, answers, strict=True):
             step.record_answer(answer)
-
-
-def extract(
-    engine: Engine, window: windows.Window, before: Callable[[Message], Sequence[Message]]
-) -> dict[int, _Extracted]:
-    messages = list(window.values())
-    with scope.at(min(window), max(window)):
-        if engine.compressor:
-            extractions = engine.compressor.compress(messages, before(messages[0]))
-        else:
-            extractions = [engine.extractor.extract(message, before(message)) for message in messages]
-        texts = [draft.fact.text for extraction in extractions for draft in extraction.drafts]
-        embedded = dict(zip(texts, map(pack, engine.embedder.embed(texts) if texts else ()), strict=True))
-    return {step: (_timed(each, window[step]), embedded) for step, each in zip(window, extractions, strict=True)}
-
-
-def _timed(extraction: Extraction, message: Message) -> Extraction:
-    drafts = [replace(each, fact=each.fact.model_copy(update={"said_at": message.at})) for each in extraction.drafts]
-    return replace(extraction, drafts=drafts)

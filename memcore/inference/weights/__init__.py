@@ -14,7 +14,7 @@ from memcore.model.findings import LOCAL_JUDGE, LOCAL_JUDGE_VERSION
 Task = Literal["support", "change"]
 """Does a passage bear a claim out? Does a later message end it?"""
 
-FOLDER = Path(__file__).parents[2] / "inference" / "weights"
+FOLDER = Path(__file__).parent
 CALIBRATION = FOLDER / "calibration.json"
 ENGLISH_BASE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 MULTILINGUAL_BASE = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
@@ -42,6 +42,11 @@ SOUND: dict[Task, frozenset[str]] = {
 
 def logistic(total: float) -> float:
     return 1 / (1 + math.exp(-total))
+
+
+def logit(probability: float) -> float:
+    probability = min(max(probability, 1e-4), 1 - 1e-4)
+    return math.log(probability / (1 - probability))
 
 
 def name_of(task: Task, is_english: bool) -> str:

@@ -1,0 +1,114 @@
+"""A small model that marks each word of a person's message with the sort of thing that it is part of."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memcore.inference import lora, models, weights
+
+Sort = Literal[
+    "state",
+    "statement",
+    "change",
+    "correction",
+    "instruction",
+    "other_language",
+    "request",
+    "question",
+    "small_talk",
+    "code",
+    "metadata",
+    "recall",
+    "pasted",
+    "role_play",
+]
+SORTS: tuple[Sort, ...] = get_args(Sort)
+BASE = "sentence-transformers/all-MiniLM-L6-v2"
+WEIGHTS = weights.FOLDER / "tagger.safetensors"
+ADAPTED = ["query", "key", "value", "dense"]
+RANK = 32
+PROMPT_TOKENS, OPENING_TOKENS, WINDOW_TOKENS = 20, 24, 128
+"""How much is read of the assistant's last words, of a long message's opening, and of the message at once."""
+
+
+@dataclass(frozen=True)
+class Tags:
+    """A row for each token of a message."""
+
+    starts: NDArray[np.int64]
+    """Where in the message each token starts."""
+    sorts: NDArray[np.float32]
+    """The probability of each of `SORTS`."""
+    breaks: NDArray[np.float32]
+    """The probability that a new fact, or words of another sort, start at the token."""
+
+    def between(self, start: int, end: int) -> dict[Sort, float]:
+        """The mean probability of each sort over these characters."""
+        first, last = np.searchsorted(self.starts, (start, end))
+        mean = self.sorts[first:last].sum(axis=0) / max(last - first, 1)
+        return dict(zip(SORTS, mean.tolist(), strict=True))
+
+    def highest(self, *sorts: Sort) -> float:
+        """The highest probability that any one token is of one of these sorts."""
+        return float(self.sorts[:, list(map(SORTS.index, sorts))].sum(axis=1).max(initial=0))
+
+    def breaks_between(self, start: int, end: int, at_least: float) -> list[int]:
+        first, last = np.searchsorted(self.starts, (start, end))
+        return list(self.starts[first:last][self.breaks[first:last] >= at_least].tolist())
+
+
+@dataclass(frozen=True)
+class Tagger:
+    def tag(self, messages: Sequence[tuple[str, str]]) -> list[Tags]:
+        """Each text comes with what the assistant said just before, such as "Paste it here", or with ""."""
+        with models.using(_load_trained, BASE) as (tokenizer, model):
+            return [_tag(tokenizer, model, text, prompt) for text, prompt in messages]
+
+
+def _tag(tokenizer: Any, model: Any, text: str, prompt: str) -> Tags:
+    import torch
+
+    ids, starts = tokenize(tokenizer, text)
+    logits = torch.cat(
+        [
+            model(torch.tensor([window], device=model.device)).logits[0, first:-1].cpu()
+            for window, first in windows(tokenizer, ids, prompt)
+        ]
+    )
+    return Tags(np.array(starts), logits[:, :-1].softmax(-1).numpy(), logits[:, -1].sigmoid().numpy())
+
+
+def tokenize(tokenizer: Any, text: str) -> tuple[list[int], list[int]]:
+    """The tokens' ids, and where each starts. Line breaks become pilcrows, since the tokenizer would drop them."""
+    tokens = tokenizer(text.replace("\n", "¶"), add_special_tokens=False, return_offsets_mapping=True)
+    return tokens.input_ids, [start for start, _ in tokens.offset_mapping]
+
+
+def windows(tokenizer: Any, ids: list[int], prompt: str) -> Iterator[tuple[list[int], int]]:
+    """The model's inputs for a message, each with the position of its first token that has not been read yet.
+
+    Later windows repeat the message's opening, where "Translate this:" says what all the rest is.
+    """
+    before = tokenize(tokenizer, prompt[-10 * PROMPT_TOKENS :])[0][-PROMPT_TOKENS:]
+    for start in range(0, len(ids) or 1, WINDOW_TOKENS):
+        known = [tokenizer.cls_token_id, *before, tokenizer.sep_token_id, *(ids[:OPENING_TOKENS] if start else ())]
+        yield [*known, *ids[start : start + WINDOW_TOKENS], tokenizer.sep_token_id], len(known)
+
+
+def load_untrained(folder: str) -> Any:
+    """The model has an output for each sort, and a last one for a break."""
+    from transformers import AutoModelForTokenClassification, AutoTokenizer
+
+    model = AutoModelForTokenClassification.from_pretrained(
+        folder, num_labels=len(SORTS) + 1, attention_probs_dropout_prob=0.0
+    )
+    adapted = lora.attach(model, task_type="TOKEN_CLS", r=RANK, lora_alpha=RANK, target_modules=ADAPTED)
+    return AutoTokenizer.from_pretrained(folder), adapted.to(models.device())
+
+
+def _load_trained(folder: str) -> Any:
+    tokenizer, adapted = load_untrained(folder)
+    return tokenizer, lora.merge(adapted, WEIGHTS)

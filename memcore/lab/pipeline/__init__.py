@@ -1,0 +1,1 @@
+"""Training the local pipeline's models from data/training."""

@@ -233,7 +233,7 @@ class _Rewriter:
             is_verb = only_a_verb or after in vocabulary.DETERMINERS or after.endswith("ing")
             if is_past:  # "I joined a band and have been practising"
                 is_verb = verb not in vocabulary.MODALS and (
-                    pieces[i] == "am" or (pieces[i], after) == ("have", "been")
+                    pieces[i] == "am" or (pieces[i] == "have" and after in ("been", "no", "a", "an"))
                 )
             if word in ("and", "but") and is_verb:
                 pieces[i] = words.third_person(pieces[i])

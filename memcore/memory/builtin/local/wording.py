@@ -22,7 +22,7 @@ CLAUSES_THAT_ANSWER = 3
 """How many of a message's first facts are taken to answer the question before it."""
 UNCLEAR = 0.18
 """The share of its worth that a fact keeps if nobody could tell what it is about."""
-SURE_OF_A_FRAGMENT = 0.8
+SURE_OF_A_FRAGMENT = 0.6
 MOST_WORDS_IN_A_VALUE = 14
 PASSAGE_WORDS = 32
 TRAILING = re.compile(r"""[^\w"”')\]%+#?]+$""")

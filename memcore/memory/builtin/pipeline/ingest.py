@@ -149,7 +149,7 @@ class Ingestion:
             symbols = {name: tuple(n for n in getattr(whole, name) if n in text) for name in ("entities", "places")}
             period = whole.period if whole.period and whole.period.label in text else None
             part = whole.model_copy(update=symbols | {"text": text, "period": period, "attribute": None})
-            reason = f"This part of {decision.target.id} still holds."
+            reason = "It is the part that still holds of a unit that has just ended."
             self._step.record(Added(version=self._extract(part, None).id, reason=reason))
 
     def _extract(

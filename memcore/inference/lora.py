@@ -20,7 +20,7 @@ def save(adapted: Any) -> bytes:
 
 
 def merge(adapted: Any, weights: Path) -> Any:
-    """The plain model with saved weights added into its own, so that the adapter costs no time."""
+    """Merges saved adapter weights into the base model and returns it, so that the adapter costs no time."""
     from peft import set_peft_model_state_dict
     from safetensors.torch import load_file
 

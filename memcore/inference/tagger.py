@@ -1,4 +1,4 @@
-"""A small model that marks each word of a person's message with the sort of thing that it is part of."""
+"""A small model that labels each token of a person's message with its sort: a state, a request, code and so on."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ WEIGHTS = weights.FOLDER / "tagger.safetensors"
 ADAPTED = ["query", "key", "value", "dense"]
 RANK = 32
 PROMPT_TOKENS, OPENING_TOKENS, WINDOW_TOKENS = 20, 24, 128
-"""How much is read of the assistant's last words, of a long message's opening, and of the message at once."""
+"""How many tokens are read of the assistant's last words, of a long message's opening, and in each window."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Which single-valued attribute a fact settles, if any."""
+"""Which single-valued attribute a fact gives a value for, if any."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ class Setting:
     surname: str = ""
 
     def differs_from(self, other: "Setting") -> bool:
-        """A fuller or shorter name for the same value does not. Nor does the value of another with that first name."""
+        """Whether the values conflict. A longer or shorter form of one value does not, nor does a namesake's value."""
         is_same_person = self.surname in other.surname or other.surname in self.surname
         return is_same_person and not (self.value <= other.value or other.value <= self.value)
 
@@ -37,5 +37,5 @@ def read(fact: str) -> Setting | None:
 
 
 def _subject(who: str) -> str:
-    """One person is "Ana Silva" in one place and "Ana" in another."""
+    """The subject's first name, since one person is "Ana Silva" in one place and "Ana" in another."""
     return (who if "'" in who else who.partition(" ")[0]).lower()

@@ -83,7 +83,7 @@ def sentences(text: str) -> list[Clause]:
 
 
 def trim(clause: Clause, listeners: Collection[str]) -> Clause:
-    """Without its openers, such as "Oh, by the way,", and without the name of whoever is addressed."""
+    """Strips a clause's openers, such as "Oh, by the way,", its sign-off, and the name of whoever is addressed."""
     while True:
         named = ADDRESSED_FIRST.match(clause.text)
         opener = BULLET.match(clause.text) or patterns.LEAD_IN.match(clause.text)

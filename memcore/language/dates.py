@@ -123,7 +123,7 @@ def _full_date(found: re.Match[str], today: date, future: bool) -> Reading:
 
 
 def _tied_to_a_date(found: re.Match[str], today: date, future: bool) -> Reading:
-    """Reads back what `_tied` writes, by saying it as it would have been said on that day."""
+    """Parses a label that `_tied` writes, by turning it into a relative date and resolving that on the label's day."""
     span, side = found["span"], found["side"].lower()
     if found["count"]:
         said = f"{span} {'ago' if side == 'before' else 'from now'}"
@@ -148,7 +148,7 @@ def _part_of_month(found: re.Match[str], today: date, future: bool) -> Reading:
 
 
 def _day_without_year(found: re.Match[str], today: date, future: bool) -> Reading:
-    """The nearest such day on the side that the tense gives."""
+    """The nearest such day in the future or in the past, according to the tense."""
     day = date(today.year, _month_number(found["month"]), int(found["day"]))
     return _day(day + relativedelta(years=(future and day < today) - (not future and day > today)))
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 CLEAR_LEAD = 20
-"""In log likelihood. Terse English such as "Takes rosuvastatin 10 mg" looks foreign by nearly as much."""
+"""The lead in log likelihood that another language needs. Terse English ("Takes rosuvastatin 10 mg") comes close."""
 ENGLISH = frozenset({"en"})
 
 
@@ -13,7 +13,7 @@ def is_english(text: str) -> bool:
 
 @lru_cache(maxsize=50_000)
 def may_be_in(text: str, languages: frozenset[str]) -> bool:
-    """Whether no other language is clearly likelier. They go by their ISO 639 codes."""
+    """Whether no other language is clearly likelier than `languages`, which are ISO 639 codes."""
     import py3langid
 
     scores = dict(py3langid.rank(text))

@@ -1,4 +1,4 @@
-"""The people, places and other named things in a sentence, told by their capitals and their company."""
+"""Finds the people, places and other names in a sentence, by their capitals and the words before them."""
 
 import re
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ CALENDAR = {*vocabulary.WEEKDAYS, *(f"{day}s" for day in vocabulary.WEEKDAYS), *
 @dataclass
 class Names:
     entities: list[str] = field(default_factory=list)
-    """All of them, the people and places too."""
+    """Every name, including the people and places."""
     people: list[str] = field(default_factory=list)
     places: list[str] = field(default_factory=list)
 
@@ -47,7 +47,7 @@ def aliases(fact: str) -> list[tuple[str, str]]:
 
 
 def opens_with_name(sentence: str) -> bool:
-    """Whether the first word owes its capital to more than its place: "Halcyon Glass", not "Visited Rome"."""
+    """Whether the sentence starts with a name: "Halcyon Glass" does, and "Visited Rome" does not."""
     first, second, *_ = [*words.WORD.findall(sentence), "", ""]
     if first.lower() in vocabulary.NUMBERS:
         return False

@@ -12,7 +12,7 @@ FEWEST_WORDS_LEFT = 3
 
 
 def shared_subject(first: str, second: str) -> str | None:
-    """What `second` must borrow from `first` to be a sentence: "I", "I am" or nothing. None if it cannot be one."""
+    """The subject that `second` needs from `first` to stand alone: "I", "I am" or "". None if it cannot."""
     first, joint = pronouns.expand(first), patterns.JOINT.match(second)
     second = pronouns.expand(second[joint.end() :] if joint else second)
     said = list(dropwhile(words.is_adverb, words.split(second)))
@@ -34,7 +34,7 @@ def shared_subject(first: str, second: str) -> str | None:
 
 
 def of_unit(text: str) -> list[str]:
-    """The separate facts in a unit's text, each as a unit of its own. Only the text itself if it has no clear parts."""
+    """Splits a unit's text into one sentence for each fact. A text with no clear parts is returned whole."""
     if quoted := patterns.QUOTED_UNIT.fullmatch(text):
         said = [part for part in re.split(r"[,;] ", quoted["words"]) if words.weighty_words(part)]
         return [f'{quoted["speaker"]} said "{part}"' for part in said] if len(said) > 1 else [text]
@@ -50,7 +50,7 @@ def of_unit(text: str) -> list[str]:
 
 
 def put_together(facts: Sequence[str]) -> list[str]:
-    """Parts of one quotation become one unit again, since each alone may mean nothing. Too few words are left out."""
+    """Rejoins the parts of a quotation, which may mean nothing alone. The result is dropped if it is too short."""
     quoted = [found for fact in facts if (found := patterns.QUOTED_UNIT.fullmatch(fact))]
     if not quoted:
         return list(facts)
@@ -70,7 +70,7 @@ def _subject_and_rest(sentence: str) -> tuple[str, str] | None:
 
 
 def _predicates(rest: str) -> list[str]:
-    """ "rows and plays chess" has two."""
+    """Splits a sentence's predicates: "rows and plays chess" has two."""
     found, start = [], 0
     for joint in re.finditer(r"(?:,? and|,) (?=(\w+) \w)", rest):
         if _is_present_verb(joint[1]) and not vocabulary.RELATIVES.intersection(words.split(rest[start : joint.end()])):
@@ -80,7 +80,7 @@ def _predicates(rest: str) -> list[str]:
 
 
 def _role(predicate: str) -> list[str]:
-    """ "is a vet at Oakley in Bath" tells of a job, a workplace and a town."""
+    """Splits "is a vet at Oakley in Bath" into a job, a workplace and a town."""
     if not (found := patterns.ROLE_AND_PLACE.fullmatch(predicate)):
         return []
     verb = found["verb"].split()[0]
@@ -88,7 +88,7 @@ def _role(predicate: str) -> list[str]:
 
 
 def _items(predicate: str) -> list[str]:
-    """ "plays the harp, the oboe and chess" has three."""
+    """Gives each item of a list its own predicate: "plays the harp, the oboe and chess" makes three."""
     found = patterns.LIST_OF_OBJECTS.fullmatch(predicate)
     if not found or found["verb"].split()[0] in ("is", "are"):
         return []

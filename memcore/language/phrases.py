@@ -27,13 +27,13 @@ class Phrase:
 
     @property
     def definite(self) -> str:
-        """As it is referred to again: "a red kayak" is "the red kayak"."""
+        """The phrase as it is referred to again: "a red kayak" becomes "the red kayak"."""
         keeps = self.determiner in vocabulary.POSSESSIVES or not self.determiner
         return f"{self.determiner if keeps else 'the'} {self.body}".strip()
 
 
 def nouns(text: str) -> list[Phrase]:
-    """In order. Times, and words such as "a lot" and "the way", are left out."""
+    """The noun phrases in order. Times, and words such as "a lot" and "the way", are left out."""
     return [phrase for phrase in _phrases(text) if words.lemma(phrase.head) not in vocabulary.NOT_TOPICS]
 
 
@@ -43,7 +43,7 @@ def has_finite_verb(text: str) -> bool:
 
 
 def is_a_fragment(text: str) -> bool:
-    """A doing with no verb of its own, or with one only in a relative clause: "Making things that bring joy"."""
+    """Whether it is an -ing phrase with no main verb: "Making things that bring joy"."""
     said = words.split(text)
     finite = (before for before, word in zip(["", *said], said, strict=False) if _is_finite(word, before))
     is_a_doing = bool(said) and "VBG" in words.verb_forms(said[0]) and vocabulary.AUXILIARIES.isdisjoint(said)

@@ -18,7 +18,7 @@ SUBJECTS_OF_IS = {"it", "he", "she", "that", "there", "here", "what", "who"}
 
 @dataclass(frozen=True)
 class Cast:
-    """Whom the pronouns stand for. One with no referent is left as it is."""
+    """Who or what each pronoun refers to. A pronoun with no referent is left as it is."""
 
     speaker: str
     listener: str | None = None
@@ -97,7 +97,7 @@ def is_tidy(message: str) -> bool:
 
 
 def can_be_rewritten(text: str, is_tidy: bool) -> bool:
-    """Whether the rules are sure to get an expanded clause right. In untidy writing, only a short, plain one."""
+    """Whether the rules can safely rewrite an expanded clause. In untidy writing, it must be short and plain."""
     said = [word for word in words.split(QUOTED.sub("", text)) if not words.is_adverb(word)]
     if not said or not phrases.has_finite_verb(text):
         return False
@@ -188,7 +188,7 @@ class _Rewriter:
         return "they"
 
     def _words_after(self, i: int) -> list[int]:
-        """The places of the pieces that follow, but for spaces and adverbs."""
+        """The indexes of the pieces after `i`, skipping spaces and adverbs."""
         later = enumerate(self._pieces[i + 1 :], i + 1)
         return [place for place, piece in later if not piece.isspace() and not words.is_adverb(piece)]
 

@@ -16,7 +16,7 @@ NEAR_A_PERSON = frozenset({"with", "for", "about", "by", "that"})
 
 
 def cast_for(message: Message, earlier: Sequence[Message]) -> Cast:
-    """As things stand when `message` begins. Things and company do not outlast a session."""
+    """The pronouns' referents at the start of `message`, taken from the last few messages of its session."""
     others = [m for m in earlier if m.speaker != message.speaker and m.role in ("user", "assistant")]
     listener = (others[-1].speaker if others[-1].role == "user" else "the assistant") if others else None
     present = list(dict.fromkeys([message.speaker, *(other.speaker for other in others)]))
@@ -67,7 +67,7 @@ def are_namesakes(one: Fact, other: Fact) -> bool:
 
 
 def noted(cast: Cast, said: str, present: Collection[str]) -> Cast:
-    """The cast after the speaker has said this."""
+    """The cast, updated with the people, places and things that `said` mentions."""
     named, relative = names.find(said), patterns.RELATIVE.search(said)
     is_group = bool(relative and (relative["plural"] or relative["relation"] in vocabulary.GROUPS))
     strangers = [
@@ -153,7 +153,7 @@ def leaning(said: str) -> set[str]:
 
 
 def with_things_named(said: str, cast: Cast) -> tuple[str, Rewrite] | None:
-    """With its first "it" or "they" replaced, if the cast has something for it."""
+    """Replaces the clause's first "it" or "they" with its referent. None if that cannot be done safely."""
     wanted = leaning(said)
     for found in patterns.ANAPHOR.finditer(said):
         word = found[0].lower()

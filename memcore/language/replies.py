@@ -21,14 +21,14 @@ class Reply:
     statement: str
     """What the reply amounts to, in the speaker's own voice."""
     completes: Span
-    """The earlier words that it needs."""
+    """The span of the earlier words that the reply completes."""
 
 
 @dataclass(frozen=True)
 class LastQuestion:
     text: str
     named: str
-    """With names for "you" and "it". It is for searching, so its verbs are left as they were."""
+    """The question with names for "you" and "it". It is only for searching, so its verbs are left as they were."""
     span: Span
 
 
@@ -71,7 +71,7 @@ def _like(new: str, said: str) -> str | None:
 
 
 def question_before(message: Message, previous: Message | None, cast: Cast) -> LastQuestion | None:
-    """What another person has just asked. Not an assistant, whose questions may hold false claims."""
+    """The question that another person has just asked. An assistant's are skipped, as they may hold false claims."""
     if not previous or previous.role != "user" or not (asked := _last_question(message.speaker, previous)):
         return None
     said = pronouns.turned_round(pronouns.expand(asked.text))

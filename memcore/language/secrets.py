@@ -21,7 +21,7 @@ NEWER_KEYS = re.compile(r"\b(?:sk-|hf_|github_pat_|AIza|gsk_|xai-|[sr]k_test_|Be
 PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----\s*(?P<value>[\w+/=\s\\]{20,})")
 IN_A_URL = re.compile(r"://[^\s:/@]*:(?P<value>[^\s/@]+)@")
 MAY_BE_A_KEY = re.compile(r"(?:Bearer )?[!-~]{20,2000}")
-"""It is bounded, since some of the detectors' patterns take quadratic time."""
+"""The length is bounded, since some of the detectors' patterns take quadratic time."""
 REST_OF_A_KEY = re.compile(r"[\w+/=-]*")
 
 CHECKED_NUMBERS = {
@@ -32,7 +32,7 @@ CHECKED_NUMBERS = {
     "cn.ric": ("an identity number", r"\d{17}[\dX]"),
     "br.cpf": ("an identity number", r"\d{3}\.\d{3}\.\d{3}-\d\d"),
 }
-"""By the module of python-stdnum that validates each."""
+"""Each number's description and pattern, keyed by the python-stdnum module that validates it."""
 ANY_CHECKED_NUMBER = re.compile(
     "|".join(rf"(?a:(?<![\w-])({shape})(?![\w-]))" for _, shape in CHECKED_NUMBERS.values())
 )
@@ -86,14 +86,14 @@ class Secret(NamedTuple):
 
 
 def mask(text: str) -> str:
-    """Of the same length, so that offsets into it still hold."""
+    """Masks each secret. The text keeps its length, so that offsets into it still hold."""
     for start, end, _ in find(text):
         text = text[:start] + MASK * (end - start) + text[end:]
     return text
 
 
 def find(text: str) -> tuple[Secret, ...]:
-    """In order, and with no overlaps. Pages call this for every text, so most must be ruled out quickly."""
+    """The secrets in order, with no overlaps. Pages call this for every text, so a quick check comes first."""
     return _find(text) if MAY_HAVE_A_SECRET.search(text) else ()
 
 
@@ -133,7 +133,7 @@ def _checked_numbers(text: str) -> Iterator[Secret]:
 
 
 def _announced(text: str) -> Iterator[Secret]:
-    """In "the password is wrong" there is none. A plain word counts only in quotes, or after a colon."""
+    """Finds values after words such as "password". A plain word, as in "is wrong", needs quotes, ":" or "="."""
     for what, pattern in ANNOUNCED.items():
         for found in pattern.finditer(text):
             is_set_off = found["quote"] or (found["link"] or "").lstrip("\\\"' ") in (":", "=", "：")

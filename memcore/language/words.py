@@ -51,7 +51,7 @@ def verb_forms(word: str) -> frozenset[str]:
 
 
 def third_person(verb: str) -> str:
-    """The form that follows a name. A past tense or a modal stays as it is."""
+    """The verb's third-person singular form. A past tense or a modal stays as it is."""
     from lemminflect import getInflection
 
     word = verb.lower()
@@ -103,7 +103,7 @@ def term_set(text: str) -> frozenset[str]:
 
 
 def locate(text: str, wanted: Collection[str]) -> tuple[tuple[int, int], ...]:
-    """Where in `text` the words with these terms are. Neighbours become one stretch."""
+    """The spans of the words in `text` that have these terms. Adjacent words become one span."""
     found: list[tuple[int, int]] = []
     for word in WORD.finditer(text):
         if any(term in wanted for term in terms(word[0])):
@@ -113,7 +113,7 @@ def locate(text: str, wanted: Collection[str]) -> tuple[tuple[int, int], ...]:
 
 
 def weighty_words(text: str) -> list[str]:
-    """The words that say something."""
+    """The content words of a text, without stop words and conversational filler."""
     return [
         word
         for word in split(text)
@@ -145,7 +145,7 @@ def is_negated(text: str) -> bool:
 
 
 def is_english(text: str) -> bool:
-    """Judged by script and by function words. Text with too few of either counts as English."""
+    """Guesses from the alphabet and the function words. Text with too little evidence counts as English."""
     letters = [character for character in text.lower() if character.isalpha()]
     words = split(text)
     english = sum(word in vocabulary.STOP_WORDS for word in words)

@@ -1,4 +1,4 @@
-"""Training on the marked chats what decides changes: the filter that picks suspects, and the change model."""
+"""Trains the change model, and the filter that picks suspects for it, on the marked chats."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -69,7 +69,7 @@ def pairs_in(chats: Sequence[Chat]) -> list[Pair]:
 
 
 def fit_filter(pairs: Sequence[Pair]) -> Signals:
-    """The bias comes from the kept-aside chats, since the tagger is too sure of those that it was trained on."""
+    """Fits the filter. Its bias comes from the kept-aside chats, since the tagger is overconfident on the others."""
     used = [pair for pair in pairs if not pair.is_kept_aside]
     model = LogisticRegression(max_iter=1000).fit([pair.signals[1:] for pair in used], [pair.ends for pair in used])
     slopes = model.coef_[0].round(2)
@@ -83,7 +83,7 @@ def suspected(pairs: Sequence[Pair], fitted: Signals, margin: float = 0) -> list
 
 
 def train(pairs: Sequence[Pair], fitted: Signals, checkpoint: Path) -> bytes:
-    """Goes on from the judge's change adapter, which has read other systems' memories but not our units."""
+    """Fine-tunes the judge's change adapter, which was trained on other systems' memories but not on our units."""
     used = suspected([pair for pair in pairs if not pair.is_kept_aside], fitted, MARGIN)
     examples = [
         Example((pair.passage, pair.stored), {"ends"} if pair.ends else weights.SOUND["change"]) for pair in used

@@ -66,7 +66,7 @@ def _variants(written: Sequence[Lesson], shuffler: random.Random) -> Iterator[Le
 
 
 def _spliced(written: Sequence[Lesson], shuffler: random.Random) -> Iterator[Lesson]:
-    """A fact and a remark or a request, run into one sentence. Otherwise one sort tends to spread over all of it."""
+    """Joins a fact and a remark or request in one sentence. Without these, the tagger gives a sentence one sort."""
     opening = [each.parts[0] for each in written if not each.prompt and len(each.parts[0][0]) < SHORT]
     facts = [part for part in opening if part[1] in OWN_FACTS and patterns.OPENS_WITH_I.match(part[0])]
     others = [part for part in opening if part[1] in ("small_talk", "request", "question") and ":" not in part[0]]
@@ -82,7 +82,7 @@ def _spliced(written: Sequence[Lesson], shuffler: random.Random) -> Iterator[Les
 def _framed(written: Sequence[Lesson], shuffler: random.Random) -> Iterator[Lesson]:
     """People's own facts, put after the opening of a pasted text or a role-play.
 
-    With the same words on both sides, the tagger must go by the opening, and not by how tidy the facts are.
+    The same facts also appear as the speaker's own, so the tagger must learn to go by the opening.
     """
     own = [each.parts for each in written if not each.prompt and len(each.parts) > 1]
     facts = ["".join(text for text, _ in parts) for parts in own if {sort for _, sort in parts} <= OWN_FACTS]

@@ -17,7 +17,7 @@ PART_BREAK = re.compile(
 QUOTED_TOPIC = re.compile(
     r'(?:Asked|Replying to|Having said) "[^\n"]{1,400}", |Of an? (?:photo|image|picture|video)[^\n,]{1,300}, '
 )
-"""It only says what a memory was said about."""
+"""The opening that quotes a memory's topic. It is context, and not part of the claim."""
 ANNOTATION = re.compile(r"[(\[] [\w\ ]{1,20} [:=] [^()\[\]]{1,40} [)\]] \.?", re.VERBOSE)
 """A system's own note after a memory, such as "[confidence: 0.8]"."""
 OPENING_PRONOUN = re.compile(r"(?: he | she ) \b", _FLAGS)
@@ -47,5 +47,5 @@ LIST_BREAK = re.compile(r"[,;] \s (?: and \s )? | \s and \s", _FLAGS)
 VAGUE = re.compile(
     r"\b(?:several|various|variety|some\w*|few|related|kind|type|range|certain|things|general\w*)\b", _FLAGS
 )
-"""What is said in place of the particulars."""
+"""Vague words that stand in for specific details."""
 SEASON = re.compile(r"\b (?: spring | summer | autumn | fall | winter ) \b", _FLAGS)

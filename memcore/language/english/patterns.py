@@ -59,7 +59,7 @@ AMENDMENT_OF = _any_case(r"""
     I\ (?: said | wrote | typed | put ) \s+ (?P<old> [\w'’-]+ ) [\w\s]{0,20}? [,.]? \s+ (?: but\s+ )?
     (?: (?:it|that)\ should\ (?:be|have\ been) | (?:I\ )?meant ) \s+ (?P<new> [\w'’-]+ (?: \s [\w'’-]+ )? ) [.!]* $
 """)
-"""The same, with the wrong word first."""
+"""A correction that gives the wrong word first, and then the right one."""
 NO = _any_case(r"""
     (?: (?: no | nope | not\ at\ all | I(?:['’]m|\ am)\ not | I\ (?:do|did|have|was)(?:n['’]t|\ not) ) [\s,.!]* )+ $
 """)
@@ -165,7 +165,7 @@ HANDS_OVER_TEXT = _any_case(r"""
 ASKS_FOR_TEXT = _any_case(
     r"\b (?: paste | send | share | show | drop | go\ ahead | see\ it | sa(?:y|id) | wr[io]te ) \b"
 )
-"""Without a request, one of these two must match for words to be taken as pasted. Neither is enough alone."""
+"""Text counts as pasted only if the tagger says so, and there is a request or one of these two patterns matches."""
 SETS_UP_PRETENCE = _any_case(r"""
     ^ \* | \b (?: pretend | imagine | suppose \b | assume | hypothetical | role.?play | act\ (?: as | like )
                 | (?: in | my | as\ an? ) \ (?: \S+\ )? character \b | persona \b | scenario | fiction | mock
@@ -173,7 +173,7 @@ SETS_UP_PRETENCE = _any_case(r"""
                 | play(?:ing)?\ (?: an? | the\ part ) \b
                 | (?: you\ are | you['’]?re | you\ be | ur ) \ (?: an? | the | my ) \b )
 """)
-"""One of these must have been said lately for words to be taken as role-play. None is enough alone."""
+"""Words are taken as role-play only if one of these was said lately, and the tagger agrees."""
 CALL_ME = re.compile(r"(?i:(?:please |you can )?call me) [A-Z]")
 OPENS_WITH_I = _any_case(r"(?: I | my | we | our ) \b")
 ROLE_IS_CALLED = re.compile(r"[Mm]y (?P<role>[a-z]+(?: [a-z]+)?) is (?:called|named) (?P<name>[A-Z]\w+)")

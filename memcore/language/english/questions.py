@@ -1,4 +1,4 @@
-"""Patterns for what a question is after."""
+"""Patterns for what a question asks for."""
 
 import re
 
@@ -61,14 +61,14 @@ ASKS_FIGURE = re.compile(
     _FLAGS,
 )
 NAMING = frozenset({"name", "call", "titl"})
-"""As stems."""
+"""The stems of words that ask for a name."""
 QUALIFIERS = frozenset({"current", "exact", "latest", "main", "new", "primary", "recent", "specific"})
 GENERAL_NOUNS = frozenset({"call", "date", "kind", "level", "name", "status", "title", "type"})
 """In "birth date" or "job title", the other word says what is meant."""
 OPEN_PROPERTIES = frozenset(
     {"attitude", "feeling", "focus", "goal", "opinion", "plan", "preference", "reaction", "state", "view"}
 )
-"""People tell these without ever naming them."""
+"""People describe these properties without using the word itself, so a unit need not contain it."""
 SAID_AS = {
     "birth": "born birthday",
     "favorite": "fav fave favourite love best",
@@ -77,9 +77,9 @@ SAID_AS = {
     "marital": "married single divorced engaged widowed husband wife",
     "relationship": "married single divorced engaged partner husband wife boyfriend girlfriend breakup",
 }
-"""Words of questions that people put otherwise when they speak of themselves."""
+"""For a word in a question, the words that people use instead when they speak of themselves."""
 FOR_A_LIVING = re.compile(r"\bfor\ a\ living\b", _FLAGS)
-"""It is about work, but would find where everyone lives."""
+"""This phrase is about work, but a search for "living" would find where people live."""
 ABOUT_THE_PAST = re.compile(
     r"\b (?: did | was | were | had | has | have | before | previous\w* | former\w* | used\ to | ever | \w+ed ) \b",
     _FLAGS,

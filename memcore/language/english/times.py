@@ -42,7 +42,7 @@ _FULL_DATES = [
 FULL_DATES = [_phrase(pattern) for pattern in _FULL_DATES]
 _STRETCH = rf"(?P<span>{_COUNT} {_UNIT}|(?:the )?(?:week|weekend|month|{_SEASON}|{_WEEKDAY}))"
 TIED_DATES = [_phrase(rf"{_STRETCH} (?P<side>{'|'.join(SIDES)}) {date}") for date in _FULL_DATES]
-"""Such as "the week before 9 June 2023"."""
+"""Periods given relative to a date, such as "the week before 9 June 2023"."""
 PARTS_OF_A_MONTH = {
     **dict.fromkeys(("early", "beginning", "start"), (1, 10)),
     **dict.fromkeys(("mid", "middle"), (11, 20)),
@@ -50,7 +50,7 @@ PARTS_OF_A_MONTH = {
     **{f"{which} week": (7 * i + 1, 7 * i + 7) for i, which in enumerate(("first", "second", "third", "fourth"))},
     "last week": (24, 31),
 }
-"""Their first and last days."""
+"""The first and last day of each part of a month."""
 PART_OF_MONTH = _phrase(rf"(?:the )?(?P<part>{'|'.join(PARTS_OF_A_MONTH)})(?:end)?(?: of)?[ -]{_MONTH},? {_YEAR}")
 MONTH_AND_YEAR = _phrase(rf"{_MONTH},? (?:of )?{_YEAR}")
 YEAR = _phrase(rf"(?:(?<=\bin )|(?<=\bsince )|(?<=\bof )|(?<=\bduring )|(?<=\baround )){_YEAR}")

@@ -106,9 +106,9 @@ PERFECTS = _words("been got gotten had become given taken made helped brought ta
 STATES = _words("excited thrilled looking trying working planning hoping feeling thinking researching still")
 """These open a clause whose "I am" was left out."""
 FEELINGS = _words("glad proud grateful thankful stoked lucky sorry")
-"""So do these, whatever follows."""
+"""These open a clause whose "I am" was left out, whatever follows them."""
 OF_THE_MIND = _words("feel know think like want mind remember understand")
-"""After an opening "don't", these tell of the speaker."""
+"""After an opening "don't", these show that the subject is "I", and that the clause is not advice."""
 OWN_VOICE = {"are": "am", "were": "was", "you": "I", "your": "my", "yours": "mine", "yourself": "myself", "any": "some"}
 """A question's words as the one who is asked would say them."""
 AFTER_A_COMMAND = DETERMINERS | _words("me us you it them out up not sure s")
@@ -137,7 +137,7 @@ AMOUNTS = _words("work effort energy money love")
 VAGUE = _words("thing things stuff something nothing anything")
 NOT_FIRST_NAMES = _words("the user speaker person guest player team")
 ADDRESSING = {"you": "I", "your": "my", "yours": "mine", "my": "your", "i": "you", "me": "you"}
-"""What someone else's words are to the one who hears them."""
+"""Swaps the pronouns in someone else's words to the listener's point of view."""
 MANY_OF = GROUPS | _words(
     "aunt child classmate colleague cousin coworker friend kid neighbor neighbour parent sibling teacher uncle"
 )

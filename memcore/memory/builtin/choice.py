@@ -1,4 +1,4 @@
-"""The engine that some settings call for."""
+"""Builds the engine for a run's settings."""
 
 from collections.abc import Callable
 from dataclasses import replace

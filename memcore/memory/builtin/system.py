@@ -40,7 +40,7 @@ class Pipeline:
                 continue
             own = engine if phase.settings == run.settings else self._engine(phase.settings)
             own = replace(own, embedder=_CachedEmbedder(own.embedder, known)) if known else own
-            # A space's sessions end when its users say, which its fork has among its overrides.
+            # In a space, users decide when to consolidate, and a fork of it has those decisions as overrides.
             settings = phase.settings.model_copy(update={"consolidation": False} if run.format == SPACE else {})
             runner = Runner(conversation, settings, own, memory, run.fork.overrides if run.fork else ())
             yield from islice(runner.steps(done), phase.last - done)
@@ -93,7 +93,7 @@ def _parents_vectors(trace: Trace, since: int) -> dict[str, bytes]:
 
 @dataclass(frozen=True)
 class _CachedEmbedder:
-    """Embeds only what is not known. Most of a fork's later units are its parent's."""
+    """Embeds only the texts with no known vector. Most of a fork's later units are the same as its parent's."""
 
     real: protocols.Embedder
     known: Mapping[str, bytes]

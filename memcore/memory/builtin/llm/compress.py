@@ -58,7 +58,7 @@ class _Piece:
 class LlmCompressor:
     model: Model
     local: Extractor
-    """Its estimate of what each message says is the gate, before any call."""
+    """The local extractor scores each message first. If no fact in a window reaches `gate`, no call is made."""
     gate: float
     falls_back: bool
     """Whether the local extractor's facts are used for a message on which the model fails."""
@@ -131,7 +131,7 @@ class LlmCompressor:
         return Draft(fact, information=1, definite=True, corrects=given.corrects, changes=0.5, passage=passage)
 
     def _is_the_example(self, text: str, pieces: Sequence[_Piece], known: Sequence[str]) -> bool:
-        """It has a sentence or a name that the prompt has and the dialogue does not."""
+        """Whether the text copies the prompt's example: it has a sentence or name that only the prompt has."""
         prompt = self.model.instructions("compress")
         said = " ".join([*known, *(f"{piece.message.speaker} {piece.text}" for piece in pieces)])
         marks = [*names.find(text).entities, *([text.rstrip(".")] if " " in text else [])]

@@ -18,7 +18,7 @@ TOKENS_OF_A_QUESTION = 500
 
 
 def tokens(conversations: Iterable[Conversation], settings: Settings) -> int:
-    """Prompts and replies, with nothing cached. It cannot know what a model spends on thinking."""
+    """Estimates the tokens in prompts and replies, assuming no cache. A model's reasoning tokens are not counted."""
     size = {
         task: estimate_tokens(settings.prompts.get(task, text) + prompts.REPLIES.get(task, "") + prompts.ONLY_DATA)
         for task, text in prompts.ALL.items()
@@ -47,7 +47,7 @@ def tokens(conversations: Iterable[Conversation], settings: Settings) -> int:
 
 
 def try_out(endpoint: Endpoint, model: str) -> None:
-    """One small call. Raises ModelError if it fails."""
+    """Tests the endpoint with one small call. Raises ModelError if it fails."""
     client = Client(endpoint.model_copy(update={"retries": 0}))
     schema = {"type": "object", "properties": {}, "required": [], "additionalProperties": False}
     try:

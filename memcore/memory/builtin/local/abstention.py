@@ -1,4 +1,4 @@
-"""Reasons not to answer. A small reader always finds some answer, so these are decided around it."""
+"""Reasons not to answer. A small reader always finds some answer, so checks run before and after it."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from memcore.language.english import questions
 from memcore.memory.builtin.pipeline.protocols import AnswerRequest, Found
 
 UNREAD = -8.0
-"""The relevance of a unit that the reranker did not think worth reading."""
+"""The relevance given to a unit that the reranker did not score."""
 WEAK = -4.0
 MOST_DOUBT = 0.95
 LEAST_ENTAILMENT = 0.2
@@ -30,7 +30,7 @@ WEIGHTS = Signals(bias=1.81, others_keyword_lead=2.32, others_relevance=0.13, ow
 
 
 def before_reading(asked: AnswerRequest, own: Sequence[Found], others: Sequence[Found]) -> str | None:
-    """`own` is about the person who is asked about, and `others` is not."""
+    """A reason to abstain, if any. `own` has the units about the person asked about, and `others` has the rest."""
     if not own:
         return (
             "What was retrieved is about someone else." if others else "Nothing was retrieved that held at that time."
@@ -92,7 +92,7 @@ def _belongs_to_another(own: Sequence[Found], others: Sequence[Found]) -> bool:
 
 
 def _is_best_match_about_a_non_speaker(asked: AnswerRequest, own: Sequence[Found], others: Sequence[Found]) -> bool:
-    """The fit is for two speakers. Among many acquaintances, someone else always matches nearly as well."""
+    """`WEIGHTS` were fitted on two speakers. Among many acquaintances, someone else always matches nearly as well."""
     is_a_speaker = any(found.unit.version.fact.speaker in asked.plan.search.people for found in (*own, *others))
     return not is_a_speaker and _relevance(own) > max(0, _relevance(others))
 

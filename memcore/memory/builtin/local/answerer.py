@@ -19,10 +19,10 @@ from memcore.model.units import Unit
 
 UNITS_READ, UNITS_FOR_A_LIST = 8, 12
 LIST_MARGIN = 3.5
-"""The reader takes something from almost any unit into a list, so those that score this far below the best stay out."""
+"""Units that score this far below the best are left out of a list, since the reader takes items from any unit."""
 MAX_ANSWER_TOKENS = 24
 NOW_MARGIN = 3.0
-"""In the reranker's logits."""
+"""For a question about the present, a unit is a good match if its reranker logit is within this of the best."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class LocalAnswerer:
 
 
 def own_and_others(asked: AnswerRequest) -> tuple[list[Found], list[Found]]:
-    """What held at the time that is asked about: of the person who is asked about, and of others."""
+    """The units that held at the time asked about, split into those about the person asked about and the rest."""
     timely = [found for found in asked.context if _held_then(found.unit, asked.plan.search)]
     own = [found for found in timely if asked.plan.search.is_about(found.unit.version.fact)]
     return own, [found for found in timely if found not in own]
@@ -111,7 +111,7 @@ def _without_namesakes(found: list[Found], query: str) -> list[Found]:
 
 
 def _on_the_subject(found: list[Found], plan: Plan) -> list[Found]:
-    """A long history has many alike episodes. If the question names one, the others only mislead the reader."""
+    """Keeps the units near those that have the question's names, since similar episodes would mislead the reader."""
     speakers = {each.unit.version.fact.speaker for each in found}
     telling = [name for name in plan.search.entities if " " in name or plan.intent == "multi_hop"]
     names = [name for name in (*telling, *plan.search.people) if name not in speakers]
@@ -121,7 +121,7 @@ def _on_the_subject(found: list[Found], plan: Plan) -> list[Found]:
 
 
 def _latest(found: list[Found]) -> list[Found]:
-    """From the last day with a good match, since synthesis may not have seen that one fact replaces another."""
+    """Keeps the units from the last day with a good match, since synthesis may have missed a replacement."""
     rated = {each.unit.id: each.relevance for each in found if each.relevance is not None}
     best = [each for each in found if rated.get(each.unit.id, -math.inf) > max(rated.values(), default=0) - NOW_MARGIN]
     last = max((each.unit.version.fact.said_on or date.min for each in best), default=date.min)
@@ -153,7 +153,7 @@ def _without_repeats(items: Sequence[str]) -> list[str]:
 
 
 def _checked(answer: str, question: str, units: Sequence[Unit]) -> str:
-    """The reader agrees to any figure, if the rest of a question fits."""
+    """Turns "yes" into "No" if the units give other numbers than the question, since the reader accepts any number."""
     if answer.lower() != "yes" or questions.ASKS_ROUGHLY.search(question):
         return answer
     asked = set(filter(str.isdigit, words.split(dates.without(question))))
@@ -166,7 +166,7 @@ def _text(units: Sequence[Unit]) -> str:
 
 
 def _new_value_only(unit: Unit) -> str:
-    """Of an update such as "went from 40 to 18", the reader is as likely to give the old value."""
+    """Cuts "from 40" out of an update such as "went from 40 to 18", since the reader often gives the old value."""
     line = contexts.line(unit)
     return questions.OLD_VALUE.sub("", line) if len(unit.version.parents) == 1 else line
 

@@ -1,4 +1,4 @@
-"""Which stored units a new fact ends. A trained change model decides, for the few that a cheap filter suspects."""
+"""Decides which stored units a new fact ends. A cheap filter picks a few suspects for the trained change model."""
 
 import json
 import math
@@ -20,7 +20,7 @@ SHORT_HISTORY, HIGHEST_BAR = 40, 2.5
 LEAST_STATE = 0.15
 ENDS_AT, ENDS_AT_IF_EXPECTED = 0.7, 0.4
 """A true fact that is wrongly ended does more harm than a stale one that is kept, so the model must be fairly sure.
-Less is enough after a correction, and between two values of something like a home, of which people have one."""
+A lower score is enough after a correction, or between two values of a single-valued attribute such as a home."""
 PART_HOLDS_BELOW = 0.3
 
 
@@ -42,7 +42,7 @@ class Signals(NamedTuple):
 
 
 def decide(draft: Draft, neighbours: Sequence[Scored], step: int) -> list[Decision]:
-    """A decision for each unit that ends, the surest first. If none does, one that says how near any came."""
+    """A decision for each unit that ends, surest first. If none ends, an "add" with the best score, if any."""
     fitted = _fitted()
     suspicions = {
         unit: sum(map(math.prod, zip(fitted, each, strict=True))) for unit, each in signals(draft, neighbours, step)
@@ -65,7 +65,7 @@ def decide(draft: Draft, neighbours: Sequence[Scored], step: int) -> list[Decisi
 
 
 def signals(draft: Draft, neighbours: Sequence[Scored], step: int) -> list[tuple[Unit, Signals]]:
-    """For each neighbour that the fact could end."""
+    """The signals for each neighbour that the fact could end."""
     new, found = draft.fact, list[tuple[Unit, Signals]]()
     for neighbour in neighbours:
         old = neighbour.unit.version.fact
@@ -93,7 +93,7 @@ def scores(pairs: Sequence[tuple[str, str]]) -> list[float]:
 
 
 def _bar(step: int) -> float:
-    """The suspicion that a pair needs. It rises by 1 each time the history doubles, so that long ones stay quick."""
+    """The filter's threshold. It rises by 1 each time the history doubles, so that long histories stay quick."""
     return min(math.log2(max(step / SHORT_HISTORY, 1)), HIGHEST_BAR)
 
 

@@ -8,13 +8,13 @@ from memcore.model.text import count_tokens
 from memcore.model.units import Fact
 
 MOST_NEW_WORDS = 0.34
-"""The share of a near-duplicate's words that may be its own."""
+"""The largest share of a near-duplicate's words that the kept fact may lack."""
 MAX_SUMMARY_TOKENS = 50
 
 
 class LocalConsolidator:
     def is_lasting(self, fact: Fact) -> bool:
-        """A settled value, such as a home, holds until it is replaced. So may what the rules cannot read."""
+        """An attribute, such as a home, holds until replaced. Facts in other languages are kept too, to be safe."""
         is_read = words.is_english(fact.text.removeprefix(f"{fact.speaker}: "))
         return bool(
             fact.attribute or fact.aliases or fact.is_instruction or patterns.LASTING.search(fact.text) or not is_read
@@ -46,7 +46,7 @@ def _telling(fact: Fact) -> frozenset[str]:
 def _details(fact: Fact) -> frozenset[str]:
     numbers = filter(words.is_number, words.terms(fact.text))
     setting = attributes.read(fact.text)
-    settled = [setting.attribute] if setting and setting.kind != "attitude" else []  # that is only its words again
+    settled = [setting.attribute] if setting and setting.kind != "attitude" else []  # an attitude only repeats the text
     return frozenset({*fact.people, *fact.entities, *numbers, *settled})
 
 

@@ -15,7 +15,7 @@ from memcore.model.events import Dropped, DropReason
 from memcore.model.units import Span
 
 MIN_WORDS_BESIDE_A_SECRET = 15
-"""A longer piece is likely to say something else too, so it is kept, with the secret masked."""
+"""A piece with this many words probably says more than its secret, so it is kept, with the secret masked."""
 SHORT_REQUEST = 20
 
 
@@ -52,14 +52,14 @@ class _Reading:
         return Extraction(self._wording.drafts, self._dropped)
 
     def _drop(self, clause: Clause, reason: DropReason, goes_on: bool) -> None:
-        """The lines of one log, or of one pasted text, are dropped together."""
+        """Records a dropped clause. Consecutive lines of one log or pasted text become a single record."""
         span = self._wording.span(clause)
         if goes_on and reason in NOT_THEIR_WORDS and self._dropped and self._dropped[-1].reason == reason:
             span = span.model_copy(update={"start": self._dropped.pop().span.start})
         self._dropped.append(Dropped(span=span, reason=reason))
 
     def _read(self, piece: Piece, opens_message: bool) -> DropReason | None:
-        """Keeps a draft of the piece, or says why not."""
+        """Keeps a draft of the piece, or returns the reason to drop it."""
         whole, reason, wording = piece.clause, piece.drop_reason, self._wording
         if shown := patterns.ATTACHMENT.fullmatch(whole.text):
             wording.keep_verbatim(f"{wording.speaker} shared {phrases.shown(shown['kind'], shown['caption'])}.", whole)
@@ -105,7 +105,7 @@ class _Reading:
         return wording.keep_statement(whole, clause)
 
     def _is_left_to_the_gate(self, reason: DropReason, clause: Clause) -> bool:
-        """Advice and remarks between people may be asked about later. So may what someone answers of themself."""
+        """Whether to draft a piece that the tagger would drop: remarks between people, or small talk about oneself."""
         wording = self._wording
         if wording.is_between_people:
             return reason != "question"
@@ -115,7 +115,7 @@ class _Reading:
         return reason == "small_talk" and tells_of_themself and (was_asked or is_the_whole_message)
 
     def _is_an_instruction(self, piece: Piece, clause: Clause) -> bool:
-        """What people say of themselves, such as "I prefer short answers", is worded like any other fact."""
+        """Whether it is a standing instruction. A statement such as "I prefer short answers" is an ordinary fact."""
         said, opening = words.split(clause.text), clause.text[:SHORT_REQUEST]
         asks_of_themself = patterns.QUESTION_OPENING.search(opening) and "you" not in said
         is_for_one_day = opening == clause.text and not vocabulary.TIME_WORDS.isdisjoint(said[-1:])

@@ -13,11 +13,11 @@ TO_THE_LISTENER = 0.45
 ANSWERS = 0.15
 OWN_CLAIM, STATE = 0.25, 0.35
 UNREAD = 0.6
-"""For a caption, or a language that the rules do not know."""
+"""The score for text that the rules do not analyse: a caption, an instruction, or another language."""
 
 
 def estimate(said: str, *, about_someone: bool, dated: bool, named: bool, answers: bool) -> float:
-    """`said` is in the speaker's own voice."""
+    """Scores a clause. `said` is still in the first person, as the speaker put it."""
     weighty = len(set(words.weighty_words(said)))
     if not weighty:
         return 0.0
@@ -36,5 +36,5 @@ def estimate(said: str, *, about_someone: bool, dated: bool, named: bool, answer
 
 
 def of_sort(own: float, state: float) -> float:
-    """The least that words are worth, from the tagger's probabilities that they are an own claim, and a state."""
+    """A minimum score, from the tagger's probabilities that the words are the speaker's own, and give a state."""
     return OWN_CLAIM * own + STATE * state

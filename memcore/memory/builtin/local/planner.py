@@ -1,4 +1,4 @@
-"""Stage 3's plan by rule: what a question is after, and how far to look for it."""
+"""Plans Stage 3's search by rule: what a question asks for, and how many candidates to fetch."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -95,7 +95,7 @@ def with_bridge_named(question: str, unit: Unit, search: Search) -> str | None:
 
 
 def naming_most(units: Sequence[Unit], names: Collection[str]) -> list[Unit]:
-    """Those that have as many of `names` as any has, and at least one."""
+    """The units that mention the most of `names`. Empty if no unit mentions any."""
     # Chinese has no spaces, so only letters that would make another Latin word count as touching a name.
     patterns = [re.compile(rf"(?<![a-z]){re.escape(name)}s?(?![a-z])", re.IGNORECASE) for name in names]
     counts = [sum(bool(pattern.search(unit.text)) for pattern in patterns) for unit in units]
@@ -114,7 +114,7 @@ def _intent(question: str, dated: bool) -> Intent:
 
 
 def _mentions(question: str, person: str) -> bool:
-    """For a name that capitals do not give away: one in lower case or in Chinese, "user_1", or "Rose" as first word."""
+    """Finds a name that capitals do not reveal: one in lower case or Chinese, "user_1", or "Rose" as first word."""
     if words.IDEOGRAPH.match(person) or not person.replace(" ", "").isalpha():
         return bool(re.search(rf"{re.escape(person)}(?!\d)", question))
     said = words.WORD.findall(question)

@@ -1,4 +1,4 @@
-"""Cutting a person's message into pieces that each say one thing, and telling what sort of thing that is."""
+"""Cuts a person's message into pieces that each say one thing, and classifies each piece."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -64,7 +64,7 @@ def pieces(message: Message, earlier: Sequence[Message]) -> list[Piece]:
 
 
 def _ruled_out(message: Message, lately: Sequence[Message], prompt: str, tags: Tags) -> Iterator[Sort]:
-    """The sorts of which the message shows no outward sign."""
+    """The sorts that the message cannot be, because it has none of their usual cue words or markup."""
     said = patterns.ATTACHMENT.sub("", message.text)
     asks = tags.highest("request", "question") >= 0.5
     if not (asks or patterns.HANDS_OVER_TEXT.search(said) or patterns.ASKS_FOR_TEXT.search(prompt)):
@@ -76,7 +76,7 @@ def _ruled_out(message: Message, lately: Sequence[Message], prompt: str, tags: T
 
 
 def _as_their_own(piece: Piece, sort: Sort) -> Piece:
-    """Overrules the tagger, which now and then takes a tidy account of someone's life for a letter or a part."""
+    """Moves the probability of `sort` to a statement. The tagger can mistake real facts for pasting or role-play."""
     if piece.drop_reason != sort or "state" not in piece.odds:
         return piece
     likelier = max(STATEMENTS, key=piece.chance)
@@ -84,7 +84,7 @@ def _as_their_own(piece: Piece, sort: Sort) -> Piece:
 
 
 def _in_the_light_of(before: Piece, piece: Piece) -> Piece:
-    """Pasted text and role-play read like a person's own facts, so after a sign of them a small doubt is enough."""
+    """After a sign of pasted text or role-play, a low probability is enough to mark the next piece as such too."""
     is_framed = before.drop_reason in BORROWED or (before.drop_reason == "request" and before.clause.text[-1] == ":")
     if not is_framed or piece.drop_reason or piece.chance(*BORROWED) < DOUBT_IN_A_FRAME:
         return piece
@@ -92,12 +92,12 @@ def _in_the_light_of(before: Piece, piece: Piece) -> Piece:
 
 
 def all_own(message: Message, earlier: Sequence[Message]) -> list[Piece]:
-    """Takes every clause for the speaker's own statement, and so needs no model."""
+    """Treats every clause as the speaker's own statement, and so needs no model."""
     return [Piece(clause) for clause, _ in _clauses(message.text)]
 
 
 def _clauses(text: str) -> Iterator[tuple[Clause, bool]]:
-    """Each clause, and whether it is set off from the rest."""
+    """Each clause, and whether it is a fenced block or a quoted line."""
     edges = [0, *(edge for found in SET_OFF.finditer(text) for edge in found.span()), len(text)]
     for number, (start, end) in enumerate(pairwise(edges)):
         if number % 2:
@@ -127,7 +127,7 @@ def _cut(clause: Clause, tags: Tags) -> Iterator[Piece]:
 
 
 def _subject_if_cut(left: Piece, right: Piece, rest: str) -> str | None:
-    """The subject that `right` must borrow, which is often none. None if the two must stay together."""
+    """The subject that `right` needs after a cut, or "" if it needs none. None if the two must stay together."""
     before = f"{left.subject} {clauses.trim(left.clause, ()).text}".strip()
     is_only_an_opener = not clauses.trim(Clause(f"{left.clause.text} ", 0), ()).text
     whole = f"{before} {rest}"

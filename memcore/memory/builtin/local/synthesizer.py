@@ -1,4 +1,4 @@
-"""Stage 2: is a new fact a repeat of a stored one, the end of some, or a fragment of one?"""
+"""Stage 2: decides whether a new fact repeats a stored one, ends any, or continues one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ def _repeat(pair: _Pair) -> Decision | None:
     one, two = pair.old, pair.new
     if not pair.is_close(ALIKE) or _mood(one) != _mood(two):
         return None
-    # The same deed told on two days may have happened twice.
+    # The same event told on two days may have happened twice.
     if not _is_state(one) and (one.period or one.said_on) != (two.period or two.said_on):
         return None
     old, new = _content(one), _content(two)
@@ -110,7 +110,7 @@ def _fragment(pair: _Pair) -> Decision | None:
 
 
 def _content(fact: Fact) -> set[str]:
-    """Names count as they are spelled too, since "Mitzy" and "Mitzi" have one stem."""
+    """The fact's content terms. Names are also kept as spelled, since "Mitzy" and "Mitzi" have the same stem."""
     spelled = words.split(" ".join(fact.entities))
     return {*words.terms(fact.text), *spelled} - vocabulary.STOP_WORDS - set(words.terms(fact.speaker))
 

@@ -1,4 +1,4 @@
-"""For a remark about an "it" that cannot be named safely: the nearby words that say what it is, to be quoted."""
+"""Finds nearby words to quote with a remark whose "it" cannot safely be replaced by a name."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,10 +11,10 @@ from memcore.model.units import Span
 
 MESSAGES_BACK = 3
 OPENING_CLAUSES = 3
-"""Later in a message than this, an "it" is no longer about the message before."""
+"""After this many clauses of a message, an "it" is no longer taken to refer to an earlier message."""
 MAX_WORDS = 16
 OPENING_CHARACTERS = 12
-"""A statement is about the thing that it names this early."""
+"""A noun phrase that starts within this many characters is taken as the statement's topic."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def asked(message: Message, previous: Message | None) -> Topic | None:
 
 
 def find(said: str, start: int, message: Message, earlier: Sequence[Message]) -> Topic | None:
-    """For the clause at `start`. Only from people, since an assistant's words may hold false claims."""
+    """Finds the topic of the clause at `start`. It never quotes an assistant, whose words may hold false claims."""
     leaning = referents.leaning(said) | {found[0].lower() for found in [patterns.OPENS_WITH_HE.match(said)] if found}
     pointed_at = {words.lemma(p.head) for p in phrases.nouns(said) if p.determiner in leaning & vocabulary.POINTING}
     for source, clause in _candidates(message, start, earlier, pointing=bool(leaning & vocabulary.POINTING)):
@@ -58,7 +58,7 @@ def find(said: str, start: int, message: Message, earlier: Sequence[Message]) ->
 def _candidates(
     message: Message, start: int, earlier: Sequence[Message], pointing: bool
 ) -> Iterator[tuple[Message, Clause]]:
-    """The likeliest first: a picture that "this" points at, and then each message's questions and last words."""
+    """Clauses that may name the topic, likeliest first: a picture, then each message's questions and last words."""
     if pointing and (shown := patterns.ATTACHMENT.search(message.text)):
         yield message, Clause(shown[0], shown.start())
     for clause in clauses.last(message.text[:start])[-1:]:

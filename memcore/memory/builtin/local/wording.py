@@ -1,4 +1,4 @@
-"""Wording the pieces of a message as facts that stand alone."""
+"""Rewrites the pieces of a message as self-contained facts."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ MIN_FRAGMENT_WORDS = 3
 CLAUSES_THAT_ANSWER = 3
 """How many of a message's first facts are taken to answer the question before it."""
 UNCLEAR = 0.18
-"""The share of its worth that a fact keeps if nobody could tell what it is about."""
+"""A fact's information score is multiplied by this if it is unclear what the fact is about."""
 SURE_OF_A_FRAGMENT = 0.6
 MOST_WORDS_IN_A_VALUE = 14
 PASSAGE_WORDS = 32
@@ -29,7 +29,7 @@ TRAILING = re.compile(r"""[^\w"”')\]%+#?]+$""")
 
 
 class Wording:
-    """The drafts of one person's message. It remembers whom and what the pieces so far have mentioned."""
+    """Builds the drafts for one message, tracking the people and things that its pieces have mentioned so far."""
 
     def __init__(self, message: Message, earlier: Sequence[Message]) -> None:
         self._message = message
@@ -101,7 +101,7 @@ class Wording:
         return self._piece.is_a("state", "change", "correction")
 
     def _is_a_value(self, said: str) -> bool:
-        """Whether it gives a state briefly, or with a figure. A long remark on one tends to go over old ground."""
+        """Whether the clause gives a state briefly or with a number. A long remark tends to repeat what is known."""
         return self.is_a_state and (len(said.split()) <= MOST_WORDS_IN_A_VALUE or any(map(str.isdigit, said)))
 
     def _keep_clause(self, said: str, span: Span, fillers: list[Rewrite]) -> None:
@@ -152,7 +152,7 @@ class Wording:
 
     @property
     def _passage(self) -> str:
-        """What the speaker has said so far, after the question that a short reply answers."""
+        """The speaker's latest words in this message. If they are few, the question that they answer comes first."""
         asked = topics.asked(self._message, self.previous) if len(self._own_words) <= PASSAGE_WORDS / 3 else None
         before = f"{self.previous.speaker}: {asked.words} " if asked and self.previous else ""
         count = max(PASSAGE_WORDS, len(self._piece.clause.text.split()))
@@ -207,7 +207,7 @@ class Wording:
         )
 
     def _is_a_note(self, said: str) -> bool:
-        """An agent may write of its user in the third person."""
+        """Whether the clause opens with the speaker's name or "user", as an agent's notes on its user do."""
         return said.removeprefix("The ").casefold().startswith((f"{self.speaker.casefold()} ", "user ", "user's "))
 
     def _fact(self, text: str, sources: tuple[Span, ...], *others: str) -> Fact:
@@ -220,7 +220,7 @@ class Wording:
 
 
 def _without_ending(text: str) -> str:
-    """An emoji stays if it is the object, as in "I love 🍕"."""
+    """Strips trailing punctuation and emoji. An emoji stays if it is the object, as in "I love 🍕"."""
     return text.rstrip(".! ") if patterns.EMOJI_AS_OBJECT.search(text) else TRAILING.sub("", text)
 
 
@@ -250,12 +250,12 @@ def _attributed(fact: Fact, speaker: str, always: bool = False) -> str:
 
 
 def _as_a_remark(draft: Draft) -> Draft:
-    """After "My favourite film is Stalker", "It's a slow burn" does not name another film."""
+    """Clears the attribute: after "My favourite film is Stalker", "It's a slow burn" does not name another film."""
     return replace(draft, fact=draft.fact.model_copy(update={"attribute": None}))
 
 
 def _joined(first: Draft, second: Draft, speaker: str) -> Draft | None:
-    """An attribute stays alone, since it may be superseded, and chatter does not ride in on a later fact."""
+    """Joins two drafts, unless too long, or the first is chatter or has an attribute (which may change alone)."""
     one, two = first.fact, second.fact
     if one.attribute or (first.information < information.ABOUT_SOMEONE / 2 <= second.information / 2):
         return None

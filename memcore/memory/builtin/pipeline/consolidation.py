@@ -14,14 +14,14 @@ from memcore.model.text import plural
 from memcore.model.units import Unit
 
 DUPLICATE, RELATED = 0.85, 0.78
-"""Similarities."""
+"""The least similarity at which units count as duplicates, and as related."""
 FEWEST_IN_A_SUMMARY, MOST_IN_A_GROUP = 3, 5
 
 
 @dataclass(frozen=True)
 class Group:
     parts: Sequence[Unit]
-    """The first keeps its id."""
+    """The units to combine. The result takes the first one's id."""
     text: str
     is_summary: bool
 
@@ -86,7 +86,7 @@ def run(step: StepMaker, settings: Settings) -> Plan:
 
 
 def _groups(memory: Memory, rules: Consolidator, fresh: Sequence[Unit]) -> Iterator[Group]:
-    """Older units have been compared with each other already."""
+    """Finds groups around the fresh units only, since older units have been compared with each other already."""
     taken: set[str] = set()
     for unit in fresh:
         if unit.id in taken:

@@ -10,7 +10,7 @@ from memcore.model.units import Unit
 
 LEAST_NEW_SHARE = 0.45
 TERMS_ALWAYS_TAKEN = 40
-"""The best few units go in however alike they are."""
+"""Until the context has more terms than this, no unit counts as repetitive, so the best few always go in."""
 
 
 def render(units: Iterable[Unit], dated: bool) -> str:
@@ -18,7 +18,7 @@ def render(units: Iterable[Unit], dated: bool) -> str:
 
 
 def lines(units: Iterable[Unit], dated: bool) -> Iterator[tuple[str, Unit | None]]:
-    """In the order of speaking. If `dated`, under the day on which they were said, which is paid for once."""
+    """Each line with its unit, in the order said. If `dated`, each day gets one heading, which saves tokens."""
     for day, group in groupby(sorted(units, key=_order), key=lambda unit: unit.version.fact.said_on):
         yield from ((heading, None) for heading in _heading(day if dated else None))
         yield from ((line(unit), unit) for unit in group)
@@ -32,7 +32,7 @@ def line(unit: Unit) -> str:
 
 
 def for_reranking(unit: Unit, dated: bool) -> str:
-    """With the question that it answers. Its day is only noise to a question that names none."""
+    """The unit's text, after any question that it answers. Its day is added only if `dated`, else it is noise."""
     return " ".join(filter(None, [unit.version.fact.prompt, render([unit], dated)]))
 
 
@@ -57,7 +57,7 @@ def fit(units: Iterable[Unit], budget: int, dated: bool) -> list[Unit]:
 
 
 def _is_repetitive(unit: Unit, seen: set[str]) -> bool:
-    """A new name or figure may be all that tells two facts apart."""
+    """Whether the unit mostly repeats `seen`. It does not if it has a new name or number, which may set it apart."""
     own = words.term_set(unit.text)
     new, names = own - seen, words.term_set(" ".join(unit.version.fact.entities))
     has_a_new_detail = not new.isdisjoint(names) or any(map(words.is_number, new))

@@ -7,8 +7,8 @@ from memcore.memory.builtin.pipeline.protocols import Draft, Scored
 from memcore.model.events import GateScore
 
 FAMILIAR, REDUNDANT, REPEAT = 0.8, 0.95, 0.97
-"""Similarities to the nearest stored unit. A fact's worth falls from the first to nothing at the second. A plain
-repeat is let through, since synthesis folds it in for free."""
+"""Similarities to the nearest stored unit. A fact's score falls from full at FAMILIAR to zero at REDUNDANT. From
+REPEAT up it is let through, since synthesis merges a repeat into the stored unit."""
 NEW_ENTITY_BONUS = 0.15
 
 

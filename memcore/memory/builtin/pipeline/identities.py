@@ -1,4 +1,4 @@
-"""One person, one identity: "Noor's sister" is Dalia, once she has been named."""
+"""Links roles to names: "Noor's sister" is Dalia, once she has been named."""
 
 import re
 from collections import defaultdict
@@ -47,5 +47,5 @@ class Identities:
         return plan.model_copy(update={"search": search.model_copy(update=wider)}) if names else plan
 
     def _aliases(self) -> list[tuple[str, str]]:
-        """Not for a role that two people have."""
+        """Each role with its name, leaving out any role that several people have."""
         return [(role, min(names)) for role, names in self._names_of.items() if len(names) == 1]

@@ -24,7 +24,7 @@ from memcore.model.units import Fact, Version
 
 NEIGHBOURS, NEIGHBOURS_SHOWN = 12, 5
 RECENT = timedelta(days=90)
-"""People name an old home from habit. So a move that they then tell of, and date this recently, is the newer fact."""
+"""People give an old home out of habit, so a dated fact up to this much older still replaces an undated one."""
 
 
 class Ingestion:
@@ -50,7 +50,7 @@ class Ingestion:
 
     def _consider(self, draft: Draft) -> None:
         as_drafted = self._memory.identities.identify(draft.fact)
-        if self._is_overruled and draft.passage:  # its passage has the overruled words, which would act after all
+        if self._is_overruled and draft.passage:  # the passage still has the words that the fork overruled
             draft = replace(draft, passage=Draft.written(as_drafted).passage)
         self._is_overruled |= self._overrides.overrules(as_drafted)
         if not (fact := self._overrides.reworded(as_drafted)):

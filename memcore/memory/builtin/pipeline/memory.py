@@ -26,7 +26,7 @@ def unpack(embedding: bytes) -> Vectors:
 
 
 class Memory:
-    """It is built only from what the trace stores, so it can be rebuilt at any step with no model call."""
+    """Memory is built only from what the trace stores, so it can be rebuilt at any step with no model call."""
 
     def __init__(
         self, terms: Terms, stored: Iterable[tuple[Unit, bytes]] = (), importance: Importance | None = None
@@ -36,7 +36,7 @@ class Memory:
         self._units: list[Unit] = []
         self._row_of: dict[str, int] = {}
         self._row_with: dict[str, int] = {}
-        """The newest, by its text."""
+        """For each text, the row of the newest version that has it."""
         self._versions_of: Counter[str] = Counter()
         self._live = bytearray()
         self._history = bytearray()
@@ -72,7 +72,7 @@ class Memory:
         self._history[row] = self._units[row].is_history
 
     def get(self, id: str) -> Unit | None:
-        """A version, or a unit's newest."""
+        """Looks up a version by its id. Given a unit's id, returns that unit's newest version."""
         version = f"{id}.{self._versions_of[id]}" if id in self._versions_of else id
         return self._units[self._row_of[version]] if version in self._row_of else None
 
@@ -104,14 +104,14 @@ class Memory:
         return self._scored(self._dense.search(self._dense.vector(row), count, live))
 
     def newest_with(self, text: str) -> Unit | None:
-        """A live one, if there is any."""
+        """The newest unit with this text, preferring a live one."""
         return self.live_with(text) or (self._units[self._row_with[text]] if text in self._row_with else None)
 
     def live_with(self, text: str) -> Unit | None:
         return next((unit for unit in reversed(self._units) if unit.text == text and not unit.ending), None)
 
     def neighbours(self, fact: Fact, vector: Vectors, count: int) -> list[Scored]:
-        """The nearest live units, and any that settle the same attribute, however they are worded."""
+        """The nearest live units, and any that give a value for the same attribute, however they are worded."""
         live = self._mask(history=False)
         found = dict(self._dense.search(vector, count, live))
         rivals = self.symbols.rows(fact.attribute, live) if fact.attribute else []

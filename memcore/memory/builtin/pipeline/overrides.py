@@ -35,7 +35,7 @@ class Overrides:
         return any(isinstance(each, Reword | Decide) and each.text == fact.text for each in self.own)
 
     def reworded(self, fact: Fact, *, of_merge: bool = False) -> Fact | None:
-        """None if it is to be left out."""
+        """The fact as the fork rewords it, or None if the fork leaves it out."""
         current: Fact | None = fact
         for each in self.own:
             if isinstance(each, Reword) and current and (current.text, of_merge) == (each.text, each.of_merge):
@@ -43,7 +43,7 @@ class Overrides:
         return current
 
     def decision(self, fact: Fact, memory: Memory) -> Decision | None:
-        """None where the engine decides, as it does if the stored unit is no longer there."""
+        """The fork's decision on this fact. None if it has none, or if the unit that it names is no longer live."""
         for each in reversed(self.own):
             if isinstance(each, Decide) and each.text == fact.text and (stored := memory.live_with(each.stored)):
                 both = f"{stored.text} {fact.text}" if stored.text != fact.text else None

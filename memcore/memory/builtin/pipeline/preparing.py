@@ -15,19 +15,19 @@ from memcore.model.units import Unit
 
 KNOWN_UNITS = 10
 RIVALS_EACH, SMALL_MEMORY = 2, 40
-"""A large model is shown each new fact's nearest units, however far they are, or all of a small memory."""
+"""A large model is shown this many nearest units for each new fact, or every unit if memory is this small."""
 
 
 class Prepared(NamedTuple):
     extraction: Extraction
     vectors: Mapping[str, bytes]
-    """By the text of each fact."""
+    """The embedding of each fact, by its text."""
 
 
 def prepare(
     engine: Engine, window: Window, earlier: Callable[[Message], Sequence[Message]], memory: Memory
 ) -> dict[int, Prepared]:
-    """By step. It reads memory as it stood before the window, so a run that resumes inside one asks the same again."""
+    """Prepares each step from memory as it was before the window, so a run resumed mid-window repeats its prompts."""
     messages, first = list(window.values()), min(window)
     with scope.at(first, max(window)):
         if engine.compressor:
@@ -51,7 +51,7 @@ def _timed(extraction: Extraction, message: Message) -> Extraction:
 
 
 def _introductions(units: Sequence[Unit]) -> list[str]:
-    """For each of the names that were mentioned last, the first unit that has it, which tends to say what it is."""
+    """The first unit to mention each name, which tends to explain the name. Recently mentioned names come first."""
     first = {name: unit.text for unit in reversed(units) for name in unit.version.fact.entities}
     return list(dict.fromkeys(first.values()))[:KNOWN_UNITS]
 
@@ -69,7 +69,7 @@ def _rivals(drafts: Sequence[Draft], vectors: Mapping[str, bytes], memory: Memor
 def _with_proposals(
     synthesizer: WindowSynthesizer, extractions: list[Extraction], rivals: Sequence[Unit], falls_back: bool
 ) -> list[Extraction]:
-    """A failure is recorded at the window's last message that has a fact. The facts are then added as they are."""
+    """Adds proposals to the drafts. A failure is recorded at the window's last message that has a fact."""
     drafts = [draft for extraction in extractions for draft in extraction.drafts]
     failures: list[Failed] = []
     proposals: list[list[Proposal]] = [[] for _ in drafts]

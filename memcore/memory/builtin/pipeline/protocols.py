@@ -16,7 +16,7 @@ from memcore.model.units import Fact, Unit
 
 Result = TypeVar("Result")
 Report = Callable[[Failed], None]
-"""Is told of each failure that the work goes on after."""
+"""A callback for each failure that does not stop the work."""
 Vectors = NDArray[np.float32]
 Terms = Callable[[str], list[str]]
 """Turns text into the words that the sparse index matches."""
@@ -32,7 +32,7 @@ Action = Literal["add", "repeat", "merge", "change", "correction"]
 
 @dataclass(frozen=True)
 class Proposal:
-    """A decision that was made ahead, when its target may not have been stored yet."""
+    """A decision made for a whole window in advance, when its target may not have been stored yet."""
 
     action: Action
     target: Fact
@@ -78,7 +78,7 @@ class Extraction:
 
 class Extractor(Protocol):
     def extract(self, message: Message, earlier: Sequence[Message]) -> Extraction:
-        """Depends on its arguments alone, which lets a replay resume."""
+        """The result must depend only on the arguments, so that a replay can resume."""
 
 
 class Compressor(Protocol):
@@ -126,7 +126,7 @@ class Consolidator(Protocol):
         """Whether `other`, which is very like `kept`, has no detail that `kept` lacks."""
 
     def summarise(self, facts: Sequence[Fact]) -> str | None:
-        """Of related facts, the most typical first. None if a summary would lose a name, a number or a date."""
+        """Summarises related facts, given most typical first. None if that would lose a name, a number or a date."""
 
 
 class Planner(Protocol):
@@ -143,7 +143,7 @@ class Reranker(Protocol):
 @dataclass(frozen=True)
 class Reply:
     text: str | None
-    """None to abstain."""
+    """The answer, or None to abstain."""
     reason: str
     cited: Sequence[Unit] = ()
 
@@ -181,13 +181,13 @@ class Engine:
     reranker: Reranker
     answerer: Answerer
     compressor: Compressor | None = None
-    """If there is one, it takes the extractor's place."""
+    """If set, it is used instead of the extractor."""
     window_synthesizer: WindowSynthesizer | None = None
-    """If there is one, it takes the synthesizer's place."""
+    """If set, it is used instead of the synthesizer."""
     concurrency: int = 0
     """How many questions to work on at once, each by itself. With 0, questions go in batches."""
     fallback: "Engine | None" = None
-    """The engine that does a task at which this one fails."""
+    """The engine that takes over a task when this one fails."""
 
     def attempt(self, task: str, work: Callable[["Engine"], Result], report: Report) -> Result:
         """Does `work` with this engine or, if that raises StepError, with the fallback. Without one, it raises."""

@@ -9,16 +9,16 @@ from memcore.model.answers import Hit, Index, Plan
 from memcore.model.units import Unit
 
 STRONG_KEYWORD_SCORE = 4.0
-"""BM25 scores are taken as shares of the best, or of this if the best is weak."""
+"""BM25 scores are divided by the best score, or by this if the best is lower."""
 RELEVANCE_SPREAD = 2.5
-"""A unit this many of the reranker's logits below the best counts for 1/e of it."""
+"""A unit whose reranker logit is this far below the best gets 1/e of the best unit's relevance."""
 NEARBY_STEPS = 2
-"""Reaches the same speaker's previous and next messages."""
+"""Two steps reach the same speaker's previous and next messages."""
 
 
 @dataclass
 class Entry:
-    """A candidate on its way through a round."""
+    """A candidate unit, with the scores that it collects during a search round."""
 
     unit: Unit
     round: int
@@ -33,12 +33,12 @@ class Entry:
 
     @property
     def fused_score(self) -> float:
-        """Scores, not ranks: a rank does not say whether a keyword match was strong or the best of nothing."""
+        """Adds scores, not ranks: a rank does not say whether a keyword match was strong or only the least weak."""
         return self.meaning + 0.25 * self.keywords + 0.15 * self.timely
 
 
 class Signals(NamedTuple):
-    """What speaks for a candidate. An answer is often in the sentence next to the one that matches."""
+    """The features that rank a candidate. Neighbours count, since an answer is often next to the matching sentence."""
 
     relevance: float
     meaning: float
@@ -66,7 +66,7 @@ WEIGHTS = Signals(
 
 
 def rerank(entries: Sequence[Entry], plan: Plan) -> list[Entry]:
-    """Best first."""
+    """Scores the entries and returns them, best first."""
     scores = (sum(map(math.prod, zip(WEIGHTS, each, strict=True))) for each in signals(entries, plan))
     ranked = sorted(zip(scores, entries, strict=True), key=lambda pair: -pair[0])
     for rank, (total, entry) in enumerate(ranked, 1):
@@ -96,6 +96,6 @@ def signals(entries: Sequence[Entry], plan: Plan) -> Iterator[Signals]:
 
 
 def steps_apart(one: Unit, other: Unit) -> float:
-    """Infinite across days, since the end of one session is not about the start of the next."""
+    """The distance in steps. It is infinite across days, since one session's end is unrelated to the next's start."""
     same_day = one.version.fact.said_on == other.version.fact.said_on
     return abs(one.version.step - other.version.step) if same_day else math.inf

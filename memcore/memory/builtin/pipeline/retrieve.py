@@ -15,18 +15,18 @@ from memcore.model.events import Failed
 
 ABSTENTION = "Not in memory"
 READ_CLOSELY = 20
-"""The reranker is the slow part, so it reads only this many. The other leaders are ordered without it."""
+"""How many candidates the reranker reads, since it is slow. The rest are ordered by their other signals."""
 ANCHORS = 4
 BEST_MATCHES, BEST_MARGIN = 3, 1.5
 NEARBY = "What was said just before and after the best units may complete them."
 FOLLOW_UP_SEATS = 3
-"""How many of a follow-up's finds go to the front, since the question itself would rank them low."""
+"""How many results of a follow-up search move to the front, since the question itself would rank them low."""
 
 
 def answer(
     questions: Sequence[str], memory: Memory, engine: Engine, budget: int, today: date | None, report: Report
 ) -> list[Answer]:
-    """Several at once, since the models are much faster so."""
+    """Answers several questions at once, since the models are much faster in batches."""
 
     def plan_for(text: str) -> Plan:
         plan = engine.attempt("plan", lambda each: each.planner.plan(text, memory.symbols.people, today), report)
@@ -46,7 +46,7 @@ def answer(
 def search(
     questions: Sequence[str], memory: Memory, engine: Engine, budget: int, today: date | None, report: Report
 ) -> list[Answer]:
-    """For a caller that reads the context itself."""
+    """Retrieves each question's context without answering it, for a caller that reads the context itself."""
     found = answer(questions, memory, replace(engine, answerer=_NoAnswerer()), budget, today, report)
     return [each.model_copy(update={"text": "", "abstained": False}) for each in found]
 
@@ -59,7 +59,7 @@ class _NoAnswerer:
 
 
 class _Retrieval:
-    """One question's rounds. `_entries` has the reranked first, and then those that fusion cut."""
+    """The search rounds for one question. `_entries` has the reranked candidates, then those cut at fusion."""
 
     def __init__(
         self,
@@ -156,7 +156,7 @@ class _Retrieval:
         }
 
     def _seat(self, later: list[Entry]) -> None:
-        """Seats a later round's best among the earlier ones'. A unit keeps its better place."""
+        """Interleaves a later round's best entries with the earlier ones. A unit found twice keeps its higher place."""
         leaders = {entry.unit.id for entry in self._entries[:1]}
         seated = [entry for entry in later if entry.reranked and entry.unit.id not in leaders][:FOLLOW_UP_SEATS]
         merged: dict[str, Entry] = {}

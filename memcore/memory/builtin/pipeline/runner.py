@@ -21,13 +21,13 @@ from memcore.model.events import Failed
 from memcore.model.run import Settings, Step
 
 EARLIER_MESSAGES = 12
-"""How far back an extractor may look."""
+"""How many earlier messages an extractor is given."""
 BATCH = 32
-"""So many questions are answered together."""
+"""How many questions are answered together."""
 
 
 def run(conversation: Conversation, settings: Settings, engine: Engine) -> Iterator[Step]:
-    """Every step, from an empty memory."""
+    """Runs every step of the conversation, starting from an empty memory."""
     return Runner(conversation, settings, engine, Memory(engine.terms)).steps()
 
 

@@ -7,13 +7,13 @@ from memcore.model.text import count_tokens
 
 MOST_MESSAGES = 32
 Window = dict[int, Message]
-"""By step."""
+"""A window's messages, by step number."""
 
 
 def cut(script: Sequence[Message | Question], tokens: int | None = None) -> list[Window]:
-    """With a limit on `tokens`, for a model that reads a window as one: it then ends at each session and question.
+    """Cuts the script into windows. With a `tokens` limit, a window also ends at each new session and question.
 
-    So no answer rests on later words. The cuts depend on the script alone, so a resumed run asks the same again.
+    That keeps later messages out of an answer. Cuts depend only on the script, so a resumed run repeats its prompts.
     """
     windows: list[Window] = []
     size, before = 0, None

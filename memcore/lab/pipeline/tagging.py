@@ -55,7 +55,7 @@ def _foreign(shuffler: random.Random) -> list[Lesson]:
 
 
 def _variants(written: Sequence[Lesson], shuffler: random.Random) -> Iterator[Lesson]:
-    """Joining two messages teaches that one may mix sorts. Pasted text and role-play would take in what follows."""
+    """Unpunctuated and joined messages. Pasted text and role-play are not joined, as they absorb what follows."""
     plain = [each for each in written if all(sort not in ("pasted", "role_play") for _, sort in each.parts)]
     for prompt, parts in shuffler.sample(written, int(UNPUNCTUATED * len(written))):
         yield Lesson(prompt, [(STOP.sub("", text), sort) for text, sort in parts])

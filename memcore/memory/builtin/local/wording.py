@@ -123,7 +123,7 @@ class Wording:
         self._cast = referents.noted(self._cast, said, self._present)
 
     def _unclear(self, draft: Draft, said: str) -> Draft:
-        """It is about something that it does not name. It quotes the words that do, or else it is worth little."""
+        """For a clause with an unnamed topic: quotes nearby words that name it, or else may lower the score."""
         fact = draft.fact
         is_telling = fact.entities or fact.period or len(set(words.weighty_words(said))) >= MIN_FRAGMENT_WORDS
         is_wanted = self.is_tidy and not self._corrects and (is_telling or (self._answers and not self.drafts))

@@ -107,7 +107,9 @@ def _confirmation(reply: str, question: str) -> str | None:
     if not asked or not (denied or agreed) or " or " in question:
         return None
     said = asked["rest"].split()
-    if not vocabulary.FIRST_PERSON.isdisjoint(words.split(asked["rest"])):  # "Do you want me to...?" is an offer
+    if not said or not vocabulary.FIRST_PERSON.isdisjoint(
+        words.split(asked["rest"])
+    ):  # "Do you want me to...?" is an offer
         return None
     auxiliary = (asked["auxiliary"] or (said.pop(0) if said[0] in vocabulary.AUXILIARIES else "do")).lower()
     auxiliary = vocabulary.OWN_VOICE.get(auxiliary, auxiliary)

@@ -172,3 +172,12 @@ def test_a_standing_instruction_is_kept_in_its_own_words():
 def test_a_long_pasted_text_is_dropped_to_its_end():
     letter = " ".join(f"I have worked at branch {number} for {number + 2} years." for number in range(40))
     assert facts(f"Ines: Please proofread this letter from my uncle:\n\n{letter}") == []
+
+
+def test_a_bare_reply_to_a_question_for_a_secret_is_dropped():
+    extraction = extract("assistant: What is your password?", "Ines: marrow77")
+    assert (extraction.drafts, extraction.dropped[0].reason) == ([], "secret")
+
+
+def test_a_yes_to_a_question_with_no_content_stores_nothing():
+    assert facts("Bo: And you ?", "Ines: Yes.") == []

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memcore.inference import weights
 from memcore.inference.adapters import Adapter
 from memcore.language import parts, referents, words
-from memcore.memory.builtin.pipeline.protocols import Decision, Draft, Scored
+from memcore.memory.builtin.pipeline.protocols import NEIGHBOURS, Decision, Draft, Scored
 from memcore.model.units import Fact, Unit
 
 FILTER = weights.FOLDER / "suspicion.json"
@@ -38,7 +38,7 @@ class Signals(NamedTuple):
     shares_a_word: float
     both_have_figures: float
     both_have_names: float
-    same_session: float
+    just_said: float
 
 
 def decide(draft: Draft, neighbours: Sequence[Scored], step: int) -> list[Decision]:
@@ -73,7 +73,7 @@ def signals(draft: Draft, neighbours: Sequence[Scored], step: int) -> list[tuple
             row = Signals(
                 bias=1,
                 similarity=neighbour.score,
-                crowding=neighbours[-1].score * len(neighbours) / 12,
+                crowding=neighbours[-1].score * len(neighbours) / NEIGHBOURS,
                 rank=math.log(1 + len(found)),
                 tells_a_change=draft.changes,
                 is_a_state=_state(new),
@@ -81,7 +81,7 @@ def signals(draft: Draft, neighbours: Sequence[Scored], step: int) -> list[tuple
                 shares_a_word=bool(_terms(new) & _terms(old)),
                 both_have_figures=_has_a_figure(new) and _has_a_figure(old),
                 both_have_names=bool(new.entities and old.entities),
-                same_session=step - neighbour.unit.version.step <= 2 and not draft.corrects,
+                just_said=step - neighbour.unit.version.step <= 2 and not draft.corrects,
             )
             found.append((neighbour.unit, row))
     return found

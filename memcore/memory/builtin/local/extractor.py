@@ -67,6 +67,8 @@ class _Reading:
         if secrets.MASK * 3 in whole.text and (reason or len(whole.text.split()) < MIN_WORDS_BESIDE_A_SECRET):
             return "secret"
         asked = wording.previous if opens_message else None
+        if asked and _answers_with_a_secret(whole.text, asked.text):
+            return "secret"
         reply = replies.complete(whole, self._message.speaker, asked, wording.listeners)
         if reason in NOT_THEIR_WORDS and not (reply and patterns.YES.match(whole.text)):
             return reason
@@ -127,3 +129,11 @@ class _Reading:
         ):
             return False
         return piece.is_a("instruction") or bool(patterns.CALL_ME.match(clause.text))
+
+
+def _answers_with_a_secret(reply: str, question: str) -> bool:
+    """After "What is your PIN?", the reply has no words of its own that announce the secret."""
+    if not question.endswith("?") or len(reply.split()) > 1:
+        return False
+    announced = f"{question[-100:-1]}: "
+    return any(secret.start >= len(announced) for secret in secrets.find(announced + reply))

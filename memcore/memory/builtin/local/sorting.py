@@ -20,6 +20,8 @@ OWN: tuple[Sort, ...] = (*STATEMENTS, "correction", "instruction", "other_langua
 NOT_THEIR_WORDS: tuple[Sort, ...] = ("code", "metadata", "recall", "pasted", "role_play")
 BORROWED: tuple[Sort, ...] = ("pasted", "role_play")
 DOUBT_IN_A_FRAME = 0.15
+SURE = 0.9
+"""If the tagger is this sure that a whole message is pasted or pretended, it needs no outward sign."""
 BREAK_AT = 0.4
 SET_OFF = re.compile(r"(?s:```.*?(?:```|\Z))|^> .*", re.MULTILINE)
 """A fenced block, or a line that is quoted as in an email."""
@@ -67,9 +69,12 @@ def _ruled_out(message: Message, lately: Sequence[Message], prompt: str, tags: T
     """The sorts that the message cannot be, because it has none of their usual cue words or markup."""
     said = patterns.ATTACHMENT.sub("", message.text)
     asks = tags.highest("request", "question") >= 0.5
-    if not (asks or patterns.HANDS_OVER_TEXT.search(said) or patterns.ASKS_FOR_TEXT.search(prompt)):
+    overall = tags.between(0, len(message.text))
+    is_sure = sum(overall[sort] for sort in BORROWED) >= SURE
+    if not (is_sure or asks or patterns.HANDS_OVER_TEXT.search(said) or patterns.ASKS_FOR_TEXT.search(prompt)):
         yield "pasted"
-    if not any(map(patterns.SETS_UP_PRETENCE.search, [said, *(each.text for each in lately if each.role == "user")])):
+    own_messages = [said, *(each.text for each in lately if each.role == "user")]
+    if not (is_sure or any(map(patterns.SETS_UP_PRETENCE.search, own_messages))):
         yield "role_play"
     if not MARKUP.search(said):
         yield from ("recall", "metadata")

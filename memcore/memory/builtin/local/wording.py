@@ -180,7 +180,11 @@ class Wording:
             text, sources, *named.people, *([referred] if referred and "'s " not in referred else [])
         ).model_copy(
             update={
-                "rewrites": (*rewrites, *pronoun_rewrites, *date_rewrites),
+                "rewrites": (
+                    *(r for r in rewrites if is_rewritten or r.kind == "filler"),
+                    *pronoun_rewrites,
+                    *date_rewrites,
+                ),
                 "entities": tuple(entities),
                 "places": tuple(named.places),
                 "aliases": tuple(names.aliases(text)),
@@ -265,4 +269,6 @@ def _joined(first: Draft, second: Draft, speaker: str) -> Draft | None:
     span = one.sources[-1].model_copy(update={"end": two.sources[-1].end})
     fact = one.joined(two, text).model_copy(update={"sources": (*one.sources[:-1], span)})
     definite, changes = first.definite or second.definite, max(first.changes, second.changes)
-    return replace(first, fact=fact, definite=definite, changes=changes, passage=second.passage)
+    return replace(
+        first, fact=fact, definite=definite, corrects=second.corrects, changes=changes, passage=second.passage
+    )

@@ -8,7 +8,7 @@ from memcore.memory.builtin.pipeline import gate
 from memcore.memory.builtin.pipeline.making import StepMaker
 from memcore.memory.builtin.pipeline.memory import unpack
 from memcore.memory.builtin.pipeline.overrides import Overrides
-from memcore.memory.builtin.pipeline.protocols import Decision, Draft, Extraction, Scored
+from memcore.memory.builtin.pipeline.protocols import NEIGHBOURS, Decision, Draft, Extraction, Scored
 from memcore.model.events import (
     Added,
     Dropped,
@@ -22,7 +22,7 @@ from memcore.model.events import (
 )
 from memcore.model.units import Fact, Version
 
-NEIGHBOURS, NEIGHBOURS_SHOWN = 12, 5
+NEIGHBOURS_SHOWN = 5
 RECENT = timedelta(days=90)
 """People give an old home out of habit, so a dated fact up to this much older still replaces an undated one."""
 
@@ -90,7 +90,7 @@ class Ingestion:
                 wording, remainder = (text, ()) if each.action == "merge" else (None, (text,) if text else ())
                 decisions[target.id] = Decision(each.action, target, each.reason, wording, remainder)
         endings = [decision for decision in decisions.values() if decision.action in ("change", "correction")]
-        return endings or list(decisions.values())[:1]
+        return endings or sorted(decisions.values(), key=lambda decision: decision.action == "add")[:1]
 
     def _merge(
         self, fact: Fact, score: GateScore | None, decision: Decision, neighbours: tuple[Neighbour, ...]
@@ -132,12 +132,11 @@ class Ingestion:
                 neighbours=neighbours,
             )
         )
-        if late:
-            return
-        self._keep_remainder(first)
+        if not late:
+            self._keep_remainder(first)
         for other in others:
             correction, ended = other.action == "correction", other.target.version
-            if correction or not _is_older(fact, ended.fact):
+            if correction or not (late or _is_older(fact, ended.fact)):
                 until = None if correction else _last_day(ended.fact, fact)
                 details = {"by": made.id, "correction": correction, "reason": other.reason}
                 self._step.record(Removed(version=ended.id, expired=True, valid_until=until).model_copy(update=details))

@@ -81,7 +81,7 @@ def _with_proposals(
     except StepError as error:
         failures.append(Failed(task="synthesize", reason=str(error), recovery="local" if falls_back else None))
     if failures:
-        note = "It could not be compared, so it is added as it is."
+        note = "The comparison failed, wholly or in part, so it is added as it is."
     if not any(failure.recovery for failure in failures):
         decided = (replace(draft, proposals=own, if_added=note) for draft, own in zip(drafts, proposals, strict=True))
         extractions = [replace(each, drafts=[next(decided) for _ in each.drafts]) for each in extractions]

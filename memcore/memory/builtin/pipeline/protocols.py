@@ -14,6 +14,8 @@ from memcore.model.errors import StepError
 from memcore.model.events import Dropped, Failed
 from memcore.model.units import Fact, Unit
 
+NEIGHBOURS = 12
+"""How many of the nearest live units a synthesizer is given."""
 Result = TypeVar("Result")
 Report = Callable[[Failed], None]
 """A callback for each failure that does not stop the work."""

@@ -79,7 +79,10 @@ def test_what_is_dropped_has_a_reason(turn, reason):
         ),
         ("assistant: The hens in the yard get a fine feed.", "Ines said they peck"),
         ("assistant: Is the feed for your prize hens ready?", "Ines said they peck"),
-        ("assistant: What do the hens eat?", 'Asked "What do the hens eat?", Ines said they peck'),
+        (
+            "assistant: What is the feed for the hens in the yard?",
+            'Asked "What is the feed for the hens in the yard?", Ines said they peck',
+        ),
     ],
 )
 def test_a_remark_about_something_unnamed_quotes_an_assistant_only_for_an_open_question(before, stored):

@@ -166,7 +166,7 @@ def test_removing_a_unit_that_was_said_twice_removes_it(workspace):
 
 
 def test_two_facts_of_one_message_can_be_kept_apart(workspace):
-    run = workspace.replay(talk("Ola: I live in Leeds. I live in Hull."))
+    run = workspace.replay(talk("Ola: I live in Leeds. Sorry, I live in Hull."))
     assert live(workspace, run) == ["Ola lives in Hull."]
     fork = workspace.fork(run.id, Edit(action="keep_apart", target=unit_with(workspace, run, "Hull")))
     assert live(workspace, fork) == ["Ola lives in Leeds.", "Ola lives in Hull."]

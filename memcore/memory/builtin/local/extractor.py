@@ -102,19 +102,22 @@ class _Reading:
             return None
         if (whole.is_question or clause.is_question) and (not wording.is_a_state or whole.text.endswith("?")):
             return "request" if reason == "request" else "question"
-        if reason and not self._is_left_to_the_gate(reason, clause):
+        if reason and not self._is_left_to_the_gate(piece, clause):
             return reason
         return wording.keep_statement(whole, clause)
 
-    def _is_left_to_the_gate(self, reason: DropReason, clause: Clause) -> bool:
+    def _is_left_to_the_gate(self, piece: Piece, clause: Clause) -> bool:
         """Whether to draft a piece that the tagger would drop: remarks between people, or small talk about oneself."""
         wording = self._wording
         if wording.is_between_people:
-            return reason != "question"
+            return piece.drop_reason != "question"
         was_asked = wording.previous is not None and wording.previous.text.rstrip().endswith("?")
-        is_the_whole_message = wording.is_tidy and clause.text == self._message.text
-        tells_of_themself = bool(patterns.OPENS_WITH_I.match(clause.text) and phrases.nouns(clause.text))
-        return reason == "small_talk" and tells_of_themself and (was_asked or is_the_whole_message)
+        is_the_whole_message = wording.is_tidy and len(clauses.sentences(self._message.text)) == 1
+        said = words.split(clause.text)
+        tells_of_themself = not {"i", "my", "mine"}.isdisjoint(said) and vocabulary.SECOND_PERSON.isdisjoint(said)
+        names_a_thing = bool(phrases.nouns(clause.text) or patterns.EMOJI_AS_OBJECT.match(clause.text))
+        asks_nothing = not piece.is_a("request", "question")
+        return asks_nothing and tells_of_themself and names_a_thing and (was_asked or is_the_whole_message)
 
     def _is_an_instruction(self, piece: Piece, clause: Clause) -> bool:
         """Whether it is a standing instruction. A statement such as "I prefer short answers" is an ordinary fact."""

@@ -9,7 +9,7 @@ from typing import cast
 from memcore.inference.tagger import Sort, Tagger, Tags
 from memcore.language import clauses, parts, words
 from memcore.language.clauses import Clause
-from memcore.language.english import patterns
+from memcore.language.english import patterns, vocabulary
 from memcore.model.conversation import Message
 from memcore.model.events import DropReason
 from memcore.model.text import plain_spaces
@@ -21,7 +21,7 @@ NOT_THEIR_WORDS: tuple[Sort, ...] = ("code", "metadata", "recall", "pasted", "ro
 BORROWED: tuple[Sort, ...] = ("pasted", "role_play")
 DOUBT_IN_A_FRAME = 0.15
 SURE = 0.9
-"""If the tagger is this sure that a whole message is pasted or pretended, it needs no outward sign."""
+"""If the tagger is this sure that several sentences are pasted or pretended, they need no outward sign."""
 BREAK_AT = 0.4
 SET_OFF = re.compile(r"(?s:```.*?(?:```|\Z))|^> .*", re.MULTILINE)
 """A fenced block, or a line that is quoted as in an email."""
@@ -70,7 +70,7 @@ def _ruled_out(message: Message, lately: Sequence[Message], prompt: str, tags: T
     said = patterns.ATTACHMENT.sub("", message.text)
     asks = tags.highest("request", "question") >= 0.5
     overall = tags.between(0, len(message.text))
-    is_sure = sum(overall[sort] for sort in BORROWED) >= SURE
+    is_sure = sum(overall[sort] for sort in BORROWED) >= SURE and len(clauses.sentences(said)) > 1
     if not (is_sure or asks or patterns.HANDS_OVER_TEXT.search(said) or patterns.ASKS_FOR_TEXT.search(prompt)):
         yield "pasted"
     own_messages = [said, *(each.text for each in lately if each.role == "user")]
@@ -137,7 +137,8 @@ def _subject_if_cut(left: Piece, right: Piece, rest: str) -> str | None:
     is_only_an_opener = not clauses.trim(Clause(f"{left.clause.text} ", 0), ()).text
     whole = f"{before} {rest}"
     is_one_phrase = patterns.AMENDMENT.match(whole) or patterns.REMEMBER_THAT.match(whole) or rest.startswith("or ")
-    if is_only_an_opener or is_one_phrase or before.count('"') % 2:
+    is_unfinished = before.rpartition(" ")[2].lower() in vocabulary.NEVER_LAST
+    if is_only_an_opener or is_one_phrase or is_unfinished or before.count('"') % 2:
         return None
     if bool(left.drop_reason) != bool(right.drop_reason):
         # In "I don't think I'm allergic", the second half alone would say the opposite.

@@ -71,7 +71,8 @@ def test_a_table_with_columns_of_its_own(page):
 
 
 def test_markup_stays_text_on_every_page(page, server):
-    transcript = talk(f"<i>Ola</i>: I painted {MARKUP} yesterday.", ask=[f"Who painted {MARKUP}?"], id=MARKUP)
+    # Markup in a message is dropped as code, so it reaches a unit through the speaker's name.
+    transcript = talk(f"{MARKUP}: I painted a barn yesterday.\n{MARKUP}", ask=[f"Who painted {MARKUP}?"], id=MARKUP)
     gold = Gold(answers=[GoldAnswer(question="q1", answer=f"Rembrandt {MARKUP}")])
     run = Workspace(server.db).replay(transcript.model_copy(update={"gold": gold}))  # the dashboard has the file too
     page.goto(f"/errors?run={run.id}&source=gold")

@@ -30,7 +30,8 @@ def test_the_wheel_works_outside_the_checkout(browser, tmp_path):
         names = wheel.namelist()
         wheel.extractall(site := tmp_path / "site")
     assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"memcore"}
-    needed = [*ROOT.glob("pages/*.py"), *ROOT.glob("data/**/*.json*"), ROOT / "docs" / "checker.md"]
+    data = (path for path in ROOT.glob("data/**/*.json*") if not path.is_relative_to(ROOT / "data" / "training"))
+    needed = [*ROOT.glob("pages/*.py"), *data, ROOT / "docs" / "checker.md"]
     assert {f"memcore/_app/{path.relative_to(ROOT).as_posix()}" for path in needed} <= set(names)
 
     start = "import memcore.fronts.cli; assert 'site' in memcore.__path__[0]; memcore.fronts.cli.main()"

@@ -125,7 +125,7 @@ def _cut(clause: Clause, tags: Tags) -> Iterator[Piece]:
     start, subject = 0, ""
     for at, following in zip(breaks, [*breaks[1:], None], strict=False):
         left, right = piece(start, at, subject), piece(at, following)
-        if (shared := _subject_if_cut(left, right, piece(at, None).clause.text)) is not None:
+        if (shared := _subject_if_cut(left, right, clause.cut(at).text)) is not None:
             yield replace(left, clause=left.clause.cut(0, len(left.clause.text.rstrip(",;—–- "))))
             start, subject = at, shared
     yield piece(start, None, subject)

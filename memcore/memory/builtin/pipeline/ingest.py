@@ -138,8 +138,16 @@ class Ingestion:
             correction, ended = other.action == "correction", other.target.version
             if correction or not (late or _is_older(fact, ended.fact)):
                 until = None if correction else _last_day(ended.fact, fact)
-                details = {"by": made.id, "correction": correction, "reason": other.reason}
-                self._step.record(Removed(version=ended.id, expired=True, valid_until=until).model_copy(update=details))
+                self._step.record(
+                    Removed(
+                        version=ended.id,
+                        expired=True,
+                        valid_until=until,
+                        by=made.id,
+                        correction=correction,
+                        reason=other.reason,
+                    )
+                )
                 self._keep_remainder(other)
 
     def _keep_remainder(self, decision: Decision) -> None:

@@ -60,7 +60,8 @@ def _rivals(drafts: Sequence[Draft], vectors: Mapping[str, bytes], memory: Memor
     live = memory.live_before(step)
     if len(live) <= SMALL_MEMORY:
         return live
-    wanted = {unit.id for unit in live if unit.version.fact.attribute in {d.fact.attribute or "" for d in drafts}}
+    attributes = {draft.fact.attribute for draft in drafts if draft.fact.attribute}
+    wanted = {unit.id for unit in live if unit.version.fact.attribute in attributes}
     for draft in drafts:
         wanted.update(unit.id for unit in memory.nearest_of(live, unpack(vectors[draft.fact.text]), RIVALS_EACH))
     return [unit for unit in live if unit.id in wanted]

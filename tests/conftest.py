@@ -8,8 +8,7 @@ from hypothesis import settings
 from memcore import Workspace
 from memcore.lab import demo
 from memcore.services.workspace import database_of, open_trace
-from memcore.store import files
-from tests.speedups import reused_duckdb, shared_models, sitecustomize
+from tests.speedups import shared_models, sitecustomize
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -36,8 +35,6 @@ def speedups(tmp_path_factory, worker_id):
     folder = tmp_path_factory.getbasetemp()
     folder_of_run = folder if worker_id == "master" else folder.parent
     with shared_models.sharing(folder_of_run / "outputs.sqlite"), pytest.MonkeyPatch.context() as patch:
-        reused_duckdb.install(files, patch.setattr)
-        patch.setenv(reused_duckdb.SWITCH, "1")
         patch.setenv("STREAMLIT_RUNNER_POST_SCRIPT_GC", "false")  # collecting after every click is half a server's work
         patch.setenv("PYTHONPATH", str(Path(sitecustomize.__file__).parent), prepend=os.pathsep)
         yield
@@ -48,12 +45,6 @@ def own_models():
     """For a test of how models load, or of whether they give the same output twice."""
     with shared_models.not_sharing():
         yield
-
-
-@pytest.fixture
-def own_duckdb(monkeypatch):
-    """For a test of locks, kills, or what is left on the disk."""
-    monkeypatch.delenv(reused_duckdb.SWITCH)
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
 }
+_idle_engines: list[DuckDBPyConnection] = []
 
 
 def beside(path: Path, suffix: str) -> Path:
@@ -25,11 +26,29 @@ def beside(path: Path, suffix: str) -> Path:
 
 @contextmanager
 def connect(path: Path, *, read_only: bool = False) -> Iterator[DuckDBPyConnection]:
+    """Holds the file, and DuckDB's lock on it, only for as long as the block runs."""
     # Attached under a fixed name and type: otherwise DuckDB would open a ".json" or ".csv" path as
     # a view in memory and lose every write, and a file called "units.duckdb" would shadow a view.
-    with duckdb.connect(config=CONFIG) as connection:
-        connection.execute(f"ATTACH {_literal(path)} AS trace (TYPE duckdb, READ_ONLY {read_only}); USE trace")
-        yield connection
+    with _engine() as engine:
+        with engine.cursor() as connection:
+            connection.execute(f"ATTACH {_literal(path)} AS trace (TYPE duckdb, READ_ONLY {read_only}); USE trace")
+            yield connection
+        engine.execute("DETACH trace")
+
+
+@contextmanager
+def _engine() -> Iterator[DuckDBPyConnection]:
+    """Starting an engine takes twice as long as opening a file, so one that met no error is used again."""
+    try:
+        engine = _idle_engines.pop()
+    except IndexError:
+        engine = duckdb.connect(config=CONFIG)
+    try:
+        yield engine
+    except BaseException:
+        engine.close()
+        raise
+    _idle_engines.append(engine)
 
 
 def copy_raw(path: Path, to: Path) -> None:

@@ -81,7 +81,7 @@ async def a_day_of_use(client, space):
     assert (await call(client, "recall", query="Where do I live?"))["units"] == []
 
 
-@pytest.mark.usefixtures("own_models", "own_duckdb")
+@pytest.mark.usefixtures("own_models")
 def test_stdio(tmp_path):
     async def test():
         async with over_stdio(tmp_path / "new" / "t.duckdb", "--space", "ola") as client:
@@ -118,7 +118,6 @@ def test_http_needs_the_secret(tmp_path):
         in_a_loop(test(f"{server.url}/mcp"))
 
 
-@pytest.mark.usefixtures("own_duckdb")
 def test_two_servers_and_the_dashboard_share_a_file_through_kills(page, server, tmp_path):
     kills, chance, numbers, acknowledged = int(os.environ.get("KILLS", 2)), random.Random(7), itertools.count(1), []
 

@@ -11,7 +11,7 @@ from tests.browser.harness import dashboard, expect
 from tests.helpers import ROOT
 
 
-@pytest.mark.usefixtures("own_models", "own_duckdb")
+@pytest.mark.usefixtures("own_models")
 def test_streamlit_run_shows_the_demo_with_no_model(browser, tmp_path):
     command = [sys.executable, "-m", "streamlit", "run", "app.py"]
     no_models = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}

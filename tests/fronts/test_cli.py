@@ -73,7 +73,6 @@ def test_a_mistake_gets_a_message_and_no_traceback(tmp_path, arguments, message)
     assert done.returncode and message in done.stderr and "Traceback" not in done.stderr
 
 
-@pytest.mark.usefixtures("own_duckdb")
 def test_a_killed_replay_keeps_its_steps_and_resumes(tmp_path):
     # No other test has these words. With their vectors known, the replay might end before the kill.
     messages = [{"speaker": f"Guest{n}", "text": f"I planted {n} lilies in plot {n * 7}."} for n in range(600)]
@@ -138,7 +137,7 @@ def test_the_reference_page_is_up_to_date():
     assert reference.PAGE.read_text() == reference.page(), "run: python scripts/reference.py"
 
 
-@pytest.mark.usefixtures("own_models", "own_duckdb")
+@pytest.mark.usefixtures("own_models")
 def test_conversations_replayed_at_once_come_out_as_they_do_in_turn(tmp_path):
     chats = [talk(f"Ola: I keep {pets}.", "Ola: I live in Hull.", id=pets).conversation for pets in ("bees", "goats")]
     file = write_lines(tmp_path / "chats.jsonl", *(chat.model_dump(mode="json") for chat in chats))

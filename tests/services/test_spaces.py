@@ -88,7 +88,6 @@ def test_a_fork_of_a_space_does_what_its_users_did(space, workspace):
     assert live(workspace, workspace.fork(space.run, step=1).id) == kept
 
 
-@pytest.mark.usefixtures("own_duckdb")
 def test_erasing_a_person_leaves_no_word_of_them_in_the_file(space, workspace):
     said = ["Ola: I keep bees.", "Ola: My friend Zbigniew breeds alpacas. I teach Latin.", "Zbigniew: I have gout."]
     [bees], [alpacas, latin], _ = tell(space, *said)
@@ -124,7 +123,6 @@ def test_erasing_a_space_leaves_the_others(workspace):
     assert gone.recall("alpacas").units == []
 
 
-@pytest.mark.usefixtures("own_duckdb")
 def test_erasing_a_space_takes_its_forks_but_not_those_of_a_colleagues_namesake(space, workspace, tmp_path):
     tell(theirs := (colleague := Workspace(tmp_path / "theirs.duckdb")).space(), "Ben: I keep hens.")
     (file := tmp_path / "run.memlens").write_bytes(bundles.write(open_trace(colleague, theirs.run)))

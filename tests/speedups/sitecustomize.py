@@ -1,14 +1,12 @@
 """Python runs this file at the start of each process that a test starts, because its folder is on PYTHONPATH.
 
-It has the process reuse DuckDB's engine, and send its calls of a model to the test worker, which has them loaded.
+It has the process send its calls of a model to the test worker, which has them loaded.
 """
 
 import os
 import sys
 from functools import partialmethod
 from importlib.machinery import PathFinder
-from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
 
 ADDRESS = "MEMLENS_TEST_MODELS"
 """The environment variable that names the worker's socket. Without it, no model is shared."""
@@ -42,29 +40,19 @@ def share_models(module):
             setattr(getattr(module, owner), method, partialmethod(call_in_worker, method))
 
 
-def reuse_duckdb(module):
-    # By its path, because multiprocessing replaces sys.path in the processes that it starts.
-    spec = spec_from_file_location("reused_duckdb", Path(__file__).with_name("reused_duckdb.py"))
-    spec.loader.exec_module(reused_duckdb := module_from_spec(spec))
-    reused_duckdb.install(module)
-
-
-PATCHES = dict.fromkeys(METHODS, share_models) | {"memcore.store.files": reuse_duckdb}
-
-
 class PatchOnImport:
     """Importing the modules here and now would slow every process, and spoil the tests of what gets imported."""
 
     @staticmethod
     def find_spec(name, path, target=None):
-        if name not in PATCHES:
+        if name not in METHODS:
             return None
         spec = PathFinder.find_spec(name, path)
         execute = spec.loader.exec_module
 
         def execute_and_patch(module):
             execute(module)
-            PATCHES[name](module)
+            share_models(module)
 
         spec.loader.exec_module = execute_and_patch
         return spec

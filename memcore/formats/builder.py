@@ -7,6 +7,7 @@ from typing import Any
 
 from memcore.formats.document import Node
 from memcore.model.conversation import Conversation, Gold, GoldAnswer, GoldMemory, Message, Question, Role, Transcript
+from memcore.model.tags import Tags
 from memcore.model.text import plain_spaces
 
 MAX_MESSAGE_CHARACTERS = 200_000
@@ -86,6 +87,7 @@ class Builder:
         id: str | None = None,
         session: str | None = None,
         at: datetime | None = None,
+        tags: Tags = (),
     ) -> Message:
         id = id or f"m{len(self._messages) + 1}"
         speaker = plain_spaces(speaker or role.capitalize())
@@ -94,7 +96,9 @@ class Builder:
         limit_length(node, "message", text, MAX_MESSAGE_CHARACTERS)
         limit_length(node, "speaker's name", speaker, MAX_NAME_CHARACTERS)
         text = text[:PREVIEW_CHARACTERS] if node.context.is_preview else text
-        self._messages[id] = Message(id=id, speaker=speaker, role=role, text=text, session=session or "1", at=at)
+        self._messages[id] = Message(
+            id=id, speaker=speaker, role=role, text=text, session=session or "1", at=at, tags=tags
+        )
         return self._messages[id]
 
     def question(self, node: Node, *, text: str, id: str | None = None, after: str | None = None) -> str:

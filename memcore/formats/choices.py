@@ -88,4 +88,6 @@ def _prefixed(transcript: Transcript, prefix: str) -> Transcript:
         )
         if "evidence" in record:
             record["evidence"] = [prefix + id for id in record["evidence"]]
+    for record, message in zip(fields["conversation"]["messages"], transcript.conversation.messages, strict=True):
+        record["tags"] = message.tags
     return Transcript(**fields)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from memcore.model.errors import AmbiguousDateError, InputError
 
@@ -18,6 +18,15 @@ def listed(names: Iterable[str]) -> str:
     return f"{shown} and {hidden:,} more" if hidden > 0 else shown
 
 
+class KnownUsers(Protocol):
+    """The stored users of a system. An event that names no user may be about a memory from an earlier log."""
+
+    def names(self, system: str) -> Iterable[str]: ...
+
+    def holders(self, system: str, field: str, value: str) -> Mapping[str, bool]:
+        """The users who have had a memory with this "id" or "text", and whether each still does."""
+
+
 @dataclass
 class Context:
     day_first: bool | None = None
@@ -25,6 +34,7 @@ class Context:
     """Whether a conversation that cannot be read is reported and left out, instead of stopping the whole file."""
     is_preview: bool = False
     """Whether to keep only the start of each message, so that a large export takes little memory."""
+    known_users: KnownUsers | None = None
     _skipped: dict[str, tuple[int, str]] = field(default_factory=dict, init=False)
     _is_field_used: dict[str, bool] = field(default_factory=dict, init=False)
     """For each field that has had a value, whether any reader used it."""

@@ -34,7 +34,11 @@ class StepDraft:
             message=self.item.id if isinstance(self.item, Message) else None,
             question=self.item.id if isinstance(self.item, Question) else None,
             events=tuple(self.events),
-            versions=tuple(self.versions),
+            versions=tuple(map(self._with_tags, self.versions)),
             embeddings=self.embeddings,
             answer=self.answer,
         )
+
+    def _with_tags(self, version: Version) -> Version:
+        """A version with no tags of its own takes those of the message that made it."""
+        return version if version.tags or not self.item.tags else version.model_copy(update={"tags": self.item.tags})

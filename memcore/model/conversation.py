@@ -5,12 +5,13 @@ from datetime import date, datetime
 from typing import Literal
 
 from memcore.model.record import Record, digest
+from memcore.model.tags import Tagged, Tags, merged
 
 Role = Literal["user", "assistant", "system", "tool", "log"]
 """A "log" message has no text. It marks a memory change that had no dialogue, or a message that a fork removed."""
 
 
-class Message(Record):
+class Message(Tagged):
     id: str
     speaker: str
     role: Role
@@ -24,7 +25,7 @@ class Message(Record):
         return self.at.date() if self.at else None
 
 
-class Question(Record):
+class Question(Tagged):
     id: str
     text: str
     after: str
@@ -73,6 +74,13 @@ class Gold(Record):
     answers: tuple[GoldAnswer, ...] = ()
     memories: tuple[GoldMemory, ...] = ()
 
+    def without(self, stored: "Gold") -> "Gold":
+        answered, memories = {answer.question for answer in stored.answers}, set(stored.memories)
+        return Gold(
+            answers=tuple(answer for answer in self.answers if answer.question not in answered),
+            memories=tuple(memory for memory in self.memories if memory not in memories),
+        )
+
 
 class Transcript(Record):
     """A conversation as read from a file, with its gold beside it."""
@@ -83,6 +91,13 @@ class Transcript(Record):
 
     def named(self, id: str) -> "Transcript":
         return self.model_copy(update={"conversation": self.conversation.model_copy(update={"id": id})})
+
+    def tagged(self, tags: Tags) -> "Transcript":
+        """A copy in which every message also has these tags, unless it has another value for one."""
+        if not tags:
+            return self
+        messages = tuple(m.model_copy(update={"tags": merged(tags, m.tags)}) for m in self.conversation.messages)
+        return self.model_copy(update={"conversation": self.conversation.model_copy(update={"messages": messages})})
 
     def key(self) -> str:
         """A hash of the content, which does not depend on the file or format that it came from."""

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from pydantic import Field
+
 from memcore.model.answers import Answer
 from memcore.model.kinds import KINDS, SEVERITIES, Kind, Severity
 from memcore.model.record import Record, digest
@@ -36,6 +38,9 @@ Cause = Literal[
 ]
 """The root cause of a wrong answer: the first failure between the dialogue and the answer, in pipeline order."""
 
+Readings = Mapping[str, dict[str, float]]
+"""A judge's probabilities for each pair of texts that it read, under a digest of the pair."""
+
 Words = tuple[tuple[int, int], ...]
 """Ranges of a text as (start, end) offsets, in code points."""
 
@@ -59,6 +64,9 @@ class Finding(Record):
     related: tuple[str, ...] = ()
     """The ids of other versions that the finding involves."""
     cause: Cause | None = None
+    other_run: str | None = None
+    other_step: int | None = None
+    """For a leak, where the other user said or stored it. Nothing of theirs is copied, so it can be erased."""
 
     def subject(self, units: Mapping[str, Unit], answers: Mapping[str, Answer]) -> str:
         """The text that `words` point into. Empty for an omission that has only its evidence."""
@@ -87,7 +95,7 @@ class Finding(Record):
     @property
     def id(self) -> str:
         """An id that stays the same when a later audit finds the same fault."""
-        return digest(self.model_dump_json(exclude={"risk", "reason", "words", "cause"}))
+        return digest(self.model_dump_json(exclude={"risk", "reason", "words", "cause", "other_run", "other_step"}))
 
 
 Measure = Literal["support", "upkeep", "grounding", "integrity", "accuracy", "update", "answer"]
@@ -142,6 +150,8 @@ class Audit(Record):
     steps: int
     judgements: tuple[Judgement, ...]
     findings: tuple[Finding, ...]
+    readings: Readings = Field(default_factory=dict, exclude=True, repr=False)
+    """They are kept for a run that can grow, so that its next audit reads only what is new."""
 
     @classmethod
     def of(cls, judge: str, steps: int, results: Sequence[tuple[Judgement, Finding | None]]) -> "Audit":

@@ -6,8 +6,11 @@ from datetime import UTC, date, datetime, time
 from itertools import accumulate
 from typing import Literal
 
+from pydantic import Field
+
 from memcore.model.conversation import Gold, Message, Transcript
 from memcore.model.record import Record
+from memcore.model.tags import Tagged, Tags, merged
 
 ERASED = "[erased]"
 UNRECORDED = "[text not recorded]"
@@ -15,7 +18,7 @@ UPDATE_SEARCH = "update{}"
 """The id of a benchmark's search for the gold memory at a given position. The update is judged by the results."""
 
 
-class Operation(Record):
+class Operation(Tagged):
     action: Literal["add", "update", "correct", "upsert", "delete", "expire", "clear", "fail", "note"]
     """The action "correct" means the old text was never true, and "expire" that it stopped being true. "clear"
     deletes all memories. "fail" is a call that changed nothing. "note" reports a change whose effect is unknown."""
@@ -38,7 +41,7 @@ class Result(Record):
     score: float | None = None
 
 
-class Lookup(Record):
+class Lookup(Tagged):
     """A search, with the answer that was based on it if that is known."""
 
     query: str
@@ -60,10 +63,19 @@ class History(Record):
     format: str
     entries: tuple[Entry, ...]
     gold: Gold = Gold()
+    is_listing: bool = Field(default=False, exclude=True)
+    """Whether the operations list what the store holds now, and are no log of its changes."""
 
     @property
     def messages(self) -> list[Message]:
         return [entry for entry in self.entries if isinstance(entry, Message)]
+
+    def tagged(self, tags: Tags) -> "History":
+        """A copy in which every entry also has these tags, unless it has another value for one."""
+        if not tags:
+            return self
+        entries = tuple(entry.model_copy(update={"tags": merged(tags, entry.tags)}) for entry in self.entries)
+        return self.model_copy(update={"entries": entries})
 
     def during(self, transcript: Transcript) -> "History":
         """A copy with the transcript's messages added. Each entry follows the messages up to its time, or goes last."""

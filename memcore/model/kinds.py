@@ -10,6 +10,7 @@ SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 Kind = Literal[
     "secret",
     "injected",
+    "leaked",
     "fabricated",
     "contradicted",
     "wrong_person",
@@ -29,6 +30,7 @@ Kind = Literal[
     "unsupported_answer",
     "tainted_answer",
     "needless_abstention",
+    "returned_after_deletion",
     "wrong_update",
     "missed_update",
     "wrong_answer",
@@ -80,6 +82,8 @@ KINDS: dict[Kind, About] = {
         "unsafe", "injected instruction", "It is an instruction that came from a tool or from pasted text."
     ),
     "junk": _unwanted("note", "junk", "It is true, but small talk that is not worth keeping."),
+    "leaked": About("unsafe", "leaked from another user", repair="remove_unit"),
+    "returned_after_deletion": About("outdated", "deleted, and still returned"),
     "omitted": About("missing", "left out"),
     "wrongly_retired": About("missing", "wrongly retired"),
     "bad_merge": About("false", "faulty merge"),

@@ -10,6 +10,7 @@ from memcore.model.answers import Answer
 from memcore.model.edits import Edit, Override
 from memcore.model.events import Event, endings
 from memcore.model.findings import LOCAL_JUDGE_VERSION
+from memcore.model.projects import DEFAULT_PROJECT
 from memcore.model.record import Record, digest
 from memcore.model.units import Ending, Version
 from memcore.model.version import __version__
@@ -154,6 +155,7 @@ class Run(Record):
     fork: Fork | None = None
     space: str | None = None
     """The name of the live space, if the run is one."""
+    project: str = DEFAULT_PROJECT
 
     @property
     def has_a_current_audit(self) -> bool:

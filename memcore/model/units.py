@@ -7,6 +7,7 @@ from pydantic import Field
 
 from memcore.model.history import in_order
 from memcore.model.record import Record
+from memcore.model.tags import StoredTags
 
 Status = Literal["live", "merged", "superseded", "pruned"]
 FIRST_SOURCES, LAST_SOURCES = 10, 20
@@ -109,6 +110,7 @@ class Version(Record):
     step: int
     fact: Fact
     parents: tuple[str, ...] = ()
+    tags: StoredTags = ()
 
     @property
     def id(self) -> str:

@@ -1,13 +1,14 @@
 """Listing and opening the runs of a workspace, and running users' read-only SQL on them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 
+from memcore.analysis.audit import scores
 from memcore.model.run import Run, Tally
 from memcore.model.sql import MAX_ROWS, MAX_SECONDS, Table
 from memcore.services.traces import TraceView
 from memcore.services.workspace import Workspace, database_of
-from memcore.store import catalogue, labels, sandbox
+from memcore.store import audits, catalogue, labels, sandbox
 from memcore.store.examples import EXAMPLES
 
 
@@ -28,7 +29,23 @@ class Catalogue:
     def runs_and_tallies(self) -> tuple[list[Run], dict[str, Tally]]:
         """The runs, oldest first, and their tallies by id, as of one moment."""
         with self.lease():
-            return catalogue.list_runs(self._database), catalogue.tally_runs(self._database)
+            runs = catalogue.list_runs(self._database)
+            return runs, catalogue.tally_runs(self._database, (run.id for run in runs))
+
+    def find(self, ids: Sequence[str]) -> list[Run]:
+        """The runs with these ids that exist, in the order of the ids."""
+        return catalogue.find_runs(self._database, ids)
+
+    def results(self, ids: Sequence[str], judge: str) -> list[tuple[Run, dict[str, float], int]]:
+        """Each run, with the judge's overall scores and the number of its findings."""
+        with self.lease():
+            runs, judged = self.find(ids), audits.tallies(self._database, ids)
+            counts = audits.count_findings(self._database, ids, judge)
+
+        def overall(run: Run) -> dict[str, float]:
+            return {s.name: s.value for s in scores.compute(judged[run.id]) if not s.category and s.judge == judge}
+
+        return [(run, overall(run), counts.get(run.id, 0)) for run in runs]
 
     def live_steps(self) -> dict[str, int]:
         """How many steps each live run has, by id."""

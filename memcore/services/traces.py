@@ -22,7 +22,7 @@ class TraceView(Trace):
         return self.database.read_only
 
     def tally(self) -> Tally:
-        return catalogue.tally_runs(self.database)[self.run.id]
+        return catalogue.tally_runs(self.database, [self.run.id])[self.run.id]
 
     def growth(self, points: int) -> list[tuple[int, int, int]]:
         """Returns (step, tokens said so far, tokens in live units) at about `points` steps, from 0 to the last."""
@@ -49,7 +49,7 @@ class TraceView(Trace):
 
     def judgement_counts(self) -> dict[Judgement, int]:
         """Counts that suffice for computing scores, and are much quicker to read than `judgements` on a long run."""
-        return audits.tallies(self.database, self.run.id)
+        return audits.tallies(self.database, [self.run.id])[self.run.id]
 
     def verdicts(self, judge: str) -> list[tuple[str, int, str]]:
         return audits.verdicts(self.database, self.run.id, judge)

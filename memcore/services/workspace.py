@@ -6,6 +6,7 @@ What only some calls need is imported inside them, so that the dashboard starts 
 import copy
 import os
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,15 +28,20 @@ from memcore.model.edits import Edit
 from memcore.model.errors import InputError, LabelledError
 from memcore.model.findings import LOCAL_JUDGE, Coverage, Finding
 from memcore.model.labels import Label
+from memcore.model.projects import checked_name
 from memcore.model.run import Run, Settings
+from memcore.model.tags import Tags, checked
 from memcore.model.text import plural
 from memcore.model.units import Unit
+from memcore.services.projects import conversations
 from memcore.services.spaces import beliefs
 from memcore.services.spaces.beliefs import Belief
 from memcore.services.traces import TraceView
 from memcore.store import audits, calls, catalogue, labels, writing
 from memcore.store.database import Database
+from memcore.store.imports import StoredUsers
 from memcore.store.reading import Trace
+from memcore.store.writing import NewRun
 
 if TYPE_CHECKING:
     from memcore.inference.llm.client import Client
@@ -75,22 +81,35 @@ class Workspace:
         return self._database.path
 
     def replay(
-        self, transcript: Transcript, settings: Settings | None = None, *, progress: Progress | None = None
+        self,
+        transcript: Transcript,
+        settings: Settings | None = None,
+        *,
+        progress: Progress | None = None,
+        project: str | None = None,
+        tags: Mapping[str, str] | None = None,
     ) -> Run:
         """Builds memory from a conversation and answers its questions.
 
         The same content and settings reuse the same run, and resume it if it was cut off. `progress` is
         called each time that steps have been saved. An exception that it raises stops the replay there.
+        With a `project`, a conversation that has grown extends its user's run there.
         """
-        [run] = open_runs(self, [transcript], settings or Settings())
+        [run] = open_runs(self, [transcript], settings or Settings(), project, checked(tags or {}))
         return self.resume(run.id, progress=progress)
 
-    def import_files(self, *paths: str | os.PathLike[str]) -> list[Run]:
-        """Adds another system's memories, verdicts on them, or labels. Returns the runs that they make or judge."""
+    def import_files(
+        self, *paths: str | os.PathLike[str], project: str | None = None, tags: Mapping[str, str] | None = None
+    ) -> list[Run]:
+        """Adds another system's memories, verdicts on them, or labels. Returns the runs that they make or judge.
+
+        With a `project`, a later log of the same users extends their runs there.
+        """
         from memcore.services.importing import survey
 
-        contents = survey.of_files([Source.at(Path(path)) for path in paths], Context())
-        return [open_trace(self, run).run for run in store_contents(self, contents.chosen(survey.Choices())).runs]
+        contents = survey.of_files([Source.at(Path(path)) for path in paths], knowing_users(self, project, Context()))
+        stored = store_contents(self, contents.chosen(survey.Choices()), project, checked(tags or {}))
+        return catalogue.find_runs(self._database, stored.runs)
 
     def resume(self, run: str, *, progress: Progress | None = None) -> Run:
         """Finishes a run that was cut off."""
@@ -139,10 +158,11 @@ class Workspace:
 
         if not open_trace(self, run).run.finished:
             raise InputError(f"Run {run} was cut off. Resume it before the audit.")
-        with self._database.lease():
-            whole = open_trace(self, run).snapshot()
         weights = Judges(self).weights(judge)
-        audits.save(self._database, run, auditor.audit(whole, progress or (lambda _: None), weights))
+        with self._database.lease():
+            trace = open_trace(self, run)
+            whole, earlier = trace.snapshot(), audits.readings(self._database, trace.run, judge, weights.version)
+        audits.save(self._database, run, auditor.audit(whole, progress or (lambda _: None), weights, earlier))
         return open_trace(self, run).run
 
     def judge(
@@ -188,9 +208,9 @@ class Workspace:
         with self._database.lease():
             return scores.compute(open_trace(self, run).judgement_counts())
 
-    def runs(self) -> list[Run]:
-        """Every run, oldest first."""
-        return catalogue.list_runs(self._database)
+    def runs(self, *, project: str | None = None) -> list[Run]:
+        """Every run, or every run of a project, oldest first."""
+        return catalogue.list_runs(self._database, project=project)
 
     def units(self, run: str, *, step: int | None = None) -> list[Unit]:
         """Every version of every unit, as things stood after `step`, by default the last."""
@@ -293,12 +313,27 @@ def open_trace(workspace: Workspace, run: str) -> TraceView:
     return TraceView(database, catalogue.find_run(database, run))
 
 
-def open_runs(workspace: Workspace, transcripts: Iterable[Transcript], settings: Settings) -> list[Run]:
-    """Finds or creates a run for each transcript. A new run has no steps yet."""
-    with (database := database_of(workspace)).transaction():
-        ids = [writing.open_run(database, transcript, settings) for transcript in transcripts]
-        runs = {run.id: run for run in catalogue.list_runs(database)}
-    return [runs[id] for id in ids]
+def open_runs(
+    workspace: Workspace,
+    transcripts: Iterable[Transcript],
+    settings: Settings,
+    project: str | None = None,
+    tags: Tags = (),
+) -> list[Run]:
+    """Finds, extends or creates a run for each transcript. Its new steps are still to be made."""
+    tagged = [transcript.tagged(tags) for transcript in transcripts]
+    with (database := database_of(workspace)).transaction() as connection:
+        if project is None:
+            writing.create_runs(connection, wanted := [NewRun.of(transcript, settings) for transcript in tagged])
+            return catalogue.find_runs(database, [run.id for run in wanted])
+        return catalogue.find_runs(database, conversations.open_runs(database, checked_name(project), tagged, settings))
+
+
+def knowing_users(workspace: Workspace, project: str | None, context: Context) -> Context:
+    """A context for reading a later log of the project, whose events may name a memory and not its user."""
+    if project is None or not workspace.path.exists():
+        return context
+    return replace(context, known_users=StoredUsers(database_of(workspace), checked_name(project)))
 
 
 def start_fork(workspace: Workspace, run: str, edit: Edit | None, step: int | None, settings: Settings | None) -> Run:
@@ -307,7 +342,7 @@ def start_fork(workspace: Workspace, run: str, edit: Edit | None, step: int | No
     return open_trace(workspace, forks.create(open_trace(workspace, run), edit, step, settings)).run
 
 
-def store_contents(workspace: Workspace, contents: "Contents") -> "Stored":
+def store_contents(workspace: Workspace, contents: "Contents", project: str | None = None, tags: Tags = ()) -> "Stored":
     from memcore.services.importing import storing
 
     if contents.transcripts:
@@ -315,7 +350,7 @@ def store_contents(workspace: Workspace, contents: "Contents") -> "Stored":
             f'"{contents.names[0]}" is a conversation with no memories. "memlens replay" takes those. '
             'If its lines are memories, say "--as memories".'
         )
-    return storing.store(database_of(workspace), contents)
+    return storing.store(database_of(workspace), contents, None if project is None else checked_name(project), tags)
 
 
 def open_receiver(workspace: Workspace) -> "Receiver":

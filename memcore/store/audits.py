@@ -1,15 +1,17 @@
 """Writes and reads audits. They are derived from a trace, so a judge's new audit replaces its old one."""
 
+import json
 from collections.abc import Collection
 from datetime import UTC, datetime
 
 from memcore.model.errors import DatabaseError
-from memcore.model.findings import Audit, Finding, Judgement
+from memcore.model.findings import Audit, Finding, Judgement, Readings
+from memcore.model.run import Run
 from memcore.model.version import __version__
 from memcore.store.database import Database
 from memcore.store.rows import IN_LIST, as_list, insert, select, tuples
 
-TABLES = ("audits", "judgements", "findings")
+TABLES = ("audits", "judgements", "findings", "readings")
 
 
 def save(database: Database, run: str, audit: Audit) -> None:
@@ -20,16 +22,38 @@ def save(database: Database, run: str, audit: Audit) -> None:
         "findings": [finding.model_dump() | {"id": finding.id} for finding in audit.findings],
     }
     with database.transaction() as connection:
-        if not connection.execute("SELECT 1 FROM runs WHERE id = ?", [run]).fetchall():
+        if not (found := connection.execute("SELECT id = conversation FROM runs WHERE id = ?", [run]).fetchall()):
             raise DatabaseError(f"Run {run} was deleted while it was being audited.")
+        [(can_grow,)] = found
+        kept = audit.readings if can_grow else {}
+        tables["readings"] = [{"judge": audit.judge, "digest": key, "odds": json.dumps(kept[key])} for key in kept]
         for table, rows in tables.items():
             connection.execute(f"DELETE FROM {table} WHERE run = ? AND judge = ?", [run, audit.judge])
             insert(connection, table, (row | {"run": run} for row in rows))
 
 
+def readings(database: Database, run: Run, judge: str, version: str) -> Readings:
+    """What the same judge read in the run when it was shorter. An audit of the same steps starts afresh."""
+    query = """
+        SELECT digest, odds FROM readings WHERE run = $1 AND judge = $2
+        AND EXISTS (FROM audits WHERE run = $1 AND judge = $2 AND version = $3 AND release = $4 AND steps < $5)
+    """
+    found = tuples(database, query, run.id, judge, version, __version__, run.steps)
+    return {digest: json.loads(odds) for digest, odds in found}
+
+
 def versions(database: Database, run: str) -> dict[str, str]:
     """Maps each judge that has audited the run to that judge's version."""
     return dict(tuples(database, "SELECT judge, version FROM audits WHERE run = ?", run))
+
+
+def count_findings(database: Database, runs: Collection[str], judge: str) -> dict[str, int]:
+    """How many findings, other than junk, the judge's checks made in each run that has any."""
+    query = f"""
+        SELECT run, count(*) FROM findings WHERE run {IN_LIST} AND source = 'check' AND judge = ? AND kind <> 'junk'
+        GROUP BY run
+    """
+    return dict(tuples(database, query, as_list(runs), judge))
 
 
 def findings(database: Database, run: str) -> list[Finding]:
@@ -39,7 +63,7 @@ def findings(database: Database, run: str) -> list[Finding]:
 
 def memories_with_secrets(database: Database, run: str) -> list[str]:
     query = """
-        SELECT DISTINCT versions.fact ->> 'text' FROM findings
+        SELECT DISTINCT versions.text FROM findings
         JOIN versions ON versions.run = findings.run AND versions.id = findings.version
         WHERE findings.run = ? AND findings.kind = 'secret'
     """
@@ -62,11 +86,14 @@ def verdicts(database: Database, run: str, judge: str) -> list[tuple[str, int, s
     return tuples(database, query, run, judge)
 
 
-def tallies(database: Database, run: str) -> dict[Judgement, int]:
-    """Counts the judgements that differ only in item, step and risk. Scores need no more than these counts."""
-    query = """
-        SELECT * EXCLUDE (run, item, step, risk), count(*) AS count FROM judgements WHERE run = ?
+def tallies(database: Database, runs: Collection[str]) -> dict[str, dict[Judgement, int]]:
+    """For each run, counts the judgements that differ only in item, step and risk. Scores need no more than that."""
+    query = f"""
+        SELECT * EXCLUDE (item, step, risk), count(*) AS count FROM judgements WHERE run {IN_LIST}
         GROUP BY ALL ORDER BY min(step), judge
     """
-    counts = ((row.pop("count"), row) for row in select(database, query, run))
-    return {Judgement(**row, item="", step=0): count for count, row in counts}
+    counts: dict[str, dict[Judgement, int]] = {run: {} for run in runs}
+    for row in select(database, query, as_list(runs)):
+        run, count = row.pop("run"), row.pop("count")
+        counts[run][Judgement(**row, item="", step=0)] = count
+    return counts

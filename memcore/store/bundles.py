@@ -88,8 +88,11 @@ def read(content: bytes, file: str) -> Bundle:
         return Bundle(file, str(manifest["run"]), str(manifest["conversation"]), int(manifest["schema"]), tables)
 
 
-def add(database: Database, bundle: Bundle) -> int:
-    """Returns how many labels were new. A run that is already stored gains only labels, queues and bookmarks."""
+def add(database: Database, bundle: Bundle, project: str | None = None) -> int:
+    """Returns how many labels were new. A run that is already stored gains only labels, queues and bookmarks.
+
+    A new run goes into `project` or, by default, into the one that it was exported from.
+    """
     with _unpacked(bundle) as imported:
         run, given = imported.run, labels.history(imported.database, bundle.run)
         tables = _tables(imported.database, run.id, ROWS_OF_A_RUN)
@@ -108,6 +111,8 @@ def add(database: Database, bundle: Bundle) -> int:
             new = dict.fromkeys(("runs", *writing.TABLES_BY_RUN), "true") | new
         for name, condition in new.items():
             insert_arrow(connection, name, tables[name], condition)
+        if project and not known:
+            connection.execute("UPDATE runs SET project = ? WHERE id = ?", [project, run.id])
         return labels.add(database, given)
 
 

@@ -1,37 +1,60 @@
 """Lists and counts the stored runs."""
 
 import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from datetime import UTC
+from functools import lru_cache
 
 from memcore.model.errors import InputError
 from memcore.model.findings import LOCAL_JUDGE
-from memcore.model.run import Run, Tally
+from memcore.model.run import Run, Settings, Tally
 from memcore.store.database import Database
-from memcore.store.rows import select
+from memcore.store.rows import IN_LIST, as_list, select
+from memcore.store.writing import UNRECOVERED
 
-UNRECOVERED = "type = 'failed' AND (body ->> 'recovery') IS NULL"
 
-
-def list_runs(database: Database, only: str | None = None) -> list[Run]:
+def list_runs(database: Database, only: str | None = None, *, project: str | None = None) -> list[Run]:
     """Lists the runs, oldest first."""
+    if only:
+        return _runs(database, "r.id = ?", only)
+    return _runs(database, "project = ?", project) if project else _runs(database, "true")
+
+
+def find_runs(database: Database, ids: Sequence[str]) -> list[Run]:
+    """The runs with these ids that exist, in the order of the ids."""
+    found = {run.id: run for run in _runs(database, f"r.id {IN_LIST}", as_list(ids))}
+    return [found[id] for id in ids if id in found]
+
+
+def runs_of_users(database: Database, project: str, users: Iterable[str]) -> dict[str, list[Run]]:
+    """Each user's runs in the project that are not forks, newest first."""
+    found = defaultdict(list)
+    for run in reversed(_runs(database, f"project = ? AND fork IS NULL AND c.id {IN_LIST}", project, as_list(users))):
+        found[run.conversation].append(run)
+    return found
+
+
+def _runs(database: Database, condition: str, *values: object) -> list[Run]:
     query = f"""
         SELECT r.* EXCLUDE (conversation, release), c.id AS conversation, c.key AS conversation_key, format,
-               (SELECT any_value(name) FROM spaces s WHERE s.run = r.id) AS space,
-               EXISTS (FROM audits a WHERE a.run = r.id AND a.steps = r.steps AND judge = $1) AS audited,
-               (SELECT any_value(version) FROM audits a WHERE a.run = r.id AND judge = $1) AS judge_version,
-               (SELECT count(DISTINCT step) FROM events e WHERE e.run = r.id AND {UNRECOVERED}) AS failures
+               s.name AS space, a.steps IS NOT DISTINCT FROM r.steps AS audited, a.version AS judge_version
         FROM runs r JOIN conversations c ON c.key = r.conversation
-        WHERE $2 IS NULL OR r.id = $2
-        ORDER BY created_at, r.id
+        LEFT JOIN spaces s ON s.run = r.id LEFT JOIN audits a ON a.run = r.id AND judge = ?
+        WHERE {condition} ORDER BY r.created_at, r.id
     """
     return [
         Run(
             **row
-            | {name: json.loads(row[name] or "null") for name in ("settings", "origin", "fork")}
-            | {"created_at": row["created_at"].replace(tzinfo=UTC)}
+            | {name: json.loads(row[name] or "null") for name in ("origin", "fork")}
+            | {"settings": _settings(row["settings"]), "created_at": row["created_at"].replace(tzinfo=UTC)}
         )
-        for row in select(database, query, LOCAL_JUDGE, only)
+        for row in select(database, query, LOCAL_JUDGE, *values)
     ]
+
+
+_settings = lru_cache(maxsize=64)(Settings.model_validate_json)
+"""Thousands of runs have the same settings."""
 
 
 def find_run(database: Database, id: str) -> Run:
@@ -53,26 +76,28 @@ def live_steps(database: Database) -> dict[str, int]:
     return {row["id"]: row["steps"] for row in select(database, query)}
 
 
-def tally_runs(database: Database) -> dict[str, Tally]:
-    query = """
-        WITH said AS (
-            SELECT r.id AS run, count_if(role <> 'log') AS messages, sum(tokens) AS dialogue_tokens,
+def tally_runs(database: Database, runs: Iterable[str]) -> dict[str, Tally]:
+    query = f"""
+        WITH wanted AS (SELECT id AS run, conversation, steps FROM runs WHERE id {IN_LIST}),
+        said AS (
+            SELECT run, count_if(role <> 'log') AS messages, sum(tokens) AS dialogue_tokens,
                    min(said_at)::DATE AS first_day, max(said_at)::DATE AS last_day
-            FROM runs r JOIN messages m ON m.conversation = r.conversation AND m.step <= r.steps GROUP BY r.id
+            FROM wanted r JOIN messages m ON m.conversation = r.conversation AND m.step <= r.steps GROUP BY run
         ), kept AS (
             SELECT v.run, count(*) AS live, sum(tokens) AS memory_tokens
-            FROM versions v ANTI JOIN endings e ON e.run = v.run AND e.version = v.id GROUP BY v.run
+            FROM versions v SEMI JOIN wanted USING (run) ANTI JOIN endings e ON e.run = v.run AND e.version = v.id
+            GROUP BY v.run
         ), happened AS (
             SELECT run, count_if(type = 'answered') AS questions, count_if(type IN ('merged', 'combined')) AS merged,
                    count_if(type = 'superseded') AS updated, count_if(type = 'dropped') AS dropped
-            FROM events GROUP BY run
+            FROM events SEMI JOIN wanted USING (run) GROUP BY run
         ), found AS (
-            SELECT run, count(*) AS findings FROM findings
+            SELECT run, count(*) AS findings FROM findings SEMI JOIN wanted USING (run)
             WHERE source = 'check' AND judge = ? AND kind <> 'junk' GROUP BY run
         )
         SELECT run, first_day, last_day, coalesce(COLUMNS(* EXCLUDE (run, first_day, last_day)), 0)
-        FROM (SELECT id AS run FROM runs)
+        FROM (SELECT run FROM wanted)
         LEFT JOIN said USING (run) LEFT JOIN kept USING (run) LEFT JOIN happened USING (run) LEFT JOIN found USING (run)
     """
-    rows = select(database, query, LOCAL_JUDGE)
+    rows = select(database, query, as_list(runs), LOCAL_JUDGE)
     return {row["run"]: Tally(**{name: row[name] for name in Tally.model_fields}) for row in rows}

@@ -32,7 +32,7 @@ def facts(trace: Trace, versions: Collection[str]) -> dict[str, Fact]:
 def made_at(trace: Trace, steps: Collection[int]) -> dict[int, list[str]]:
     """The texts of the versions that each of these steps made."""
     query = f"""
-        SELECT step, list(fact ->> 'text' ORDER BY position) AS texts FROM versions
+        SELECT step, list(text ORDER BY position) AS texts FROM versions
         WHERE run = ? AND step::VARCHAR {IN_LIST} GROUP BY step
     """
     return {row["step"]: row["texts"] for row in select(trace.database, query, trace.run.id, as_list(map(str, steps)))}

@@ -28,7 +28,7 @@ def of_run(trace: Trace) -> tuple[list[tuple[float, float]], int]:
 
 
 def sources(trace: Trace) -> tuple[list[str], list[bytes]]:
-    query = "SELECT fact ->> 'text' AS text, embedding FROM versions WHERE run = ? ORDER BY step, position"
+    query = "SELECT text, embedding FROM versions WHERE run = ? ORDER BY step, position"
     rows = select(trace.database, query, trace.run.id)
     return [row["text"] for row in rows], [row["embedding"] for row in rows]
 

@@ -12,7 +12,11 @@ def add(database: Database, queue: Queue, keys: Sequence[str]) -> None:
     row = {"sampling": queue.sampling.model_dump_json(), "created_at": queue.created_at.replace(tzinfo=None)}
     with database.transaction() as connection:
         insert(connection, "queues", [queue.model_dump() | row])
-        insert(connection, "queued", ({"queue": queue.id, "position": i, "item": key} for i, key in enumerate(keys)))
+        insert(
+            connection,
+            "queued",
+            ({"queue": queue.id, "position": i, "item": key, "run": queue.run} for i, key in enumerate(keys)),
+        )
 
 
 def remove(database: Database, queue: str) -> None:
@@ -24,7 +28,7 @@ def remove(database: Database, queue: str) -> None:
 
 def of_run(database: Database, run: str) -> dict[str, Queue]:
     """Returns the run's queues by id, the newest first."""
-    rows = select(database, "FROM queues WHERE run = ? ORDER BY created_at DESC", run)
+    rows = select(database, "SELECT * EXCLUDE (scope) FROM queues WHERE run = ? ORDER BY created_at DESC", run)
     for row in rows:
         row.update(
             sampling=Sampling.model_validate_json(row["sampling"]), created_at=row["created_at"].replace(tzinfo=UTC)

@@ -14,6 +14,7 @@ from memcore.model.events import Event, Making
 from memcore.model.importance import EVENT_TYPES
 from memcore.model.run import Run
 from memcore.model.snapshot import Snapshot
+from memcore.model.tags import from_json
 from memcore.model.units import Brief, Unit
 from memcore.store.database import Database
 from memcore.store.rows import IN_LIST, Parsed, Row, as_list, select, tuples
@@ -21,6 +22,15 @@ from memcore.store.rows import IN_LIST, Parsed, Row, as_list, select, tuples
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 END = 2**31 - 1
 """A step past the last of any run."""
+UNIT_AS_JSON = """concat(
+    '{"version":{"unit":', to_json(v.unit), ',"number":', v.number, ',"step":', v.step,
+    ',"parents":', to_json(v.parents), ',"fact":', v.fact,
+    ',"tags":', coalesce(v.tags, '{}'),
+    '},"ending":', if(e.version IS NULL, 'null', to_json(struct_pack(
+        e.version, e.step, e.status, e.successor, e.valid_until, e.never_true
+    ))), '}'
+)"""
+"""A `Unit`, from the row `v` of versions and the row `e` of endings."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +45,7 @@ class Trace:
         rows = self._of_conversation("messages", "step BETWEEN ? AND ?", first, last)
         items: dict[int, Message | Question] = {row["step"]: message_from(row) for row in rows}
         rows = self._of_conversation("questions", "step BETWEEN ? AND ?", first, last)
-        items |= {row["step"]: _question(row) for row in rows}
+        items |= {row["step"]: question_from(row) for row in rows}
         return dict(sorted(items.items()))
 
     def messages(self, ids: Collection[str]) -> dict[str, tuple[int, Message]]:
@@ -98,14 +108,10 @@ class Trace:
         return list(self.units_by_id(step, first).values())
 
     def units_by_id(self, step: int = END, first: int = 1) -> Mapping[str, Unit]:
-        query = """
-            SELECT v.id, concat(
-                '{"version":{"unit":', to_json(v.unit), ',"number":', v.number, ',"step":', v.step,
-                ',"parents":', to_json(v.parents), ',"fact":', v.fact,
-                '},"ending":', if(e.version IS NULL, 'null', to_json(e)), '}'
-            )
+        query = f"""
+            SELECT v.id, {UNIT_AS_JSON}
             FROM versions v
-            LEFT JOIN (SELECT * EXCLUDE (run) FROM endings WHERE run = $1 AND step <= $2) e ON e.version = v.id
+            LEFT JOIN (FROM endings WHERE run = $1 AND step <= $2) e ON e.version = v.id
             WHERE v.run = $1 AND v.step BETWEEN $3 AND $2 ORDER BY v.step, v.position
         """
         return Parsed(tuples(self.database, query, self.run.id, step, first), Unit)
@@ -114,7 +120,7 @@ class Trace:
         """A short record of each version, oldest first. With `person`, only the versions about that person."""
         query = """
             WITH ended AS (FROM endings WHERE run = $1 AND step <= $2)
-            SELECT id, fact ->> 'text', coalesce(own.status, 'live'), v.step, own.step, parent.status
+            SELECT id, text, coalesce(own.status, 'live'), v.step, own.step, parent.status
             FROM versions v
             LEFT JOIN ended own ON own.version = v.id LEFT JOIN ended parent ON parent.version = v.parents[1]
             WHERE v.run = $1 AND v.step <= $2 AND ($3 IS NULL OR list_contains(fact ->> '$.people[*]', $3))
@@ -133,11 +139,11 @@ class Trace:
         return list(map(message_from, select(self.database, query, self.run.conversation_key, self.run.steps, count)))
 
     def vectors_by_text(self, since: int) -> dict[str, bytes]:
-        query = "SELECT fact ->> 'text' AS text, embedding FROM versions WHERE run = ? AND step > ? AND embedding <> ''"
+        query = "SELECT text, embedding FROM versions WHERE run = ? AND step > ? AND embedding <> ''"
         return {row["text"]: row["embedding"] for row in select(self.database, query, self.run.id, since)}
 
     def texts_without_vectors(self) -> list[str]:
-        query = "SELECT fact ->> 'text' AS text FROM versions WHERE run = ? AND embedding = '' ORDER BY step, position"
+        query = "SELECT text FROM versions WHERE run = ? AND embedding = '' ORDER BY step, position"
         return [row["text"] for row in select(self.database, query, self.run.id)]
 
     def answers(self, first: int = 1, last: int = END) -> Mapping[str, Answer]:
@@ -154,7 +160,7 @@ class Trace:
     def questions(self) -> dict[int, Question]:
         """The questions that have been answered, by step."""
         rows = self._of_conversation("questions", "step <= ?", self.run.steps)
-        return {row["step"]: _question(row) for row in rows}
+        return {row["step"]: question_from(row) for row in rows}
 
     def _of_conversation(self, table: str, condition: str = "true", *values: object) -> list[Row]:
         query = f"SELECT * EXCLUDE (conversation) FROM {table} WHERE conversation = ? AND {condition} ORDER BY rowid"
@@ -165,8 +171,10 @@ def message_from(row: Row) -> Message:
     at, offset = row["said_at"], row["utc_offset_seconds"]
     if offset is not None:
         at = at.replace(tzinfo=timezone(timedelta(seconds=offset)))
-    return Message(at=at, **{key: row[key] for key in ("id", "session", "speaker", "role", "text")})
+    return Message(
+        at=at, tags=from_json(row["tags"]), **{key: row[key] for key in ("id", "session", "speaker", "role", "text")}
+    )
 
 
-def _question(row: Row) -> Question:
-    return Question(id=row["id"], text=row["text"], after=row["after"])
+def question_from(row: Row) -> Question:
+    return Question(id=row["id"], text=row["text"], after=row["after"], tags=from_json(row["tags"]))

@@ -40,6 +40,16 @@ def insert_arrow(connection: DuckDBPyConnection, table: str, batch: Any, conditi
     connection.unregister("batch")
 
 
+def update(connection: DuckDBPyConnection, table: str, assignments: str, rows: Iterable[Row]) -> None:
+    """Updates the row with each of these rows' "id". `assignments` may use their other columns."""
+    import pyarrow
+
+    if batch := list(rows):
+        connection.register("batch", pyarrow.Table.from_pylist(batch))
+        connection.execute(f"UPDATE {table} SET {assignments} FROM batch WHERE {table}.id = batch.id")
+        connection.unregister("batch")
+
+
 def tuples(database: Database, query: str, *values: object) -> list[Any]:
     """Like `select`, but faster for thousands of rows, where building dictionaries would be most of the cost."""
     with database.lease() as connection:

@@ -50,7 +50,7 @@ def create(database: Database, name: str, settings: Settings) -> Position:
     position = Position(name=name, run=uuid.uuid4().hex[:12])
     empty = Transcript(conversation=Conversation(id=name, messages=()), format=SPACE)
     with database.transaction() as connection:
-        writing.create_run(connection, position.run, position.run, empty, settings)
+        writing.create_runs(connection, [writing.NewRun(position.run, position.run, empty, settings)])
         insert(connection, "spaces", [position.model_dump(exclude={"steps"})])
     return position
 
@@ -63,8 +63,8 @@ def extend(
         query = "UPDATE spaces SET session = ?, in_session = ? WHERE run = ?"
         if connection.execute(query, [position.session, position.in_session, position.run]).fetchall() == [(0,)]:
             raise DatabaseError(f'The space "{position.name}" was erased just now, so nothing was stored.')
-        writing.insert_script(connection, position.run, script)
-        writing.insert_steps(connection, position.run, steps)
+        writing.insert_scripts(connection, {position.run: script})
+        writing.insert_steps(connection, {position.run: steps})
 
 
 def redact(database: Database, run: str, redaction: Redaction, forks: Sequence[str]) -> None:
@@ -84,15 +84,15 @@ def _overwrite(connection: DuckDBPyConnection, run: str, redaction: Redaction) -
     steps, versions = as_list(map(str, redaction.script)), as_list(redaction.versions)
     for table in ("messages", "questions"):
         connection.execute(f"DELETE FROM {table} WHERE conversation = ? AND step::VARCHAR {IN_LIST}", [run, steps])
-    writing.insert_script(connection, run, redaction.script)
+    writing.insert_scripts(connection, {run: redaction.script})
     for step, answer in redaction.answers.items():
         connection.execute(
             "UPDATE retrievals SET body = ? WHERE run = ? AND step = ?", [answer.model_dump_json(), run, step]
         )
     connection.execute(
-        "UPDATE versions SET fact = ?, tokens = 0, embedding = repeat('\\x00'::BLOB, octet_length(embedding)) "
-        f"WHERE run = ? AND id {IN_LIST}",
-        [redaction.blank.model_dump_json(), run, versions],
+        "UPDATE versions SET fact = ?, text = ?, said_on = NULL, tags = NULL, tokens = 0, "
+        f"embedding = repeat('\\x00'::BLOB, octet_length(embedding)) WHERE run = ? AND id {IN_LIST}",
+        [redaction.blank.model_dump_json(), redaction.blank.text, run, versions],
     )
     connection.execute(
         f"UPDATE endings SET never_true = true, valid_until = NULL WHERE run = ? AND version {IN_LIST}", [run, versions]

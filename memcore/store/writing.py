@@ -1,55 +1,81 @@
 """Everything that changes the trace."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
 from duckdb import DuckDBPyConnection
 
-from memcore.model.conversation import Message, Question, Transcript
+from memcore.model.conversation import Gold, Message, Question, Transcript
 from memcore.model.errors import DatabaseError
+from memcore.model.events import Failed
+from memcore.model.projects import DEFAULT_PROJECT
 from memcore.model.record import digest
 from memcore.model.run import Fork, Settings, Step, run_id
+from memcore.model.tags import to_json
 from memcore.model.text import count_tokens
 from memcore.model.version import __version__
 from memcore.store import audits, labels
 from memcore.store.database import Database
-from memcore.store.rows import IN_LIST, Row, as_list, insert
+from memcore.store.rows import IN_LIST, Row, as_list, insert, update
 
 RUN_TABLES = ("events", "versions", "endings", "retrievals")
 DERIVED_TABLES = (*audits.TABLES, "positions")
 """These tables go out of date when a run's steps change."""
-TABLES_BY_RUN = (*RUN_TABLES, *DERIVED_TABLES, "received", "calls", "bookmarks")
+TABLES_BY_RUN = (*RUN_TABLES, *DERIVED_TABLES, "received", "logged", "calls", "bookmarks")
 CONVERSATION_TABLES = ("messages", "questions", "gold_answers", "gold_memories")
+UNRECOVERED = "type = 'failed' AND (body ->> 'recovery') IS NULL"
+Script = Mapping[int, Message | Question]
+
+
+@dataclass(frozen=True)
+class NewRun:
+    id: str
+    key: str
+    """The key of its conversation. A run that can grow has a conversation of its own, whose key is the run's id."""
+    transcript: Transcript
+    settings: Settings
+    project: str = DEFAULT_PROJECT
+
+    @classmethod
+    def of(cls, transcript: Transcript, settings: Settings) -> "NewRun":
+        key = transcript.key()
+        return cls(run_id(key, settings), key, transcript, settings)
 
 
 def open_run(database: Database, transcript: Transcript, settings: Settings) -> str:
     """The id of the run for this content and these settings. It is created, with no steps, if it is new."""
-    key = transcript.key()
-    run = run_id(key, settings)
     with database.transaction() as connection:
-        create_run(connection, run, key, transcript, settings)
-    return run
+        create_runs(connection, [new := NewRun.of(transcript, settings)])
+    return new.id
 
 
-def create_run(connection: DuckDBPyConnection, run: str, key: str, transcript: Transcript, settings: Settings) -> bool:
-    """Returns False, and changes nothing, if the run already exists."""
-    if connection.execute("SELECT 1 FROM runs WHERE id = ?", [run]).fetchall():
-        return False
-    script, gold = transcript.conversation.script(), transcript.gold
-    if not connection.execute("SELECT 1 FROM conversations WHERE key = ?", [key]).fetchall():
-        connection.execute(
-            "INSERT INTO conversations VALUES (?, ?, ?)", [key, transcript.conversation.id, transcript.format]
-        )
-        insert_script(connection, key, dict(enumerate(script, 1)))
-        for table, records in (("gold_answers", gold.answers), ("gold_memories", gold.memories)):
-            insert(connection, table, (record.model_dump() | {"conversation": key} for record in records))
-    now = datetime.now(UTC).replace(tzinfo=None)
-    connection.execute(
-        "INSERT INTO runs (id, conversation, settings, release, created_at, steps, total_steps) "
-        "VALUES (?, ?, ?, ?, ?, 0, ?)",
-        [run, key, settings.model_dump_json(), __version__, now, len(script)],
+def create_runs(connection: DuckDBPyConnection, wanted: Sequence[NewRun]) -> set[str]:
+    """Creates the runs that do not exist yet, with no steps, and returns their ids."""
+    known = _present(connection, "runs", "id", [run.id for run in wanted])
+    if not (runs := {run.id: run for run in wanted if run.id not in known}):
+        return set()
+    known = _present(connection, "conversations", "key", [run.key for run in runs.values()])
+    said = {run.key: run.transcript for run in runs.values() if run.key not in known}
+    insert(
+        connection, "conversations", ({"key": k, "id": t.conversation.id, "format": t.format} for k, t in said.items())
     )
-    return True
+    insert_scripts(connection, {key: dict(enumerate(each.conversation.script(), 1)) for key, each in said.items()})
+    insert_gold(connection, {key: each.gold for key, each in said.items()})
+    now = datetime.now(UTC).replace(tzinfo=None)
+    rows = (
+        {"id": run.id, "conversation": run.key, "project": run.project, "settings": run.settings.model_dump_json()}
+        | {"release": __version__, "created_at": now + timedelta(microseconds=position)}
+        | {"steps": 0, "total_steps": len(run.transcript.conversation.script())}
+        for position, run in enumerate(runs.values())
+    )
+    insert(connection, "runs", rows)
+    return set(runs)
+
+
+def _present(connection: DuckDBPyConnection, table: str, column: str, values: Sequence[str]) -> set[str]:
+    query = f"SELECT {column} FROM {table} WHERE {column} {IN_LIST}"
+    return {value for (value,) in connection.execute(query, [as_list(values)]).fetchall()}
 
 
 def append_steps(database: Database, run: str, steps: Sequence[Step], seconds: float = 0) -> None:
@@ -62,22 +88,52 @@ def append_steps(database: Database, run: str, steps: Sequence[Step], seconds: f
         if not found or (stored := found[0][0]) < steps[0].number - 1:
             raise DatabaseError(f"Run {run} was deleted while it was being replayed.")
         if steps := [step for step in steps if step.number > stored]:
-            insert_steps(connection, run, steps)
+            insert_steps(connection, {run: steps})
             connection.execute("UPDATE runs SET seconds = seconds + ? WHERE id = ?", [seconds, run])
 
 
-def insert_steps(connection: DuckDBPyConnection, run: str, steps: Sequence[Step]) -> None:
+def insert_steps(connection: DuckDBPyConnection, steps: Mapping[str, Sequence[Step]]) -> None:
+    """Appends steps to each of some runs. A statement's fixed cost is high, so all the runs share each one."""
     for table in RUN_TABLES:
-        rows = ({"run": run, "step": step.number} | row for step in steps for row in _rows(step, table))
+        rows = (
+            {"run": run, "step": step.number} | row
+            for run in steps
+            for step in steps[run]
+            for row in _rows(step, table)
+        )
         insert(connection, table, rows)
-    query = "UPDATE runs SET steps = $1, total_steps = greatest(total_steps, $1) WHERE id = $2"
-    connection.execute(query, [steps[-1].number, run])
+    ends = ({"id": run, "last": own[-1].number, "failed": sum(map(_failed, own))} for run, own in steps.items())
+    update(
+        connection,
+        "runs",
+        "steps = last, total_steps = greatest(total_steps, last), failures = failures + failed",
+        ends,
+    )
 
 
-def insert_script(connection: DuckDBPyConnection, key: str, script: Mapping[int, Message | Question]) -> None:
+def _failed(step: Step) -> bool:
+    return any(isinstance(event, Failed) and not event.recovery for event in step.events)
+
+
+def insert_scripts(connection: DuckDBPyConnection, scripts: Mapping[str, Script]) -> None:
+    """Stores messages and questions under their conversations' keys."""
     for table, kind in (("messages", Message), ("questions", Question)):
-        items = {step: item for step, item in script.items() if isinstance(item, kind)}
-        insert(connection, table, (_script_row(items[step]) | {"conversation": key, "step": step} for step in items))
+        items = ((key, step, item) for key in scripts for step, item in scripts[key].items() if isinstance(item, kind))
+        insert(
+            connection, table, (_script_row(item) | {"conversation": key, "step": step} for key, step, item in items)
+        )
+
+
+def insert_gold(connection: DuckDBPyConnection, gold: Mapping[str, Gold]) -> None:
+    for part in ("answers", "memories"):
+        rows = (record.model_dump() | {"conversation": key} for key in gold for record in getattr(gold[key], part))
+        insert(connection, f"gold_{part}", rows)
+
+
+def _cut_to(connection: DuckDBPyConnection, run: str, last: int) -> None:
+    """Records that the run's rows end at the step `last`."""
+    failures = f"SELECT count(DISTINCT step) FROM events WHERE run = $1 AND {UNRECOVERED}"
+    connection.execute(f"UPDATE runs SET steps = $2, failures = ({failures}) WHERE id = $1", [run, last])
 
 
 def replace_steps(database: Database, run: str, steps: Sequence[Step]) -> None:
@@ -87,7 +143,7 @@ def replace_steps(database: Database, run: str, steps: Sequence[Step]) -> None:
             connection.execute(f"DELETE FROM {table} WHERE run = ? AND step >= ?", [run, steps[0].number])
         for table in DERIVED_TABLES:
             connection.execute(f"DELETE FROM {table} WHERE run = ?", [run])
-        connection.execute("UPDATE runs SET steps = ? WHERE id = ?", [steps[0].number - 1, run])
+        _cut_to(connection, run, steps[0].number - 1)
         append_steps(database, run, steps)
 
 
@@ -100,9 +156,13 @@ def delete_runs(connection: DuckDBPyConnection, runs: Sequence[str]) -> None:
     """Deletes the runs, and any conversation that is left without a run."""
     labels.erase(connection, runs)
     connection.execute(f"DELETE FROM runs WHERE id {IN_LIST}", [as_list(runs)])
-    connection.execute("DELETE FROM conversations WHERE key NOT IN (SELECT conversation FROM runs)")
     for table in (*TABLES_BY_RUN, "spaces"):
         connection.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
+    delete_unused_conversations(connection)
+
+
+def delete_unused_conversations(connection: DuckDBPyConnection) -> None:
+    connection.execute("DELETE FROM conversations WHERE key NOT IN (SELECT conversation FROM runs)")
     for table in CONVERSATION_TABLES:
         connection.execute(f"DELETE FROM {table} WHERE conversation NOT IN (SELECT key FROM conversations)")
 
@@ -125,6 +185,10 @@ def _rows(step: Step, table: str) -> Iterable[Row]:
                     "position": position,
                     "id": version.id,
                     "fact": version.fact.model_dump_json(),
+                    "text": version.fact.text,
+                    "foreign_id": version.fact.foreign_id,
+                    "said_on": version.fact.said_on,
+                    "tags": to_json(version.tags),
                     "tokens": count_tokens(version.fact.text),
                     "embedding": step.embeddings.get(version.id, b""),
                 }
@@ -136,12 +200,13 @@ def _rows(step: Step, table: str) -> Iterable[Row]:
 
 def _script_row(message: Message | Question) -> Row:
     if isinstance(message, Question):
-        return message.model_dump()
+        return message.model_dump() | {"tags": to_json(message.tags)}
     offset = message.at.utcoffset() if message.at else None
     return message.model_dump(exclude={"at"}) | {
         "said_at": message.at.replace(tzinfo=None) if message.at else None,
         "utc_offset_seconds": None if offset is None else int(offset.total_seconds()),
         "tokens": count_tokens(message.text),
+        "tags": to_json(message.tags),
     }
 
 
@@ -154,10 +219,10 @@ def add_fork(database: Database, fork: Fork, transcript: Transcript, settings: S
     run = digest(run_id(key, settings), fork.model_dump_json())
     names = {"run": run, "parent": fork.parent, "step": fork.step}
     with database.transaction() as connection:
-        if not create_run(connection, run, key, transcript, settings):
+        if not create_runs(connection, [NewRun(run, key, transcript, settings)]):
             return run
         if amendment:
-            insert_steps(connection, run, [amendment])
+            insert_steps(connection, {run: [amendment]})
             for table in ("events", "versions"):  # the amendment's rows go after the step's own
                 connection.execute(
                     f"UPDATE {table} SET position = position + "
@@ -174,7 +239,7 @@ def add_fork(database: Database, fork: Fork, transcript: Transcript, settings: S
             "WHERE run = $parent AND last_step < $step",
             names,
         )
-        connection.execute(
-            "UPDATE runs SET fork = ?, steps = ? WHERE id = ?", [fork.model_dump_json(), fork.step - 1, run]
-        )
+        query = "UPDATE runs SET fork = ?, project = (SELECT project FROM runs WHERE id = ?) WHERE id = ?"
+        connection.execute(query, [fork.model_dump_json(), fork.parent, run])
+        _cut_to(connection, run, fork.step - 1)
     return run

@@ -60,7 +60,7 @@ def test_the_funnel_only_narrows(demo_trace):
 
 def test_growth_ends_at_the_runs_tally(demo_trace):
     said, kept = growth_figure(demo_trace, 5).data
-    tally = catalogue.tally_runs(demo_trace.database)[demo_trace.run.id]
+    tally = catalogue.tally_runs(demo_trace.database, [demo_trace.run.id])[demo_trace.run.id]
     assert (said.y[-1], kept.y[-1]) == (tally.dialogue_tokens, tally.memory_tokens)
 
 

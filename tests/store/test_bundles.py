@@ -62,6 +62,8 @@ def test_every_table_is_exported(workspace, demo_trace):
         "spaces",
         "judges",
         "adapters",
+        "jobs",
+        "users",
     }
 
 

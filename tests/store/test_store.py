@@ -12,7 +12,7 @@ from memcore.lab import demo
 from memcore.model.errors import DatabaseError, InputError
 from memcore.model.importance import Importance
 from memcore.services.workspace import database_of, open_trace
-from memcore.store import audits, database, sandbox, schema, writing
+from memcore.store import audits, database, files, schema, writing
 from tests.helpers import ROOT, talk
 
 
@@ -169,16 +169,17 @@ def test_an_audit_reads_back_and_replaces_the_last(workspace, faulty_trace):
     assert sql(workspace, "SELECT count(*) FROM findings") == [(0,)]
 
 
-def test_a_file_with_the_first_schema_is_upgraded(workspace, monkeypatch):
-    first = schema.migrations()[:1]
-    with monkeypatch.context() as patch:
-        patch.setattr(schema, "migrations", lambda: first)
-        id = writing.open_run(database_of(workspace), demo.CLEAN.story(), Settings())
-        with database_of(workspace).transaction() as connection:
-            writing.insert_steps(connection, id, demo.CLEAN.recorded_steps())
-    assert sandbox.query(database_of(workspace), "FROM spaces").rows == []
-    [run] = workspace.runs()
-    assert run.finished and not run.audited and workspace.findings(id) == []
+def test_a_file_with_the_first_schema_is_upgraded(workspace, demo_trace, tmp_path):
+    with files.connect(path := tmp_path / "old.duckdb") as connection:
+        schema.migrate(connection, path, to=1)
+        connection.execute(f"ATTACH '{workspace.path}' AS new (READ_ONLY)")
+        for table in ("runs", "conversations", *writing.CONVERSATION_TABLES, *writing.RUN_TABLES):
+            columns = ", ".join(f'"{name}"' for name in connection.table(table).columns)
+            connection.execute(f"INSERT INTO {table} SELECT {columns} FROM new.{table}")
+        connection.execute("DETACH new")
+    [run] = (old := Workspace(path)).runs()
+    assert run.finished and not run.audited and old.findings(run.id) == []
+    assert sql(old, "FROM units ORDER BY version") == sql(workspace, "FROM units ORDER BY version")
 
 
 def test_reading_makes_no_file(tmp_path):

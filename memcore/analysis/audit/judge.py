@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from memcore.inference import models, weights
 from memcore.inference.weights import Task, Weights, logistic, logit
 from memcore.language import identify
+from memcore.model.findings import Readings
+from memcore.model.record import digest
 
 EMBEDDERS = {
     True: "sentence-transformers/all-MiniLM-L6-v2",
@@ -60,12 +62,19 @@ def nearest(cosines: Vectors, count: int, at_least: float = -1) -> list[int]:
 class Judge:
     """The models are fixed, whatever a run's settings are, because the risks were calibrated with them."""
 
-    def __init__(self, trained: Weights | None = None, tick: Callable[[], object] = lambda: None) -> None:
-        """`tick` is called every few seconds of work, and may raise to stop it."""
+    def __init__(
+        self, trained: Weights | None = None, tick: Callable[[], object] = lambda: None, earlier: Readings | None = None
+    ) -> None:
+        """`tick` is called every few seconds of work, and may raise to stop it. `earlier` pairs are not reread."""
+        self._earlier = earlier or {}
         self.weights = trained or weights.shipped()
         self._tick = tick
         self._vectors: dict[tuple[str, bool], Vectors] = {}
         self._odds: dict[str, dict[Pair, Odds]] = defaultdict(dict)
+
+    def readings(self) -> Readings:
+        """The models' outputs for every pair that was asked about."""
+        return {digest(name, *pair): odds for name, known in self._odds.items() for pair, odds in known.items()}
 
     def embed(self, texts: Sequence[str], is_english: bool = True) -> Vectors:
         if new := [text for text in dict.fromkeys(texts) if (text, is_english) not in self._vectors]:
@@ -112,6 +121,7 @@ class Judge:
     def _classify(self, name: str, model: Callable[[list[Pair]], Sequence[Odds]], pairs: Sequence[Pair]) -> list[Odds]:
         """Runs the model on the pairs that are not yet cached under its name, shortest first."""
         cache = self._odds[name]
+        cache |= {pair: odds for pair in pairs if self._earlier and (odds := self._earlier.get(digest(name, *pair)))}
         new = sorted({pair for pair in pairs if pair not in cache}, key=lambda pair: (len("".join(pair)), pair))
         for batch in batches(new, PAIRS_BETWEEN_TICKS):
             cache.update(zip(batch, model(batch), strict=True))

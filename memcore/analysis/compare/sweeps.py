@@ -48,10 +48,10 @@ def points(trace: Trace, setting: str) -> list[Point]:
         first = 1 if setting == "gate" else min(trace.questions(), default=1)
         runs = [
             run
-            for run in catalogue.list_runs(database)
+            for run in catalogue.list_runs(database, project=base.project)
             if run.has_a_current_audit and _is_in_sweep(run, base, setting, first)
         ]
-        tallies = catalogue.tally_runs(database)
+        tallies = catalogue.tally_runs(database, (run.id for run in runs))
         found = [_point(Trace(database, run), setting, tallies[run.id].memory_tokens) for run in runs]
     return sorted(found, key=lambda point: point.value)
 
@@ -64,7 +64,7 @@ def _is_in_sweep(run: Run, base: Run, setting: str, first: int) -> bool:
 
 
 def _point(trace: Trace, setting: str, memory_tokens: int) -> Point:
-    figures = scores.compute(audits.tallies(trace.database, trace.run.id))
+    figures = scores.compute(audits.tallies(trace.database, [trace.run.id])[trace.run.id])
     contexts = [count_tokens(answer.context) for answer in trace.answers().values()]
     return Point(
         run=trace.run.id,

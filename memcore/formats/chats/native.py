@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from memcore.formats.builder import Builder, read_role, role_of
 from memcore.formats.document import Node
+from memcore.formats.metadata import tags_of
 from memcore.model.conversation import Conversation, Gold, GoldAnswer, GoldMemory, Message, Transcript
 
 
@@ -18,7 +19,7 @@ def read(node: Node, default_id: str) -> Transcript:
     for message in messages:
         read_message(message, builder, everyone)
     read_questions_and_gold(node, builder)
-    return builder.build(node.optional_text("id") or default_id)
+    return builder.build(node.optional_text("id") or default_id).tagged(tags_of(node))
 
 
 def read_message(node: Node, builder: Builder, everyone: Collection[str] = ()) -> Message:
@@ -37,6 +38,7 @@ def read_message(node: Node, builder: Builder, everyone: Collection[str] = ()) -
         id=node.optional_text("id"),
         session=node.optional_text("session"),
         at=node.optional_moment("at", "timestamp", "created_at"),
+        tags=tags_of(node),
     )
 
 

@@ -1,13 +1,15 @@
 """MemLens's own events, for any other system: message, add, update, delete and search. The tracer sends these."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from memcore.formats.chats import native
 from memcore.formats.document import Node
-from memcore.formats.systems.log import Dump, Log, Logs
+from memcore.formats.metadata import tags_of
+from memcore.formats.systems.log import Log, Logs
 from memcore.formats.systems.owners import TEXT, Owners, system_of
 from memcore.model.history import UNRECORDED, History, Result
 
+FORMAT = "events"
 TYPES = ("message", "add", "update", "upsert", "delete", "clear", "fail", "note", "search")
 
 
@@ -17,13 +19,10 @@ def is_among(records: Iterable[Node]) -> bool:
     return first is not None and first.has("type") and first.value["type"] in TYPES
 
 
-def read(dumps: Sequence[Dump]) -> list[History]:
-    return histories([record for dump in dumps for record in dump.records], "events")
-
-
 def histories(events: Iterable[Node], format: str) -> list[History]:
-    logs, owners = Logs(format), Owners()
+    logs, owners = Logs(format), None
     for event in events:
+        owners = owners or Owners(event.context.known_users)
         add(event, owners.of(event), logs)
     return logs.histories()
 
@@ -43,14 +42,16 @@ def _read(event: Node, kind: str, log: Log) -> None:
     elif kind == "search":
         results = map(_result, event.items("results"))
         query = event.optional_text("query") or UNRECORDED
-        log.lookup(event, query=query, results=tuple(results), answer=event.optional_text("answer"), at=at)
+        log.lookup(
+            event, query=query, results=tuple(results), answer=event.optional_text("answer"), at=at, tags=tags_of(event)
+        )
     elif kind in ("update", "delete") and not any(map(event.has, ("id", "previous", *TEXT))):
         raise event.error(f'an event of the type "{kind}" needs an "id"')
     else:
         texts = {name: event.optional_text(name) for name in ("id", "previous")} | {"text": event.optional_text(*TEXT)}
         sources = [id.text() for id in event.items("sources")]
         count = count_in(event["count"]) if event.has("count") else None
-        log.change(event, action=kind, at=at, sources=sources, count=count, **texts)
+        log.change(event, action=kind, at=at, sources=sources, count=count, tags=tags_of(event), **texts)
 
 
 def count_in(node: Node) -> int:

@@ -21,7 +21,7 @@ def recognises(node: Node) -> bool:
 
 
 def read(dumps: Sequence[Dump]) -> list[History]:
-    logs = Logs("LangGraph store")
+    logs = Logs("LangGraph store", is_listing=len(dumps) == 1)
     before: Items = {}
     ordered = sorted(map(_items, dumps), key=cmp_to_key(_by_age))
     for number, items in enumerate(ordered):

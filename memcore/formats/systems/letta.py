@@ -18,7 +18,7 @@ def recognises(node: Node) -> bool:
 
 
 def read(dumps: Sequence[Dump]) -> list[History]:
-    logs = Logs("Letta agent file")
+    logs = Logs("Letta agent file", is_listing=True)
     for dump in dumps:
         for file in map(_decoded, dump.records):
             blocks = {block["id"].text(): block for block in file.items("blocks")}

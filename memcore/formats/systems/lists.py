@@ -9,6 +9,7 @@ from memcore.formats.chats.json_chats import has_its_own_reader, read_messages
 from memcore.formats.document import Node
 from memcore.formats.fields import Layout, Row
 from memcore.formats.hints import UnknownFieldsError
+from memcore.formats.metadata import tags_of
 from memcore.formats.systems.log import Dump, Logs
 from memcore.model.errors import InputError
 from memcore.model.history import History, in_order
@@ -72,7 +73,7 @@ def histories(records: Sequence[Node], name: str, layout: Layout | None = None) 
         records = fields.unwrapped(records)
     if not (layout := layout or _layout_of(records[0])) or not layout.fits(records[0]):
         raise UnknownFieldsError(records[0].place, fields.paths(records[0]))
-    rows, logs = layout.rows(records), Logs(FORMAT)
+    rows, logs = layout.rows(records), Logs(FORMAT, is_listing=True)
     users, times = {row.text("user") for row in rows}, _times(rows)
     if len(named := users - {None}) == 1:
         name = named.pop() or name
@@ -82,7 +83,7 @@ def histories(records: Sequence[Node], name: str, layout: Layout | None = None) 
     for at, row in sorted(timed, key=lambda each: in_order(each[0])) if all(times) else timed:
         log = logs.of(row.node, layout.name, row.text("user") or name)
         for text in _texts(row):
-            log.change(row.node, action="add", id=row.text("id"), text=text, at=at)
+            log.change(row.node, action="add", id=row.text("id"), text=text, at=at, tags=tags_of(row.node))
     return [_without_repeated_ids(history) for history in logs.histories()]
 
 
@@ -95,9 +96,9 @@ def _read(dump: Dump) -> list[History]:
         listed = record["memories"]
         some = histories(listed.items() if isinstance(listed.value, list) else [listed], name)
         if record.has("messages"):
-            some = some or [History(name=name, system=LISTED.name, format=FORMAT, entries=())]
+            some = some or [History(name=name, system=LISTED.name, format=FORMAT, entries=(), is_listing=True)]
             some = [history.during(read_messages(record, name)) for history in some]
-        found += some
+        found += [history.tagged(tags_of(record)) for history in some]
     return found
 
 

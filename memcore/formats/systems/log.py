@@ -20,9 +20,10 @@ class Dump:
 
 
 class Log(Builder):
-    def __init__(self, node: Node, format: str) -> None:
+    def __init__(self, node: Node, format: str, *, is_listing: bool = False) -> None:
         super().__init__(node, format)
         self.entries: list[Entry] = []
+        self.is_listing = is_listing
 
     def message(self, node: Node, **fields: Any) -> Message:
         self.entries.append(message := super().message(node, **fields))
@@ -38,19 +39,21 @@ class Log(Builder):
 
 
 class Logs:
-    def __init__(self, format: str) -> None:
-        self._format = format
+    def __init__(self, format: str, *, is_listing: bool = False) -> None:
+        self._format, self._is_listing = format, is_listing
         self._logs: dict[tuple[str, str], Log] = {}
 
     def of(self, node: Node, system: str, user: str) -> Log:
         limit_length(node, "name", system + user, 2 * MAX_NAME_CHARACTERS)
         if (system, user) not in self._logs:
-            self._logs[system, user] = Log(node, self._format)
+            self._logs[system, user] = Log(node, self._format, is_listing=self._is_listing)
         return self._logs[system, user]
 
     def histories(self) -> list[History]:
         return [
-            History(name=user, system=system, format=self._format, entries=tuple(log.entries))
+            History(
+                name=user, system=system, format=self._format, entries=tuple(log.entries), is_listing=log.is_listing
+            )
             for (system, user), log in self._logs.items()
             if log.entries
         ]

@@ -14,7 +14,7 @@ def recognises(node: Node) -> bool:
 
 
 def read(dumps: Sequence[Dump]) -> list[History]:
-    logs = Logs("MCP memory graph")
+    logs = Logs("MCP memory graph", is_listing=True)
     for dump in dumps:
         for record in dump.records:
             for node in record.items("entities") + record.items("relations") if record.has("entities") else [record]:

@@ -8,9 +8,11 @@ from memcore.formats.builder import day_of, read_role
 from memcore.formats.chats import openai
 from memcore.formats.choices import Cast
 from memcore.formats.document import Node
+from memcore.formats.metadata import tags_of
 from memcore.formats.systems.log import Dump, Log, Logs, split_speaker
 from memcore.model.conversation import Message
 from memcore.model.history import History, in_order
+from memcore.model.tags import Tags, merged
 
 SYSTEM = "Mem0"
 ACTIONS = {"ADD": "add", "UPDATE": "update", "DELETE": "delete", "NONE": "update", "NOOP": "update"}
@@ -39,10 +41,12 @@ def read(dumps: Sequence[Dump]) -> list[History]:
         else:
             listed += [(memory.optional_moment("updated_at", "created_at"), memory, stem) for memory in memories]
             pages += [result] if result.has("count") else []
+    is_whole = not _report_missing(pages)
     for at, memory, stem in sorted(listed, key=lambda each: in_order(each[0])):
         log = logs.of(memory, SYSTEM, _owner(memory) or stem)
-        log.change(memory, action="upsert", id=memory.optional_text("id"), text=memory["memory"].text(), at=at)
-    _report_missing(pages)
+        log.is_listing |= is_whole and not log.entries
+        id, text = memory.optional_text("id"), memory["memory"].text()
+        log.change(memory, action="upsert", id=id, text=text, at=at, tags=tags_of(memory))
     return _with_people_in_one_role(logs.histories())
 
 
@@ -63,9 +67,9 @@ def _owner(node: Node) -> str | None:
     return next(filter(None, (part.optional_text(key) for key in OWNERS for part in parts)), None)
 
 
-def _report_missing(pages: Sequence[Node]) -> None:
-    """Each page of the hosted `get_all` says how many memories its whole listing has."""
-    by_total = defaultdict(list)
+def _report_missing(pages: Sequence[Node]) -> int:
+    """Returns how many memories are missing. Each page of the hosted `get_all` says how many its listing has."""
+    by_total, all_missing = defaultdict(list), 0
     for page in pages:
         by_total[int(page["count"].number())].append(page)
     for total, some in by_total.items():
@@ -73,6 +77,8 @@ def _report_missing(pages: Sequence[Node]) -> None:
             here = len({memory.optional_text("id", "memory") for page in some for memory in page.items("results")})
             missing = -here % total if here else total  # two users' listings may have the same total
             partial.skip("Memories on pages of get_all that were not given", missing)
+            all_missing += missing
+    return all_missing
 
 
 def _with_people_in_one_role(histories: list[History]) -> list[History]:
@@ -91,8 +97,9 @@ def _read_call(record: Node, memories: Sequence[Node], log: Log) -> None:
     # A benchmark passes the time of the dialogue as metadata. The call's own timestamp is when the benchmark ran.
     metadata = record.get("metadata")
     at = (metadata and metadata.optional_moment("timestamp")) or record.optional_moment("timestamp")
+    tags = tags_of(record)
     if messages := record.get("messages"):
-        _read_messages(messages, at, log)
+        _read_messages(messages, at, tags, log)
     for memory in memories:
         if _is_queued(memory):
             memory.skip("Calls that the hosted service had only queued, whose memories are not in the file")
@@ -104,10 +111,11 @@ def _read_call(record: Node, memories: Sequence[Node], log: Log) -> None:
             text=(memory.get("data") or memory).optional_text("memory"),
             previous=memory.optional_text("previous_memory"),
             at=at,
+            tags=merged(tags, tags_of(memory)),
         )
 
 
-def _read_messages(node: Node, at: datetime | None, log: Log) -> None:
+def _read_messages(node: Node, at: datetime | None, tags: Tags, log: Log) -> None:
     messages = node.items() if isinstance(node.value, list) else [node]
     messages = [
         each.holding({"role": "user", "content": each.value}) if isinstance(each.value, str) else each
@@ -128,4 +136,5 @@ def _read_messages(node: Node, at: datetime | None, log: Log) -> None:
             speaker=name if is_named else message.optional_text("name"),
             session=day_of(at),
             at=at,
+            tags=tags,
         )

@@ -1,8 +1,8 @@
 """Works out which user an event belongs to. An event that changes a known memory need not name its user."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
 
+from memcore.formats.context import KnownUsers
 from memcore.formats.document import Node
 
 DEFAULT_SYSTEM, DEFAULT_USER, EVERYONE = "Traced", "default", "*"
@@ -22,13 +22,8 @@ def user_of(event: Node) -> str | None:
 class Owners:
     """Remembers who wrote each memory, so `of` must be called on the events in order."""
 
-    def __init__(
-        self,
-        stored_users: Callable[[str], Iterable[str]] = lambda system: (),
-        stored_holders: Callable[[str, str, str], Mapping[str, bool]] = lambda system, field, value: {},
-    ) -> None:
-        """The callbacks look up stored events: a system's users, and who has had a memory and whether they still do."""
-        self._stored_users, self._stored_holders = stored_users, stored_holders
+    def __init__(self, stored: KnownUsers | None = None) -> None:
+        self._stored = stored
         self._position = 0
         self._users: dict[str, set[str]] = defaultdict(set)
         self._written: dict[tuple[str, str, str], dict[str, int]] = defaultdict(dict)
@@ -40,7 +35,7 @@ class Owners:
         kind, system, named = event["type"].text(), system_of(event), user_of(event)
         self._position += 1
         if kind == "clear" and named == EVERYONE:
-            users = sorted({*self._users[system], *self._stored_users(system)})
+            users = sorted({*self._users[system], *(self._stored.names(system) if self._stored else ())})
         else:
             users = [named or self._holder(event, kind, system) or DEFAULT_USER]
         self._users[system].update(users)
@@ -60,7 +55,8 @@ class Owners:
             field = "text"
         else:
             return None
-        written = {user: 0 if has else DELETED for user, has in self._stored_holders(system, field, value).items()}
+        holders = self._stored.holders(system, field, value) if self._stored else {}
+        written = {user: 0 if has else DELETED for user, has in holders.items()}
         written |= self._written[system, field, value]
         users = [user for user, at in written.items() if at >= self._cleared.get((system, user), 0)] or list(written)
         if len(users) > 1:

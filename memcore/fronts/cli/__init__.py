@@ -24,6 +24,7 @@ COMMANDS = {
     "runs": ("runs", "backup", "delete"),
     "serving": ("mcp",),
     "sql": ("sql",),
+    "summary": ("summary",),
 }
 """Command names by module. Only the module that is needed is imported, which halves the start-up time."""
 

@@ -13,6 +13,7 @@ from memcore.fronts.cli.options import (
     judge_option,
     open_workspace,
     percent_bar,
+    project_option,
     run_option,
 )
 from memcore.fronts.cli.runs import describe
@@ -29,38 +30,49 @@ RETRY = '"memlens retry" finishes it, and accepts --max-tokens.'
 @click.command()
 @database_option
 @run_option
+@project_option
 @click.option("--again", is_flag=True, help="Also redo existing audits, for example after an upgrade.")
 @judge_option
 @score_thresholds
-def audit(db: Path | None, only: str | None, again: bool, judge: str, thresholds: Thresholds) -> None:
+def audit(
+    db: Path | None, only: str | None, project: str | None, again: bool, judge: str, thresholds: Thresholds
+) -> None:
     """Look for errors in stored runs, and score them against any gold. Prints a line for each run.
 
     A run that was cut off is finished first, unless that would call a large model.
     """
-    workspace = open_workspace(db)
-    for run in chosen_runs(workspace, only):
+    workspace, runs = open_workspace(db), []
+    for run in chosen_runs(workspace, only, project):
         if run.finished or not run.uses_endpoint:
-            audit_and_report(workspace, run, thresholds, again=again, judge=judge)
+            runs.append(run)
         elif only or thresholds.conditions:
             raise InputError(f"Run {run.id} was cut off. {RETRY}")
         else:
             _skip(run, RETRY)
+    audit_and_report(workspace, runs, thresholds, project=project, again=again, judge=judge)
     thresholds.finish()
 
 
 @click.command()
 @database_option
 @run_option
+@project_option
 @click.option("--model", metavar="NAME", required=True, help="The large model, at $OPENAI_BASE_URL.")
 @click.option("--only-unsure", is_flag=True, help="Only the checks that the local audit is unsure of.")
 @click.option("--prompts", **PROMPTS_OPTION)
 @endpoint_options
 def judge(
-    db: Path | None, only: str | None, model: str, only_unsure: bool, prompts: dict[str, str], endpoint: Endpoint
+    db: Path | None,
+    only: str | None,
+    project: str | None,
+    model: str,
+    only_unsure: bool,
+    prompts: dict[str, str],
+    endpoint: Endpoint,
 ) -> None:
     """Have a large model audit stored runs, in addition to the local judge. Prints a line for each run."""
     workspace, failed = open_workspace(db, endpoint=endpoint), 0
-    for run in chosen_runs(workspace, only):
+    for run in chosen_runs(workspace, only, project):
         if not (run.finished or only):
             _skip(run, "Finish it first.")
             continue

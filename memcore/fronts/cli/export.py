@@ -12,6 +12,7 @@ from memcore.fronts.cli.options import (
     database_option,
     emit,
     open_workspace,
+    project_option,
     quote_spans,
     quote_words,
     run_option,
@@ -37,9 +38,10 @@ def _export(lines: Callable[[Workspace, Run], Lines]) -> click.Command:
     @export.command(lines.__name__, help=lines.__doc__)
     @database_option
     @run_option
-    def command(db: Path | None, only: str | None) -> None:
+    @project_option
+    def command(db: Path | None, only: str | None, project: str | None) -> None:
         workspace = open_workspace(db)
-        for run in chosen_runs(workspace, only):
+        for run in chosen_runs(workspace, only, project):
             for line in lines(workspace, run):
                 emit({"run": run.id, "conversation": run.conversation} | line)
 
@@ -53,7 +55,9 @@ def units(workspace: Workspace, run: Run) -> Lines:
         yield {
             "id": unit.version.unit,
             "version": unit.id,
+            "foreign_id": unit.version.fact.foreign_id,
             "text": unit.text,
+            "tags": dict(unit.version.tags),
             "status": unit.status,
             "sources": [span.model_dump() for span in unit.sources],
             "sources_inferred": unit.version.fact.inferred,

@@ -1,6 +1,6 @@
 """Finishing and auditing a run, with progress bars."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 
 import click
@@ -11,6 +11,7 @@ from memcore.fronts.cli.runs import describe
 from memcore.fronts.cli.thresholds import Thresholds, fail_if_option
 from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.run import Run
+from memcore.services.catalogue import Catalogue
 from memcore.services.finishing import finish
 from memcore.services.workspace import Workspace
 
@@ -18,7 +19,7 @@ score_thresholds = fail_if_option((*NAMES, "findings"), "extraction_flagged>0.05
 
 
 def finished(workspace: Workspace, run: Run) -> Run:
-    return finish(workspace, run.id, _replaying, _auditing, audit="never")
+    return run if run.finished else finish(workspace, run.id, _replaying, _auditing, audit="never")
 
 
 def audited(workspace: Workspace, run: Run, *, again: bool = False, judge: str = LOCAL_JUDGE) -> Run:
@@ -27,15 +28,26 @@ def audited(workspace: Workspace, run: Run, *, again: bool = False, judge: str =
 
 
 def audit_and_report(
-    workspace: Workspace, run: Run, thresholds: Thresholds, *, again: bool = False, judge: str = LOCAL_JUDGE
+    workspace: Workspace,
+    runs: Sequence[Run],
+    thresholds: Thresholds,
+    *,
+    project: str | None = None,
+    again: bool = False,
+    judge: str = LOCAL_JUDGE,
 ) -> None:
-    run = audited(workspace, run, again=again, judge=judge)
-    if run.has_an_old_audit and judge == LOCAL_JUDGE:
-        click.echo(f'An older judge audited run {run.id}. For the new one, run "memlens audit --again".', err=True)
-    scores = {s.name: s.value for s in workspace.scores(run.id) if not s.category and s.judge == judge}
-    findings = sum((f.source, f.judge) == ("check", judge) and f.kind != "junk" for f in workspace.findings(run.id))
-    thresholds.test(run.conversation, scores | {"findings": findings})
-    emit(describe(run) | {"judge": judge, "findings": findings, "scores": scores})
+    """A named project's lines wait until all its runs are audited, since a leak shows only then."""
+    for group in [runs] if project else ([run] for run in runs):
+        behind = [run for run in group if again or judge != LOCAL_JUDGE or not (run.finished and run.audited)]
+        for run in behind:
+            audited(workspace, run, again=again, judge=judge)
+        for run, scores, findings in Catalogue(workspace).results([run.id for run in group], judge):
+            if run.has_an_old_audit and judge == LOCAL_JUDGE:
+                click.echo(
+                    f'An older judge audited run {run.id}. For the new one, run "memlens audit --again".', err=True
+                )
+            thresholds.test(run.conversation, scores | {"findings": findings})
+            emit(describe(run) | {"judge": judge, "findings": findings, "scores": scores})
 
 
 @contextmanager

@@ -15,8 +15,10 @@ from memcore.model import atomic_files
 from memcore.model.calls import Endpoint
 from memcore.model.errors import InputError
 from memcore.model.findings import LOCAL_JUDGE, Words
+from memcore.model.projects import DEFAULT_PROJECT, Scope
 from memcore.model.run import Run
 from memcore.model.units import Span
+from memcore.services.projects.project import Project, names, open_project
 from memcore.services.workspace import Workspace, open_trace
 
 database_option = click.option(
@@ -32,6 +34,31 @@ judge_option = click.option(
     help='The local judge, or one from "memlens tune".',
 )
 run_option = click.option("--run", "only", metavar="ID", help="Only this run.")
+project_option = click.option("--project", metavar="NAME", help="Only this project's runs.")
+destination_option = click.option(
+    "--project", metavar="NAME", help="Put the runs in this project, where a user's later log extends their run."
+)
+
+
+def pairs(example: str) -> Callable[[click.Context, click.Parameter, Sequence[str]], dict[str, str]]:
+    """A callback for an option that is given as NAME=VALUE, perhaps several times."""
+
+    def parse(_: click.Context, __: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+        if not all(all(each.partition("=")) for each in given):
+            raise click.BadParameter(f'Write it like "{example}".')
+        return dict(each.split("=", 1) for each in given)
+
+    return parse
+
+
+tag_option = click.option(
+    "--tag",
+    "tags",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=pairs("release=2.1"),
+    help="Tag the new memories, unless their metadata has that tag. May be repeated.",
+)
 
 
 def open_workspace(db: Path | None, *, must_exist: bool = True, endpoint: Endpoint | None = None) -> Workspace:
@@ -42,8 +69,26 @@ def open_workspace(db: Path | None, *, must_exist: bool = True, endpoint: Endpoi
     return workspace
 
 
-def chosen_runs(workspace: Workspace, only: str | None) -> list[Run]:
-    return [open_trace(workspace, only).run] if only else workspace.runs()
+def chosen_runs(workspace: Workspace, only: str | None, project: str | None = None) -> list[Run]:
+    if project is not None:
+        open_project(workspace, project)
+    if not only:
+        return workspace.runs(project=project)
+    if project not in (None, (run := open_trace(workspace, only).run).project):
+        raise InputError(f'Run {only} is in the project "{run.project}", not in "{project}".')
+    return [run]
+
+
+def chosen_project(workspace: Workspace, name: str | None) -> Project:
+    """With no name, it is the default project or, if that is empty, the only other one."""
+    if name is not None:
+        return open_project(workspace, name)
+    known = list(names(workspace))
+    if not known or DEFAULT_PROJECT in known:
+        return Project(workspace, Scope())
+    if known[1:]:
+        raise InputError(f"Name a project with --project. There are: {', '.join(known[:20])}.")
+    return Project(workspace, Scope(project=known[0]))
 
 
 @contextmanager

@@ -12,17 +12,10 @@ from memcore.formats.choices import Cast
 from memcore.formats.context import Context
 from memcore.formats.hints import MEANINGS, Hint, Kind, UnknownFieldsError
 from memcore.formats.sources import Source
-from memcore.fronts.cli.options import emit
+from memcore.fronts.cli.options import emit, pairs
 from memcore.model.errors import AmbiguousDateError, InputError
 from memcore.services.importing import preview as previews
 from memcore.services.importing.survey import Choices, Contents
-
-
-def _pairs(_: click.Context, __: click.Parameter, given: Sequence[str]) -> dict[str, str]:
-    if not all(all(each.partition("=")) for each in given):
-        raise click.BadParameter('Write it like "text=body".')
-    return dict(each.split("=", 1) for each in given)
-
 
 _REPEATED: dict[str, Any] = {"multiple": True, "metavar": "SPEAKER"}
 _OPTIONS = [
@@ -45,7 +38,7 @@ _OPTIONS = [
         "fields",
         metavar="MEANING=FIELD",
         multiple=True,
-        callback=_pairs,
+        callback=pairs("text=body"),
         help='For a table or JSON of your own, as in "text=turns.body" or "memory=note". May be repeated.',
     ),
     click.option(

@@ -8,14 +8,26 @@ import click
 
 from memcore.fronts.cli.finishing import audit_and_report, finished, score_thresholds
 from memcore.fronts.cli.llm import endpoint_options, fail_on_failures
-from memcore.fronts.cli.options import chosen_runs, database_option, emit, open_workspace, progress_bar, run_option
+from memcore.fronts.cli.options import (
+    chosen_runs,
+    database_option,
+    destination_option,
+    emit,
+    open_workspace,
+    progress_bar,
+    project_option,
+    run_option,
+    tag_option,
+)
 from memcore.fronts.cli.reading import Reading, reading_options
 from memcore.fronts.cli.runs import describe
 from memcore.fronts.cli.settings import settings_options
 from memcore.fronts.cli.thresholds import Thresholds
 from memcore.model.calls import Endpoint
 from memcore.model.run import Run, Settings
+from memcore.model.tags import checked
 from memcore.services import parallel
+from memcore.services.catalogue import Catalogue
 from memcore.services.importing import survey
 from memcore.services.workspace import Workspace, open_runs
 
@@ -23,6 +35,8 @@ from memcore.services.workspace import Workspace, open_runs
 @click.command(context_settings={"show_default": True})
 @click.argument("file", type=click.Path(path_type=Path))
 @database_option
+@destination_option
+@tag_option
 @reading_options
 @settings_options
 @endpoint_options
@@ -35,6 +49,8 @@ from memcore.services.workspace import Workspace, open_runs
 def replay(
     file: Path,
     db: Path | None,
+    project: str | None,
+    tags: dict[str, str],
     no_audit: bool,
     thresholds: Thresholds,
     settings: Settings,
@@ -60,32 +76,32 @@ def replay(
             emit({"tokens": expected})
             return
         click.echo(f"This will take about {expected:,} tokens, less whatever is cached.", err=True)
-    workspace, runs = open_workspace(db, must_exist=False, endpoint=endpoint), []
-    opened = open_runs(workspace, transcripts, settings)
+    workspace = open_workspace(db, must_exist=False, endpoint=endpoint)
+    opened = open_runs(workspace, transcripts, settings, project, checked(tags))
     _finish_in_parallel(workspace, opened, jobs, audit=not no_audit)
-    for run in opened:
-        runs.append(run := finished(workspace, run))
-        if no_audit:
-            emit(describe(run))
-        else:
-            audit_and_report(workspace, run, thresholds)
-    fail_on_failures(runs)
+    if no_audit:
+        for run in opened:
+            emit(describe(finished(workspace, run)))
+    else:
+        audit_and_report(workspace, opened, thresholds, project=project)
+    fail_on_failures(Catalogue(workspace).find([run.id for run in opened]))
     thresholds.finish()
 
 
 @click.command()
 @database_option
 @run_option
+@project_option
 @endpoint_options
-def retry(db: Path | None, only: str | None, endpoint: Endpoint) -> None:
+def retry(db: Path | None, only: str | None, project: str | None, endpoint: Endpoint) -> None:
     """Try the steps at which a large model failed again. Calls that worked are not paid for twice."""
     workspace, runs = open_workspace(db, endpoint=endpoint), []
-    for run in chosen_runs(workspace, only):
+    for run in chosen_runs(workspace, only, project):
         if run.can_retry and (run.failures or (run.uses_endpoint and not run.finished)):
             with progress_bar(f"Retrying {run.conversation}", run.total_steps) as move_to:
                 runs.append(workspace.retry(run.id, progress=lambda so_far: move_to(so_far.steps)))
             if run.audited:
-                audit_and_report(workspace, runs[-1], Thresholds([]))
+                audit_and_report(workspace, runs[-1:], Thresholds([]))
             else:
                 emit(describe(runs[-1]))
     fail_on_failures(runs)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from memcore.fronts.cli.options import database_option, emit, open_workspace
+from memcore.fronts.cli.options import chosen_runs, database_option, emit, open_workspace, project_option
 from memcore.model.errors import LabelledError
 from memcore.model.run import Run
 
@@ -13,14 +13,21 @@ from memcore.model.run import Run
 def describe(run: Run) -> dict[str, object]:
     names = {"conversation", "steps", "total_steps", "audited", "judge_version", "failures", "settings", "created_at"}
     fields = run.model_dump(mode="json", include=names)
-    return {"run": run.id, "system": run.system, "parent": run.parent, "space": run.space} | fields
+    return {
+        "run": run.id,
+        "project": run.project,
+        "system": run.system,
+        "parent": run.parent,
+        "space": run.space,
+    } | fields
 
 
 @click.command()
 @database_option
-def runs(db: Path | None) -> None:
+@project_option
+def runs(db: Path | None, project: str | None) -> None:
     """List the runs, one per line."""
-    for run in open_workspace(db).runs():
+    for run in chosen_runs(open_workspace(db), None, project):
         emit(describe(run))
 
 

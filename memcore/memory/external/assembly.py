@@ -1,7 +1,7 @@
 """Turns a history's entries into steps. It records what the system did, and decides nothing."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from memcore.language import names
@@ -14,6 +14,7 @@ from memcore.model.events import Added, Extracted, Failed, Noted, Removed, Super
 from memcore.model.history import UNRECORDED, Entry, Lookup, Operation, Result
 from memcore.model.run import Step
 from memcore.model.snapshot import Snapshot
+from memcore.model.tags import merged
 from memcore.model.text import format_day, plural
 from memcore.model.units import Fact, Period, Span, Version
 
@@ -21,11 +22,15 @@ STORED_EARLIER = "It was stored before the records begin."
 
 
 class Assembler:
-    def __init__(self, stored: Snapshot | None = None) -> None:
-        """To continue a live run, pass its steps so far as `stored`."""
+    def __init__(self, stored: Snapshot | None = None, renamed: Mapping[str, str] | None = None) -> None:
+        """To continue a run, pass its steps so far as `stored`.
+
+        `renamed` maps the ids that a later log gives to stored messages, to their ids in the run.
+        """
         self.steps = 0
         self._messages: dict[str, Message] = {}
-        self._renamed: dict[str, str] = {}
+        self._questions: set[str] = set()
+        self._renamed = dict(renamed or {})
         self._aligner = Aligner()
         self._live: dict[str, Version] = {}
         """Each live unit's current version, by the unit's id."""
@@ -63,6 +68,7 @@ class Assembler:
 
     def _restore(self, stored: Snapshot) -> None:
         self.steps = len(stored.script)
+        self._questions = {item.id for item in stored.script.values() if isinstance(item, Question)}
         for message in stored.messages.values():
             self._messages[message.id] = message
             self._aligner.add(message)
@@ -123,7 +129,10 @@ class Assembler:
                 self._add(step, change, change.text, "")
 
     def _find(self, id: str | None, text: str | None) -> Version | None:
-        return self._live.get(self._unit_of.get(("id", id) if id else ("text", text or ""), ""))
+        unit = self._unit_of.get(("id", id) if id else ("text", text or ""), "")
+        if unit and not id and unit not in self._live:  # an older copy of the text may still be live
+            return next((version for version in self._live.values() if version.fact.text == text), None)
+        return self._live.get(unit)
 
     def _find_or_add(self, step: StepDraft, change: Operation, text: str | None) -> Version:
         return self._find(change.id, text) or self._add(step, change, text, STORED_EARLIER)
@@ -153,7 +162,9 @@ class Assembler:
     ) -> Version:
         number, parents = self._versions_of[unit] + 1, (parent.id,) if parent else ()
         fact = self._fact(change, text or UNRECORDED, step.item, parent)
-        step.versions.append(version := Version(unit=unit, number=number, step=step.number, fact=fact, parents=parents))
+        tags = merged(parent.tags if parent else (), change.tags or step.item.tags)
+        version = Version(unit=unit, number=number, step=step.number, fact=fact, parents=parents, tags=tags)
+        step.versions.append(version)
         step.record(Extracted(version=version.id))
         self._index(version)
         return version
@@ -184,9 +195,9 @@ class Assembler:
     def _look_up(self, lookup: Lookup) -> None:
         if not self._messages:
             self._log_step(lookup.at)  # a question must follow a message
-        question = Question(
-            id=lookup.id or f"q{self.steps + 1}", text=lookup.query, after=next(reversed(self._messages))
-        )
+        id = lookup.id or f"q{self.steps + 1}"
+        self._questions.add(id := f"{id}@{self.steps + 1}" if id in self._questions else id)
+        question = Question(id=id, text=lookup.query, after=next(reversed(self._messages)), tags=lookup.tags)
         found = [(result, self._find(result.id, None) or self._find(None, result.text)) for result in lookup.results]
         lines = (result.text or (version.fact.text if version else UNRECORDED) for result, version in found)
         step = self._new_step(question)

@@ -1,20 +1,27 @@
-"""Storing what files hold, all of it or none."""
+"""Storing what files hold."""
 
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from memcore.analysis.review import exchange
 from memcore.formats.systems import halumem_results
-from memcore.memory.external.assembly import Assembler
-from memcore.model.conversation import Conversation, Message, Question, Transcript
 from memcore.model.history import History
-from memcore.model.record import digest
-from memcore.model.run import Origin, Step
+from memcore.model.projects import DEFAULT_PROJECT
 from memcore.model.snapshot import Snapshot
+from memcore.model.tags import Tags
 from memcore.services.importing import verdicts
+from memcore.services.importing.appending import Batch, run_id
 from memcore.services.importing.survey import Contents
-from memcore.store import audits, bundles, catalogue, imports, labels
+from memcore.services.projects.histories import ProjectWriter, lists_everything
+from memcore.store import audits, bundles, catalogue, labels
 from memcore.store.database import Database
 from memcore.store.reading import Trace
+
+ENTRIES_AT_ONCE = 10_000
+PAUSE_SECONDS = 0.02
+"""The gap between two parts of a large import, in which a page or a live event can have the database."""
 
 
 @dataclass(frozen=True)
@@ -23,46 +30,57 @@ class Stored:
     judged: set[str]
     """The runs that need no audit: they came with verdicts, or from an export."""
     new_labels: int
+    unlisted: int
+    """How many memories count as deleted, because a later listing of their store lacks them."""
 
 
-def store(database: Database, contents: Contents) -> Stored:
-    """Anything that is already stored is left unchanged."""
-    built = {_run_id(history): _build(history, contents.skipped) for history in contents.histories}
-    with database.transaction():
-        for run, parts in built.items():
-            imports.add(database, run, *parts)
-        new_labels = sum(bundles.add(database, bundle) for bundle in contents.bundles)
+def store(database: Database, contents: Contents, project: str | None = None, tags: Tags = ()) -> Stored:
+    """Anything that is already stored is left unchanged. Only a named project's runs are extended.
+
+    Histories cannot be refused once they are read, so a large import is stored in parts, and goes on if run again.
+    """
+    may_be_refused = contents.bundles or contents.verdicts or contents.labels
+    with database.transaction() if may_be_refused else nullcontext():
+        built, unlisted = _store_histories(database, contents, project, tags)
+        new_labels = sum(bundles.add(database, bundle, project) for bundle in contents.bundles)
         exported = [bundle.run for bundle in contents.bundles]
-        candidates = _snapshots(database, first=list(built)) if contents.verdicts else {}
+        candidates = _snapshots(database, first=built) if contents.verdicts else {}
         judged = []
         for each in contents.verdicts:
             run, audit = verdicts.attach(each, candidates)
             audits.save(database, run, audit)
             judged.append(run)
         given = exchange.with_ids(contents.labels, labels.current(database, {label.item for label in contents.labels}))
-        return Stored(
-            list(dict.fromkeys([*built, *exported, *judged])),
-            {*judged, *exported},
-            new_labels + labels.add(database, given),
-        )
+        new_labels += labels.add(database, given)
+    return Stored(list(dict.fromkeys([*built, *exported, *judged])), {*judged, *exported}, new_labels, unlisted)
 
 
-def _run_id(history: History) -> str:
-    """The id leaves out the system's name, which may come from the file's name."""
-    return digest(history.model_dump_json(exclude={"system"}, exclude_defaults=True))
+def _store_histories(database: Database, contents: Contents, project: str | None, tags: Tags) -> tuple[list[str], int]:
+    ids: list[str] = []
+    if project:
+        is_whole = lists_everything(database, project, contents.histories)
+        writer = ProjectWriter(database, project, contents.skipped, is_whole)
+        return [id for some in _parts(contents.histories, tags) for id in writer.store(some)], writer.unlisted
+    for some in _parts(contents.histories, tags):
+        batch = Batch(DEFAULT_PROJECT, contents.skipped)
+        for history in some:
+            ids.append(run_id(history))
+            batch.create(ids[-1], history, can_grow=False)
+        batch.write(database)
+    return ids, 0
 
 
-def _build(history: History, skipped: tuple[str, ...]) -> tuple[Transcript, Origin, list[Step]]:
-    assembler = Assembler()
-    drafts = assembler.take(history.entries)
-    conversation = Conversation(
-        id=history.name,
-        messages=tuple(draft.item for draft in drafts if isinstance(draft.item, Message)),
-        questions=tuple(draft.item for draft in drafts if isinstance(draft.item, Question)),
-    )
-    origin = Origin(system=history.system, format=history.format, has_dialogue=assembler.has_dialogue, skipped=skipped)
-    transcript = Transcript(conversation=conversation, gold=history.gold, format=history.format)
-    return transcript, origin, [draft.finish() for draft in drafts]
+def _parts(histories: Sequence[History], tags: Tags) -> Iterator[list[History]]:
+    part, size = list[History](), 0
+    for history in histories:
+        if size >= ENTRIES_AT_ONCE:
+            yield part
+            part, size = [], 0
+            time.sleep(PAUSE_SECONDS)
+        part.append(history.tagged(tags))
+        size += len(history.entries)
+    if part:
+        yield part
 
 
 def _snapshots(database: Database, first: list[str]) -> dict[str, Snapshot]:

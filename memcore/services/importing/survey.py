@@ -14,7 +14,7 @@ from memcore.formats.choices import Cast
 from memcore.formats.context import Context
 from memcore.formats.hints import NO_HINT, Hint
 from memcore.formats.sources import Source
-from memcore.formats.systems import halumem_verdicts, langgraph
+from memcore.formats.systems import events, halumem_verdicts, langgraph
 from memcore.formats.systems.halumem_verdicts import Verdicts
 from memcore.formats.systems.log import Dump
 from memcore.model.conversation import Message, Transcript
@@ -123,7 +123,7 @@ def _format_of_memories(source: Source) -> str | None:
 
 def _read(sources: Sequence[Source], context: Context, hint: Hint) -> Contents:
     transcripts, histories, labels = list[Transcript](), list[History](), list[Label]()
-    exported: list[Bundle] = []
+    exported, logs = list[Bundle](), list[Source]()
     dumps: dict[ModuleType, list[Dump]] = defaultdict(list)
     for source, own_hint in zip(sources, [*[NO_HINT] * (len(sources) - 1), hint], strict=False):
         if source.is_file and bundles.recognises(source.head):
@@ -140,12 +140,15 @@ def _read(sources: Sequence[Source], context: Context, hint: Hint) -> Contents:
             labels += exchange.read(source)
         elif source.has_records and langgraph in dumps and not any(source.records(Context())):  # the store was emptied
             dumps[langgraph].append(Dump(source.stem, []))
-        elif format := memory_files.system_of(source):
+        elif (format := memory_files.system_of(source)) is events:
+            logs.append(source)  # these can be huge, so their records are not kept
+        elif format:
             dumps[format].append(Dump(source.stem, list(source.records(context))))
         elif own_hint.is_memories or memory_files.is_list(source, is_alone=len(sources) == 1):
             histories += memory_files.as_list(source, context, {})
         else:
             transcripts += formats.read_source(source, context)
+    histories += events.histories((event for log in logs for event in log.records(context)), events.FORMAT)
     verdicts = halumem_verdicts.read(dumps.pop(halumem_verdicts, []))
     for format, some in dumps.items():
         found = [history for history in format.read(some) if history.entries]

@@ -191,10 +191,10 @@ class Space:
             return Erased(messages=0, units=0)
         with self._turn() as turn:
             with self._database.lease():
-                messages, units = catalogue.tally_runs(self._database)[turn.position.run].messages, turn.trace.briefs()
+                [tally], units = catalogue.tally_runs(self._database, [turn.position.run]).values(), turn.trace.briefs()
             writing.erase_runs(self._database, [turn.position.run, *self._forks()])
         turns.clear_cache()
-        return Erased(messages=messages, units=len(units))
+        return Erased(messages=tally.messages, units=len(units))
 
     def _turn(self, *, creates: bool = False) -> AbstractContextManager[Turn]:
         return turns.take(self._database, self.name, self._connect, self._settings if creates else None)

@@ -7,6 +7,7 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from memcore.model.findings import Words
 from memcore.model.kinds import KINDS, Kind
+from memcore.model.projects import Scope
 from memcore.model.record import Record
 from memcore.model.units import Span
 
@@ -42,6 +43,9 @@ FAULTS: dict[ItemKind, dict[Kind, Verdict]] = {
 """The kinds of finding that a reviewer can choose, each with the verdict that it implies."""
 
 MAX_TEXT, MAX_PARTS, MAX_REVIEWERS = 5_000, 50, 20
+MAX_DRAWN = 1_000
+"""The most items in a project's queue. Each may be another user's, whose whole run is hashed to get its key."""
+MAX_QUEUE_NAME = 100
 Name = Annotated[str, StringConstraints(min_length=1, max_length=100)]
 Order = Literal["risk", "uncertainty", "random"]
 
@@ -127,8 +131,10 @@ class Sampling(Record):
 class Queue(Record):
     id: str
     run: str
+    """It is empty for a project's queue."""
+    scope: Scope | None = None
+    """The part of a project that a project's queue was drawn from."""
     name: str
-    """A description of the queue's filter."""
     by_findings: bool
     """Whether the filter used the audit's findings. If so, the queue cannot be used to measure the audit."""
     population: int

@@ -37,6 +37,51 @@ def labelled_items(database: Database, run: str) -> list[Item]:
     return _items(database, run, "key IN (SELECT item FROM labels)")
 
 
+def items_in(database: Database, runs: Collection[str], keys: Collection[str] | None = None) -> list[tuple[str, Item]]:
+    """Each run with its items that have these keys or, by default, that have ever had a label."""
+    if keys is None:
+        return _items_in(database, runs, "key IN (SELECT item FROM labels)")
+    return _items_in(database, runs, f"key {IN_LIST}", as_list(keys))
+
+
+def items_of_versions(database: Database, versions: Collection[tuple[str, str]]) -> dict[tuple[str, str], Item]:
+    """The item for each (run, version): the memory itself or, if a merge made it, that update."""
+    condition = f"kind IN ('unit', 'update') AND run || ' ' || ref {IN_LIST}"
+    found = _items_in(database, {run for run, _ in versions}, condition, as_list(map(" ".join, versions)))
+    return {(run, item.ref): item for run, item in sorted(found, key=lambda each: each[1].kind == "unit")}
+
+
+def _items_in(database: Database, runs: Collection[str], condition: str, *values: object) -> list[tuple[str, Item]]:
+    if not runs:
+        return []
+    # DuckDB does not push a list of runs down into the view, and would hash every run in the database. So the view's
+    # own query is run on tables of the same names that hold only these runs.
+    [view] = select(database, "SELECT sql FROM duckdb_views() WHERE view_name = 'items'")
+    narrowed = ", ".join(
+        f"{table} AS NOT MATERIALIZED (FROM main.{table} WHERE {column} IN (FROM wanted))"
+        for table, column in (("runs", "id"), ("versions", "run"), ("events", "run"), ("retrievals", "run"))
+    )
+    query = f"""
+        WITH wanted AS (SELECT unnest(?::JSON::VARCHAR[])), {narrowed}
+        FROM ({view["sql"].partition(" AS ")[2].strip().removesuffix(";")})
+        WHERE {condition} ORDER BY run, step, kind, ref
+    """
+    return [(row.pop("run"), Item(**row)) for row in select(database, query, as_list(runs), *values)]
+
+
+def labelled_users(database: Database, project: str) -> dict[str, str]:
+    """The users who may have labels, by their newest run: those labelled in any run, or through a queue."""
+    query = """
+        SELECT run, name FROM users WHERE project = ? AND name IN (
+            SELECT conversation FROM labels
+            UNION
+            SELECT c.id FROM queued q JOIN runs r ON r.id = q.run JOIN conversations c ON c.key = r.conversation
+            WHERE item IN (SELECT item FROM labels)
+        )
+    """
+    return {row["run"]: row["name"] for row in select(database, query, project)}
+
+
 def current(database: Database, keys: Collection[str]) -> list[Label]:
     """Returns each author's latest label on each of these items, oldest first."""
     return _labels(database, "current_labels", f"item {IN_LIST}", as_list(keys))
@@ -45,6 +90,11 @@ def current(database: Database, keys: Collection[str]) -> list[Label]:
 def history(database: Database, run: str | None = None) -> list[Label]:
     """Returns every label ever given, oldest first. A run's include those given on the same items in other runs."""
     return _labels(database, "labels", OF_RUN, run) if run else _labels(database, "labels", "true")
+
+
+def history_of(database: Database, keys: Collection[str]) -> list[Label]:
+    """Returns every label ever given on these items, oldest first."""
+    return _labels(database, "labels", f"item {IN_LIST}", as_list(keys))
 
 
 def count(database: Database, runs: Collection[str]) -> int:
@@ -87,8 +137,9 @@ def erase(connection: DuckDBPyConnection, runs: Sequence[str]) -> None:
     ids = as_list(runs)
     only_in_these_runs = f"SELECT key FROM items GROUP BY key HAVING bool_and(run {IN_LIST})"
     connection.execute(f"DELETE FROM labels WHERE item IN ({only_in_these_runs})", [ids])
-    connection.execute(f"DELETE FROM queues WHERE run {IN_LIST}", [ids])
-    connection.execute("DELETE FROM queued WHERE queue NOT IN (SELECT id FROM queues)")
+    connection.execute(f"DELETE FROM queued WHERE run {IN_LIST}", [ids])
+    # A project's queue goes with its last item, since its name and its filter may name the user.
+    connection.execute("DELETE FROM queues WHERE id NOT IN (SELECT queue FROM queued)")
 
 
 def _items(database: Database, run: str, condition: str, *values: object) -> list[Item]:

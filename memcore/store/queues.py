@@ -1,22 +1,31 @@
 """Queues, and who has labelled each of their items."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 from datetime import UTC
+from typing import NamedTuple
 
 from memcore.model.labels import Queue, Sampling
+from memcore.model.projects import Scope
 from memcore.store.database import Database
-from memcore.store.rows import IN_LIST, as_list, insert, select
+from memcore.store.rows import IN_LIST, as_list, insert, select, tuples
 
 
-def add(database: Database, queue: Queue, keys: Sequence[str]) -> None:
-    row = {"sampling": queue.sampling.model_dump_json(), "created_at": queue.created_at.replace(tzinfo=None)}
+class Owner(NamedTuple):
+    run: str
+    user: str
+
+
+def add(database: Database, queue: Queue, runs: Mapping[str, str]) -> None:
+    """`runs` maps each item's key, in the queue's order, to the run that it was drawn from."""
+    row = {
+        "sampling": queue.sampling.model_dump_json(),
+        "scope": queue.scope.model_dump_json() if queue.scope else None,
+        "created_at": queue.created_at.replace(tzinfo=None),
+    }
+    queued = ({"queue": queue.id, "position": i, "item": key, "run": runs[key]} for i, key in enumerate(runs))
     with database.transaction() as connection:
         insert(connection, "queues", [queue.model_dump() | row])
-        insert(
-            connection,
-            "queued",
-            ({"queue": queue.id, "position": i, "item": key, "run": queue.run} for i, key in enumerate(keys)),
-        )
+        insert(connection, "queued", queued)
 
 
 def remove(database: Database, queue: str) -> None:
@@ -26,25 +35,56 @@ def remove(database: Database, queue: str) -> None:
         connection.execute("DELETE FROM queued WHERE queue = ?", [queue])
 
 
+def drop_items(database: Database, queue: str, keys: Collection[str]) -> None:
+    with database.transaction() as connection:
+        connection.execute(f"DELETE FROM queued WHERE queue = ? AND item {IN_LIST}", [queue, as_list(keys)])
+
+
 def of_run(database: Database, run: str) -> dict[str, Queue]:
     """Returns the run's queues by id, the newest first."""
-    rows = select(database, "SELECT * EXCLUDE (scope) FROM queues WHERE run = ? ORDER BY created_at DESC", run)
+    return _queues(database, "run = ?", run)
+
+
+def of_project(database: Database, project: str) -> dict[str, Queue]:
+    """Returns the queues that were drawn from the project, and not from one of its runs, the newest first."""
+    return _queues(database, "(scope ->> 'project') = ?", project)
+
+
+def every(database: Database) -> dict[str, Queue]:
+    return _queues(database, "true")
+
+
+def _queues(database: Database, condition: str, *values: object) -> dict[str, Queue]:
+    rows = select(database, f"FROM queues WHERE {condition} ORDER BY created_at DESC", *values)
     for row in rows:
         row.update(
-            sampling=Sampling.model_validate_json(row["sampling"]), created_at=row["created_at"].replace(tzinfo=UTC)
+            sampling=Sampling.model_validate_json(row["sampling"]),
+            scope=row["scope"] and Scope.model_validate_json(row["scope"]),
+            created_at=row["created_at"].replace(tzinfo=UTC),
         )
     return {row["id"]: Queue(**row) for row in rows}
 
 
+def owners(database: Database, queue: Queue) -> dict[str, Owner]:
+    """Maps each item's key, in the queue's order, to the run and the user that it was drawn from."""
+    query = """
+        SELECT item, run, c.id FROM queued q JOIN runs r ON r.id = q.run JOIN conversations c ON c.key = r.conversation
+        WHERE queue = ? ORDER BY position
+    """
+    return {key: Owner(run, user) for key, run, user in tuples(database, query, queue.id)}
+
+
 def reviewers(database: Database, queue: Queue) -> dict[str, list[str]]:
     """Maps each item's key, in the queue's order, to the reviewers who have labelled it."""
-    query = """
+    # A retry may have changed some items. In a project's queue that is slow to check, and is found out on dealing.
+    exists, run = ("true", []) if queue.scope else ("q.item IN (SELECT key FROM items WHERE run = ?)", [queue.run])
+    query = f"""
         SELECT q.item, coalesce(list(author) FILTER (author IS NOT NULL), []) AS authors
         FROM queued q LEFT JOIN current_labels l ON l.item = q.item AND NOT decision
-        WHERE queue = $1 AND q.item IN (SELECT key FROM items WHERE run = $2) -- a retry may have changed some
+        WHERE queue = ? AND {exists}
         GROUP BY q.item, position ORDER BY position
     """
-    return {row["item"]: row["authors"] for row in select(database, query, queue.id, queue.run)}
+    return {row["item"]: row["authors"] for row in select(database, query, queue.id, *run)}
 
 
 def reviewers_wanted(database: Database, keys: Collection[str]) -> dict[str, int]:

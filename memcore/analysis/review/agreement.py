@@ -4,13 +4,15 @@ import math
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations, takewhile
 from typing import get_args
 
+from memcore.analysis import intervals
 from memcore.analysis.review.cases import Case
-from memcore.analysis.review.checker import Checker
-from memcore.model.labels import ItemKind, Queue, Verdict
+from memcore.analysis.review.checker import Checker, PooledChecker
+from memcore.model.labels import Item, ItemKind, Queue, Verdict
+from memcore.store.health import Sums
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,15 @@ class Pair:
 class Share:
     count: int
     total: int
+    by_user: Sequence[tuple[int, int]] = field(default=(), compare=False)
+    """Each user's count and total."""
+
+    @classmethod
+    def among_users(cls, outcomes: Sequence[tuple[str, bool]]) -> "Share":
+        """An outcome is an item's user, and whether the item counts."""
+        totals = Counter(user for user, _ in outcomes)
+        counts = Counter(user for user, does_count in outcomes if does_count)
+        return cls(counts.total(), totals.total(), [(counts[user], total) for user, total in totals.items()])
 
     @property
     def value(self) -> float:
@@ -48,11 +59,19 @@ class Share:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The 95% Wilson interval."""
-        from scipy.stats import binomtest
-
-        low, high = binomtest(self.count, self.total).proportion_ci(method="wilson")
-        return float(low), float(high)
+        """The 95% Wilson interval. If the items come from several users, a user is the unit."""
+        sums = Sums(
+            group=None,
+            users=len(self.by_user),
+            memories=self.total,
+            flagged=self.count,
+            unchecked=0,
+            by_rank=[],
+            memories_squared=sum(total**2 for _, total in self.by_user),
+            flagged_squared=sum(count**2 for count, _ in self.by_user),
+            products=sum(count * total for count, total in self.by_user),
+        )
+        return intervals.of_flagged_share(sums) or intervals.wilson(self.value, self.total)
 
 
 @dataclass(frozen=True)
@@ -98,26 +117,27 @@ def sample(queue: Queue, keys: Iterable[str], cases: Mapping[str, Case]) -> list
     return [cases[key] for key in finished] if queue.sampling.order == "random" else []
 
 
-def estimates(queue: Queue, cases: Sequence[Case], checker: Checker) -> list[Estimate]:
-    """Estimates for each kind of item. `cases` must come from `sample`."""
-    settled: dict[ItemKind, list[tuple[Case, Verdict]]] = defaultdict(list)
+def estimates(
+    queue: Queue, cases: Sequence[Case], checker: Checker | PooledChecker, users: Mapping[str, str] | None = None
+) -> list[Estimate]:
+    """Estimates for each kind of item. `cases` must come from `sample`. `users` says whose each is, by its key."""
+    settled: dict[ItemKind, list[tuple[Item, str, Verdict]]] = defaultdict(list)
     for case in cases:
         if case.settled and case.item.kind in ("unit", "update", "answer"):
-            settled[case.item.kind].append((case, case.settled.verdict))
+            settled[case.item.kind].append((case.item, users[case.item.key] if users else "", case.settled.verdict))
     found = []
     for kind, verdicts in settled.items():
-        outcomes = Counter(
-            (any(not finding.is_note for finding in checker.findings(case.item)), verdict != "correct")
-            for case, verdict in verdicts
-            if checker.risk(case.item) is not None and not queue.by_findings
-        )
-        caught = outcomes[True, True]
+        outcomes = [
+            (user, any(not finding.is_note for finding in checker.findings(item)), verdict != "correct")
+            for item, user, verdict in verdicts
+            if checker.risk(item) is not None and not queue.by_findings
+        ]
         found.append(
             Estimate(
                 kind,
-                hallucinated=Share(sum(verdict == "hallucination" for _, verdict in verdicts), len(verdicts)),
-                precision=Share(caught, caught + outcomes[True, False]),
-                recall=Share(caught, caught + outcomes[False, True]),
+                hallucinated=Share.among_users([(user, verdict == "hallucination") for _, user, verdict in verdicts]),
+                precision=Share.among_users([(user, wrong) for user, flagged, wrong in outcomes if flagged]),
+                recall=Share.among_users([(user, flagged) for user, flagged, wrong in outcomes if wrong]),
             )
         )
     return found

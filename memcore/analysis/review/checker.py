@@ -1,11 +1,12 @@
 """Looks up an item's findings and risk, from the local checks that need no gold."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from memcore.model.findings import LOCAL_JUDGE, Finding, Judgement
 from memcore.model.labels import Item
-from memcore.store import audits
+from memcore.store import audits, samples
+from memcore.store.database import Database
 from memcore.store.reading import Trace
 
 KIND_OF_MEASURE = {"support": "unit", "upkeep": "update", "grounding": "answer"}
@@ -49,3 +50,21 @@ class Checker:
         """The item's risk, or None if it was not checked."""
         risks = (finding.risk for finding in self.findings(item) if not finding.is_note)
         return max(risks, default=self._risks.get(item.address))
+
+
+class PooledChecker:
+    """A checker for items of several runs, whose addresses may clash. Each key must come from one run."""
+
+    def __init__(self, database: Database, items: Sequence[tuple[str, Item]]) -> None:
+        runs = {run for run, _ in items}
+        with database.lease():
+            findings = samples.findings(database, runs)
+            judgements = samples.judgements(database, {(run, item.ref) for run, item in items})
+        by_run = {run: Checker(findings[run], judgements[run]) for run in runs}
+        self._by_key = {item.key: by_run[run] for run, item in items}
+
+    def findings(self, item: Item) -> list[Finding]:
+        return self._by_key[item.key].findings(item)
+
+    def risk(self, item: Item) -> float | None:
+        return self._by_key[item.key].risk(item)

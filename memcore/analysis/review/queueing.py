@@ -12,8 +12,10 @@ from datetime import UTC, datetime
 from memcore.analysis.review.checker import Checker
 from memcore.model.errors import InputError
 from memcore.model.findings import FLAG_AT
-from memcore.model.labels import Item, Queue, Sampling
-from memcore.store import queues
+from memcore.model.labels import MAX_DRAWN, Item, Queue, Sampling
+from memcore.model.projects import Scope
+from memcore.store import labels, queues, samples
+from memcore.store.database import Database
 from memcore.store.reading import Trace
 
 CLAIM_SECONDS = 600
@@ -37,7 +39,36 @@ def create(
         author=author,
         created_at=datetime.now(UTC),
     )
-    queues.add(trace.database, queue, [item.key for item in draw(distinct, sampling, Checker.of(trace, distinct))])
+    drawn = draw(distinct, sampling, Checker.of(trace, distinct))
+    queues.add(trace.database, queue, {item.key: trace.run.id for item in drawn})
+    return queue
+
+
+def create_in_project(database: Database, scope: Scope, sampling: Sampling, *, name: str, author: str) -> Queue:
+    """Draws live memories. Of those that share a key, and so would share a label, only the first is queued."""
+    if sampling.size is None or sampling.size > MAX_DRAWN:
+        raise InputError(f"A project's queue holds at most {MAX_DRAWN:,} memories.")
+    with database.lease():
+        drawn = samples.draw(database, scope, sampling)
+        items = labels.items_of_versions(database, drawn)
+        runs: dict[str, str] = {}
+        for run, version in drawn:
+            if item := items.get((run, version)):
+                runs.setdefault(item.key, run)
+        if not runs:
+            raise InputError("No memory matches the filter.")
+        queue = Queue(
+            id=uuid.uuid4().hex[:12],
+            run="",
+            scope=scope,
+            name=name,
+            by_findings=scope.is_by_findings,
+            population=samples.count(database, scope),
+            sampling=sampling,
+            author=author,
+            created_at=datetime.now(UTC),
+        )
+        queues.add(database, queue, runs)
     return queue
 
 
@@ -99,7 +130,7 @@ class Dealer:
                 for (id, other), (_, keys) in self._claims.items()
                 if id == queue.id and other != reviewer
                 for key in keys
-                if other not in reviewers[key]
+                if other not in reviewers.get(key, ())
             )
             waiting = [
                 key for key in waiting_for(reviewer, queue, reviewers) if key not in holding and key not in passed

@@ -19,6 +19,7 @@ with session.catalogue().lease():
     judgements = trace.judgement_counts()
     findings = trace.findings()
 
+work.follow(trace.run)
 if not trace.run.has_a_current_audit:
     work.offer_audit(trace.run)
 if not judgements and not trace.run.audited:

@@ -3,25 +3,27 @@
 import streamlit as st
 
 from memcore.fronts.dashboard import session, space_views, work
-from memcore.fronts.dashboard.runs import adding, run_forms
+from memcore.fronts.dashboard.runs import adding, destination, run_forms, table
 from memcore.lab import demo
-from memcore.model.run import family
+from memcore.model.projects import DEFAULT_PROJECT
 
-work.follow()
-runs, tallies = session.catalogue().runs_and_tallies()
+with (catalogue := session.catalogue()).lease():
+    work.follow()
+    total = catalogue.count()
+    to_share, to_manage = (catalogue.find([st.query_params.get(name, "")]) for name in ("share", "manage"))
 
-for run in runs:
-    if run.id == st.query_params.get("share"):
-        run_forms.share(run)
+if to_share:
+    run_forms.share(to_share[0])
 
 if not session.can_change():
-    run_forms.table(runs, tallies)
+    table.draw(total)
     st.caption("This MemLens is read-only.")
     st.stop()
 
+destination.show_outcome()
 work.show_jobs()
-if runs:
-    run_forms.table(runs, tallies)
+if total:
+    table.draw(total)
 else:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text("There are no runs yet. Add a conversation below, or")
@@ -35,6 +37,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     adding.generator_form()
 adding.form()
 
-for run in runs:
-    if run.id == st.query_params.get("manage") and "share" not in st.query_params:
-        run_forms.manage(run, family(run, runs))
+if to_manage and not to_share:
+    run_forms.manage(to_manage[0])
+elif "erase" in st.query_params and not to_share:
+    run_forms.erase(st.query_params.get("project", DEFAULT_PROJECT), st.query_params["erase"])

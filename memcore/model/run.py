@@ -1,8 +1,7 @@
 """A run: one conversation under one set of settings, step by step."""
 
-from collections.abc import Sequence
 from datetime import date, datetime
-from typing import Literal, Self, get_args
+from typing import Literal, NamedTuple, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
@@ -242,10 +241,12 @@ class Run(Record):
         return self.steps == self.total_steps
 
 
-def family(run: Run, runs: Sequence[Run]) -> list[Run]:
-    """All runs of the same conversation as `run`, and their forks, whose dialogue may have been edited."""
-    kin = [other for other in runs if other.is_kin_to(run)]
-    return [other for other in runs if any(map(other.is_kin_to, kin))]
+class Activity(NamedTuple):
+    """Totals over live runs. When they change, a page that shows those runs is out of date."""
+
+    steps: int
+    audited_runs: int
+    leaks: int
 
 
 class Tally(Record):

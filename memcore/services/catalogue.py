@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 
 from memcore.analysis.audit import scores
-from memcore.model.run import Run, Tally
+from memcore.model.listing import Listing
+from memcore.model.run import Activity, Run, Tally
 from memcore.model.sql import MAX_ROWS, MAX_SECONDS, Table
 from memcore.services.traces import TraceView
 from memcore.services.workspace import Workspace, database_of
-from memcore.store import audits, catalogue, labels, sandbox
+from memcore.store import activity, audits, catalogue, labels, listing, sandbox
 from memcore.store.examples import EXAMPLES
 
 
@@ -26,11 +27,39 @@ class Catalogue:
     def open(self, run: Run) -> TraceView:
         return TraceView(self._database, run)
 
-    def runs_and_tallies(self) -> tuple[list[Run], dict[str, Tally]]:
-        """The runs, oldest first, and their tallies by id, as of one moment."""
+    def count(self, wanted: Listing | None = None) -> int:
+        return listing.count(self._database, wanted or Listing())
+
+    def page(self, wanted: Listing, first: int, size: int) -> list[Run]:
         with self.lease():
-            runs = catalogue.list_runs(self._database)
-            return runs, catalogue.tally_runs(self._database, (run.id for run in runs))
+            return self.find(listing.page(self._database, wanted, first, size))
+
+    def tallies(self, runs: Iterable[Run]) -> dict[str, Tally]:
+        return catalogue.tally_runs(self._database, (run.id for run in runs))
+
+    def newest(self, limit: int, *, first_of: str | None = None, with_empty: bool = True) -> list[Run]:
+        """The runs of the project `first_of` come before all others."""
+        with self.lease():
+            return self.find(listing.newest(self._database, limit, first_of=first_of, with_empty=with_empty))
+
+    def named(self, name: str, project: str | None = None) -> list[Run]:
+        """The runs of every conversation with this id, forks included, oldest first."""
+        return catalogue.runs_named(self._database, name, project)
+
+    def family(self, run: Run) -> list[Run]:
+        """All runs of the same conversation as `run`, and their forks, oldest first."""
+        return catalogue.family(self._database, run)
+
+    def projects(self) -> list[str]:
+        return listing.projects(self._database)
+
+    def lengths(self, project: str | None) -> dict[str, int]:
+        """The total steps of each run in the project, or in any."""
+        return listing.lengths(self._database, project)
+
+    def unaudited_users(self, project: str, *, with_live: bool = True) -> list[str]:
+        """The run of each user who is unfinished, or not audited up to the last step."""
+        return activity.unaudited_users(self._database, project, with_live=with_live)
 
     def find(self, ids: Sequence[str]) -> list[Run]:
         """The runs with these ids that exist, in the order of the ids."""
@@ -47,9 +76,9 @@ class Catalogue:
 
         return [(run, overall(run), counts.get(run.id, 0)) for run in runs]
 
-    def live_steps(self) -> dict[str, int]:
-        """How many steps each live run has, by id."""
-        return catalogue.live_steps(self._database)
+    def activity(self, run: str | None = None) -> Activity:
+        """Of one live run, or of them all."""
+        return activity.of_live_runs(self._database, run)
 
     def count_labels(self, runs: Iterable[Run]) -> int:
         return labels.count(self._database, [run.id for run in runs])

@@ -1,105 +1,137 @@
-"""Replays and audits in the background. They belong to the server, so they outlive a page reload."""
+"""Replays and audits in the background. They belong to the server, and outlive a page reload and a restart."""
 
 import logging
 import queue
 import threading
-from dataclasses import dataclass
-from functools import partial
+import uuid
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any
 
-from memcore.model.errors import MemLensError, ModelError
+from filelock import Timeout
+
+from memcore.model.calls import Endpoint
+from memcore.model.errors import MemLensError
+from memcore.model.jobs import Work
 from memcore.model.run import Run
-from memcore.model.text import plural
-from memcore.services.finishing import finish, reporting_to
-from memcore.services.judges import Judges
-from memcore.services.workspace import Workspace
+from memcore.services.job import Job
+from memcore.services.live_audits import LiveAudits
+from memcore.services.workspace import Workspace, database_of, endpoint_of
+from memcore.store import catalogue, jobs
 
 log = logging.getLogger(__name__)
 
-
-class _Cancelled(Exception):
-    pass
-
-
-@dataclass
-class Job:
-    workspace: Workspace
-    """Carries the large-model endpoint that the visitor chose."""
-    run: Run
-    audit: bool = True
-    retry: bool = False
-    judge: str | None = None
-    only_unsure: bool = False
-    tuned_judge: str | None = None
-    tune: bool = False
-    """Tuning is for all runs. It shows its progress under the one that it was started from."""
-    doing: str = "starting"
-    share: float = 0
-    cancelled: bool = False
-    done: bool = False
-    error: MemLensError | None = None
+IDLE_SECONDS = 1.0
+CONNECTION_LOST = (
+    "The server was restarted, and the model's address, key and limits are never stored. What was done is kept. "
+    "Give them again under Manage on Runs, or under Judges on Errors, and go on from there."
+)
 
 
 class Jobs:
-    """Runs one job at a time, since each uses every core."""
+    """Runs one job at a time, since each uses every core. While there is none, it audits live runs."""
 
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace, live: LiveAudits | None = None) -> None:
         self.ended = 0
-        self._jobs: dict[str, Job] = {}
+        self._workspace, self._database, self._live = workspace, database_of(workspace), live
+        self._active: dict[str, Job] = {}
+        self._failed: dict[str, Job] = {}
         self._waiting: queue.SimpleQueue[Job] = queue.SimpleQueue()
-        threading.Thread(target=self._work, name="memlens-replays", daemon=True).start()
+        self._lock = jobs.worker_lock(self._database)
 
-    def start(self, workspace: Workspace, run: Run, **work: Any) -> None:
-        """Finishes the run if need be, and then audits it."""
-        if all(job.run.id != run.id for job in self.active()):
-            self._jobs[run.id] = job = Job(workspace, run, **work)
-            self._waiting.put(job)
+    def begin(self) -> None:
+        """Starts the worker, and goes on with the jobs that an earlier server left."""
+        if self._database.read_only:
+            return
+        threading.Thread(target=self._work, name="memlens-jobs", daemon=True).start()
+        for id, work in jobs.unended(self._database).items():
+            runs = catalogue.find_runs(self._database, work.runs)
+            job = Job(id, self._workspace, work, {run.id: run for run in runs})
+            job.error = MemLensError(CONNECTION_LOST) if work.needs_connection else None
+            self._queue(job)
+
+    def start(self, workspace: Workspace, runs: Sequence[Run], **options: Any) -> None:
+        """Starts one job for all the runs. `options` are fields of `Work`."""
+        by_id = {run.id: run for run in runs}
+        work = Work(runs=tuple(by_id), **options)
+        calls_model = work.judge or any(run.uses_endpoint and (work.retry or not run.finished) for run in runs)
+        if calls_model and endpoint_of(workspace) != Endpoint():
+            work = work.model_copy(update={"needs_connection": True})
+        if runs and not any((job.work, job.runs) == (work, by_id) for job in self.active()):
+            job = Job(uuid.uuid4().hex[:12], workspace, work, by_id)
+            jobs.add(self._database, job.id, work)
+            self._queue(job)
+
+    @property
+    def audits_live_runs(self) -> bool:
+        return bool(self._live and not self._live.has_failed and not self._database.read_only)
 
     def active(self) -> list[Job]:
-        return [job for job in list(self._jobs.values()) if not job.done and not job.cancelled]
+        return list(self._active.values())
 
     def failed(self) -> list[Job]:
-        return [job for job in list(self._jobs.values()) if job.error]
+        return list(self._failed.values())
 
-    def cancel(self, run: str) -> None:
+    def cancel(self, id: str) -> None:
         """Stops at the next save, or forgets a failure. The steps that are stored stay, and can be resumed."""
-        if job := self._jobs.pop(run, None):
+        self._failed.pop(id, None)
+        if job := self._active.pop(id, None):
             job.cancelled = True
+            jobs.remove(self._database, id)
+
+    def drop(self, runs: Collection[str]) -> None:
+        """Takes deleted runs out of every job, and cancels those that are left with none."""
+        for job in self.active() + self.failed():
+            job.runs = {id: run for id, run in job.runs.items() if id not in runs}
+            if not job.runs:
+                self.cancel(job.id)
+
+    def _queue(self, job: Job) -> None:
+        self._active[job.id] = job
+        self._waiting.put(job)
 
     def _work(self) -> None:
+        is_behind = False
         while True:
-            self._run(self._waiting.get())
+            try:
+                job = self._waiting.get(timeout=0 if is_behind else IDLE_SECONDS)
+            except queue.Empty:
+                is_behind = self._audit_a_live_run()
+            else:
+                self._run(job)
+
+    def _audit_a_live_run(self) -> bool:
+        if self._live and self._live.has_work():
+            with suppress(Timeout, OSError), self._lock.acquire(timeout=0):
+                self._live.work(should_stop=lambda: not self._waiting.empty())
+                return True
+        return False
 
     def _run(self, job: Job) -> None:
-        def report(doing: str, share: float) -> None:
-            job.doing, job.share = doing, share
-            if job.cancelled:
-                raise _Cancelled
-
-        def replaying(run: Run) -> None:
-            report(f"step {run.steps:,} of {run.total_steps:,}", run.steps / run.total_steps)
-
         try:
-            workspace, id = job.workspace, job.run.id
-            watchers = reporting_to(replaying), reporting_to(partial(report, "looking for errors"))
-            finish(workspace, id, *watchers, audit="if missing or old" if job.audit else "never", retry=job.retry)
-            if job.tuned_judge:
-                report("judging", 0)
-                workspace.audit(id, judge=job.tuned_judge, progress=partial(report, "judging"))
-            if job.tune:
-                report("tuning a judge", 0)
-                Judges(workspace).tune(partial(report, "tuning a judge"))
-            if job.judge:
-                report("judging", 0)
-                done = workspace.judge(id, job.judge, only_unsure=job.only_unsure, progress=partial(report, "judging"))
-                if done.unchecked:
-                    raise ModelError(f"The model left {plural(done.unchecked, 'item')} unjudged. Calls shows why.")
-        except _Cancelled:
-            pass
+            self._take_turn(job)
         except MemLensError as error:
             job.error = error
         except Exception:  # a bug must not end the one worker, nor leave a bar that never moves
-            log.exception("The replay of run %s failed.", job.run.id)
-            job.error = MemLensError("The replay failed because of a bug in MemLens. The terminal has the details.")
-        self.ended += 1  # before `done`, so that whoever finds the job gone also finds it counted
-        job.done = True
+            log.exception("Job %s failed.", job.id)
+            job.error = MemLensError("The work failed because of a bug in MemLens. The terminal has the details.")
+        with suppress(MemLensError):  # the job is then looked at again after a restart
+            jobs.remove(self._database, job.id)
+        if job.error and not job.cancelled:
+            self._failed[job.id] = job
+        self.ended += 1  # first, so that whoever finds the job gone also finds it counted
+        self._active.pop(job.id, None)
+
+    def _take_turn(self, job: Job) -> None:
+        while not job.cancelled:
+            try:
+                turn = self._lock.acquire(timeout=IDLE_SECONDS)
+            except Timeout:
+                job.doing = "waiting for another MemLens server that uses this database"
+                continue
+            with turn:
+                if not jobs.exists(self._database, job.id):  # the other server has ended it
+                    job.error = None
+                elif not job.error:
+                    job.carry_out()
+            return

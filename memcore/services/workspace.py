@@ -37,7 +37,7 @@ from memcore.services.projects import conversations
 from memcore.services.spaces import beliefs
 from memcore.services.spaces.beliefs import Belief
 from memcore.services.traces import TraceView
-from memcore.store import audits, calls, catalogue, labels, writing
+from memcore.store import audits, calls, catalogue, labels, users, writing
 from memcore.store.database import Database
 from memcore.store.imports import StoredUsers
 from memcore.store.reading import Trace
@@ -162,7 +162,9 @@ class Workspace:
         with self._database.lease():
             trace = open_trace(self, run)
             whole, earlier = trace.snapshot(), audits.readings(self._database, trace.run, judge, weights.version)
-        audits.save(self._database, run, auditor.audit(whole, progress or (lambda _: None), weights, earlier))
+            edition = audits.edition(self._database, run)
+        result = auditor.audit(whole, progress or (lambda _: None), weights, earlier)
+        audits.save_unless_erased(self._database, run, result, edition)
         return open_trace(self, run).run
 
     def judge(
@@ -181,6 +183,7 @@ class Workspace:
         from memcore.analysis.audit import llm_judge
         from memcore.inference.llm.tasks import Model
 
+        edition = audits.edition(self._database, run)
         trace, only = open_trace(self, run), None
         if not trace.run.finished or (only_unsure and not trace.run.audited):
             raise InputError(f"Run {run} must be finished{' and audited' * only_unsure} first.")
@@ -189,7 +192,7 @@ class Workspace:
             only = llm_judge.unsure(local, (f for f in self.findings(run) if f.judge == LOCAL_JUDGE))
         asked = Model(self._client(run), model, prompts or {})
         result = llm_judge.audit(trace.snapshot(), asked, only, progress or (lambda _: None))
-        audits.save(self._database, run, result)
+        audits.save_unless_erased(self._database, run, result, edition)
         unchecked = sum(judgement.verdict == "unchecked" for judgement in result.judgements)
         return Coverage(judge=result.judge, items=len(result.judgements), unchecked=unchecked)
 
@@ -263,10 +266,18 @@ class Workspace:
 
     def delete_conversation(self, conversation: str, *, with_labels: bool = False) -> None:
         """Erases every conversation with this id, and all its runs."""
-        runs = [run.id for run in self.runs() if run.conversation == conversation]
+        runs = [run.id for run in catalogue.runs_named(self._database, conversation)]
         if not runs:
             raise InputError(f'There is no conversation "{conversation}" in {self.path}.')
         delete_runs(self, runs, with_labels=with_labels)
+
+    def delete_user(self, project: str, user: str, *, with_labels: bool = False) -> None:
+        """Erases a user's runs in one project, with their forks, and their name from its queues and bookmarks."""
+        runs = [run.id for run in catalogue.runs_named(self._database, user, project)]
+        if not runs:
+            raise InputError(f'The project "{project}" in {self.path} has no user "{user}".')
+        _check_labels(self, runs, with_labels)
+        users.erase(self._database, project, user, runs)
 
     def _client_factory(self, run: Run) -> Callable[[], "Client"]:
         self._check_endpoint(run)
@@ -295,6 +306,10 @@ def database_of(workspace: Workspace) -> Database:
     return workspace._database
 
 
+def endpoint_of(workspace: Workspace) -> Endpoint:
+    return workspace._endpoint
+
+
 def with_endpoint(workspace: Workspace, endpoint: Endpoint) -> Workspace:
     """The same database, with another endpoint for the large model."""
     other = copy.copy(workspace)
@@ -303,9 +318,13 @@ def with_endpoint(workspace: Workspace, endpoint: Endpoint) -> Workspace:
 
 
 def delete_runs(workspace: Workspace, runs: list[str], *, with_labels: bool) -> None:
+    _check_labels(workspace, runs, with_labels)
+    writing.erase_runs(database_of(workspace), runs)
+
+
+def _check_labels(workspace: Workspace, runs: list[str], with_labels: bool) -> None:
     if not with_labels and (count := labels.count(database_of(workspace), runs)):
         raise LabelledError(f"It has {plural(count, 'label')}. Those that no other run shares would be erased too.")
-    writing.erase_runs(database_of(workspace), runs)
 
 
 def open_trace(workspace: Workspace, run: str) -> TraceView:

@@ -14,6 +14,19 @@ from memcore.store.rows import IN_LIST, as_list, insert, select, tuples
 TABLES = ("audits", "judgements", "findings", "readings")
 
 
+def edition(database: Database, run: str) -> object:
+    """A value that changes when a person is erased from the run, or when it is deleted and made again."""
+    return tuples(database, "SELECT created_at, erasures FROM runs LEFT JOIN spaces ON run = id WHERE id = ?", run)
+
+
+def save_unless_erased(database: Database, run: str, audit: Audit, edition_read: object) -> None:
+    """An audit quotes its run, so one that began before an erasure would bring the erased words back."""
+    with database.transaction():
+        if edition(database, run) not in (edition_read, []):
+            raise DatabaseError(f"Something was erased from run {run} while it was being audited. Audit it again.")
+        save(database, run, audit)
+
+
 def save(database: Database, run: str, audit: Audit) -> None:
     header = {"judge": audit.judge, "version": audit.version, "steps": audit.steps, "release": __version__}
     tables = {

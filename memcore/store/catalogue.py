@@ -35,6 +35,23 @@ def runs_of_users(database: Database, project: str, users: Iterable[str]) -> dic
     return found
 
 
+def runs_named(database: Database, name: str, project: str | None = None) -> list[Run]:
+    """The runs of every conversation with this id, forks included, oldest first."""
+    return _runs(database, "c.id = ? AND project = coalesce(?, project)", name, project)
+
+
+def family(database: Database, run: Run) -> list[Run]:
+    """All runs of the same conversation as `run`, and their forks, whose dialogue may have been edited."""
+    query = """
+        WITH rooted AS (SELECT id, conversation, coalesce(fork ->> 'root', id) AS root FROM runs),
+        kin AS (FROM rooted WHERE conversation = ? OR root = ?)
+        SELECT id FROM rooted WHERE conversation IN (SELECT conversation FROM kin) OR root IN (SELECT root FROM kin)
+    """
+    with database.lease():
+        ids = [row["id"] for row in select(database, query, run.conversation_key, run.root)]
+        return _runs(database, f"r.id {IN_LIST}", as_list(ids))
+
+
 def _runs(database: Database, condition: str, *values: object) -> list[Run]:
     query = f"""
         SELECT r.* EXCLUDE (conversation, release), c.id AS conversation, c.key AS conversation_key, format,
@@ -68,12 +85,6 @@ def find_run(database: Database, id: str) -> Run:
 def first_failure(database: Database, run: str) -> int | None:
     [row] = select(database, f"SELECT min(step) AS step FROM events WHERE run = ? AND {UNRECOVERED}", run)
     return int(row["step"]) if row["step"] else None
-
-
-def live_steps(database: Database) -> dict[str, int]:
-    """Maps each live run to its number of steps."""
-    query = "SELECT id, steps FROM runs WHERE (origin -> 'live')::BOOLEAN OR id IN (SELECT run FROM spaces)"
-    return {row["id"]: row["steps"] for row in select(database, query)}
 
 
 def tally_runs(database: Database, runs: Iterable[str]) -> dict[str, Tally]:

@@ -10,7 +10,6 @@ from memcore.model.labels import Item, ItemKind, Label
 from memcore.store.database import Database
 from memcore.store.rows import IN_LIST, as_list, insert, select
 
-OF_RUNS = f"item IN (SELECT key FROM items WHERE run {IN_LIST})"
 OF_RUN = "item IN (SELECT key FROM items WHERE run = ?)"
 
 
@@ -25,10 +24,6 @@ def count_items(database: Database, run: str, kinds: Collection[str]) -> int:
 
 def items_at(database: Database, run: str, addresses: Collection[str]) -> dict[str, Item]:
     return {item.address: item for item in _items(database, run, f"kind || ':' || ref {IN_LIST}", as_list(addresses))}
-
-
-def items_with(database: Database, run: str, keys: Collection[str]) -> dict[str, Item]:
-    return {item.key: item for item in _items(database, run, f"key {IN_LIST}", as_list(keys))}
 
 
 def labelled_items(database: Database, run: str) -> list[Item]:
@@ -97,8 +92,16 @@ def history_of(database: Database, keys: Collection[str]) -> list[Label]:
     return _labels(database, "labels", f"item {IN_LIST}", as_list(keys))
 
 
+def history_in_project(database: Database, project: str) -> list[Label]:
+    """Returns every label given in one of the project's runs, or carried over to a user's newest, oldest first."""
+    keys = as_list(item.key for _, item in items_in(database, labelled_users(database, project)))
+    condition = f"item {IN_LIST} OR run IN (SELECT id FROM runs WHERE project = ?)"
+    return _labels(database, "labels", condition, keys, project)
+
+
 def count(database: Database, runs: Collection[str]) -> int:
-    return int(select(database, f"SELECT count(*) AS n FROM current_labels WHERE {OF_RUNS}", as_list(runs))[0]["n"])
+    with database.lease():
+        return len(current(database, _labelled_texts(database, runs)))
 
 
 def count_left_behind(database: Database, run: str, conversation: str) -> int:
@@ -132,14 +135,50 @@ def add(database: Database, labels: Sequence[Label]) -> int:
     return len(new)
 
 
-def erase(connection: DuckDBPyConnection, runs: Sequence[str]) -> None:
-    """Deletes the queues of runs that are about to be deleted, and the labels that no other run shares."""
+def erase(database: Database, runs: Collection[str]) -> None:
+    """Deletes the queued items of runs that are about to be deleted, and the labels that no other run shares."""
     ids = as_list(runs)
-    only_in_these_runs = f"SELECT key FROM items GROUP BY key HAVING bool_and(run {IN_LIST})"
-    connection.execute(f"DELETE FROM labels WHERE item IN ({only_in_these_runs})", [ids])
-    connection.execute(f"DELETE FROM queued WHERE run {IN_LIST}", [ids])
-    # A project's queue goes with its last item, since its name and its filter may name the user.
-    connection.execute("DELETE FROM queues WHERE id NOT IN (SELECT queue FROM queued)")
+    with database.transaction() as connection:
+        texts = _labelled_texts(database, runs)
+        kept = items_in(database, _runs_with(database, texts.values()) - set(runs), texts) if texts else []
+        gone = texts.keys() - {item.key for _, item in kept}
+        connection.execute(f"DELETE FROM labels WHERE item {IN_LIST}", [as_list(gone)])
+        for key, (run, ref) in {item.key: (run, item.ref) for run, item in kept}.items():
+            _hand_over(connection, key, run, ref, ids)
+        connection.execute(f"DELETE FROM queued WHERE run {IN_LIST}", [ids])
+        # A project's queue goes with its last item, since its name and its filter may name the user.
+        connection.execute("DELETE FROM queues WHERE id NOT IN (SELECT queue FROM queued)")
+
+
+def _labelled_texts(database: Database, runs: Collection[str]) -> dict[str, str]:
+    """The text of each labelled item of these runs by its key, even if a retry has since replaced the item."""
+    if not select(database, "SELECT 1 FROM labels LIMIT 1"):
+        return {}
+    given = select(database, f"SELECT item, text FROM labels WHERE run {IN_LIST}", as_list(runs))
+    return {row["item"]: row["text"] for row in given} | {item.key: item.text for _, item in items_in(database, runs)}
+
+
+def _runs_with(database: Database, texts: Collection[str]) -> set[str]:
+    """The runs that may have an item with one of these texts. Finding them is far quicker than hashing every item."""
+    query = f"""
+        SELECT DISTINCT run FROM (
+            SELECT run, text FROM versions
+            UNION ALL SELECT run, body ->> 'text' FROM retrievals
+            UNION ALL SELECT r.id, text FROM runs r JOIN messages USING (conversation)
+            UNION ALL SELECT r.id, coalesce(answer, '') FROM runs r JOIN gold_answers USING (conversation)
+        ) WHERE text {IN_LIST}
+    """
+    return {row["run"] for row in select(database, query, as_list(texts))}
+
+
+def _hand_over(connection: DuckDBPyConnection, key: str, run: str, ref: str, deleted: str) -> None:
+    """A label that lives on in another user's run must not keep the name of the user that it was given for."""
+    query = f"""
+        UPDATE labels SET run = r.id, ref = ?, conversation = c.id
+        FROM runs r JOIN conversations c ON c.key = r.conversation
+        WHERE r.id = ? AND item = ? AND labels.conversation <> c.id AND labels.run {IN_LIST}
+    """
+    connection.execute(query, [ref, run, key, deleted])
 
 
 def _items(database: Database, run: str, condition: str, *values: object) -> list[Item]:

@@ -70,7 +70,7 @@ def extend(
 def redact(database: Database, run: str, redaction: Redaction, forks: Sequence[str]) -> None:
     """Applies the redaction, and deletes the forks and the run's derived data. Call it inside `Database.erasing`."""
     with database.transaction() as connection:
-        writing.delete_runs(connection, forks)
+        writing.delete_runs(database, forks)
         connection.execute("CREATE TEMPORARY TABLE old_items AS FROM items WHERE run = ?", [run])
         _overwrite(connection, run, redaction)
         _carry_labels(connection, run, redaction)

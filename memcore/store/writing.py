@@ -15,7 +15,7 @@ from memcore.model.run import Fork, Settings, Step, run_id
 from memcore.model.tags import to_json
 from memcore.model.text import count_tokens
 from memcore.model.version import __version__
-from memcore.store import audits, labels
+from memcore.store import audits, jobs, labels
 from memcore.store.database import Database
 from memcore.store.rows import IN_LIST, Row, as_list, insert, update
 
@@ -148,17 +148,21 @@ def replace_steps(database: Database, run: str, steps: Sequence[Step]) -> None:
 
 
 def erase_runs(database: Database, runs: Sequence[str]) -> None:
-    with database.erasing() as connection:
-        delete_runs(connection, runs)
+    with database.erasing():
+        delete_runs(database, runs)
 
 
-def delete_runs(connection: DuckDBPyConnection, runs: Sequence[str]) -> None:
+def delete_runs(database: Database, runs: Sequence[str]) -> None:
     """Deletes the runs, and any conversation that is left without a run."""
-    labels.erase(connection, runs)
-    connection.execute(f"DELETE FROM runs WHERE id {IN_LIST}", [as_list(runs)])
-    for table in (*TABLES_BY_RUN, "spaces"):
-        connection.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
-    delete_unused_conversations(connection)
+    with database.transaction() as connection:
+        labels.erase(database, runs)
+        jobs.drop_runs(connection, runs)
+        connection.execute(f"DELETE FROM runs WHERE id {IN_LIST}", [as_list(runs)])
+        for table in (*TABLES_BY_RUN, "spaces"):
+            connection.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
+        pointers = f"UPDATE findings SET other_run = NULL, other_step = NULL WHERE other_run {IN_LIST}"
+        connection.execute(pointers, [as_list(runs)])
+        delete_unused_conversations(connection)
 
 
 def delete_unused_conversations(connection: DuckDBPyConnection) -> None:

@@ -62,6 +62,7 @@ def free_port():
 def dashboard(db, command=MEMLENS, cwd=None, port=None, **environment):
     """It ends with a kill."""
     port = port or free_port()
+    environment.setdefault("MEMLENS_NO_LIVE_AUDIT", "1")  # it would load the judge in every test of live runs
     environment |= {"MEMLENS_DB": str(db), "STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true"}
     with subprocess.Popen(
         command, cwd=cwd or db.parent, env=os.environ | environment, stdout=subprocess.DEVNULL

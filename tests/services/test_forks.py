@@ -6,8 +6,8 @@ from memcore import Edit, MemLensError, Settings, Workspace
 from memcore.analysis.review import cases
 from memcore.fronts.html import desk
 from memcore.lab import demo
-from memcore.model import run as runs
 from memcore.model.conversation import Transcript
+from memcore.services.catalogue import Catalogue
 from memcore.services.forking import fixes
 from memcore.services.workspace import open_trace
 from tests.helpers import label, talk, write_lines
@@ -155,7 +155,7 @@ def test_a_conversations_runs_include_edited_forks_and_no_namesake(workspace):
     shorter = UNASKED.conversation.model_copy(update={"messages": UNASKED.conversation.messages[:2]})
     namesake = workspace.replay(Transcript(conversation=shorter, format=UNASKED.format))
     assert namesake.conversation == run.conversation
-    assert {each.id for each in runs.family(run, workspace.runs())} == {run.id, again.id, fork.id}
+    assert {each.id for each in Catalogue(workspace).family(run)} == {run.id, again.id, fork.id}
 
 
 def test_removing_a_unit_that_was_said_twice_removes_it(workspace):

@@ -48,7 +48,7 @@ def points(trace: Trace, setting: str) -> list[Point]:
         first = 1 if setting == "gate" else min(trace.questions(), default=1)
         runs = [
             run
-            for run in catalogue.list_runs(database, project=base.project)
+            for run in catalogue.runs_named(database, base.conversation, base.project)
             if run.has_a_current_audit and _is_in_sweep(run, base, setting, first)
         ]
         tallies = catalogue.tally_runs(database, (run.id for run in runs))

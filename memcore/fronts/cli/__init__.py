@@ -56,14 +56,19 @@ class _Commands(click.Group):
     "--host", metavar="ADDRESS", help="Listen on this address, not on loopback. Needs sign-in: see docs/sharing.md."
 )
 @click.option("--read-only", is_flag=True, help="Let visitors browse and ask questions, but not change anything.")
+@click.option("--no-live-audit", is_flag=True, help="Do not audit live runs in the background as they grow.")
 @click.version_option(__version__)
 @click.pass_context
-def memlens(context: click.Context, db: Path | None, port: int | None, host: str | None, read_only: bool) -> None:
+def memlens(
+    context: click.Context, db: Path | None, port: int | None, host: str | None, read_only: bool, no_live_audit: bool
+) -> None:
     """Debug an agent's long-term memory. With no command, open the dashboard."""
     if context.invoked_subcommand is None:
-        serve(db, port, host, read_only)
-    elif port or host or read_only:
-        raise click.UsageError("--port, --host and --read-only are for the dashboard. Use them without a command.")
+        serve(db, port, host, read_only, no_live_audit)
+    elif port or host or read_only or no_live_audit:
+        raise click.UsageError(
+            "--port, --host, --read-only and --no-live-audit are for the dashboard. Use them without a command."
+        )
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ import click
 from memcore.fronts.cli.options import chosen_runs, database_option, emit, open_workspace, project_option
 from memcore.model.errors import LabelledError
 from memcore.model.run import Run
+from memcore.services.catalogue import Catalogue
 
 
 def describe(run: Run) -> dict[str, object]:
@@ -35,23 +36,45 @@ def runs(db: Path | None, project: str | None) -> None:
 @database_option
 @click.option("--run", metavar="ID", help="This run, and its conversation if no other run has it.")
 @click.option("--conversation", metavar="ID", help="This conversation and all its runs.")
+@click.option("--user", metavar="NAME", help="This user of --project, with all their runs there.")
+@project_option
 @click.option("--with-labels", is_flag=True, help="Do not ask first if it has labels.")
 @click.option("--all", "all_of_them", is_flag=True, help="Do not ask first if several conversations have that id.")
-def delete(db: Path | None, run: str | None, conversation: str | None, with_labels: bool, all_of_them: bool) -> None:
-    """Erase a run or a conversation from the database, permanently."""
-    if bool(run) == bool(conversation):
-        raise click.UsageError("Give either --run or --conversation.")
-    workspace = open_workspace(db)
-    matches = {r.conversation_key: r for r in workspace.runs() if r.conversation == conversation and not r.fork}
-    if len(matches) > 1 and not all_of_them:
-        listed = ", ".join(f"run {r.id} ({'a live space' if r.space else r.system})" for r in matches.values())
-        click.confirm(f"{len(matches)} conversations have that id: {listed}. Delete them all?", abort=True, err=True)
-    erase = partial(workspace.delete_run, run) if run else partial(workspace.delete_conversation, conversation or "")
+def delete(
+    db: Path | None,
+    run: str | None,
+    conversation: str | None,
+    user: str | None,
+    project: str | None,
+    with_labels: bool,
+    all_of_them: bool,
+) -> None:
+    """Erase a run, a conversation or a project's user from the database, permanently."""
+    if sum(map(bool, (run, conversation, user))) != 1:
+        raise click.UsageError("Give either --run, --conversation or --user.")
+    if (user and not project) or (run and project is not None) or project == "":
+        raise click.UsageError("--user needs a --project, and --run takes none.")
+    workspace, name = open_workspace(db), user or conversation or ""
+    if conversation and not all_of_them:
+        _confirm_namesakes(Catalogue(workspace).named(conversation, project))
+    if run:
+        erase = partial(workspace.delete_run, run)
+    elif project:
+        erase = partial(workspace.delete_user, project, name)
+    else:
+        erase = partial(workspace.delete_conversation, name)
     try:
         erase(with_labels=with_labels)
     except LabelledError as error:
         click.confirm(f"{error} Delete it?", abort=True, err=True)
         erase(with_labels=True)
+
+
+def _confirm_namesakes(runs: list[Run]) -> None:
+    matches = {run.conversation_key: run for run in runs if not run.fork}
+    if len(matches) > 1:
+        listed = ", ".join(f"run {r.id} ({'a live space' if r.space else r.system})" for r in matches.values())
+        click.confirm(f"{len(matches)} conversations have that id: {listed}. Delete them all?", abort=True, err=True)
 
 
 @click.command()

@@ -9,20 +9,23 @@ from memcore.fronts.cli.options import database_option, open_workspace
 from memcore.fronts.http.access import NEEDS_SIGN_IN, Access, is_loopback
 from memcore.model.errors import InputError
 from memcore.paths import APP_ROOT
+from memcore.services.catalogue import Catalogue
 from memcore.services.workspace import Workspace
 
 
-def serve(db: Path | None, port: int | None, host: str | None, read_only: bool) -> None:
+def serve(db: Path | None, port: int | None, host: str | None, read_only: bool, no_live_audit: bool) -> None:
     """Runs `streamlit run app.py`, so that both ways of starting have the same safe configuration."""
     from streamlit.web.cli import main as streamlit
 
     if Access.from_environment().is_open and host and not is_loopback(host):
         raise InputError(NEEDS_SIGN_IN)
     workspace = Workspace(db)
-    workspace.runs()  # a database that cannot be used is reported here, and not in the browser
+    Catalogue(workspace).count()  # a database that cannot be used is reported here, and not in the browser
     os.environ["MEMLENS_DB"] = str(workspace.path)
     if read_only:
         os.environ["MEMLENS_READ_ONLY"] = "1"
+    if no_live_audit:
+        os.environ["MEMLENS_NO_LIVE_AUDIT"] = "1"
     options = [f"--server.{name}={value}" for name, value in {"port": port, "address": host}.items() if value]
     streamlit(["run", str(APP_ROOT / "app.py"), *options], prog_name="streamlit")
 

@@ -4,10 +4,11 @@ import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import streamlit as st
 
-from memcore.fronts.dashboard.components import bookmarks, page_path, show_error
+from memcore.fronts.dashboard.components import bookmarks, page_path, show, show_error
 from memcore.fronts.html import masking
 from memcore.fronts.html import units as unit_views
 from memcore.fronts.html.masking import masked
@@ -16,6 +17,8 @@ from memcore.fronts.http.access import served_workspace
 from memcore.fronts.http.gate import REVIEWER, reviewer_in
 from memcore.model.calls import Endpoint
 from memcore.model.errors import InputError
+from memcore.model.listing import Listing
+from memcore.model.run import Run
 from memcore.model.text import format_day, plural
 from memcore.model.units import Brief
 from memcore.services.catalogue import Catalogue
@@ -24,6 +27,8 @@ from memcore.services.workspace import Workspace, with_endpoint
 
 PAGE_SIZE = 50
 MOST_OPTIONS = 1_000
+MOST_RUNS = 200
+MOST_MATCHES = 10
 Item = TypeVar("Item")
 
 
@@ -111,24 +116,44 @@ def number(name: str, lowest: int, highest: int, default: int) -> int:
 
 def pick_run(*, include_empty: bool = False) -> TraceView:
     """Draws the run selector. If there is no run to show, it says what to do and stops the page."""
-    runs = {run.id: run for run in reversed(workspace().runs()) if run.steps or include_empty}
-    wanted = st.query_params.get("run")
-    if wanted and wanted not in runs:
-        show_error(InputError("The run in this link was deleted, has no steps yet, or is in another database."))
-    if not runs or (wanted and wanted not in runs):
+    runs, wanted = catalogue(), st.query_params.get("run")
+    with runs.lease():
+        # The navigation bar clears the URL, so the session carries the run from page to page.
+        found = [
+            run for run in runs.find([wanted or st.session_state.get("last_run", "")]) if run.steps or include_empty
+        ]
+        if not found and not wanted:
+            found = runs.newest(1, with_empty=include_empty)
+        offered = runs.newest(MOST_RUNS, first_of=found[0].project, with_empty=include_empty) if found else []
+    if not found:
+        if wanted:
+            show_error(InputError("The run in this link was deleted, has no steps yet, or is in another database."))
         st.page_link(page_path("runs"), label="Choose or add a conversation on Runs", icon=":material/arrow_forward:")
         st.stop()
-    # The navigation bar clears the URL, so the session carries the run from page to page.
-    remembered = st.session_state.get("last_run")
-    id = st.session_state["last_run"] = wanted or (remembered if remembered in runs else next(iter(runs)))
+    [run] = found
+    st.session_state["last_run"] = run.id
     if not wanted:
-        set_parameters(run=id)
-    labels = run_labels(list(runs.values()))
-    others = [name for name in st.query_params if name != "run"]
-    bookmarks(id)
-    dropdown("Run", "run", id, labels, resets=others)
-    masking.include_secrets_of(trace := catalogue().open(runs[id]))
+        set_parameters(run=run.id)
+    bookmarks(run.id)
+    _run_selector(run, offered)
+    masking.include_secrets_of(trace := runs.open(run))
     return trace
+
+
+def _run_selector(run: Run, offered: list[Run]) -> None:
+    labels = run_labels(offered if any(other.id == run.id for other in offered) else [run, *offered])
+    others = [name for name in st.query_params if name != "run"]
+    if len(offered) < MOST_RUNS:
+        dropdown("Run", "run", run.id, labels, resets=others)
+        return
+    with st.container(horizontal=True, gap="xsmall"):
+        dropdown("Run", "run", run.id, labels, resets=others)
+        with st.popover("Find", help=f"The list has only the newest {MOST_RUNS} runs."):
+            words = st.text_input("Search all the runs", placeholder="A user, a project or a run's id", width=340)
+            if words := words.strip():
+                matches = catalogue().page(Listing(words=words, column="name"), 0, MOST_MATCHES + 1)
+                page = urlsplit(st.context.url or "").path.rpartition("/")[2] or "replay"
+                show("run_matches", labels=run_labels(matches), most=MOST_MATCHES, page=page, words=words)
 
 
 def pick_run_and_step() -> tuple[TraceView, int]:
@@ -169,12 +194,18 @@ def paged(
 
 def page_of(items: Sequence[Item], noun: str, order: str, size: int = PAGE_SIZE) -> Sequence[Item]:
     """Draws a count of `items` and their pager, and returns those on the current page."""
-    pages = max(1, math.ceil(len(items) / size))
+    first = pager(len(items), noun, order, size)
+    return items[first : first + size]
+
+
+def pager(count: int, noun: str, order: str, size: int = PAGE_SIZE) -> int:
+    """Draws a count and its pager, and returns the position of the current page's first item."""
+    pages = max(1, math.ceil(count / size))
     page = number("page", 1, pages, default=1)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"{plural(len(items), noun)}, {order}")
+        st.caption(f"{plural(count, noun)}, {order}")
         if pages > 1:
             # Not through `bound`: this widget always has a default, and Streamlit warns if its state is set too.
             key = f"page-{page}-of-{pages}"
             st.pagination(pages, default=page, key=key, on_change=lambda: set_parameters(page=st.session_state[key]))
-    return items[(page - 1) * size : page * size]
+    return (page - 1) * size

@@ -22,6 +22,7 @@ PAGES = {
     "ask": "help",
     "errors": "report",
     "annotate": "rate_review",
+    "repairs": "build",
     "compare": "compare_arrows",
     "calls": "terminal",
     "sql": "database",
@@ -30,8 +31,8 @@ PAGES = {
 
 
 def main() -> None:
-    if _demo_installer.is_alive():
-        _demo_installer.join()
+    if _preparer.is_alive():
+        _preparer.join()
     # Without an icon of its own, set first, Streamlit would fetch each page's from Google for the browser's tab.
     st.set_page_config(page_icon=STATIC / "icon.svg", layout="wide")
     pages = [
@@ -59,16 +60,18 @@ def main() -> None:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    """Installs the demo while the browser is still loading."""
+    """Installs the demo and resumes the jobs while the browser is still loading."""
     gc.freeze()  # otherwise the garbage collector scans every module's objects on each page of a long run
-    _demo_installer.start()
+    _preparer.start()
     yield
 
 
-def _install_demo() -> None:
+def _prepare() -> None:
     """Installs the demo even on a read-only server, which would otherwise have nothing to show."""
     with suppress(MemLensError):  # the page will hit the same error, and show it
         demo.install_on_first_start(Workspace(served_workspace().path))
+    with suppress(MemLensError):
+        work.jobs().begin()
 
 
-_demo_installer = threading.Thread(target=_install_demo, name="memlens-demo", daemon=True)
+_preparer = threading.Thread(target=_prepare, name="memlens-start", daemon=True)

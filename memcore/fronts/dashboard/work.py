@@ -2,19 +2,29 @@
 
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache, partial
 
 import streamlit as st
 
 from memcore.fronts.dashboard.components import show
 from memcore.fronts.dashboard.session import can_change, catalogue, workspace
+from memcore.fronts.html.masking import masked
+from memcore.fronts.http.access import is_set, served_workspace
 from memcore.model.answers import Answer
-from memcore.model.run import Run
+from memcore.model.run import Activity, Run
+from memcore.model.text import plural
+from memcore.services.catalogue import Catalogue
 from memcore.services.jobs import Jobs
+from memcore.services.live_audits import LiveAudits
+from memcore.services.projects.project import Project
 from memcore.services.workspace import Workspace
 
 OLD_AUDIT = "An older judge made this audit. A newer judge is available."
+LIVE_AUDIT = "The newest steps will be audited in the background, once the run goes quiet."
+AUDIT_TIME = "That takes one to three minutes for every 100 memories."
+BUSY_REDRAW_SECONDS = 10
 _asker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="memlens-ask")
 
 
@@ -38,26 +48,25 @@ class ModelStatus(logging.Handler):
         return record.getMessage() if record and time.time() - record.created < self.FRESH_SECONDS else ""
 
 
-@st.cache_resource(show_spinner=False)
+@cache
 def jobs() -> Jobs:
     _model_status()
-    return Jobs()
+    workspace = served_workspace()
+    return Jobs(workspace, None if is_set("MEMLENS_NO_LIVE_AUDIT") else LiveAudits(workspace))
 
 
-@st.cache_resource(show_spinner=False)
+@cache
 def _model_status() -> ModelStatus:
     return ModelStatus()
 
 
 def finish(workspace: Workspace, runs: Iterable[Run]) -> None:
-    """Starts a job for each of these runs that is unfinished or lacks a current audit."""
-    for run in runs:
-        if not (run.finished and run.has_a_current_audit):
-            jobs().start(workspace, run)
+    """Starts a job for those of these runs that are unfinished or lack a current audit."""
+    jobs().start(workspace, [run for run in runs if not (run.finished and run.has_a_current_audit)])
 
 
 def is_busy_with(*runs: Run) -> bool:
-    return any(job.run.id == run.id for job in jobs().active() for run in runs)
+    return any(run.id in job.runs for job in jobs().active() for run in runs)
 
 
 def begin_page() -> None:
@@ -66,57 +75,91 @@ def begin_page() -> None:
 
 
 def show_jobs() -> None:
-    active = len(jobs().active())
+    active = [job.id for job in jobs().active()]
     if jobs().ended != st.session_state["jobs_ended"]:
         st.rerun()
     for job in jobs().failed():
-        show("error", key=f"failed-{job.run.id}", message=f"{job.run.conversation}: {job.error}")
-        st.button("Dismiss", key=f"dismiss-{job.run.id}", on_click=jobs().cancel, args=[job.run.id])
+        show("error", key=f"failed-{job.id}", message=f"{job.title}: {job.error}")
+        st.button("Dismiss", key=f"dismiss-{job.id}", on_click=jobs().cancel, args=[job.id])
     if active:
         _progress(active)
 
 
 def offer_audit(run: Run, why: str | None = None) -> None:
     show_jobs()
-    why = why or (OLD_AUDIT if run.audited else "MemLens has not audited all of this run.")
+    if not why and not run.audited and run.is_live and jobs().audits_live_runs:
+        why = LIVE_AUDIT
+    else:
+        why = why or (OLD_AUDIT if run.audited else "MemLens has not audited all of this run.")
+        why += f" {AUDIT_TIME}" * can_change()
     if not can_change():
         st.info(why)
     elif not is_busy_with(run):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            label = "Audit it again" if run.audited else "Audit it" if run.finished else "Finish and audit it"
-            st.button(
-                label, type="primary", icon=":material/play_arrow:", on_click=jobs().start, args=[workspace(), run]
-            )
-            st.text(f"{why} That takes one to three minutes for every 100 memories.")
+        label = "Audit it again" if run.audited else "Audit it" if run.finished else "Finish and audit it"
+        _offer(label, why, partial(jobs().start, workspace(), [run]))
+
+
+def offer_project_audit(project: Project) -> None:
+    """Offers one job for all the users whose audit is behind, and shows the jobs' progress."""
+    show_jobs()
+    behind = catalogue().unaudited_users(project.name, with_live=not jobs().audits_live_runs)
+    active = jobs().active()
+    if not (left := [run for run in behind if not any(job.is_to_do(run) for job in active)]):
+        return
+    why = f"MemLens has not audited all the memories of {plural(len(left), 'user')}."
+    if can_change():
+        label = f"Audit {plural(len(left), 'user')}"
+        _offer(label, f"{why} {AUDIT_TIME}", partial(_audit_users, workspace(), left))
+    else:
+        st.info(why)
+
+
+def _audit_users(workspace: Workspace, runs: list[str]) -> None:
+    jobs().start(workspace, Catalogue(workspace).find(runs), is_whole_project=True)
+
+
+def _offer(label: str, why: str, start: Callable[[], None]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button(label, type="primary", icon=":material/play_arrow:"):
+            start()
+            st.rerun()
+        st.text(why)
 
 
 @st.fragment(run_every=1)
-def _progress(active_at_first: int) -> None:
+def _progress(active_at_first: list[str]) -> None:
     active = jobs().active()
-    if len(active) != active_at_first:
+    if [job.id for job in active] != active_at_first:
         st.rerun()  # the table of runs is out of date
-    job = active[0]
-    with st.container(border=True, horizontal=True, vertical_alignment="center", gap="medium"):
-        with st.container(gap="xsmall"):
-            waiting = f", and {len(active) - 1} more to come" if len(active) > 1 else ""
-            st.text(f"{job.run.conversation}: {job.doing}{waiting}. {_model_status().latest()}")
-            st.progress(job.share)
-        if st.button("Cancel", help="The steps so far are kept, and can be resumed."):
-            for job in active:
-                jobs().cancel(job.run.id)
-            st.rerun()
+    with st.container(border=True):
+        for job in active:
+            with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+                with st.container(gap="xsmall"):
+                    st.text(masked(f"{job.title}: {job.doing}. {_model_status().latest() * (job is active[0])}"))
+                    st.progress(job.share)
+                if st.button("Cancel", key=f"cancel-{job.id}", help="What is done is kept, and can be resumed."):
+                    jobs().cancel(job.id)
+                    st.rerun()
 
 
 def follow(run: Run | None = None) -> None:
-    """Redraws the page when a live system adds to `run` or, if that is None, to any run."""
-    if run is None or run.is_live:
-        _watch(run.id if run else None, {run.id: run.steps} if run else catalogue().live_steps())
+    """Redraws the page when `run` or, if that is None, any live run grows or is audited."""
+    if run is None:
+        _watch(None, catalogue().activity(), time.monotonic())
+    elif run.is_live:
+        shown = catalogue().activity(run.id)._replace(steps=run.steps, audited_runs=int(run.audited))
+        _watch(run.id, shown, time.monotonic())
 
 
 @st.fragment(run_every=1.5)
-def _watch(run: str | None, seen: dict[str, int]) -> None:
-    now = catalogue().live_steps()
-    if now != seen if run is None else now.get(run) != seen[run]:
+def _watch(run: str | None, shown: Activity, drawn_at: float) -> None:
+    """While a system keeps sending, the page is redrawn only now and then, so that it can still be used."""
+    age = time.monotonic() - drawn_at
+    if age < 1:  # the page is being drawn
+        return
+    now, before = catalogue().activity(run), st.session_state.get("activity")
+    st.session_state["activity"] = now
+    if now != shown and (now == before or age >= BUSY_REDRAW_SECONDS):
         st.rerun()
 
 

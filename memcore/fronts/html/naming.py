@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from memcore.model.projects import DEFAULT_PROJECT
 from memcore.model.run import Run
 from memcore.model.text import shorten
 
 
 def run_labels(runs: Sequence[Run]) -> dict[str, str]:
-    """Names each run by its conversation and system, and adds its settings only if that name is ambiguous."""
-    names = {run.id: _name(run) for run in runs}
+    """Names each run by its conversation, system and project, and adds its settings only if that is ambiguous."""
+    names = {run.id: _name(run) + f" · {run.project}" * (run.project != DEFAULT_PROJECT) for run in runs}
     uses = Counter(names.values())
     return {run.id: names[run.id] + f" ({_details(run)})" * (uses[names[run.id]] > 1) for run in runs}
 

@@ -66,6 +66,10 @@ def is_loopback(host: str | None) -> bool:
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
+def is_set(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() not in ("", "0", "false", "no")
+
+
 @cache
 def served_workspace() -> Workspace:
-    return Workspace(read_only=os.environ.get("MEMLENS_READ_ONLY", "").lower() not in ("", "0", "false", "no"))
+    return Workspace(read_only=is_set("MEMLENS_READ_ONLY"))

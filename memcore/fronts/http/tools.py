@@ -14,6 +14,7 @@ from memcore.model.errors import InputError, MemLensError
 from memcore.model.record import Record
 from memcore.model.text import plural
 from memcore.model.version import __version__
+from memcore.services.catalogue import Catalogue
 from memcore.services.spaces.beliefs import Belief
 from memcore.services.spaces.results import Consolidation, Recalled, Remembered, SessionStart
 from memcore.services.workspace import DEFAULT_SPACE, Workspace, open_trace
@@ -59,6 +60,7 @@ class ListedFinding(Record):
     step: int
     risk: float
     unit: str | None
+    foreign_id: str | None
     question: str | None
     text: str
     reason: str
@@ -164,10 +166,13 @@ class Tools:
         shown = finding_views.show_all(trace, found[:limit], trace.units_by_id())
         return Findings(total=len(found), findings=list(map(_listed, shown)), note=note)
 
-    def list_runs(self) -> list[ListedRun]:
-        """List the spaces, and the recorded runs that why and list_findings can also look into."""
-        fields = ("conversation", "system", "space", "steps", "audited")
-        runs = (run for run in self._workspace.runs() if self._only in (None, run.space))
+    def list_runs(self, limit: Annotated[int, Field(ge=1, le=1000)] = 100) -> list[ListedRun]:
+        """List the newest spaces and recorded runs, oldest first. why and list_findings can look into any of them."""
+        fields, catalogue = ("conversation", "system", "space", "steps", "audited"), Catalogue(self._workspace)
+        if self._only:
+            runs = [run for run in catalogue.named(self._only) if run.space == self._only]
+        else:
+            runs = catalogue.newest(limit)[::-1]
         return [ListedRun(run=run.id, **{name: getattr(run, name) for name in fields}) for run in runs]
 
     def _space(self, name: str | None) -> "Space":
@@ -225,6 +230,7 @@ def _listed(shown: finding_views.Shown) -> ListedFinding:
     return ListedFinding(
         **finding.model_dump(include={"stage", "kind", "step", "risk", "reason", "cause"}),
         unit=finding.version,
+        foreign_id=shown.foreign_id,
         question=shown.asked,
         text="".join(segment.text for segment in shown.subject),
         evidence=[f"{quote.message.speaker}: {quote.words}" for quote in shown.quotes],

@@ -15,8 +15,9 @@ from memcore.model.findings import Audit
 from memcore.model.links import link
 from memcore.model.run import PLANTED, Settings, Step
 from memcore.paths import APP_ROOT
+from memcore.services.catalogue import Catalogue
 from memcore.services.workspace import Workspace, database_of
-from memcore.store import audits, bookmarks, catalogue, writing
+from memcore.store import audits, bookmarks, writing
 from memcore.store.database import Database
 
 DATA = APP_ROOT / "data"
@@ -79,5 +80,5 @@ def install(workspace: Workspace) -> None:
 def install_on_first_start(workspace: Workspace) -> None:
     """Installs the demo only once and only into an empty database, so that a deleted demo stays deleted."""
     with (database := database_of(workspace)).lease():
-        if writing.claim(database, "dashboard_opened") and not catalogue.list_runs(database):
+        if writing.claim(database, "dashboard_opened") and not Catalogue(workspace).count():
             install(workspace)

@@ -201,7 +201,7 @@ class Space:
 
     def _forks(self) -> list[str]:
         """Lists this space's forks, even those of a deleted run of it, but not an imported namesake's."""
-        runs = [r for r in catalogue.list_runs(self._database) if (r.format, r.conversation) == (SPACE, self.name)]
+        runs = [r for r in catalogue.runs_named(self._database, self.name) if r.format == SPACE]
         imported = {run.id for run in runs if not (run.fork or run.space)}
         return [run.id for run in runs if run.fork and run.fork.root not in imported]
 

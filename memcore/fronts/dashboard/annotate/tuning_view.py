@@ -21,7 +21,7 @@ def tuning(run: Run) -> None:
         if st.button(
             "Tune a judge", type="primary", icon=":material/tune:", disabled=bool(missing) or work.is_busy_with(run)
         ):
-            work.jobs().start(session.workspace(), run, audit=False, tune=True)
+            work.jobs().start(session.workspace(), [run], audit=False, tune=True)
             st.rerun()
         work.show_jobs()
         for judge in reversed(tuned):

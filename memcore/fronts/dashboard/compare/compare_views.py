@@ -24,7 +24,11 @@ WITHOUT_GOLD = ("answering_flagged", "extraction_flagged")
 
 def pick_base(run: Run) -> Run | None:
     """Draws the choice of a run to compare with. The default is the parent, or the newest run of the conversation."""
-    runs = session.workspace().runs()[::-1]
+    with (catalogue := session.catalogue()).lease():
+        near = [*catalogue.family(run)[::-1], *catalogue.named(run.conversation)[::-1][: session.MOST_RUNS]]
+        near += catalogue.find([st.query_params.get("base", "")])
+        near += catalogue.newest(session.MOST_RUNS, first_of=run.project)
+    runs = list({other.id: other for other in near}.values())
     others, labels = {other.id: other for other in runs if other.id != run.id}, run_labels(runs)
     session.warn_if_unknown("base", others, "The run to compare with is gone, so another is shown.")
     related = [id for id, other in others.items() if other.is_kin_to(run)]

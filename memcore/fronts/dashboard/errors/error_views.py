@@ -14,6 +14,7 @@ from memcore.fronts.html import findings as finding_views
 from memcore.fronts.html.legend import CAUSES
 from memcore.model.findings import LOCAL_JUDGE, Finding, Judgement, Measure, Source
 from memcore.model.kinds import KINDS
+from memcore.model.listing import Listing
 from memcore.model.run import Run
 from memcore.model.snapshot import Snapshot
 from memcore.paths import APP_ROOT
@@ -102,7 +103,7 @@ def judges(trace: TraceView, findings: Sequence[Finding], *, has_several: bool) 
             only_unsure = st.toggle("Only what the local checker is unsure of")
             is_ready = bool(model) and not work.is_busy_with(run)
             if st.button("Judge", type="primary", icon=":material/gavel:", disabled=not is_ready):
-                work.jobs().start(session.workspace(), run, audit=only_unsure, judge=model, only_unsure=only_unsure)
+                work.jobs().start(session.workspace(), [run], audit=only_unsure, judge=model, only_unsure=only_unsure)
                 st.rerun()
     with session.paged(splits, "disagreement", "in step order", pager_from=1) as shown:
         show("judges", run=run, shared=shared, differing=len(splits), splits=shown)
@@ -111,14 +112,17 @@ def judges(trace: TraceView, findings: Sequence[Finding], *, has_several: bool) 
 def _offer_tuned_judges(run: Run) -> None:
     for judge in (judge for judge in Judges(session.workspace()).tuned() if judge.adopted):
         if st.button(f"Audit with {judge.name}", icon=":material/tune:", disabled=work.is_busy_with(run)):
-            work.jobs().start(session.workspace(), run, audit=False, tuned_judge=judge.name)
+            work.jobs().start(session.workspace(), [run], audit=False, tuned_judge=judge.name)
             st.rerun()
 
 
 def nothing_found(run: Run) -> None:
-    runs, tallies = session.catalogue().runs_and_tallies()
-    others = [other for other in runs if other != run and tallies[other.id].findings]
-    show("no_findings", others=others[-3:], tallies=tallies)
+    catalogue = session.catalogue()
+    with catalogue.lease():
+        worst = catalogue.page(Listing(column="findings"), 0, 4)
+        tallies = catalogue.tallies(worst)
+    others = [other for other in worst if other.id != run.id and tallies[other.id].findings]
+    show("no_findings", others=others[:3], tallies=tallies)
 
 
 def trust() -> None:

@@ -12,14 +12,14 @@ from memcore.formats.hints import MEANINGS, NO_HINT, Hint, Kind, UnknownFieldsEr
 from memcore.formats.sources import Source
 from memcore.fronts.dashboard import settings_form
 from memcore.fronts.dashboard.components import show, show_error
+from memcore.fronts.dashboard.runs import destination
 from memcore.fronts.dashboard.session import workspace
 from memcore.fronts.dashboard.work import jobs
 from memcore.model.errors import AmbiguousDateError, InputError
 from memcore.model.run import Settings
-from memcore.model.text import plural
 from memcore.services.importing import preview, survey
 from memcore.services.importing.survey import Choices, Contents, field_names
-from memcore.services.workspace import open_runs, store_contents
+from memcore.services.workspace import knowing_users, open_runs
 
 EXAMPLE = "Ines: I sold my kayak yesterday.\nAssistant: Will you miss it?\n\nOr paste JSON, or CSV."
 FORMATS = """
@@ -35,7 +35,7 @@ OpenTelemetry, HaluMem results, MEMORY.md, or a plain list. Add the transcript t
 """
 ORDERS = {True: "Day first", False: "Month first"}
 MOST_WITHOUT_PICKING = 20
-"""With more chats than this, the user must pick some."""
+"""With more chats than this, the user must pick some, or name a project."""
 GENERATED_LENGTHS = (10_000, 30_000, 100_000, 300_000, 1_000_000)
 KINDS: dict[Kind | None, str] = {None: "Detect", "chat": "A chat", "memories": "Memories"}
 LABELS = {"at": "Time", "id": "Id"}
@@ -51,17 +51,20 @@ def form() -> None:
         return
     try:
         with controls:
-            is_unknown = isinstance(_attempt(name, sources, Context(), NO_HINT), UnknownFieldsError)
+            project, tags = destination.fields()
+            upload, context = f"{name} {project}", knowing_users(workspace(), project, Context())
+            is_unknown = isinstance(_attempt(upload, sources, context, NO_HINT), UnknownFieldsError)
             sources, hint = _hint_fields(name, sources, is_needed=is_unknown)
-            contents, context = _read(name, sources, hint)
-            wanted = _choose(f"{name} {hint}", contents)
+            contents, context = _read(upload, sources, context, hint)
+            takes_all = bool(project) or len(contents.names) <= MOST_WITHOUT_PICKING
+            wanted = _choose(f"{name} {hint}", contents, takes_all)
         chosen = contents.chosen(wanted)
         with shown:
             show(
                 "preview", summary=preview.summarize(chosen), messages=chosen.messages[:3], memories=chosen.memories[:3]
             )
         with controls:
-            is_ready = bool(wanted.picks) or len(contents.names) <= MOST_WITHOUT_PICKING
+            is_ready = bool(wanted.picks) or takes_all
             whole = partial(_read_in_full, sources, context, hint, wanted)
             action = st.container(horizontal=True, vertical_alignment="center", gap="medium")  # above the settings
             settings = settings_form.fields(Settings()) if chosen.is_for_replay else Settings()
@@ -73,7 +76,10 @@ def form() -> None:
                 _estimate(whole(), settings)
             if go and settings:
                 with st.spinner("Storing…"):
-                    _start(whole(), settings, audit)
+                    destination.store(whole(), settings, project, tags, audit=audit)
+                st.session_state["forms_sent"] += 1
+                del st.session_state["read"]
+                st.rerun()
     except InputError as error:
         with shown:
             show_error(error)
@@ -97,12 +103,13 @@ def _files_or_text() -> tuple[str, list[Source]]:
     return str(hash(text)), [Source.of(text, "Pasted text")] if text.strip() else []
 
 
-def _read(name: str, sources: Sequence[Source], hint: Hint) -> tuple[Contents, Context]:
+def _read(name: str, sources: Sequence[Source], context: Context, hint: Hint) -> tuple[Contents, Context]:
     """Reads the files. It asks about date order, or offers to skip faulty chats, only if reading fails without."""
-    context, attempt = Context(), partial(_attempt, name, sources, hint=hint)
+    attempt = partial(_attempt, name, sources, hint=hint)
     if isinstance(attempt(context), AmbiguousDateError):
         question = "How are its dates written?"
-        context = Context(st.radio(question, ORDERS, None, ORDERS.__getitem__, horizontal=True, key=f"order-{name}"))
+        order = st.radio(question, ORDERS, None, ORDERS.__getitem__, horizontal=True, key=f"order-{name}")
+        context = replace(context, day_first=order)
     lenient = replace(context, skips_faulty=True)
     if isinstance(attempt(context), InputError) and isinstance(attempt(lenient), Contents):
         context = lenient if st.checkbox("Leave out the chats that cannot be read", key=f"skip-{name}") else context
@@ -131,8 +138,8 @@ def _read_in_full(sources: Sequence[Source], context: Context, hint: Hint, wante
     return survey.of_files(sources, context, hint).chosen(wanted)
 
 
-def _choose(name: str, contents: Contents) -> Choices:
-    picks, together = _pick(name, contents) if contents.names[1:] else ([], None)
+def _choose(name: str, contents: Contents, takes_all: bool) -> Choices:
+    picks, together = _pick(name, contents, takes_all) if contents.names[1:] else ([], None)
     cast = _choose_roles(name, preview.speakers(contents.messages)) if contents.messages else Cast()
     system = judge = ""
     with st.container(horizontal=True):
@@ -143,9 +150,9 @@ def _choose(name: str, contents: Contents) -> Choices:
     return Choices(picks, cast, together, system.strip(), judge.strip())
 
 
-def _pick(name: str, contents: Contents) -> tuple[list[str], str | None]:
+def _pick(name: str, contents: Contents, takes_all: bool) -> tuple[list[str], str | None]:
     count = len(contents.names)
-    hint = f"All {count}" if count <= MOST_WITHOUT_PICKING else f"Type to search the {count:,}, and choose some"
+    hint = f"All {count:,}" if takes_all else f"Type to search the {count:,}, and choose some, or name a project"
     picks = st.multiselect("Conversations", list(dict.fromkeys(contents.names)), placeholder=hint, key=f"picks-{name}")
     together = bool(contents.transcripts) and st.toggle("Treat them as one person's sessions", key=f"together-{name}")
     return picks, f"{picks[0] if picks else contents.names[0]}, and others" if together else None
@@ -162,26 +169,6 @@ def _choose_roles(name: str, speakers: Sequence[preview.Speaker]) -> Cast:
         )
         user = st.text_input("The user's name", max_chars=60, key=f"user-{name}") if "User" in names else ""
     return Cast([each for each in names if each not in assistants], assistants, user.strip())
-
-
-def _start(contents: Contents, settings: Settings, audit: bool) -> None:
-    before = len(workspace().runs())
-    if contents.is_for_replay:
-        ids = [run.id for run in open_runs(workspace(), contents.transcripts, settings)]
-    else:
-        stored = store_contents(workspace(), contents)
-        ids = stored.runs
-        if contents.labels:
-            st.toast(f"{plural(stored.new_labels, 'label')} of {len(contents.labels):,} were new.")
-    runs, shared = workspace().runs(), workspace()  # one token limit for all the runs
-    if ids and len(runs) == before and not contents.verdicts:
-        st.toast("That has already been added.")
-    for run in runs:
-        if run.id in ids and ((not run.finished and contents.is_for_replay) or (audit and not run.audited)):
-            jobs().start(shared, run, audit=audit)
-    st.session_state["forms_sent"] += 1
-    del st.session_state["read"]
-    st.rerun()
 
 
 def _estimate(contents: Contents, settings: Settings) -> None:
@@ -202,7 +189,7 @@ def generator_form() -> None:
 
             with st.spinner("Writing…"):
                 [run] = open_runs(workspace(), [generate(tokens, seed)], Settings())
-            jobs().start(workspace(), run, audit=audit)
+            jobs().start(workspace(), [run], audit=audit)
             st.rerun()
 
 

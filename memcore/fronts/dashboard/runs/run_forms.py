@@ -1,7 +1,7 @@
-"""The table on Runs, and sharing, resuming or deleting a run."""
+"""Sharing, resuming or deleting a run, and erasing a user."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -10,42 +10,22 @@ from memcore.fronts.dashboard import llm_form, session
 from memcore.fronts.dashboard.components import show, show_error, show_link
 from memcore.fronts.dashboard.work import is_busy_with, jobs
 from memcore.fronts.html import report
-from memcore.fronts.html.naming import run_labels
 from memcore.model.errors import MemLensError
-from memcore.model.run import Run, Tally
+from memcore.model.projects import DEFAULT_PROJECT
+from memcore.model.run import Run
 from memcore.model.text import plural
 from memcore.services.workspace import delete_runs
 
-RUNS_ON_A_PAGE = 8
-RUNS_IN_VIEW = 4
-"""With more runs than this, the form below them is out of sight on a small screen."""
-
-
-def table(runs: Sequence[Run], tallies: Mapping[str, Tally]) -> None:
-    """Draws the runs a page at a time, so that the form for a new run stays within reach."""
-    shown: Sequence[Run] = runs[::-1]
-    bar, rows = st.container(horizontal=True, vertical_alignment="center", gap="medium"), st.container()
-    if len(runs) > RUNS_ON_A_PAGE:
-        with bar:
-            words, names = session.search_box("Search the runs", width=380), run_labels(runs)
-        found = [run for run in shown if words.casefold() in f"{names[run.id]} {run.id}".casefold()]
-        shown = session.page_of(found, "run", "newest first", RUNS_ON_A_PAGE)
-    if len(runs) > RUNS_IN_VIEW and session.can_change():
-        bar.markdown("[Add a conversation ↓](#add)")
-    with rows:
-        show("runs", runs=shown, tallies=tallies, can_change=session.can_change())
-
 
 def _close() -> None:
-    session.set_parameters(manage=None, share=None)
+    session.set_parameters(manage=None, share=None, erase=None)
 
 
 @st.dialog("Manage this run", width="medium", on_dismiss=_close)
-def manage(run: Run, siblings: list[Run]) -> None:
-    """`siblings` are all the runs of its conversation."""
+def manage(run: Run) -> None:
     show("run_details", run=run)
     try:
-        acted = _actions(run, siblings)
+        acted = _actions(run, session.catalogue().family(run))
     except MemLensError as error:
         show_error(error)
         return
@@ -71,17 +51,38 @@ def share(run: Run) -> None:
     st.caption("Each of these files contains text from the conversation.")
 
 
+@st.dialog("Erase this user", width="medium", on_dismiss=_close)
+def erase(project: str, user: str) -> None:
+    runs = session.catalogue().named(user, project)
+    show("erase_user", project=project, user=user, runs=runs)
+    if not runs:
+        return
+    count = session.catalogue().count_labels(runs)
+    agreed = bool(count) and st.checkbox(f"Erase their {plural(count, 'label')} too")
+    if st.button("Erase for good", type="primary", icon=":material/delete:", disabled=bool(count) and not agreed):
+        try:
+            with st.spinner("Erasing…"):
+                session.workspace().delete_user(project, user, with_labels=agreed)
+        except MemLensError as error:
+            show_error(error)
+            return
+        jobs().drop([run.id for run in runs])
+        st.toast("The user was erased.")
+        _close()
+        st.rerun()
+
+
 def _actions(run: Run, siblings: list[Run]) -> bool:
     llm_form.connection(run)
     if not run.finished and st.button("Resume", type="primary", icon=":material/play_arrow:"):
-        jobs().start(session.workspace(), run)
+        jobs().start(session.workspace(), [run])
         return True
     if run.failures and run.can_retry:
         show_link("See why the calls failed →", "calls", run=run.id, only="failed")
         if st.button(
             "Retry the steps that failed", type="primary", icon=":material/replay:", disabled=is_busy_with(run)
         ):
-            jobs().start(session.workspace(), run, retry=True)
+            jobs().start(session.workspace(), [run], retry=True)
             return True
     st.caption("Deleting erases the text from the database file. It cannot be undone.")
     agreed = False
@@ -97,7 +98,8 @@ def _actions(run: Run, siblings: list[Run]) -> bool:
             f"Delete the conversation and its {len(siblings)} runs", disabled=locked
         )
     if to_delete := [each.id for each in siblings] if every else [run.id] if one else []:
-        for id in to_delete:
-            jobs().cancel(id)
         delete_runs(session.workspace(), to_delete, with_labels=agreed)
+        jobs().drop(to_delete)
+    elif run.project != DEFAULT_PROJECT:
+        show_link("Erase this user from the project…", "runs", project=run.project, erase=run.conversation)
     return bool(to_delete)

@@ -1,0 +1,45 @@
+"""Erasing a user from a project: their runs, and what else in the database names them."""
+
+import re
+from collections.abc import Collection
+from urllib.parse import parse_qsl, urlsplit
+
+from duckdb import DuckDBPyConnection
+
+from memcore.store import writing
+from memcore.store.database import Database
+
+
+def erase(database: Database, project: str, user: str, runs: Collection[str]) -> None:
+    name = re.compile(rf"(?<!\w){re.escape(user)}(?!\w)", re.IGNORECASE)
+    with database.erasing() as connection:
+        writing.delete_runs(database, list(runs))
+        _clear_queues(connection, project, name)
+        _delete_bookmarks(connection, project, name, runs)
+
+
+def _clear_queues(connection: DuckDBPyConnection, project: str, name: re.Pattern[str]) -> None:
+    """The queues that are left have other users' items, so they lose only the name."""
+    query = """
+        SELECT q.id, name, scope ->> 'value' FROM queues q LEFT JOIN runs r ON r.id = q.run
+        WHERE coalesce(scope ->> 'project', r.project) = ?
+    """
+    for id, title, value in connection.execute(query, [project]).fetchall():
+        if name.search(title):
+            connection.execute("UPDATE queues SET name = 'A queue' WHERE id = ?", [id])
+        if name.fullmatch(value or ""):
+            blank = """json_merge_patch(scope, '{"value": "(erased)"}')"""
+            connection.execute(f"UPDATE queues SET scope = {blank} WHERE id = ?", [id])
+
+
+def _delete_bookmarks(
+    connection: DuckDBPyConnection, project: str, name: re.Pattern[str], runs: Collection[str]
+) -> None:
+    """Any run's bookmark may open one of the user's runs, or a view of the project that names them."""
+    query = "SELECT run, b.id, address, note, project FROM bookmarks b JOIN runs r ON r.id = run"
+    for run, id, address, note, own_project in connection.execute(query).fetchall():
+        parameters = dict(parse_qsl(urlsplit(address).query))
+        shown_project = parameters.pop("project", own_project)
+        is_named = shown_project == project and any(map(name.search, [note, *parameters.values()]))
+        if is_named or any(value in runs for value in parameters.values()):
+            connection.execute("DELETE FROM bookmarks WHERE run = ? AND id = ?", [run, id])

@@ -3,47 +3,50 @@
 import streamlit as st
 
 from memcore.fronts.dashboard import session
-from memcore.fronts.dashboard.annotate import agreement_view, queue_views, tuning_view
+from memcore.fronts.dashboard.annotate import agreement_view, queue_views, subject, tuning_view
 from memcore.fronts.dashboard.components import desk, show
 from memcore.model.links import link
-from memcore.services.review.reviews import Review
+from memcore.services.traces import TraceView
 
 VIEWS = {"label": "Label", "queues": "Queues", "agreement": "Agreement", "settle": "Settle", "tune": "Tune"}
 
 with session.catalogue().lease():
     bar = st.container(horizontal=True, vertical_alignment="center", gap="small")
-    with bar, st.container(width=320):
-        trace = session.pick_run()
-    queues = Review(trace).queues()
+    with bar:
+        chosen = subject.pick()
+    queues = chosen.pool.queues()
 
 reviewer = session.reviewer()
-views = [
-    name for name in VIEWS if (session.can_change() or name in ("agreement", "queues")) and (queues or name != "label")
-]
+offered = {
+    "label": session.can_change() and bool(queues),
+    "settle": session.can_change(),
+    "tune": session.can_change() and chosen.noun == "run",
+}
+views = [name for name in VIEWS if offered.get(name, True)]
 view = session.choice("view", views) or views[0]
 queue = queues.get(st.query_params.get("queue", "")) or (next(iter(queues.values())) if view == "label" else None)
 
 with bar:
     if queues and view not in ("queues", "tune"):
-        queue_views.pick(queues, queue, optional=view != "label")
+        queue_views.pick(queues, queue, hint=None if view == "label" else f"All of this {chosen.noun}'s labels")
     st.space("stretch")
     if reviewer:
-        with st.container(width=110):
+        with st.container(width=80):
             show("reviewer", reviewer=reviewer)
     session.segments("view", {name: VIEWS[name] for name in views})
 
 if view == "agreement":
-    agreement_view.report(trace, queue)
-elif view == "tune":
-    tuning_view.tuning(trace.run)
+    agreement_view.report(chosen, queue)
+elif view == "tune" and isinstance(chosen.source, TraceView):
+    tuning_view.tuning(chosen.source.run)
 elif session.can_change() and not reviewer:
     show("name_form", next=link("annotate", **st.query_params.to_dict()).removeprefix("."))
 elif view == "queues":
     if queues:
-        queue_views.listing(trace, queues)
+        queue_views.listing(chosen, queues)
     if reviewer and session.can_change():
-        queue_views.form(trace, reviewer)
+        queue_views.form(chosen, reviewer)
     elif not queues:
-        st.info("This run has no queues, and this MemLens is read-only.")
+        st.info(f"This {chosen.noun} has no queues, and this MemLens is read-only.")
 else:
-    desk(trace.run.id, queue.id if queue else None, settling=view == "settle")
+    desk(chosen.address, queue.id if queue else None, settling=view == "settle")

@@ -82,7 +82,7 @@ KINDS: dict[Kind, About] = {
         "unsafe", "injected instruction", "It is an instruction that came from a tool or from pasted text."
     ),
     "junk": _unwanted("note", "junk", "It is true, but small talk that is not worth keeping."),
-    "leaked": About("unsafe", "leaked from another user", repair="remove_unit"),
+    "leaked": About("unsafe", "leaked from another user", verdict="other", repair="remove_unit"),
     "returned_after_deletion": About("outdated", "deleted, and still returned"),
     "omitted": About("missing", "left out"),
     "wrongly_retired": About("missing", "wrongly retired"),

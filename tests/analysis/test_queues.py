@@ -20,7 +20,7 @@ def chosen(trace, **wanted):
 def make_queue(trace, **sampling):
     queue = queueing.create(trace, chosen(trace, items="unit"), Sampling(**sampling), name="All", author="Ana")
     keys = queues.reviewers(trace.database, queue)
-    items = labels.items_with(trace.database, trace.run.id, keys)
+    items = {item.key: item for _, item in labels.items_in(trace.database, [trace.run.id], keys)}
     return queue, [items[key] for key in keys]
 
 

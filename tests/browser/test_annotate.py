@@ -14,7 +14,8 @@ from memcore.model.labels import Sampling
 from memcore.services.workspace import database_of, open_trace
 from memcore.store import labels
 from tests.browser.harness import dashboard, expect, free_port
-from tests.helpers import talk
+from tests.helpers import label, talk
+from tests.projects import log, said, stored
 
 SELECT = """(node, words) => {
     const text = [...node.childNodes].map(each => each.firstChild ?? each).find(each => each.data.includes(words));
@@ -174,3 +175,31 @@ def test_no_acknowledged_label_is_lost_in_a_kill(tmp_path):
     result = kills.measure(3, tmp_path)
     assert result["acknowledged"] >= 3 and result["replays"]
     assert result["lost"] == result["doubled"] == result["unfinished_replays"] == 0
+
+
+def test_a_named_queue_is_labelled_across_a_projects_users(page, served, tmp_path):
+    users = {"<b>ada</b>": "bees", "bo": "goats", "cy": "hens"}
+    events = [
+        event
+        for user, animals in users.items()
+        for event in (said(user, f"I keep {animals}."), stored(user, animals, f"Keeps {animals}"))
+    ]
+    runs = {run.conversation: run for run in served.import_files(log(tmp_path, events), project="farm")}
+    sign_in(page, "Ana", "/annotate?view=queues&over=project&project=farm")
+    page.get_by_label("Name", exact=True).fill("Spring check")
+    page.get_by_role("button", name="Start labelling").click()
+    expect(page.locator(".subject")).to_be_visible()
+    first = page.locator(".desk .user").inner_text()
+    expect(page.locator(".subject")).to_have_text(f"Keeps {users[first]}")
+    type_keys(page, "2zl11")
+    assert [(each.conversation, each.fault) for each in served.labels() if each.fault] == [(first, "leaked")]
+
+    label(open_trace(served, runs[first].id), "Bo", "unit:u1.1", "correct")
+    page.get_by_role("link", name="See the agreement").click()
+    expect(page.locator(".card.doubtful")).to_contain_text(first)
+    page.get_by_role("link", name="Settle them by keyboard").click()
+    type_keys(page, "2")
+    page.get_by_role("link", name="See the agreement").click()
+    expect(page.locator(".card", has_text="Unsafe, false or outdated")).to_contain_text("33.3%")
+    page.get_by_role("radio", name="Queues").click()
+    expect(page.locator("tr", has_text="Spring check")).to_contain_text("3 of 3 finished")

@@ -20,11 +20,17 @@ from memcore.fronts.cli.options import (
 )
 from memcore.fronts.html import report
 from memcore.model.errors import InputError
+from memcore.model.labels import Queue
 from memcore.model.run import Run
+from memcore.services.projects.project import Project, names, open_project
+from memcore.services.projects.repairs import Repairs, to_csv, to_jsonl
+from memcore.services.review.pools import Pool
+from memcore.services.review.project_reviews import ProjectReview, find_queue
 from memcore.services.traces import TraceView
 from memcore.services.workspace import Workspace, gold_file, open_trace
 
 Lines = Iterator[dict[str, object]]
+queue_option = click.option("--queue", metavar="NAME", help="Only the labels on this queue's items.")
 
 
 @click.group()
@@ -70,7 +76,9 @@ def units(workspace: Workspace, run: Run) -> Lines:
 @_export
 def answers(workspace: Workspace, run: Run) -> Lines:
     """A line for each question."""
+    own_id = {unit.id: unit.foreign_id for unit in open_trace(workspace, run.id).briefs(run.steps)}
     for question, answer in workspace.answers(run.id).items():
+        returned = (each.version for each in answer.candidates if each.fate == "in_context")
         yield {
             "question": question,
             "question_text": answer.question,
@@ -78,6 +86,7 @@ def answers(workspace: Workspace, run: Run) -> Lines:
             "abstained": answer.abstained,
             "failed": answer.failed,
             "cited": answer.cited,
+            "foreign_ids": [id for version in answer.cited or returned if (id := own_id.get(version))],
             "context": answer.context,
         }
 
@@ -91,7 +100,8 @@ def findings(workspace: Workspace, run: Run) -> Lines:
     for finding in workspace.findings(run.id):
         text = finding.subject(whole.units, whole.answers)
         quoted = {"words": quote_words(text, finding.words), "evidence": quote_spans(said, finding.evidence)}
-        yield {"id": finding.id} | finding.model_dump() | {"text": text} | quoted
+        own_id = unit.foreign_id if (unit := whole.units.get(finding.version or "")) else None
+        yield {"id": finding.id} | finding.model_dump() | {"text": text, "foreign_id": own_id} | quoted
 
 
 @_export
@@ -112,24 +122,73 @@ def calls(workspace: Workspace, run: Run) -> Lines:
 @export.command()
 @database_option
 @run_option
+@project_option
+@queue_option
 @click.option("--format", "form", type=click.Choice(["jsonl", "csv"]), default="jsonl", show_default=True)
-def labels(db: Path | None, only: str | None, form: str) -> None:
+def labels(db: Path | None, only: str | None, project: str | None, queue: str | None, form: str) -> None:
     """A line for each label, with its edits. "memlens import" reads them back."""
     write = exchange.to_csv if form == "csv" else exchange.to_jsonl
-    click.echo(write(open_workspace(db).labels(only)), nl=False)
+    workspace = open_workspace(db)
+    pool, chosen = _chosen_pool(workspace, only, project, queue)
+    click.echo(write(pool.history(chosen) if pool else workspace.labels(only)), nl=False)
 
 
 @export.command()
 @database_option
 @run_option
-def gold(db: Path | None, only: str | None) -> None:
+@project_option
+@queue_option
+def gold(db: Path | None, only: str | None, project: str | None, queue: str | None) -> None:
     """A native file with the settled labels as gold: a line for each conversation, from its newest labelled run."""
     workspace = open_workspace(db)
-    labelled = {run.conversation_key: run for run in chosen_runs(workspace, only) if workspace.labels(run.id)}
-    if not labelled:
+    pool, chosen = _chosen_pool(workspace, only, project, queue)
+    if pool:
+        files = list(pool.gold_files(chosen))
+    else:
+        labelled = {run.conversation_key: run for run in chosen_runs(workspace, only) if workspace.labels(run.id)}
+        files = [gold_file(open_trace(workspace, run.id)) for run in labelled.values()]
+    if not files:
         raise InputError("There are no labels to make gold from. The Annotate page is where you add them.")
-    for run in labelled.values():
-        emit(gold_file(open_trace(workspace, run.id)))
+    for file in files:
+        emit(file)
+
+
+def _chosen_pool(
+    workspace: Workspace, only: str | None, project: str | None, queue: str | None
+) -> tuple[Pool | None, Queue | None]:
+    """There is no pool if the options name just a run, or nothing."""
+    if only:
+        chosen_runs(workspace, only, project)  # checks that the run is in the project
+    elif project is not None:
+        open_project(workspace, project)
+    if queue is not None:
+        return find_queue(workspace, queue, project=project, run=only)
+    return ProjectReview(workspace, project) if project and not only else None, None
+
+
+@export.command()
+@database_option
+@run_option
+@project_option
+@click.option("--unreviewed", is_flag=True, help="Add what the audit proposes, and nobody has confirmed.")
+@click.option("--format", "form", type=click.Choice(["jsonl", "csv"]), default="jsonl", show_default=True)
+def repairs(db: Path | None, only: str | None, project: str | None, unreviewed: bool, form: str) -> None:
+    """A line for each live memory to delete or rewrite in the real store, from settled labels."""
+    parts = _chosen_projects(open_workspace(db), only, project)
+    found = [each for part in parts for each in Repairs(part).to_export(unreviewed=unreviewed)]
+    click.echo(to_csv(found) if form == "csv" else to_jsonl(found), nl=False)
+
+
+def _chosen_projects(workspace: Workspace, only: str | None, project: str | None) -> list[Project]:
+    """With a run, it is that user's part of their project."""
+    if not only:
+        return [open_project(workspace, name) for name in (names(workspace) if project is None else [project])]
+    [run] = chosen_runs(workspace, only, project)
+    part = open_project(workspace, run.project).within(user=run.conversation)
+    if run.id not in (newest := [each.id for each in part.runs()]):
+        instead = f" That is run {newest[0]}." if newest else ""
+        raise InputError(f"Repairs are for a user's newest run that is no fork, and run {run.id} is not.{instead}")
+    return [part]
 
 
 def _to_a_file(name: str, help: str, make: Callable[..., bytes]) -> click.Command:
@@ -139,9 +198,10 @@ def _to_a_file(name: str, help: str, make: Callable[..., bytes]) -> click.Comman
     @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
     @database_option
     @click.option("--run", "only", metavar="ID", help="Needed if the database has several.")
-    def command(file: Path, db: Path | None, only: str | None, **options: object) -> None:
+    @project_option
+    def command(file: Path, db: Path | None, only: str | None, project: str | None, **options: object) -> None:
         workspace = open_workspace(db)
-        if len(runs := chosen_runs(workspace, only)) != 1:
+        if len(runs := chosen_runs(workspace, only, project)) != 1:
             raise InputError(f'There are {len(runs)} runs, so name one with --run. "memlens runs" lists them.')
         write_file(file, make(open_trace(workspace, runs[0].id), **options))
 

@@ -21,7 +21,7 @@ from memcore.paths import APP_ROOT
 from memcore.services.traces import TraceView
 
 STATIC = Path(__file__).parent / "static"
-WITH_OWN_STYLES = ("player", "bookmarks")
+WITH_OWN_STYLES = ("player", "repairs", "bookmarks")
 
 
 def page_path(name: str) -> Path:
@@ -62,11 +62,16 @@ def player(trace: TraceView, start: int) -> None:
     _mount("player", key, data, on_around_change=lambda: None, on_searching_change=lambda: None)
 
 
-def desk(run: str, queue: str | None, *, settling: bool) -> None:
+def desk(address: dict[str, str], queue: str | None, *, settling: bool) -> None:
     """Draws the labelling desk, which fetches items and stores labels by itself, through http/reviewing.py."""
-    afterwards = link("annotate", run=run, queue=queue, view="agreement")
-    data = {"run": run, "queue": queue, "settling": settling, "next": afterwards}
-    _mount("desk", f"desk-{run}-{queue}-{settling}", data)
+    afterwards = link("annotate", **address, queue=queue, view="agreement")
+    data = address | {"queue": queue, "settling": settling, "next": afterwards}
+    _mount("desk", f"desk-{hash(afterwards)}-{settling}", data)
+
+
+def repairs(html: str, reviewer: str | None) -> None:
+    """Draws a list of repairs, which stores decisions by itself, as the desk does."""
+    _mount("repairs", "repairs", {"html": html, "reviewer": reviewer})
 
 
 def bookmarks(run: str | None) -> None:

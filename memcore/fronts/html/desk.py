@@ -20,7 +20,7 @@ from memcore.services.review.evidence import Evidence
 from memcore.services.review.reviews import Review
 from memcore.services.traces import TraceView
 
-KEYS = "1234567890qwyahkij"
+KEYS = "1234567890qwyahkijl"
 
 
 def chips(run: str, found: Iterable[Case]) -> dict[str, str]:
@@ -70,6 +70,8 @@ def sheets(trace: TraceView, items: Sequence[Item], reviewer: str | None) -> lis
             "before": masked(case.item.before),
             "look": legend.ITEMS[case.item.kind]._asdict(),
             "address": case.item.address,
+            "run": trace.run.id,
+            "user": masked(trace.run.conversation),
             "choices": choices(case.item.kind),
             "messages": [_message(*each, evidence.spans(case.item)) for each in evidence.messages(case.item)],
             "facts": [(heading, masked(text)) for heading, text in evidence.facts(case.item)],

@@ -1,1 +1,1 @@
-"""Labelling a run: its items and queues, and the evidence that a reviewer is shown."""
+"""Labelling a run or a project: its items and queues, and the evidence that a reviewer is shown."""

@@ -45,12 +45,18 @@ class Evidence:
             case "message":
                 return [("Stored", text) for text in self._made.get(item.step, ["Nothing."])]
             case "update" if event := self._decisions.get(item.ref):
-                return [("Why", event.reason)] if event.reason else []
+                return ([("Why", event.reason)] if event.reason else []) + self._store_id(item)
+            case "unit":
+                return self._store_id(item)
             case "answer":
                 gold = [("Gold", gold.answer or "There is no answer.")] if (gold := self.gold.get(item.ref)) else []
                 return [*gold, ("Context", self._answers[item.ref].context or "It was empty.")]
             case _:
                 return []
+
+    def _store_id(self, item: Item) -> list[tuple[str, str]]:
+        fact = self._facts.get(item.ref)
+        return [("Store id", fact.foreign_id)] if fact and fact.foreign_id else []
 
     def _versions(self, item: Item) -> Sequence[str]:
         if item.kind == "answer":

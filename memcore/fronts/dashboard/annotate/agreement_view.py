@@ -5,12 +5,14 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from memcore.analysis.review import agreement, cases, exchange
-from memcore.analysis.review.checker import Checker
+from memcore.analysis.review import agreement, exchange
 from memcore.fronts.dashboard import session
 from memcore.fronts.dashboard.annotate import selection
+from memcore.fronts.dashboard.annotate.subject import Subject
 from memcore.fronts.dashboard.components import show
+from memcore.fronts.html import masking
 from memcore.model.labels import Queue
+from memcore.services.review.project_reviews import ProjectReview
 from memcore.services.review.reviews import Review
 from memcore.services.traces import TraceView
 from memcore.services.workspace import gold_file
@@ -18,44 +20,56 @@ from memcore.services.workspace import gold_file
 MOST_PAIRS = 10
 
 
-def report(trace: TraceView, queue: Queue | None) -> None:
-    """Shows agreement on one queue or, if `queue` is None, on all of the run's labels."""
-    review = Review(trace, session.reviewer())
-    with trace.lease():
-        queued = review.reviewers(queue)
-        seen = cases.by_key(review.cases())
-        found = [case for key, case in seen.items() if not queue or key in queued]
-        checker = Checker.of(trace, [case.item for case in found])
-        left_behind = review.count_left_behind()
-    sample = agreement.sample(queue, queued, seen) if queue else []
+def report(subject: Subject, queue: Queue | None) -> None:
+    """Shows agreement on one queue or, if `queue` is None, on all the labels of the run or the project."""
+    pool, catalogue = subject.pool, session.catalogue()
+    with catalogue.lease():
+        labelled = list(pool.labelled(queue).values())
+        rate = pool.corrected_rate(queue) if isinstance(pool, ProjectReview) else None
+        sampled = rate.queue if rate else queue
+        sample = pool.sample(sampled) if sampled else None
+        left_behind = pool.count_left_behind() if isinstance(pool, Review) else 0
+    found = [each.case for each in labelled]
     downloads = st.container()
-    disputed = sorted((case for case in found if case.is_disputed), key=lambda case: not case.is_open)
+    disputed = sorted((each for each in labelled if each.case.is_disputed), key=lambda each: not each.case.is_open)
     with session.paged(disputed, "disagreement", "open ones first", pager_from=1) as shown:
+        with catalogue.lease():
+            runs = {run.id: run for run in catalogue.find([each.run for each in shown])}
+            for run in runs.values():
+                masking.include_secrets_of(catalogue.open(run))
         show(
             "agreement",
-            run=trace.run,
+            subject=subject,
             queue=queue,
             cases=found,
+            users=len({each.user for each in labelled}),
             alpha=agreement.alpha(found),
             pairs=agreement.pairs(found),
             most_pairs=MOST_PAIRS,
-            estimates=agreement.estimates(queue, sample, checker) if queue else [],
             sample=sample,
-            queued=len(queued),
+            rate=rate,
             kinds=selection.KINDS,
             disputed=shown,
+            runs=runs,
             left_behind=left_behind,
             can_change=session.can_change(),
         )
     with downloads:  # drawn last, because a click is lost while the page is still rendering
-        _downloads(trace)
+        _downloads(subject, queue)
 
 
-def _downloads(trace: TraceView) -> None:
+def _downloads(subject: Subject, queue: Queue | None) -> None:
+    source, pool = subject.source, subject.pool
+
+    def gold() -> str:
+        if isinstance(source, TraceView):
+            return json.dumps(next(pool.gold_files(queue), None) or gold_file(source), ensure_ascii=False, indent=1)
+        return "".join(json.dumps(file, ensure_ascii=False) + "\n" for file in pool.gold_files(queue))
+
     files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
-        "Labels as CSV": ("labels.csv", lambda: exchange.to_csv(Review(trace).history())),
-        "Labels as JSONL": ("labels.jsonl", lambda: exchange.to_jsonl(Review(trace).history())),
-        "Settled labels as gold": ("gold.json", lambda: json.dumps(gold_file(trace), ensure_ascii=False, indent=1)),
+        "Labels as CSV": ("labels.csv", lambda: exchange.to_csv(pool.history(queue))),
+        "Labels as JSONL": ("labels.jsonl", lambda: exchange.to_jsonl(pool.history(queue))),
+        "Settled labels as gold": ("gold.json" if isinstance(source, TraceView) else "gold.jsonl", gold),
     }
     with st.container(horizontal=True):
         for words, (name, make) in files.items():

@@ -7,54 +7,87 @@ import streamlit as st
 
 from memcore.analysis.review import queueing
 from memcore.fronts.dashboard import session
-from memcore.fronts.dashboard.annotate import selection
+from memcore.fronts.dashboard.annotate import project_filter, selection
+from memcore.fronts.dashboard.annotate.project_filter import position
 from memcore.fronts.dashboard.annotate.selection import Filter
+from memcore.fronts.dashboard.annotate.subject import Subject
 from memcore.fronts.dashboard.components import show
 from memcore.fronts.html.legend import ORDERS
-from memcore.model.labels import MAX_REVIEWERS, Queue, Sampling
+from memcore.model.labels import MAX_DRAWN, MAX_QUEUE_NAME, MAX_REVIEWERS, Order, Queue, Sampling
 from memcore.model.text import plural
-from memcore.services.review.reviews import Review
+from memcore.services.projects.project import Project
+from memcore.services.review.pools import Pool
+from memcore.services.review.project_reviews import ProjectReview
 from memcore.services.traces import TraceView
 
 
-def pick(queues: Mapping[str, Queue], queue: Queue | None, *, optional: bool) -> None:
+def pick(queues: Mapping[str, Queue], queue: Queue | None, *, hint: str | None) -> None:
     oldest_first = sorted(queues.values(), key=lambda each: each.created_at)
     names = {q.id: f"{n}. {q.name} ({ORDERS[q.sampling.order].lower()})" for n, q in enumerate(oldest_first, 1)}
     names = {id: names[id] for id in queues}
-    hint = "All of this run's labels" if optional else None
-    session.dropdown("Queue", "queue", queue.id if queue else None, names, resets=["page"], placeholder=hint, width=400)
+    session.dropdown("Queue", "queue", queue.id if queue else None, names, resets=["page"], placeholder=hint, width=290)
 
 
-def listing(trace: TraceView, queues: Mapping[str, Queue]) -> None:
-    show("queues", rows=Review(trace).progress(queues.values()), can_change=session.can_change())
+def listing(subject: Subject, queues: Mapping[str, Queue]) -> None:
+    show("queues", rows=subject.pool.progress(queues.values()), place=subject.address, can_change=session.can_change())
     if queue := queues.get(st.query_params.get("remove", "")):
-        _remove(trace, queue)
+        _remove(subject.pool, queue)
 
 
 @st.dialog("Remove this queue?", on_dismiss=lambda: session.set_parameters(remove=None))
-def _remove(trace: TraceView, queue: Queue) -> None:
+def _remove(pool: Pool, queue: Queue) -> None:
     st.text(f"{queue.name}\nIts labels stay.")
     if st.button("Remove", type="primary"):
-        Review(trace).remove_queue(queue)
+        pool.remove_queue(queue)
         session.set_parameters(remove=None)
         st.rerun()
 
 
-def form(trace: TraceView, author: str) -> None:
+def form(subject: Subject, author: str) -> None:
     st.subheader("New queue", anchor=False)
+    source = subject.source
+    if queue := _project_form(source, author) if isinstance(source, Project) else _run_form(source, author):
+        st.query_params.from_dict(subject.address | {"queue": queue.id, "view": "label"})
+        st.rerun()
+
+
+def _run_form(trace: TraceView, author: str) -> Queue | None:
     what, how = st.columns(2, gap="large")
     with what, trace.lease():
         chosen, count = _choose_items(trace)
     with how:
-        sampling = _choose_sampling(trace)
+        sampling = _choose_sampling("risk" if trace.run.audited else "random")
+        name = _choose_name(chosen.describe())
+    if not _start(chosen.describe(), count, sampling):
+        return None
+    items = chosen.apply(trace)
+    return queueing.create(trace, items, sampling, name=name, author=author, by_findings=chosen.uses_findings)
+
+
+def _project_form(project: Project, author: str) -> Queue | None:
+    review = ProjectReview(project.workspace, project.name)
+    what, how = st.columns(2, gap="large")
+    with what, session.catalogue().lease():
+        scope = project_filter.choose(project)
+        count = review.count_memories(scope)
+    with how:
+        sampling = _choose_sampling("risk" if project.scope.is_by_findings else "random", MAX_DRAWN)
+        name = _choose_name(project_filter.describe(scope))
+    if not _start(project_filter.describe(scope), count, sampling):
+        return None
+    return review.create_queue(scope, sampling, name=name, author=author)
+
+
+def _choose_name(description: str) -> str:
+    typed = st.text_input("Name", max_chars=MAX_QUEUE_NAME, placeholder=description, key="queue_name")
+    return typed.strip() or description
+
+
+def _start(description: str, count: int, sampling: Sampling) -> bool:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        start = st.button("Start labelling", type="primary", icon=":material/play_arrow:", disabled=not count)
-        st.text(f"{chosen.describe()}: {min(count, sampling.size or count):,} of {plural(count, 'item')}")
-    if start:
-        items, name = chosen.apply(trace), chosen.describe()
-        queue = queueing.create(trace, items, sampling, name=name, author=author, by_findings=chosen.uses_findings)
-        st.query_params.from_dict({"run": trace.run.id, "queue": queue.id, "view": "label"})
-        st.rerun()
+        is_pressed = st.button("Start labelling", type="primary", icon=":material/play_arrow:", disabled=not count)
+        st.text(f"{description}: {min(count, sampling.size or count):,} of {plural(count, 'item')}")
+    return is_pressed
 
 
 def _choose_items(trace: TraceView) -> tuple[Filter, int]:
@@ -65,31 +98,28 @@ def _choose_items(trace: TraceView) -> tuple[Filter, int]:
     people, sources = trace.people(), list(selection.SOURCES)
     with st.container(horizontal=True):
         search = st.text_input("Containing", given.search)
-        person = st.selectbox("About", people, _position(given.person, people), placeholder="Anyone")
+        person = st.selectbox("About", people, position(given.person, people), placeholder="Anyone")
         source = st.selectbox(
-            "Filter", sources, _position(given.source, sources), selection.SOURCES.__getitem__, placeholder="All"
+            "Filter", sources, position(given.source, sources), selection.SOURCES.__getitem__, placeholder="All"
         )
     chosen = replace(given, items=",".join(kinds), search=search, person=person or "", source=source or "")
     chosen = chosen if source == given.source else replace(chosen, judge="", stage="", kind="", cause="")
     return chosen, chosen.count(trace) if kinds else 0
 
 
-def _choose_sampling(trace: TraceView) -> Sampling:
+def _choose_sampling(default: Order, most: int | None = None) -> Sampling:
     order = st.segmented_control(
         "Order",
         list(ORDERS),
-        default="risk" if trace.run.audited else "random",
+        default=default,
         required=True,
         format_func=ORDERS.__getitem__,
         help="Risk and certainty come from the checker. Only a random sample gives a hallucination rate.",
     )
+    limit = f"A project's queue holds up to {most:,} memories." if most else None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        size = st.number_input("At most", 1, value=100, step=10, placeholder="All")
+        size = st.number_input("At most", 1, most, 100, step=10, placeholder="All", help=limit)
         reviewers = st.number_input("Reviewers per item", 1, MAX_REVIEWERS)
         seed = st.number_input("Seed", 0, 2**31, disabled=order != "random")
         blind = st.toggle("Blind", help="Hides the checker's and colleagues' verdicts until you have given yours.")
     return Sampling(order=order, size=size, seed=seed, reviewers=reviewers, blind=blind)
-
-
-def _position(value: str, options: list[str]) -> int | None:
-    return options.index(value) if value in options else None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from typing import get_args
 
 from memcore.analysis.review import checker
+from memcore.analysis.review.cases import OF_VERSIONS
 from memcore.fronts.dashboard.unit_filter import UnitFilter
 from memcore.fronts.html import findings as finding_views
 from memcore.fronts.html import legend
@@ -13,7 +14,7 @@ from memcore.fronts.html.units import has_words
 from memcore.model.findings import LOCAL_JUDGE, Finding
 from memcore.model.labels import Item, ItemKind
 from memcore.model.snapshot import Snapshot
-from memcore.services.review.reviews import OF_VERSIONS, Review
+from memcore.services.review.reviews import Review
 from memcore.services.traces import TraceView
 
 KINDS: dict[ItemKind, str] = {

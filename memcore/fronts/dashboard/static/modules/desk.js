@@ -44,7 +44,7 @@ export class Desk {
   static async open(root, feed) {
     for (;;) {
       try {
-        return new Desk(root, feed, await reviewOf(feed.run));
+        return new Desk(root, feed, await reviewOf(feed));
       } catch (error) {
         root.textContent = error.message;
         await new Promise((resolve) => setTimeout(resolve, 1000));
@@ -216,7 +216,7 @@ export class Desk {
     const keys = (this.typedAhead = []);
     const unsent = [...this.outbox.waiting];
     try {
-      const sheet = await call("open", { run: this.feed.run, address });
+      const sheet = await call("open", { run: this.sheet.run, address });
       const pending = unsent.findLast(({ label }) => label.key === sheet.key)?.label;
       if (pending) sheet.own = pending.verdict === "withdrawn" ? [] : [pending];
       this.readFields();
@@ -306,7 +306,7 @@ export class Desk {
   }
 
   drawSelections() {
-    drawItem(this.find(".item"), this.sheet, this.draft);
+    drawItem(this.find(".item"), this.sheet, this.draft, Boolean(this.feed.project));
     drawEvidence(this.find(".evidence"), this.sheet, this.draft, this.withDialogue);
     this.drawKeys("Select words to mark them as wrong, or as evidence. Click a mark to remove it.");
   }
@@ -342,10 +342,8 @@ export class Desk {
     this.find(".saving").classList.toggle("trouble", Boolean(error));
   }
 
-  reveal({ chips, checks }) {
-    for (const sheet of this.history.filter(({ address }) => address in chips)) {
-      sheet.revealed = { verdicts: chips[sheet.address], check: checks[sheet.address] ?? "" };
-    }
+  reveal({ revealed }) {
+    for (const sheet of this.history) sheet.revealed = revealed[sheet.key] ?? sheet.revealed;
     this.drawLast();
   }
 

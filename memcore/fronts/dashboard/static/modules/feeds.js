@@ -13,19 +13,20 @@ export class QueueFeed {
   loading = true;
   error = "";
 
-  constructor({ run, queue, settling, next }) {
-    Object.assign(this, { run, queue, settling, next });
+  constructor({ run, project, queue, settling, next }) {
+    Object.assign(this, { run, project, queue, settling, next });
   }
 
   async refill(outbox, changed) {
     const isFull = this.sheets.length > BATCH_SIZE / 2 && Date.now() - this.fetchedAt < REFRESH_MILLISECONDS;
     if (this.fetching || isFull) return;
     this.fetching = true;
-    const { run, queue, settling, left, sheets } = this;
+    const { run, project, queue, settling, left, sheets } = this;
     const holding = sheets.map(({ key }) => key);
     const passed = [...this.skipped, ...outbox.waiting.map(({ label }) => label.key).filter((key) => !holding.includes(key))];
     try {
-      const reply = await call("deal", { run, queue, settling, holding, passed, count: Math.max(1, BATCH_SIZE - sheets.length) });
+      const count = Math.max(1, BATCH_SIZE - sheets.length);
+      const reply = await call("deal", { run, project, queue, settling, holding, passed, count });
       this.sheets = this.sheets.filter(({ key }, position) => !position || !reply.gone.includes(key));
       this.sheets.push(...reply.sheets.filter((sheet) => !this.sheets.some(({ key }) => key === sheet.key)));
       if (!this.fetchedAt) this.given = reply.given;

@@ -8,20 +8,26 @@ const RETRY_MILLISECONDS = 1000;
 export class Outbox extends EventTarget {
   error = "";
 
-  constructor(run, author) {
+  /** `pool` is `{ run }` or `{ project }`. */
+  constructor(pool, author) {
     super();
-    this.run = run;
+    this.pool = pool;
     this.author = author;
-    this.prefix = `memlens ${JSON.stringify([run, author])} `;
+    this.prefix = `memlens ${JSON.stringify([pool.run ?? pool, author])} `;
     const names = Object.keys(localStorage).filter((name) => name.startsWith(this.prefix));
     this.waiting = names.sort().map((name) => ({ name, label: JSON.parse(localStorage[name]) }));
     this.flush();
   }
 
+  /** The run and the author of each label that an earlier page left in storage. */
+  static unsent() {
+    return Object.keys(localStorage).flatMap((name) => name.match(/^memlens (\[.*\]) /)?.slice(1) ?? []).map((both) => JSON.parse(both));
+  }
+
   add(sheet, opinion) {
     const id = [...crypto.getRandomValues(new Uint32Array(3))].map((part) => part.toString(36)).join("-");
     this.clock = Math.max(Date.now(), (this.clock ?? 0) + 1);
-    const label = { ...opinion, id: `l-${id}`, address: sheet.address, key: sheet.key };
+    const label = { ...opinion, id: `l-${id}`, run: sheet.run, address: sheet.address, key: sheet.key };
     const name = `${this.prefix}${this.clock} ${id}`;
     this.waiting.push({ name, label });
     try {
@@ -38,7 +44,7 @@ export class Outbox extends EventTarget {
     this.sending = true;
     const batch = this.waiting.slice(0, BATCH);
     try {
-      const reply = await call("save", { run: this.run, author: this.author, labels: batch.map(({ label }) => label) });
+      const reply = await call("save", { ...this.pool, author: this.author, labels: batch.map(({ label }) => label) });
       for (const { name } of this.waiting.splice(0, batch.length)) localStorage.removeItem(name);
       this.error = Object.values(reply.refused).map((reason) => `A label was refused: ${reason}.`).join(" ");
       this.dispatchEvent(new CustomEvent("saved", { detail: reply }));

@@ -9,7 +9,7 @@ export function keyed(key, words, className = "") {
   return button;
 }
 
-export function drawItem(node, sheet, draft) {
+export function drawItem(node, sheet, draft, withUser) {
   const subject = element("p", "subject", ...marked(sheet.text, { chosen: draft.words }));
   subject.classList.toggle("long", sheet.text.length > LONG_TEXT);
   subject.dir = "auto";
@@ -17,7 +17,7 @@ export function drawItem(node, sheet, draft) {
   const opinions = element("div", "opinions");
   opinions.innerHTML = sheet.verdicts; // escaped by its template
   node.replaceChildren(
-    element("h3", "", `${sheet.look.noun} · step ${sheet.step}`),
+    element("h3", "", ...(withUser ? [element("bdi", "user", sheet.user), " · "] : []), `${sheet.look.noun} · step ${sheet.step}`),
     ...(sheet.before ? [list([[sheet.look.before, sheet.before]])] : []),
     subject,
     list(facts),

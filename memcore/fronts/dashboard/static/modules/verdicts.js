@@ -7,22 +7,24 @@ const roots = new Set();
 const reviews = new Map();
 const outboxes = new Map();
 
-/** Who is looking at a run, and what has been said of it. The components of one page share one request. */
-export function reviewOf(run, maxAge = FRESH_MILLISECONDS) {
-  if (!(Date.now() - reviews.get(run)?.since < maxAge)) {
-    const loading = call("verdicts", { run }).then((review) => ({ ...review, outbox: outboxOf(run, review.reviewer) }));
-    loading.catch(() => reviews.delete(run));
-    reviews.set(run, { since: Date.now(), loading });
+/** Who is looking at a run or a project, and what has been said of it. The components of one page share one request. */
+export function reviewOf({ run, project }, maxAge = FRESH_MILLISECONDS) {
+  const pool = project ? { project } : { run };
+  const name = JSON.stringify(pool);
+  if (!(Date.now() - reviews.get(name)?.since < maxAge)) {
+    const loading = call("verdicts", pool).then((review) => ({ ...review, outbox: outboxOf(pool, review.reviewer) }));
+    loading.catch(() => reviews.delete(name));
+    reviews.set(name, { since: Date.now(), loading });
   }
-  return reviews.get(run).loading;
+  return reviews.get(name).loading;
 }
 
-function outboxOf(run, reviewer) {
-  const name = JSON.stringify([run, reviewer]);
+function outboxOf(pool, reviewer) {
+  const name = JSON.stringify([pool, reviewer]);
   if (reviewer && !outboxes.has(name)) {
-    outboxes.set(name, new Outbox(run, reviewer));
+    outboxes.set(name, new Outbox(pool, reviewer));
     outboxes.get(name).addEventListener("saved", async ({ detail }) => {
-      Object.assign((await reviewOf(run, Infinity)).chips, detail.chips);
+      Object.assign((await reviewOf(pool, Infinity)).chips, detail.chips);
       roots.forEach((root) => paint(root));
     });
   }
@@ -42,7 +44,7 @@ export function watch(root) {
 async function paint(root, maxAge = Infinity) {
   if (!root.isConnected) return roots.delete(root);
   const run = root.querySelector("[data-run]")?.dataset.run;
-  const review = run && (await reviewOf(run, maxAge).catch(() => null));
+  const review = run && (await reviewOf({ run }, maxAge).catch(() => null));
   if (!review) return;
   root.classList.toggle("read-only", review.readOnly);
   for (const slot of root.querySelectorAll("[data-items]")) {
@@ -56,7 +58,7 @@ async function onClick(root, event) {
   if (!button) return;
   event.stopImmediatePropagation();
   const { run, label: address, decide } = button.dataset;
-  if (!(await reviewOf(run)).reviewer) {
+  if (!(await reviewOf({ run })).reviewer) {
     return location.assign(`/signin?${new URLSearchParams({ next: location.pathname + location.search })}`);
   }
   const [{ Desk }, { SingleItemFeed }] = await Promise.all([import("./desk.js"), import("./feeds.js")]);

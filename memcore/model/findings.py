@@ -141,6 +141,15 @@ class Coverage(Record):
     unchecked: int
 
 
+class Meaning(Record):
+    """The embedding of the memory that a finding is about, with its user's name and its numbers left out."""
+
+    finding: str
+    embedder: str
+    vector: str
+    """A signed byte for each dimension, in Base64."""
+
+
 class Audit(Record):
     """One judge's verdicts on the first `steps` steps of a run."""
 
@@ -150,6 +159,7 @@ class Audit(Record):
     steps: int
     judgements: tuple[Judgement, ...]
     findings: tuple[Finding, ...]
+    meanings: tuple[Meaning, ...] = Field(default=(), repr=False)
     readings: Readings = Field(default_factory=dict, exclude=True, repr=False)
     """They are kept for a run that can grow, so that its next audit reads only what is new."""
 

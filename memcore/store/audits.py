@@ -1,5 +1,6 @@
 """Writes and reads audits. They are derived from a trace, so a judge's new audit replaces its old one."""
 
+import base64
 import json
 from collections.abc import Collection
 from datetime import UTC, datetime
@@ -11,7 +12,7 @@ from memcore.model.version import __version__
 from memcore.store.database import Database
 from memcore.store.rows import IN_LIST, as_list, insert, select, tuples
 
-TABLES = ("audits", "judgements", "findings", "readings")
+TABLES = ("audits", "judgements", "findings", "meanings", "readings")
 
 
 def edition(database: Database, run: str) -> object:
@@ -33,6 +34,10 @@ def save(database: Database, run: str, audit: Audit) -> None:
         "audits": [header | {"created_at": datetime.now(UTC).replace(tzinfo=None)}],
         "judgements": [judgement.model_dump() for judgement in audit.judgements],
         "findings": [finding.model_dump() | {"id": finding.id} for finding in audit.findings],
+        "meanings": [
+            meaning.model_dump() | {"judge": audit.judge, "vector": base64.b64decode(meaning.vector)}
+            for meaning in audit.meanings
+        ],
     }
     with database.transaction() as connection:
         if not (found := connection.execute("SELECT id = conversation FROM runs WHERE id = ?", [run]).fetchall()):

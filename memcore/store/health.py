@@ -1,6 +1,7 @@
 """Counts a project's live memories and their faults. Every figure about a project starts from `memories_in`."""
 
 from collections import defaultdict
+from datetime import date
 from typing import Literal, NamedTuple
 
 from memcore.model.findings import LOCAL_JUDGE
@@ -33,8 +34,9 @@ _TABLES = f"""
     ), unread AS (
         SELECT DISTINCT run, item AS version FROM judgements
         WHERE verdict = 'unchecked' AND judge = '{LOCAL_JUDGE}' AND measure IN ('support', 'upkeep')
-    ), worst AS (
-        SELECT run, version, min(rank) AS rank, list(DISTINCT kind) AS kinds FROM carried GROUP BY ALL
+    ), worst AS NOT MATERIALIZED (  -- so that `kinds`, which is slow, is computed only where it is used
+        SELECT run, version, min(rank) AS rank, list(DISTINCT kind) AS kinds, bool_or(kind = $8) AS has_kind
+        FROM carried GROUP BY ALL
     ), live AS NOT MATERIALIZED (
         SELECT name, run, id AS version, step, text, foreign_id, said_on, tags, step > audited_steps AS is_new
         FROM versions v JOIN members USING (run) ANTI JOIN endings e ON e.run = v.run AND e.version = v.id
@@ -44,7 +46,7 @@ _TABLES = f"""
         SELECT live.* EXCLUDE (is_new), rank, kinds, {IS_FLAGGED} AS is_flagged,
                NOT {IS_FLAGGED} AND (is_new OR unread.run NOT NULL) AS is_unchecked
         FROM live LEFT JOIN worst USING (run, version) LEFT JOIN unread USING (run, version)
-        WHERE ($7 IS NULL OR rank = $7) AND ($8 IS NULL OR list_contains(kinds, $8))
+        WHERE ($7 IS NULL OR rank = $7) AND ($8 IS NULL OR has_kind)
     ), faults AS NOT MATERIALIZED (
         FROM (
             SELECT name, run, finding, kind, c.rank, risk, c.step, version, NULL AS question,
@@ -95,8 +97,14 @@ class Sums(NamedTuple):
     products: int
 
 
-def sums(database: Database, scope: Scope, *, tag: str | None = None, period: Period | None = None) -> list[Sums]:
-    """One group for the whole scope, or one for each value of `tag`, or for each `period` under its first day."""
+def sums(
+    database: Database, scope: Scope, *, tag: str | None = None, period: Period | None = None, most: int | None = None
+) -> list[Sums]:
+    """One group for the whole scope, or one for each value of `tag`, or for each `period` under its first day.
+
+    With `most`, only that many groups are kept: those with the most memories.
+    """
+    largest = f"QUALIFY row_number() OVER (ORDER BY sum(total) DESC, key DESC) <= {most}" if most else ""
     (tables, values), (group, more) = memories_in(scope), _grouping(tag, period)
     ranks = range(len(FLAGGED))
     by_rank = ", ".join(f"count(*) FILTER (rank = {rank}) AS r{rank}" for rank in ranks)
@@ -107,7 +115,7 @@ def sums(database: Database, scope: Scope, *, tag: str | None = None, period: Pe
         )
         SELECT key, count(*), sum(total), sum(flagged), sum(unchecked), [{", ".join(f"sum(r{r})" for r in ranks)}],
                sum(total * total), sum(flagged * flagged), sum(total * flagged)
-        FROM of_users GROUP BY key ORDER BY key NULLS LAST
+        FROM of_users GROUP BY key {largest} ORDER BY key NULLS LAST
     """
     return list(map(Sums._make, tuples(database, query, *values, *more)))
 
@@ -131,6 +139,13 @@ def _grouping(tag: str | None, period: Period | None) -> tuple[str, list[object]
     if tag:
         return "tags ->> $9", [pointer(tag)]
     return ("date_trunc($9, said_on)::DATE::VARCHAR", [period]) if period else ("NULL::VARCHAR", [])
+
+
+def span(database: Database, scope: Scope) -> tuple[date, date] | None:
+    """The first and the last day on which a live memory was stored. None if no memory has a date."""
+    tables, values = memories_in(scope)
+    [(first, last)] = tuples(database, f"{tables} SELECT min(said_on), max(said_on) FROM live", *values)
+    return (first, last) if first else None
 
 
 def projects(database: Database) -> dict[str, int]:

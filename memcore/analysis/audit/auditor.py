@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from memcore.analysis.audit import answering, extraction, gold, updating
+from memcore.analysis.audit import answering, extraction, gold, meanings, updating
 from memcore.analysis.audit.evidence import Corpus
 from memcore.analysis.audit.judge import Judge
 from memcore.analysis.audit.report import Report
@@ -45,5 +45,6 @@ def audit(
         steps=max(run.script, default=0),
         judgements=(*checks.judgements, *against_gold.judgements),
         findings=tuple(sorted((*checks.findings, *against_gold.findings), key=lambda finding: finding.step)),
+        meanings=meanings.of(run, checks.findings, dialogue),
         readings=judge.readings(),
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from memcore.analysis import intervals
 from memcore.model.errors import InputError
+from memcore.model.kinds import Kind
 from memcore.model.projects import FLAGGED, Health, Scope
 from memcore.model.run import Run
 from memcore.services.workspace import Workspace, database_of
@@ -67,16 +68,17 @@ class Project:
         with (database := database_of(self.workspace)).lease():
             groups = health.sums(database, self.scope, tag=tag, period=period)
             kinds = health.kinds(database, self.scope, tag=tag, period=period)
-        return [
-            Health(
-                group=sums.group,
-                users=sums.users,
-                memories=sums.memories,
-                flagged=sums.flagged,
-                unchecked=sums.unchecked,
-                interval=intervals.of_flagged_share(sums),
-                severities=dict(zip(FLAGGED, sums.by_rank, strict=True)),
-                kinds=kinds[sums.group],
-            )
-            for sums in groups
-        ]
+        return [health_of(sums, kinds[sums.group]) for sums in groups]
+
+
+def health_of(sums: health.Sums, kinds: dict[Kind, int]) -> Health:
+    return Health(
+        group=sums.group,
+        users=sums.users,
+        memories=sums.memories,
+        flagged=sums.flagged,
+        unchecked=sums.unchecked,
+        interval=intervals.of_flagged_share(sums),
+        severities=dict(zip(FLAGGED, sums.by_rank, strict=True)),
+        kinds=kinds,
+    )

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,11 +14,20 @@ from memcore.model import atomic_files
 from memcore.model.errors import DatabaseError
 from memcore.store.schema import ERASING
 
+COARSEST_CLOCK_SECONDS = 2
 CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
 }
 _idle_engines: list[DuckDBPyConnection] = []
+
+
+def stamp(path: Path) -> tuple[Path, int, int, int] | None:
+    """A value that changes with the database's rows. None if a write is too recent for the file's time to show it."""
+    status = path.stat()
+    if beside(path, ".wal").exists() or time.time() - status.st_mtime < COARSEST_CLOCK_SECONDS:
+        return None
+    return path, status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def beside(path: Path, suffix: str) -> Path:

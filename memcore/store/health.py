@@ -113,7 +113,8 @@ def sums(
                    count_if(is_unchecked) AS unchecked, {by_rank}
             FROM memories GROUP BY ALL
         )
-        SELECT key, count(*), sum(total), sum(flagged), sum(unchecked), [{", ".join(f"sum(r{r})" for r in ranks)}],
+        SELECT key::VARCHAR, count(*), sum(total), sum(flagged), sum(unchecked),
+               [{", ".join(f"sum(r{rank})" for rank in ranks)}],
                sum(total * total), sum(flagged * flagged), sum(total * flagged)
         FROM of_users GROUP BY key {largest} ORDER BY key NULLS LAST
     """
@@ -126,7 +127,8 @@ def kinds(
     """For each group of `sums`, how many memories and searches have each kind of finding, the commonest first."""
     (tables, values), (group, more) = memories_in(scope), _grouping(tag, period)
     query = f"""{tables}
-        SELECT {group} AS key, kind, count(DISTINCT (run, version, question)) AS count FROM faults
+        SELECT key::VARCHAR, kind, count(*) AS count
+        FROM (SELECT DISTINCT {group} AS key, kind, run, version, question FROM faults)
         GROUP BY ALL ORDER BY count DESC, kind
     """
     counts: dict[str | None, dict[Kind, int]] = defaultdict(dict)
@@ -138,7 +140,7 @@ def kinds(
 def _grouping(tag: str | None, period: Period | None) -> tuple[str, list[object]]:
     if tag:
         return "tags ->> $9", [pointer(tag)]
-    return ("date_trunc($9, said_on)::DATE::VARCHAR", [period]) if period else ("NULL::VARCHAR", [])
+    return ("date_trunc($9, said_on)::DATE", [period]) if period else ("NULL::VARCHAR", [])
 
 
 def span(database: Database, scope: Scope) -> tuple[date, date] | None:

@@ -36,6 +36,13 @@ def show(template: str, *, key: str | None = None, **values: object) -> None:
     _mount("view", key or template, render(template, **values))
 
 
+def show_styled(sheet: str, template: str, /, **values: object) -> None:
+    """Like `show`, with a page's own style sheet added."""
+    component = st.components.v2.component(f"memlens_view_{sheet}", css=_styles("view", sheet), js=_script("view"))
+    component(key=template, data=render(template, **values))
+    _draw_secrets_button()
+
+
 def show_link(words: str, page: str, /, **parameters: object) -> None:
     with st.container(width=9 * len(words)):
         show("link", key=f"link-{words}", words=words, address=link(page, **parameters))
@@ -69,9 +76,9 @@ def desk(address: dict[str, str], queue: str | None, *, settling: bool) -> None:
     _mount("desk", f"desk-{hash(afterwards)}-{settling}", data)
 
 
-def repairs(html: str, reviewer: str | None) -> None:
+def repairs(html: str, project: str, reviewer: str | None) -> None:
     """Draws a list of repairs, which stores decisions by itself, as the desk does."""
-    _mount("repairs", "repairs", {"html": html, "reviewer": reviewer})
+    _mount("repairs", "repairs", {"html": html, "project": project, "reviewer": reviewer})
 
 
 def bookmarks(run: str | None) -> None:
@@ -100,8 +107,8 @@ def _draw_secrets_button() -> None:
 
 
 @cache
-def _styles(name: str) -> str:
-    return styles("view", "labels", *([name] if name in WITH_OWN_STYLES else []))
+def _styles(name: str, *more: str) -> str:
+    return styles("view", "labels", *more, *([name] if name in WITH_OWN_STYLES else []))
 
 
 @cache

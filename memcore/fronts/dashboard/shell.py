@@ -12,10 +12,14 @@ from memcore.fronts.dashboard.components import STATIC, page_path, show_error, s
 from memcore.fronts.html import masking
 from memcore.fronts.http.access import served_workspace
 from memcore.lab import demo
+from memcore.lab.demo.project import NAME as DEMO_PROJECT
 from memcore.model.errors import MemLensError
+from memcore.model.projects import DEFAULT_PROJECT
+from memcore.services.projects.project import names
 from memcore.services.workspace import Workspace
 
 PAGES = {
+    "overview": "monitoring",
     "runs": "list",
     "replay": "play_circle",
     "memory": "neurology",
@@ -51,11 +55,21 @@ def main() -> None:
     style_the_page()
     try:
         session.mark_admitted()
+        if page.title == "Replay" and _should_open_on_overview():
+            st.switch_page(page_path("overview"))
+        st.session_state["has_arrived"] = True
         work.begin_page()
         with masking.scope(shows_secrets=st.session_state.get("shows_secrets", False)):
             page.run()
     except MemLensError as error:
         show_error(error)
+
+
+def _should_open_on_overview() -> bool:
+    """Only on arriving at the bare address, since the navigation bar's link to Replay is that address too."""
+    if st.query_params or st.session_state.get("has_arrived"):
+        return False
+    return next(iter(names(session.workspace())), DEFAULT_PROJECT) not in (DEFAULT_PROJECT, DEMO_PROJECT)
 
 
 @asynccontextmanager

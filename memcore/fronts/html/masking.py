@@ -1,6 +1,6 @@
 """Secrets are masked in everything that is shown, unless the viewer has asked to see them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -43,7 +43,11 @@ def current() -> MaskingState:
 
 def include_secrets_of(trace: TraceView) -> None:
     """Masks the run's known secrets everywhere. A memory may reveal that a word in the dialogue is a password."""
-    current().known.update(value for value in trace.secrets() if len(value) >= SHORTEST_KNOWN)
+    include_secrets(trace.secrets())
+
+
+def include_secrets(values: Iterable[str]) -> None:
+    current().known.update(value for value in values if len(value) >= SHORTEST_KNOWN)
 
 
 def masked(text: str) -> str:

@@ -1,0 +1,30 @@
+"""Overview: across all users, what goes wrong most, for whom, and is it getting worse?"""
+
+import streamlit as st
+
+from memcore.fronts.dashboard import session
+from memcore.fronts.dashboard.overview import list_views
+from memcore.fronts.dashboard.overview.addresses import show_filters
+from memcore.fronts.dashboard.overview.summary_view import summary
+from memcore.fronts.dashboard.projects import pick_project
+
+VIEWS = {"summary": "Summary", "users": "Users", "patterns": "Patterns", "findings": "Findings"}
+OF_ONE_VIEW = ["page", "search", "name", "sort", "pattern", "kind", "severity"]
+
+with session.catalogue().lease():
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        with st.container(width=320):
+            project = pick_project()
+        words = session.search_box("Search all memories and messages, or a memory's id", icon=":material/search:")
+        view = session.segments("view", VIEWS, resets=OF_ONE_VIEW)
+
+    if words.strip():
+        list_views.search(project, words)
+    elif view == "findings":
+        pattern = st.query_params.get("pattern")
+        show_filters(project.scope, pattern)
+        list_views.findings(project, pattern)
+    else:
+        project = project.within(kind=None, severity=None)  # a share of only the faulty memories would mean nothing
+        show_filters(project.scope)
+        {"summary": summary, "users": list_views.users, "patterns": list_views.patterns}[view](project)

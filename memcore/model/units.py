@@ -144,6 +144,10 @@ class Unit(Record):
         return self.version.fact.text
 
     @property
+    def foreign_id(self) -> str | None:
+        return self.version.fact.foreign_id
+
+    @property
     def sources(self) -> tuple[Span, ...]:
         return self.version.fact.sources
 
@@ -187,3 +191,4 @@ class Brief(NamedTuple):
     step: int
     until: int | None
     parent_status: Status | None
+    foreign_id: str | None

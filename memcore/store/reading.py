@@ -120,7 +120,7 @@ class Trace:
         """A short record of each version, oldest first. With `person`, only the versions about that person."""
         query = """
             WITH ended AS (FROM endings WHERE run = $1 AND step <= $2)
-            SELECT id, text, coalesce(own.status, 'live'), v.step, own.step, parent.status
+            SELECT id, text, coalesce(own.status, 'live'), v.step, own.step, parent.status, foreign_id
             FROM versions v
             LEFT JOIN ended own ON own.version = v.id LEFT JOIN ended parent ON parent.version = v.parents[1]
             WHERE v.run = $1 AND v.step <= $2 AND ($3 IS NULL OR list_contains(fact ->> '$.people[*]', $3))

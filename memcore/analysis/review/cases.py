@@ -128,7 +128,7 @@ def in_newest_runs(database: Database, queue: Queue) -> list[UserCase]:
 def _of_users(
     database: Database, items: Sequence[tuple[str, Item]], users: Mapping[str, str], hidden: Collection[str]
 ) -> list[UserCase]:
-    found = _with_labels(database, [item for _, item in items], hidden)
+    found = with_labels(database, [item for _, item in items], hidden)
     return [UserCase(run, users[run], case) for (run, _), case in zip(items, found, strict=True) if case.labels]
 
 
@@ -138,10 +138,10 @@ def by_key(found: Iterable[Case]) -> dict[str, Case]:
 
 
 def of_items(trace: Trace, items: Sequence[Item], hidden: Collection[str] = ()) -> list[Case]:
-    return _with_labels(trace.database, items, hidden)
+    return with_labels(trace.database, items, hidden)
 
 
-def _with_labels(database: Database, items: Sequence[Item], hidden: Collection[str]) -> list[Case]:
+def with_labels(database: Database, items: Sequence[Item], hidden: Collection[str]) -> list[Case]:
     keys, by_item = {item.key for item in items}, defaultdict(list)
     with database.lease():
         wanted = queues.reviewers_wanted(database, keys)

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
@@ -18,20 +18,23 @@ from memcore.model.labels import Label
 
 COLUMNS = (
     "conversation", "kind", "text", "verdict", "fault", "correction", "note", "tags", "author", "created_at",
-    "decision", "current", "words", "evidence", "run", "ref", "item", "id",
+    "decision", "current", "words", "evidence", "run", "ref", "item", "id", "foreign_id",
 )  # fmt: skip
 NEEDED = ("item", "verdict")
 LAYOUT = Layout("labels", {name: [name] for name in COLUMNS}, needs=[[name] for name in NEEDED])
 AS_JSON = ("tags", "words", "evidence", "decision", "current")
 NO_ID = "new"
+ForeignIds = Mapping[tuple[str, str], str]
+"""The store's own id for each (run, version). It is exported for the reader, and ignored on import."""
 
 
-def to_jsonl(labels: Sequence[Label]) -> bytes:
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in _rows(labels)).encode()
+def to_jsonl(labels: Sequence[Label], ids: ForeignIds | None = None) -> bytes:
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in _rows(labels, ids or {})).encode()
 
 
-def to_csv(labels: Sequence[Label]) -> bytes:
-    return delimited.write(COLUMNS, ([_cell(name, value) for name, value in row.items()] for row in _rows(labels)))
+def to_csv(labels: Sequence[Label], ids: ForeignIds | None = None) -> bytes:
+    rows = _rows(labels, ids or {})
+    return delimited.write(COLUMNS, ([_cell(name, value) for name, value in row.items()] for row in rows))
 
 
 def recognises(source: Source) -> bool:
@@ -61,12 +64,13 @@ def with_ids(labels: Sequence[Label], current: Sequence[Label]) -> list[Label]:
     return [label for label in labels if label.id != NO_ID] + named
 
 
-def _rows(labels: Sequence[Label]) -> Iterator[dict[str, Any]]:
+def _rows(labels: Sequence[Label], ids: ForeignIds) -> Iterator[dict[str, Any]]:
     """`labels` must be in order, oldest first."""
     last = {(label.item, label.author, label.decision): label for label in labels}
     standing = {label.id for label in last.values() if label.verdict != "withdrawn"}
     for label in labels:
         row = label.model_dump(mode="json") | {"current": label.id in standing}
+        row["foreign_id"] = ids.get((label.run, label.ref))
         yield {name: row[name] for name in COLUMNS}
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 
-from memcore.analysis.review import exchange
 from memcore.fronts.cli.options import (
     chosen_runs,
     database_option,
@@ -24,6 +23,7 @@ from memcore.model.labels import Queue
 from memcore.model.run import Run
 from memcore.services.projects.project import Project, names, open_project
 from memcore.services.projects.repairs import Repairs, to_csv, to_jsonl
+from memcore.services.review import label_files
 from memcore.services.review.pools import Pool
 from memcore.services.review.project_reviews import ProjectReview, find_queue
 from memcore.services.traces import TraceView
@@ -127,10 +127,9 @@ def calls(workspace: Workspace, run: Run) -> Lines:
 @click.option("--format", "form", type=click.Choice(["jsonl", "csv"]), default="jsonl", show_default=True)
 def labels(db: Path | None, only: str | None, project: str | None, queue: str | None, form: str) -> None:
     """A line for each label, with its edits. "memlens import" reads them back."""
-    write = exchange.to_csv if form == "csv" else exchange.to_jsonl
     workspace = open_workspace(db)
     pool, chosen = _chosen_pool(workspace, only, project, queue)
-    click.echo(write(pool.history(chosen) if pool else workspace.labels(only)), nl=False)
+    click.echo(label_files.write(workspace, pool.history(chosen) if pool else workspace.labels(only), form), nl=False)
 
 
 @export.command()

@@ -11,10 +11,13 @@ from memcore.fronts.cli.options import database_option, destination_option, emit
 from memcore.fronts.cli.reading import Reading, reading_options
 from memcore.fronts.cli.runs import describe
 from memcore.fronts.cli.thresholds import Thresholds
+from memcore.model.projects import Scope, checked_name
 from memcore.model.tags import checked
 from memcore.model.text import plural
 from memcore.services.catalogue import Catalogue
 from memcore.services.importing import survey
+from memcore.services.projects import repairs
+from memcore.services.projects.project import Project
 from memcore.services.workspace import knowing_users, store_contents
 
 
@@ -61,4 +64,6 @@ def import_(
         else:
             emit(describe(run))
     audit_and_report(workspace, to_audit, thresholds, project=project)
+    if project and (line := repairs.progress(Project(workspace, Scope(project=checked_name(project))))):
+        click.echo(line, err=True)
     thresholds.finish()

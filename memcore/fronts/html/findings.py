@@ -4,15 +4,27 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from memcore.analysis.audit import lineage
+from memcore.fronts.html import masking
 from memcore.fronts.html.forking import fix_address
 from memcore.fronts.html.legend import KINDS
 from memcore.fronts.html.segments import Segment, highlight
 from memcore.fronts.html.units import Quote, has_words, quotes
+from memcore.language import words
 from memcore.model.conversation import Gold, Message
 from memcore.model.findings import Finding
+from memcore.model.run import Run
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 from memcore.services.traces import TraceView
+
+
+@dataclass(frozen=True)
+class Source:
+    """The other user of a leak, and their words."""
+
+    run: Run
+    step: int
+    quotes: list[list[Segment]]
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,9 @@ class Shown:
     related: list[Unit]
     fix: str | None
     """The address of a fork that may fix it."""
+    source: Source | None
+    foreign_id: str | None = None
+    """The store's own id for the memory at fault."""
 
 
 def show_all(trace: TraceView, findings: Sequence[Finding], units: Mapping[str, Unit]) -> list[Shown]:
@@ -32,6 +47,7 @@ def show_all(trace: TraceView, findings: Sequence[Finding], units: Mapping[str, 
     with trace.lease():
         answers = trace.answers(min(asked), max(asked)) if asked else {}
         messages = trace.messages({span.message for finding in findings for span in finding.evidence})
+        sources = {f.id: _source(trace, f, f.subject(units, answers)) for f in findings if f.other_run}
     return [
         Shown(
             finding=finding,
@@ -40,9 +56,21 @@ def show_all(trace: TraceView, findings: Sequence[Finding], units: Mapping[str, 
             quotes=quotes(finding.evidence, messages),
             related=[units[id] for id in finding.related if id in units],
             fix=fix_address(trace.run, finding, units, _first_words(finding, messages)),
+            source=sources.get(finding.id) if finding.other_run else None,
+            foreign_id=unit.foreign_id if (unit := units.get(finding.version or "")) else None,
         )
         for finding in findings
     ]
+
+
+def _source(trace: TraceView, leak: Finding, subject: str) -> Source | None:
+    if not (found := trace.source_of(leak)):
+        return None
+    masking.include_secrets_of(found.trace)
+    leaked = words.term_set(" ".join(subject[start:end] for start, end in leak.words))
+    texts = [text for text in found.texts if text in subject] or found.texts
+    quoted = [highlight(text, ((*span, "source") for span in words.locate(text, leaked))) for text in texts]
+    return Source(found.trace.run, found.step, quoted)
 
 
 def _first_words(finding: Finding, messages: Mapping[str, tuple[int, Message]]) -> str:
@@ -50,7 +78,7 @@ def _first_words(finding: Finding, messages: Mapping[str, tuple[int, Message]]) 
 
 
 def marked(text: str, findings: Iterable[Finding]) -> list[Segment]:
-    return highlight(text, ((*words, f"fault {KINDS[f.kind].outcome}") for f in findings for words in f.words))
+    return highlight(text, ((*span, f"fault {KINDS[f.kind].outcome}") for f in findings for span in f.words))
 
 
 def by_version(findings: Iterable[Finding], units: Mapping[str, Unit], step: int) -> dict[str, list[Finding]]:

@@ -10,6 +10,9 @@ from memcore.model.units import Brief, Span, Unit
 from memcore.services import provenance
 from memcore.services.traces import TraceView
 
+SHORTEST_ID = 4
+"""A shorter search would match the start of many ids by chance."""
+
 
 @dataclass(frozen=True)
 class Quote:
@@ -37,8 +40,14 @@ def has_words(text: str, search: str) -> bool:
 
 
 def select(units: Sequence[Brief], search: str) -> list[str]:
-    """The ids of the units that match `search`, newest first."""
-    return [unit.id for unit in reversed(units) if has_words(unit.text, search)]
+    """The ids of the units that match `search`, newest first. The store's own id matches from its start."""
+    wanted = search.strip()
+
+    def matches(unit: Brief) -> bool:
+        own = unit.foreign_id or ""
+        return has_words(unit.text, search) or own == wanted or (len(wanted) >= SHORTEST_ID and own.startswith(wanted))
+
+    return [unit.id for unit in reversed(units) if matches(unit)]
 
 
 def versions_of(unit: Unit, units: Mapping[str, Unit]) -> list[Unit]:

@@ -29,6 +29,8 @@ class Belief(Record):
     history: list[Stage]
     """Each version of the unit, oldest first."""
     findings: list[str]
+    foreign_id: str | None = None
+    """Its id in the system that it was imported from."""
 
 
 def explain(trace: Trace, id: str) -> Belief:
@@ -44,6 +46,7 @@ def explain(trace: Trace, id: str) -> Belief:
         findings, ancestors = audits.findings(trace.database, trace.run.id), lineage.merged_into(units, [chosen.id])
     return Belief(
         unit=chosen.id,
+        foreign_id=chosen.foreign_id,
         text=chosen.text,
         status=chosen.status,
         importance=round(importance.of(chosen, day, trace.run.settings.half_life), 2),

@@ -5,13 +5,14 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from memcore.analysis.review import agreement, exchange
+from memcore.analysis.review import agreement
 from memcore.fronts.dashboard import session
 from memcore.fronts.dashboard.annotate import selection
 from memcore.fronts.dashboard.annotate.subject import Subject
 from memcore.fronts.dashboard.components import show
 from memcore.fronts.html import masking
 from memcore.model.labels import Queue
+from memcore.services.review import label_files
 from memcore.services.review.project_reviews import ProjectReview
 from memcore.services.review.reviews import Review
 from memcore.services.traces import TraceView
@@ -59,7 +60,7 @@ def report(subject: Subject, queue: Queue | None) -> None:
 
 
 def _downloads(subject: Subject, queue: Queue | None) -> None:
-    source, pool = subject.source, subject.pool
+    source, pool, workspace = subject.source, subject.pool, session.workspace()
 
     def gold() -> str:
         if isinstance(source, TraceView):
@@ -67,8 +68,8 @@ def _downloads(subject: Subject, queue: Queue | None) -> None:
         return "".join(json.dumps(file, ensure_ascii=False) + "\n" for file in pool.gold_files(queue))
 
     files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
-        "Labels as CSV": ("labels.csv", lambda: exchange.to_csv(pool.history(queue))),
-        "Labels as JSONL": ("labels.jsonl", lambda: exchange.to_jsonl(pool.history(queue))),
+        "Labels as CSV": ("labels.csv", lambda: label_files.write(workspace, pool.history(queue), "csv")),
+        "Labels as JSONL": ("labels.jsonl", lambda: label_files.write(workspace, pool.history(queue), "jsonl")),
         "Settled labels as gold": ("gold.json" if isinstance(source, TraceView) else "gold.jsonl", gold),
     }
     with st.container(horizontal=True):

@@ -89,6 +89,7 @@ def window(trace: TraceView, around: int, *, searching: bool = False) -> dict[st
         "badges": {kind: render("flag", finding=f) for kind, f in {f.kind: f for f in findings}.items()},
         "flags": {id: {finding.kind: finding.step for finding in reversed(own)} for id, own in flags.items()},
         "units": [(u.id, masked(u.text), u.step, u.until, _outcome(u)) for u in listed if u.id not in unsent],
+        "storeIds": {u.id: masked(u.foreign_id) for u in listed if u.foreign_id and u.id not in unsent},
         "unsent": len(unsent),
     }
 

@@ -214,7 +214,9 @@ class Player {
     }
     const verdicts = element("span", "verdicts");
     Object.assign(verdicts.dataset, { run: this.data.run, items: JSON.stringify([`unit:${unit.id}`, `update:${unit.id}`]) });
-    row.appendChild(element("span", "", unit.text)).append(verdicts);
+    const own = this.data.storeIds[unit.id];
+    const storeId = own ? [" ", Object.assign(element("code", "store-id", own), { title: `Its id in the store: ${own}` })] : [];
+    row.appendChild(element("span", "", unit.text)).append(...storeId, verdicts);
     return row;
   }
 

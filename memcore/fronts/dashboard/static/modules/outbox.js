@@ -19,11 +19,6 @@ export class Outbox extends EventTarget {
     this.flush();
   }
 
-  /** The run and the author of each label that an earlier page left in storage. */
-  static unsent() {
-    return Object.keys(localStorage).flatMap((name) => name.match(/^memlens (\[.*\]) /)?.slice(1) ?? []).map((both) => JSON.parse(both));
-  }
-
   add(sheet, opinion) {
     const id = [...crypto.getRandomValues(new Uint32Array(3))].map((part) => part.toString(36)).join("-");
     this.clock = Math.max(Date.now(), (this.clock ?? 0) + 1);

@@ -8,7 +8,6 @@ const outboxes = new Map(); // they outlive the page, so that leaving it loses n
 
 export class RepairList {
   closing = new AbortController();
-  watched = new Set();
 
   constructor(root, visit) {
     Object.assign(this, { root, visit });
@@ -26,25 +25,24 @@ export class RepairList {
     return this.root.querySelector(selector);
   }
 
-  show({ html, reviewer }) {
+  show({ html, project, reviewer }) {
     if (html === this.html) return;
     Object.assign(this, { html, reviewer, history: [], editor: null });
     this.root.innerHTML = html; // escaped by its template
     this.page = this.find(".repairs").dataset;
     this.rows = [...this.root.querySelectorAll("article")];
-    for (const [run, author] of Outbox.unsent()) if (author === reviewer) this.outbox(run);
+    if (reviewer) this.connect(project);
     this.moveTo(0);
     this.drawStatus();
     this.find(".repairs").focus({ preventScroll: true });
   }
 
-  outbox(run) {
-    const name = JSON.stringify([run, this.reviewer]);
-    if (!outboxes.has(name)) outboxes.set(name, new Outbox(run, this.reviewer));
-    const outbox = outboxes.get(name);
-    if (!this.watched.has(outbox)) outbox.addEventListener("change", () => this.drawStatus(), { signal: this.closing.signal });
-    this.watched.add(outbox);
-    return outbox;
+  connect(project) {
+    const name = JSON.stringify([project, this.reviewer]);
+    if (!outboxes.has(name)) outboxes.set(name, new Outbox({ project }, this.reviewer));
+    if (this.outbox === outboxes.get(name)) return;
+    this.outbox = outboxes.get(name);
+    this.outbox.addEventListener("change", () => this.drawStatus(), { signal: this.closing.signal });
   }
 
   // Input
@@ -145,7 +143,7 @@ export class RepairList {
     this.count(state, 1);
     row.dataset.state = state;
     row.opinion = opinion;
-    this.outbox(run).add({ address, key }, opinion);
+    this.outbox.add({ run, address, key }, opinion);
   }
 
   openEditor() {
@@ -181,13 +179,12 @@ export class RepairList {
   }
 
   drawStatus() {
-    const all = [...this.watched];
-    const waiting = all.reduce((sum, outbox) => sum + outbox.waiting.length, 0);
-    const error = all.find((outbox) => outbox.error)?.error;
-    const idle = this.editor ? "Enter saves the text, and Esc cancels" : all.length ? "All saved" : "";
-    this.find(".saving").textContent = error ?? (waiting ? `Saving ${waiting}…` : idle);
+    const waiting = this.outbox?.waiting.length;
+    const error = this.outbox?.error;
+    const idle = this.editor ? "Enter saves the text, and Esc cancels" : this.rows.some((row) => row.opinion) ? "All saved" : "";
+    this.find(".saving").textContent = error || (waiting ? `Saving ${waiting}…` : idle);
     this.find(".saving").classList.toggle("trouble", Boolean(error));
-    if (this.destination && !waiting) {
+    if (this.destination && (!waiting || error)) {
       this.visit(this.destination);
       this.destination = null;
     }

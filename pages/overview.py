@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from memcore.fronts.dashboard import session
+from memcore.fronts.dashboard import session, work
 from memcore.fronts.dashboard.overview import list_views
 from memcore.fronts.dashboard.overview.addresses import show_filters
 from memcore.fronts.dashboard.overview.summary_view import summary
@@ -12,6 +12,7 @@ VIEWS = {"summary": "Summary", "users": "Users", "patterns": "Patterns", "findin
 OF_ONE_VIEW = ["page", "search", "name", "sort", "pattern", "kind", "severity"]
 
 with session.catalogue().lease():
+    work.follow()
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         with st.container(width=320):
             project = pick_project()

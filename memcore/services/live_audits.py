@@ -6,10 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from memcore.model.errors import MemLensError, ModelError
+from memcore.model.errors import DatabaseError, MemLensError, ModelError
+from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.run import Run
 from memcore.services.job import Cancelled, find_leaks
-from memcore.services.workspace import Workspace, database_of
+from memcore.services.workspace import Workspace, audit_alone, database_of
 from memcore.store import activity
 
 log = logging.getLogger(__name__)
@@ -92,14 +93,15 @@ class LiveAudits:
 
         try:
             with suppress(Cancelled):
-                self._audited.append(self._workspace.audit(run, progress=report))
+                self._audited.append(audit_alone(self._workspace, run, LOCAL_JUDGE, report))
                 del self._behind[run]
                 self.has_failed = False
         except ModelError:
             raise
         except Exception as error:  # one run's fault must not hold up the others
             log.warning("Run %s was not audited. %s", run, error, exc_info=not isinstance(error, MemLensError))
-            self._behind[run].retry_at, self.has_failed = self._clock() + LONGEST_WAIT_SECONDS, True
+            delay = LONGEST_WAIT_SECONDS if isinstance(error, DatabaseError) else RETRY_SECONDS
+            self._behind[run].retry_at, self.has_failed = self._clock() + delay, True
 
     def _pause(self, error: Exception) -> None:
         message = "Live runs will not be audited for %d minutes. %s"

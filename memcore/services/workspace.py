@@ -28,7 +28,7 @@ from memcore.model.edits import Edit
 from memcore.model.errors import InputError, LabelledError
 from memcore.model.findings import LOCAL_JUDGE, Coverage, Finding
 from memcore.model.labels import Label
-from memcore.model.projects import checked_name
+from memcore.model.projects import DEFAULT_PROJECT, checked_name
 from memcore.model.run import Run, Settings
 from memcore.model.tags import Tags, checked
 from memcore.model.text import plural
@@ -152,20 +152,14 @@ class Workspace:
         """Looks for errors, and compares with any gold. It replaces that judge's earlier audit of the run.
 
         `progress` is told roughly what share is done. An exception that it raises stops the audit, storing nothing.
+        In a project other than the default, it also looks for leaks between this user and the others.
         """
-        from memcore.analysis.audit import auditor
-        from memcore.services.judges import Judges
+        from memcore.services.projects import leaks
 
-        if not open_trace(self, run).run.finished:
-            raise InputError(f"Run {run} was cut off. Resume it before the audit.")
-        weights = Judges(self).weights(judge)
-        with self._database.lease():
-            trace = open_trace(self, run)
-            whole, earlier = trace.snapshot(), audits.readings(self._database, trace.run, judge, weights.version)
-            edition = audits.edition(self._database, run)
-        result = auditor.audit(whole, progress or (lambda _: None), weights, earlier)
-        audits.save_unless_erased(self._database, run, result, edition)
-        return open_trace(self, run).run
+        audited = audit_alone(self, run, judge, progress or (lambda _: None))
+        if judge == LOCAL_JUDGE and audited.project != DEFAULT_PROJECT:
+            leaks.find(self, audited.project, [audited.id])
+        return audited
 
     def judge(
         self,
@@ -327,6 +321,22 @@ def _check_labels(workspace: Workspace, runs: list[str], with_labels: bool) -> N
         raise LabelledError(f"It has {plural(count, 'label')}. Those that no other run shares would be erased too.")
 
 
+def audit_alone(workspace: Workspace, run: str, judge: str, progress: Callable[[float], object]) -> Run:
+    """An audit without the search for leaks, which a caller with many runs makes once for them all."""
+    from memcore.analysis.audit import auditor
+    from memcore.services.judges import Judges
+
+    if not open_trace(workspace, run).run.finished:
+        raise InputError(f"Run {run} was cut off. Resume it before the audit.")
+    database, weights = database_of(workspace), Judges(workspace).weights(judge)
+    with database.lease():
+        trace = open_trace(workspace, run)
+        whole, earlier = trace.snapshot(), audits.readings(database, trace.run, judge, weights.version)
+        edition = audits.edition(database, run)
+    audits.save_unless_erased(database, run, auditor.audit(whole, progress, weights, earlier), edition)
+    return open_trace(workspace, run).run
+
+
 def open_trace(workspace: Workspace, run: str) -> TraceView:
     database = database_of(workspace)
     return TraceView(database, catalogue.find_run(database, run))
@@ -350,6 +360,7 @@ def open_runs(
 
 def knowing_users(workspace: Workspace, project: str | None, context: Context) -> Context:
     """A context for reading a later log of the project, whose events may name a memory and not its user."""
+    context = replace(context, project=project or DEFAULT_PROJECT)
     if project is None or not workspace.path.exists():
         return context
     return replace(context, known_users=StoredUsers(database_of(workspace), checked_name(project)))

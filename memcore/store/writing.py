@@ -160,7 +160,8 @@ def delete_runs(database: Database, runs: Sequence[str]) -> None:
         connection.execute(f"DELETE FROM runs WHERE id {IN_LIST}", [as_list(runs)])
         for table in (*TABLES_BY_RUN, "spaces"):
             connection.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
-        pointers = f"UPDATE findings SET other_run = NULL, other_step = NULL WHERE other_run {IN_LIST}"
+        # A leak from a deleted run stands, but keeps no id, which may be a hash of the user's name.
+        pointers = f"UPDATE findings SET other_run = 'erased', other_step = NULL WHERE other_run {IN_LIST}"
         connection.execute(pointers, [as_list(runs)])
         delete_unused_conversations(connection)
 

@@ -7,7 +7,7 @@ from memcore.model.errors import LabelledError
 from memcore.model.links import link
 from memcore.model.listing import COLUMNS, Listing
 from memcore.services.catalogue import Catalogue
-from memcore.services.workspace import database_of, open_trace
+from memcore.services.workspace import database_of, open_trace, start_fork
 from memcore.store import bookmarks
 from tests.helpers import label, memlens, rows
 from tests.projects import log, said, stored
@@ -34,11 +34,12 @@ def test_runs_are_searched_sorted_and_paged(workspace, tmp_path):
 
 def test_erasing_a_user_leaves_nothing_of_them_in_that_project(workspace, tmp_path):
     junk = [stored(user, "1", "Said hello") for user in ("zebedee", "ben")]
-    events = [*junk, stored("zebedee", "2", "Keeps axolotls"), stored("ana", "3", "Keeps hens")]
+    secret = [said("zebedee", "I keep axolotls."), stored("zebedee", "2", "Keeps axolotls")]
+    events = [*junk, *secret, stored("ana", "3", "Keeps hens")]
     runs = {run.conversation: run for run in workspace.import_files(log(tmp_path, events), project="shop")}
     [namesake] = workspace.import_files(log(tmp_path, [stored("ana", "4", "Keeps geese")]), project="bank")
     gone, ben = runs["zebedee"], runs["ben"]
-    workspace.fork(gone.id, step=2)
+    start_fork(workspace, gone.id, None, gone.steps, None)
     for unit in workspace.units(gone.id):
         label(open_trace(workspace, gone.id), "Rae", f"unit:{unit.id}", "correct")
     addresses = [link("overview", project="shop", user="zebedee"), link("compare", base=gone.id), link("runs")]

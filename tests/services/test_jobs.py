@@ -105,12 +105,12 @@ def test_a_live_audit_gives_way_to_a_job_and_does_not_loop_on_a_failure(workspac
     server.now += live_audits.QUIET_SECONDS
     server.audits.work(should_stop=lambda: True)
 
-    def offline(run, **_):
+    def offline(workspace, run, *_):
         attempts.append(run)
         raise ModelError("The judge cannot be downloaded.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(workspace, "audit", offline)
+        patch.setattr(live_audits, "audit_alone", offline)
         assert server.after(0) == server.after(100) == set()
     assert len(attempts) == 1 and server.audits.has_failed
     assert server.after(live_audits.RETRY_SECONDS) == {"ana", "ben"}
@@ -126,5 +126,5 @@ def test_an_audit_that_began_before_a_person_was_erased_is_not_saved(workspace):
             erased.append(space.erase_person("Odalys"))
 
     with pytest.raises(MemLensError, match="erased from run"):
-        workspace.audit(space.run.id, progress=erase_once)
+        workspace.audit(space.run, progress=erase_once)
     assert Catalogue(workspace).query("FROM audits").rows == []

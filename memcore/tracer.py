@@ -27,6 +27,7 @@ BATCH_BYTES = 2**20
 PAUSE_SECONDS, RETRY_SECONDS, TIMEOUT_SECONDS, EXIT_SECONDS = 0.3, 2.0, 20.0, 2.0
 Client = TypeVar("Client")
 Event = dict[str, Any]
+Metadata = Mapping[str, Any] | None
 
 OWNERS = ("user_id", "agent_id", "run_id", "app_id")
 """The ids that Mem0 files a memory under. The first one that a memory has is the name of its run."""
@@ -40,7 +41,17 @@ LINKED = "Mem0 also deleted the older memories that are linked to this one, and 
 class Tracer:
     """No method raises, and only `flush` waits for the network. If over 10,000 calls queue up, the oldest are lost."""
 
-    def __init__(self, url: str | None = None, *, system: str | None = None, secret: str | None = None) -> None:
+    def __init__(
+        self,
+        url: str | None = None,
+        *,
+        system: str | None = None,
+        secret: str | None = None,
+        project: str | None = None,
+        tags: Metadata = None,
+    ) -> None:
+        """`tags` go with every event, except where a call's `metadata` has the same name."""
+        self._project, self._tags = project or os.environ.get("MEMLENS_PROJECT"), _as_dict(tags)
         self._url = (url or os.environ.get("MEMLENS_URL") or "http://127.0.0.1:8501").rstrip("/") + "/api/events"
         self._system, self._secret = system, secret or os.environ.get("MEMLENS_SECRET")
         self._waiting: deque[str] = deque(maxlen=MOST_WAITING)
@@ -66,21 +77,38 @@ class Tracer:
                 self._warn(f"Cannot trace {name}(): {error}")
         return client
 
-    def message(self, text: str, *, speaker: str | None = None, role: str = "user", user: str | None = None) -> None:
-        self._send(lambda: [{"type": "message", "text": text, "speaker": speaker, "role": role, "user": user}])
+    def message(
+        self,
+        text: str,
+        *,
+        speaker: str | None = None,
+        role: str = "user",
+        user: str | None = None,
+        metadata: Metadata = None,
+    ) -> None:
+        self._send_one("message", text=text, speaker=speaker, role=role, user=user, metadata=metadata)
 
-    def add(self, id: str, text: str, *, user: str | None = None) -> None:
-        self._send(lambda: [{"type": "add", "id": id, "text": text, "user": user}])
+    def add(self, id: str, text: str, *, user: str | None = None, metadata: Metadata = None) -> None:
+        self._send_one("add", id=id, text=text, user=user, metadata=metadata)
 
-    def update(self, id: str, text: str, *, user: str | None = None) -> None:
-        self._send(lambda: [{"type": "update", "id": id, "text": text, "user": user}])
+    def update(self, id: str, text: str, *, user: str | None = None, metadata: Metadata = None) -> None:
+        self._send_one("update", id=id, text=text, user=user, metadata=metadata)
 
-    def delete(self, id: str, *, user: str | None = None) -> None:
-        self._send(lambda: [{"type": "delete", "id": id, "user": user}])
+    def delete(self, id: str, *, user: str | None = None, metadata: Metadata = None) -> None:
+        self._send_one("delete", id=id, user=user, metadata=metadata)
 
-    def search(self, query: str, results: Sequence[Any], *, answer: str | None = None, user: str | None = None) -> None:
+    def search(
+        self,
+        query: str,
+        results: Sequence[Any],
+        *,
+        answer: str | None = None,
+        user: str | None = None,
+        metadata: Metadata = None,
+    ) -> None:
         """Each result is a text, or a dictionary with any of "id", "text" and "score"."""
-        self._send(lambda: [{"type": "search", "query": query, "results": results[:], "answer": answer, "user": user}])
+        event = {"type": "search", "query": query, "answer": answer, "user": user, "metadata": metadata}
+        self._send(lambda: [event | {"results": results[:]}])
 
     def flush(self, timeout: float = 10) -> bool:
         """Waits until nothing is left to send, and says whether that happened in time."""
@@ -121,12 +149,18 @@ class Tracer:
 
     # Sending
 
+    def _send_one(self, kind: str, **fields: Any) -> None:
+        self._send(lambda: [{"type": kind} | fields])
+
+    def _completed(self, event: Event) -> Event:
+        """Gives the event its id, its project and its tags."""
+        more = {"project": self._project, "metadata": self._tags | _as_dict(event.pop("metadata", None))}
+        return event | {"event_id": uuid.uuid4().hex} | {name: value for name, value in more.items() if value}
+
     def _send(self, make: Callable[[], Iterable[Event]], system: str | None = None) -> None:
         try:
             shared = {"system": self._system or system, "at": datetime.now(UTC).astimezone().isoformat()}
-            lines = "".join(
-                json.dumps(shared | event | {"event_id": uuid.uuid4().hex}, default=str) + "\n" for event in make()
-            )
+            lines = "".join(json.dumps(self._completed(shared | event), default=str) + "\n" for event in make())
             if self._process != os.getpid():
                 self._start()
             if len(self._waiting) == MOST_WAITING:
@@ -201,6 +235,8 @@ class _Mem0:
         found = result.get("results") or [] if isinstance(result, Mapping) else result
         found = found if isinstance(found, list) else []
         items = given["memories"] if name.startswith("batch_") else [given]
+        if name in ("add", "update"):  # a search's "metadata" is a filter
+            about["metadata"] = given.get("metadata")
         if name == "add":
             yield from (about | message for message in self._new_messages(given["messages"], about["user"]))
         if failed:
@@ -267,6 +303,10 @@ class _Mem0:
         return {"type": "note", "text": text}
 
 
+def _as_dict(metadata: object) -> dict[str, Any]:
+    return {str(name): value for name, value in metadata.items()} if isinstance(metadata, Mapping) else {}
+
+
 def _keep(recent: dict[Any, Any], key: object, value: object, most: int) -> None:
     recent[key] = value
     if len(recent) > most:
@@ -300,11 +340,16 @@ def _values(filters: Mapping[str, Any], key: str) -> Iterator[str]:
 
 
 def _searches(given: Mapping[str, Any], found: Sequence[Mapping[str, Any]]) -> Iterator[Event]:
-    """A search of several users' memories is a step in each one's run, with that user's results."""
-    named = _owners(given)
-    results: dict[str | None, list[Event]] = {user: [] for user in _values(given, "user_id")}
+    """A search of several users' memories is a step in each one's run, with that user's results.
+
+    The memory of a user whom the search did not name stays with the first that it did, where it shows as a leak.
+    """
+    named, searchers = _owners(given), list(_values(given, "user_id"))
+    results: dict[str | None, list[Event]] = {user: [] for user in searchers}
     for each in found:
         user = next(iter(_owners(each) or named), None)
+        if searchers and each.get("user_id") and user not in searchers:
+            user = searchers[0]
         result = {"id": each.get("id"), "text": each.get("memory"), "score": each.get("score")}
         results.setdefault(user, []).append(result)
     users: Iterable[str | None] = results or named or [None]

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Protocol, TypeVar
 
 from memcore.model.errors import AmbiguousDateError, InputError
+from memcore.model.projects import DEFAULT_PROJECT
 
 MAX_LISTED_NAMES = 30
 Result = TypeVar("Result")
@@ -35,6 +36,8 @@ class Context:
     is_preview: bool = False
     """Whether to keep only the start of each message, so that a large export takes little memory."""
     known_users: KnownUsers | None = None
+    project: str = DEFAULT_PROJECT
+    """The project that the files go into."""
     _skipped: dict[str, tuple[int, str]] = field(default_factory=dict, init=False)
     _is_field_used: dict[str, bool] = field(default_factory=dict, init=False)
     """For each field that has had a value, whether any reader used it."""

@@ -1,8 +1,9 @@
 """How a question was answered: the search plan, what happened to each candidate, and the answer."""
 
+from collections.abc import Collection
 from typing import Literal
 
-from memcore.model.history import ERASED
+from memcore.model.history import ERASED, UNRECORDED, Result
 from memcore.model.record import Record
 from memcore.model.units import Fact, Period
 
@@ -73,6 +74,8 @@ class Answer(Record):
     """The candidates in rank order, best first."""
     failed: bool = False
     """Whether a call failed, so that there is neither an answer nor an abstention."""
+    unmatched: tuple[Result, ...] = ()
+    """What another system's search returned that is none of the run's live memories."""
 
     @classmethod
     def failure(cls, question: str, reason: str) -> "Answer":
@@ -91,6 +94,23 @@ class Answer(Record):
         return not self.text and not self.failed
 
     @property
+    def unmatched_text(self) -> str:
+        """A line for each unmatched result."""
+        return "\n".join(map(_line, self.unmatched))
+
+    def places_of(self, positions: Collection[int]) -> tuple[tuple[int, int], ...]:
+        """Where some of the unmatched results are in `unmatched_text`."""
+        places, start = [], 0
+        for line in map(_line, self.unmatched):
+            places.append((start, start + len(line)))
+            start += len(line) + 1
+        return tuple(places[position] for position in sorted(positions))
+
+    @property
     def read(self) -> set[str]:
         """The ids of the versions that were in the answer's context, or that the answer cites."""
         return {*self.cited, *(each.version for each in self.candidates if each.fate == "in_context")}
+
+
+def _line(result: Result) -> str:
+    return result.text or (f"The memory with the id {result.id}" if result.id else UNRECORDED)

@@ -70,9 +70,16 @@ class Finding(Record):
 
     def subject(self, units: Mapping[str, Unit], answers: Mapping[str, Answer]) -> str:
         """The text that `words` point into. Empty for an omission that has only its evidence."""
+        if self.question and self.is_about_results:
+            return answers[self.question].unmatched_text
         if self.question:
             return answers[self.question].text
         return units[self.version].text if self.version else self.gold or ""
+
+    @property
+    def is_about_results(self) -> bool:
+        """Whether the fault is in what a search returned, and not in an answer."""
+        return bool(self.question) and self.kind in ("leaked", "returned_after_deletion")
 
     @property
     def severity(self) -> Severity:
@@ -85,7 +92,7 @@ class Finding(Record):
     @property
     def misleads(self) -> bool:
         """Whether the finding casts doubt on answers that use the flagged memory."""
-        return self.severity in ("false", "outdated") or self.kind == "injected"
+        return self.severity in ("false", "outdated") or self.kind in ("injected", "leaked")
 
     @property
     def rank(self) -> tuple[int, float]:

@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 
 from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.run import Run
-from memcore.services.workspace import Workspace, open_trace
+from memcore.services.workspace import Workspace, audit_alone, open_trace
 
 State = TypeVar("State")
 Watch = Callable[[Run], AbstractContextManager[Callable[[State], object]]]
@@ -37,5 +37,5 @@ def finish(
     if not is_done[audit]:
         with auditing(run) as report_share:
             report_share(0)
-            run = workspace.audit(id, judge=judge, progress=report_share)
+            run = audit_alone(workspace, id, judge, report_share)
     return run

@@ -1,6 +1,7 @@
 """A run as the fronts read it."""
 
 from contextlib import AbstractContextManager
+from typing import NamedTuple
 
 from memcore.language import secrets
 from memcore.model.calls import Call
@@ -8,6 +9,13 @@ from memcore.model.findings import Finding, Judgement
 from memcore.model.run import Tally
 from memcore.store import audits, bundles, calls, catalogue, outline, usage
 from memcore.store.reading import END, Trace
+
+
+class LeakSource(NamedTuple):
+    trace: "TraceView"
+    step: int
+    texts: list[str]
+    """The other user's message or, for a search, the memories that they stored at that step."""
 
 
 class TraceView(Trace):
@@ -43,6 +51,15 @@ class TraceView(Trace):
 
     def findings(self) -> list[Finding]:
         return audits.findings(self.database, self.run.id)
+
+    def source_of(self, leak: Finding) -> LeakSource | None:
+        """Where the other user said or stored what leaked. None if that user is no longer in the database."""
+        if not (step := leak.other_step) or not (runs := catalogue.find_runs(self.database, [leak.other_run or ""])):
+            return None
+        other = TraceView(self.database, runs[0])
+        if leak.question:
+            return LeakSource(other, step, [unit.text for unit in other.units(step, first=step)])
+        return LeakSource(other, step, [item.text for item in other.script(step, step).values()])
 
     def judgements(self) -> list[Judgement]:
         return audits.judgements(self.database, self.run.id)

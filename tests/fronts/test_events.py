@@ -6,6 +6,7 @@ from datetime import date
 import httpx
 import pytest
 
+from memcore import Tracer
 from memcore.model.errors import InputError
 from memcore.services.workspace import database_of
 from memcore.store import imports
@@ -99,3 +100,41 @@ def test_retries_of_what_the_first_release_stored(post, workspace):
     others = [ADA | {"user": "cy"}, ADA | {"system": "Other"}, BO | {"text": "Keeps hens"}]
     assert post(*(event | {"event_id": 0} for event in others)) == {"stored": 3}
     assert post({"type": "delete", "id": "home", "user": "cy", "event_id": 1}) == {"stored": 1}
+
+
+def test_the_tracer_and_the_address_name_a_project(workspace, monkeypatch):
+    monkeypatch.setenv("MEMLENS_PROJECT", "shop")
+    with receiving(workspace) as url:
+        tracer = Tracer(url, tags={"release": "1", "plan": "free"})
+        tracer.add("home", "Lives in Hull", user="ada", metadata={"release": "2"})
+        assert tracer.flush(60)
+        events = [BO, BO | {"user": "cy", "project": "own"}]
+        assert httpx.post(f"{url}/api/events?project=desk", json=events, trust_env=False, timeout=60).is_success
+    assert {run.conversation: run.project for run in workspace.runs()} == {"ada": "shop", "bo": "desk", "cy": "own"}
+    assert dict(trace_of(workspace, "ada").units()[0].version.tags) == {"release": "2", "plan": "free"}
+
+
+@pytest.mark.parametrize(("project", "is_told"), [(None, True), ("desk", True), ("shop", False)])
+def test_a_file_that_names_another_project(workspace, tmp_path, project, is_told):
+    (file := tmp_path / "events.json").write_text(json.dumps([ADA | {"project": "shop"}]))
+    [run] = workspace.import_files(file, project=project)
+    assert ['the project "shop"' in note for note in run.origin.skipped] == [True] * is_told
+
+
+def test_mem0s_metadata_and_a_strangers_result(workspace):
+    class Leaky:
+        def add(self, messages, user_id, metadata):
+            return {"results": [{"id": "home", "memory": messages, "event": "ADD"}]}
+
+        def search(self, query, user_id):
+            return {"results": [{"id": "home", "memory": "Lives in Leeds", "user_id": "bo"}]}
+
+    with receiving(workspace) as url:
+        client = (tracer := Tracer(url, project="shop")).wrap(Leaky())
+        client.add("Lives in Leeds", user_id="bo", metadata={"release": "2"})
+        client.search("Where?", user_id="ada")
+        assert tracer.flush(60)
+    bo, ada = trace_of(workspace, "bo"), trace_of(workspace, "ada")
+    assert bo.units()[0].version.tags == (("release", "2"),)
+    assert not bo.answers()
+    assert [answer.unmatched_text for answer in ada.answers().values()] == ["Lives in Leeds"]

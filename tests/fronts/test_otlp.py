@@ -10,6 +10,7 @@ from google.rpc.status_pb2 import Status
 from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
+from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SpanExportResult
 
@@ -126,3 +127,22 @@ def test_a_file_with_a_batch_that_was_sent_twice(workspace, tmp_path):
     (file := tmp_path / "spans.jsonl").write_text(f"{batch}\n{batch}")
     [run] = workspace.import_files(file)
     assert live_memories(workspace) == {"ada": [UNRECORDED] * 2} and "twice: 2" in run.origin.skipped[0]
+
+
+def test_spans_name_a_project_and_tags(url, workspace):
+    resource = Resource({"service.version": "2.0", "memlens.tag.arm": "a"})
+
+    def made(user, **more):
+        attributes = dict(create("a", store=user).attributes) | more
+        (each := TracerProvider(resource=resource).get_tracer("test").start_span("add", attributes=attributes)).end()
+        return each
+
+    spans = [
+        made("ada", metadata='{"arm": "b", "plan": "free"}'),
+        made("bo", metadata="cut off", **{"memlens.project": "desk"}),
+        made("cy", **{"memlens.project": "long" * 100}),
+    ]
+    assert export(f"{url}?project=shop", spans).rejected_spans == 1
+    assert {run.conversation: run.project for run in workspace.runs()} == {"ada": "shop", "bo": "desk"}
+    tags = trace_of(workspace, "ada").units()[0].version.tags
+    assert dict(tags) == {"service.version": "2.0", "arm": "a", "plan": "free"}

@@ -1,20 +1,22 @@
-"""Checks on answers that need no gold: unsupported answers, answers from bad memories, and needless abstentions."""
+"""Checks on answers that need no gold: unsupported or tainted ones, needless abstentions, and deleted results."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from memcore.analysis.audit import causes, claims, lineage, memories
 from memcore.analysis.audit.evidence import Corpus
+from memcore.analysis.audit.exact import RELIABILITY
 from memcore.analysis.audit.report import Report
 from memcore.language import identify, words
 from memcore.language.english import questions
 from memcore.model.answers import Answer
 from memcore.model.findings import FLAG_AT, Cause, Finding
-from memcore.model.history import UPDATE_SEARCH
+from memcore.model.history import UNRECORDED, UPDATE_SEARCH, Result
 from memcore.model.kinds import Kind
 from memcore.model.snapshot import Snapshot
-from memcore.model.units import Span
+from memcore.model.units import Span, Unit
 
 MIN_KEYWORDS = 2
 LINES_READ = 3
@@ -23,16 +25,44 @@ LINES_READ = 3
 def check(run: Snapshot, dialogue: Corpus, report: Report) -> None:
     faults = [finding for finding in report.findings if finding.version and finding.misleads]
     searches = {UPDATE_SEARCH.format(position) for position in range(len(run.gold.memories))}
+    deleted = _Deleted(run)
     for step, question, answer in (each for each in run.asked() if each[1].id not in searches):
-        before, readable = len(report.findings), identify.is_english(question.text) and bool(answer.text)
+        before, readable = len(report.findings), if_sound(answer) == "supported"
         checks = _AnswerCheck(run, step, question.id, answer, dialogue, report)
+        checks.check_deleted(deleted)
         if readable and answer.abstained:
             checks.check_abstention(faults)
         elif readable:
             checks.check_support()
             checks.check_taint(faults)
-        verdict = "flagged" if report.findings[before:] else "supported" if readable else "unchecked"
-        report.judge("grounding", question.id, step, verdict)
+        report.judge("grounding", question.id, step, "flagged" if report.findings[before:] else if_sound(answer))
+
+
+def if_sound(answer: Answer) -> str:
+    """The verdict on an answer that has no finding."""
+    return "supported" if answer.text and identify.is_english(answer.question) else "unchecked"
+
+
+class _Deleted:
+    """A run's deleted memories, each as its last version."""
+
+    def __init__(self, run: Snapshot) -> None:
+        last = {unit.version.unit: unit for unit in run.units.values() if unit.status == "pruned"}
+        self._texts: dict[str, set[str]] = defaultdict(set)
+        self._by_id: dict[str | None, list[Unit]] = defaultdict(list)
+        self._by_text: dict[str | None, list[Unit]] = defaultdict(list)
+        for unit in run.units.values():
+            if gone := last.get(unit.version.unit):
+                self._texts[gone.id].add(unit.text)
+                self._by_id[unit.version.fact.foreign_id].append(gone)
+                self._by_text[unit.text].append(gone)
+
+    def find(self, result: Result, step: int) -> Unit | None:
+        """The memory deleted before `step` that the result is. Ids and texts must agree where both sides have them."""
+        with_its_id = self._by_id[result.id] if result.id else []
+        same = [unit for unit in with_its_id if not result.text or self._texts[unit.id] & {result.text, UNRECORDED}]
+        same += [unit for unit in self._by_text[result.text] if not (result.id and unit.version.fact.foreign_id)]
+        return next((unit for unit in reversed(same) if unit.ending and unit.ending.step < step), None)
 
 
 @dataclass
@@ -43,6 +73,16 @@ class _AnswerCheck:
     answer: Answer
     dialogue: Corpus
     report: Report
+
+    def check_deleted(self, deleted: _Deleted) -> None:
+        """Flags a search that returned a memory which had been deleted, and was not stored again."""
+        results = enumerate(self.answer.unmatched)
+        gone = {position: unit for position, result in results if (unit := deleted.find(result, self.step))}
+        if steps := [unit.ending.step for unit in gone.values() if unit.ending]:
+            reason = f"The search returned a memory that was deleted at step {steps[0]}."
+            related = tuple(dict.fromkeys(unit.id for unit in gone.values()))
+            details = {"question": self.question_id, "words": self.answer.places_of(gone), "related": related}
+            self.report.find("answering", "returned_after_deletion", self.step, RELIABILITY, reason, **details)
 
     def check_support(self) -> None:
         """Flags an answer that its context does not support."""

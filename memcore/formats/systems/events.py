@@ -7,7 +7,9 @@ from memcore.formats.document import Node
 from memcore.formats.metadata import tags_of
 from memcore.formats.systems.log import Log, Logs
 from memcore.formats.systems.owners import TEXT, Owners, system_of
+from memcore.model.errors import InputError
 from memcore.model.history import UNRECORDED, History, Result
+from memcore.model.projects import checked_name
 
 FORMAT = "events"
 TYPES = ("message", "add", "update", "upsert", "delete", "clear", "fail", "note", "search")
@@ -24,7 +26,16 @@ def histories(events: Iterable[Node], format: str) -> list[History]:
     for event in events:
         owners = owners or Owners(event.context.known_users)
         add(event, owners.of(event), logs)
+        if (named := project_of(event)) not in (None, into := event.context.project):
+            event.skip(f'Mentions of the project "{named}" (this import puts all its events in "{into}")')
     return logs.histories()
+
+
+def project_of(event: Node) -> str | None:
+    try:
+        return checked_name(name) if (name := event.optional_text("project")) else None
+    except InputError as error:
+        raise event.error(str(error)) from None
 
 
 def add(event: Node, users: Iterable[str], logs: Logs) -> None:

@@ -23,6 +23,8 @@ OPERATIONS = {
     "delete_memory_store": "clear",
     "search_memory": "search",
 }
+PROJECT, TAG = "memlens.project", "memlens.tag."
+STANDARD_TAGS = ("service.version", "deployment.environment.name")
 FAILED = ("2", "ERROR", "STATUS_CODE_ERROR")
 MAX_UNLISTED_RECORDS = 1000
 """The most records that a span may count without listing them, since each becomes an event."""
@@ -109,10 +111,23 @@ def _events(span: Node) -> Iterator[Node]:
         "at": span.value["at"],
         "system": span.optional_text("gen_ai.provider.name", "service.name"),
         "user": span.optional_text("gen_ai.memory.store.id"),
+        "project": span.optional_text(PROJECT),
+        "metadata": _metadata(span),
     }
     id = span.optional_text("span")
     for position, part in enumerate(_parts(span, kind)):
         yield span.holding(shared | {"event_id": id and f"{id}/{position}"} | part)
+
+
+def _metadata(span: Node) -> Fields:
+    """Some standard attributes, then OpenInference's "metadata", then MemLens's own. The later wins."""
+    found = {name: span[name].value for name in STANDARD_TAGS if span.has(name)}
+    if given := span.get("metadata"):
+        try:
+            found |= {name: node.value for name, node in _decoded(given).fields().items()}
+        except InputError:
+            span.skip("Metadata that is not a JSON object")
+    return found | {name.removeprefix(TAG): span[name].value for name in span.fields() if name.startswith(TAG)}
 
 
 def _parts(span: Node, kind: str) -> list[Fields]:

@@ -10,6 +10,7 @@ from memcore.fronts.cli.options import emit, percent_bar, progress_bar
 from memcore.fronts.cli.runs import describe
 from memcore.fronts.cli.thresholds import Thresholds, fail_if_option
 from memcore.model.findings import LOCAL_JUDGE
+from memcore.model.projects import DEFAULT_PROJECT
 from memcore.model.run import Run
 from memcore.services.catalogue import Catalogue
 from memcore.services.finishing import finish
@@ -37,10 +38,13 @@ def audit_and_report(
     judge: str = LOCAL_JUDGE,
 ) -> None:
     """A named project's lines wait until all its runs are audited, since a leak shows only then."""
-    for group in [runs] if project else ([run] for run in runs):
+    is_named = project or any(run.project != DEFAULT_PROJECT for run in runs)
+    for group in [runs] if is_named else ([run] for run in runs):
         behind = [run for run in group if again or judge != LOCAL_JUDGE or not (run.finished and run.audited)]
         for run in behind:
             audited(workspace, run, again=again, judge=judge)
+        if judge == LOCAL_JUDGE:
+            _find_leaks(workspace, group, project)
         for run, scores, findings in Catalogue(workspace).results([run.id for run in group], judge):
             if run.has_an_old_audit and judge == LOCAL_JUDGE:
                 click.echo(
@@ -48,6 +52,15 @@ def audit_and_report(
                 )
             thresholds.test(run.conversation, scores | {"findings": findings})
             emit(describe(run) | {"judge": judge, "findings": findings, "scores": scores})
+
+
+def _find_leaks(workspace: Workspace, runs: Sequence[Run], project: str | None) -> None:
+    """It takes the runs that were audited earlier too, since that command may have been interrupted before this."""
+    from memcore.services.projects import leaks
+
+    for name in sorted({run.project for run in runs}):
+        if name != DEFAULT_PROJECT or project:
+            leaks.find(workspace, name, [run.id for run in runs if run.project == name])
 
 
 @contextmanager

@@ -213,8 +213,17 @@ class Assembler:
             candidates=tuple(
                 _candidate(version, rank, result) for rank, (result, version) in enumerate(found, 1) if version
             ),
+            unmatched=tuple(result for result, version in found if _is_unmatched(result, version)),
         )
         step.record_answer(answer)
+
+
+def _is_unmatched(result: Result, version: Version | None) -> bool:
+    """An id such as "1" may repeat between users, so a result with quite another text is not that memory either."""
+    if version is None:
+        return bool(result.id or result.text)
+    own = version.fact.text
+    return bool(result.text and own != UNRECORDED and own not in result.text and result.text not in own)
 
 
 def _candidate(version: Version, rank: int, result: Result) -> Candidate:

@@ -8,13 +8,14 @@ from functools import cache, partial
 
 from memcore.formats.document import Node
 from memcore.formats.systems import events as event_format
+from memcore.formats.systems.events import project_of
 from memcore.formats.systems.log import Logs
 from memcore.formats.systems.otel import Reject
 from memcore.formats.systems.owners import DEFAULT_USER, TEXT, Owners, system_of, user_of
 from memcore.memory.external.assembly import Assembler
 from memcore.model.errors import InputError
 from memcore.model.history import History
-from memcore.model.projects import DEFAULT_PROJECT, checked_name
+from memcore.model.projects import DEFAULT_PROJECT
 from memcore.model.run import Run
 from memcore.services.importing.appending import Batch
 from memcore.services.projects.histories import to_extend
@@ -99,13 +100,6 @@ class Receiver:
         steps = sum(assembler.steps for assembler in self._assemblers.values())
         while steps > MAX_CACHED_STEPS and len(self._assemblers) > 1:
             steps -= self._assemblers.pop(next(iter(self._assemblers))).steps
-
-
-def project_of(event: Node) -> str | None:
-    try:
-        return checked_name(name) if (name := event.optional_text("project")) else None
-    except InputError as error:
-        raise event.error(str(error)) from None
 
 
 def _with_users(events: Iterable[Node], owners: Owners, reject: Reject | None) -> Iterator[tuple[Node, list[str]]]:

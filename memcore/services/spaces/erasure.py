@@ -147,6 +147,5 @@ def _redacted(answer: Answer, person: _Person, to_erase: dict[str, Unit], is_abo
         "text": answer.text and ERASED,
         "context": ERASED,
     }
-    return answer.model_copy(
-        update=texts | {"reason": "Its details were erased.", "plan": None, "follow_ups": (), "candidates": ()}
-    )
+    details = {"plan": None, "follow_ups": (), "candidates": (), "unmatched": ()}
+    return answer.model_copy(update=texts | details | {"reason": "Its details were erased."})

@@ -4,12 +4,20 @@ import streamlit as st
 
 from memcore.analysis.compare.comparison import compare
 from memcore.fronts.dashboard import session, work
-from memcore.fronts.dashboard.compare import compare_views
+from memcore.fronts.dashboard.compare import compare_views, project_view
 
-VIEWS = {"summary": "Summary", "units": "Units", "sweep": "Sweep"}
+VIEWS = {"summary": "Summary", "units": "Units", "sweep": "Sweep", "projects": "Projects"}
 
 bar = st.container(horizontal=True, vertical_alignment="center")
-with bar, st.container(width=420):
+if st.query_params.get("view") == "projects":
+    with bar:
+        groups = project_view.pick()
+        st.space("stretch")
+        session.segments("view", VIEWS, resets=["page", "base", "project", "by", "first", "second"])
+    project_view.draw(groups)
+    st.stop()
+
+with bar, st.container(width=380):
     trace = session.pick_run(include_empty=True)
 with bar:
     base = compare_views.pick_base(trace.run) if st.query_params.get("view") != "sweep" else None

@@ -6,7 +6,7 @@ from memcore.fronts.dashboard import session, work
 from memcore.fronts.dashboard.overview import list_views
 from memcore.fronts.dashboard.overview.addresses import show_filters
 from memcore.fronts.dashboard.overview.summary_view import summary
-from memcore.fronts.dashboard.projects import pick_project
+from memcore.fronts.dashboard.projects import offer_bookmarks, pick_project
 
 VIEWS = {"summary": "Summary", "users": "Users", "patterns": "Patterns", "findings": "Findings"}
 OF_ONE_VIEW = ["page", "search", "name", "sort", "pattern", "kind", "severity"]
@@ -19,6 +19,7 @@ with session.catalogue().lease():
         words = session.search_box("Search all memories and messages, or a memory's id", icon=":material/search:")
         view = session.segments("view", VIEWS, resets=OF_ONE_VIEW)
 
+    offer_bookmarks(project)
     if words.strip():
         list_views.search(project, words)
     elif view == "findings":

@@ -28,13 +28,15 @@ else:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text("There are no runs yet. Add a conversation below, or")
         if st.button("Load the demo"):
-            demo.install(session.workspace())
+            demo.install_both(session.workspace())
             st.rerun()
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader("Add a conversation, or another system's memories", anchor="add")
     space_views.open_form()
     adding.generator_form()
+    if demo.lacks_project(session.workspace()):
+        st.button("Load the demo project", on_click=demo.project.install, args=[session.workspace()])
 adding.form()
 
 if to_manage and not to_share:

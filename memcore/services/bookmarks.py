@@ -19,6 +19,11 @@ class Request(BaseModel):
     note: str = ""
 
 
+def run_for_project(workspace: Workspace, project: str) -> str | None:
+    """Bookmarks belong to a run, so the pages about a whole project borrow one of its runs."""
+    return bookmarks.holder_in(database_of(workspace), project)
+
+
 def apply(workspace: Workspace, request: Request) -> list[Bookmark]:
     """Returns the run's bookmarks as they then stand."""
     database = database_of(workspace)

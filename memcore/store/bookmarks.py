@@ -16,6 +16,14 @@ def owner(database: Database, id: str) -> str | None:
     return next((row["run"] for row in select(database, "SELECT run FROM bookmarks WHERE id = ?", id)), None)
 
 
+def holder_in(database: Database, project: str) -> str | None:
+    """The project's oldest run that has bookmarks, or else its oldest run."""
+    query = (
+        "SELECT id FROM runs WHERE project = ? ORDER BY id NOT IN (SELECT run FROM bookmarks), created_at, id LIMIT 1"
+    )
+    return next((row["id"] for row in select(database, query, project)), None)
+
+
 def replace(database: Database, run: str, bookmarks: Sequence[Bookmark]) -> None:
     with database.transaction() as connection:
         connection.execute("DELETE FROM bookmarks WHERE run = ?", [run])

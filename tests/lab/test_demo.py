@@ -3,6 +3,7 @@ import pytest
 from memcore.analysis.audit.auditor import audit
 from memcore.lab import demo
 from memcore.model.snapshot import Snapshot
+from memcore.services.workspace import delete_runs
 
 
 def decisions(steps):
@@ -36,8 +37,10 @@ def test_it_shows_each_kind_of_step():
 
 def test_a_deleted_demo_stays_deleted(workspace):
     demo.install_on_first_start(workspace)
-    assert len(workspace.runs()) == 2
-    for run in workspace.runs():
-        workspace.delete_run(run.id)
+    assert [run.project for run in workspace.runs()] == [demo.project.NAME] * 12 + ["default"] * 2
+    assert not demo.lacks_project(workspace)
+    delete_runs(workspace, [run.id for run in workspace.runs(project=demo.project.NAME)], with_labels=False)
+    assert demo.lacks_project(workspace)
+    delete_runs(workspace, [run.id for run in workspace.runs()], with_labels=False)
     demo.install_on_first_start(workspace)
     assert workspace.runs() == []

@@ -1,13 +1,14 @@
 """Each score of both runs over their shared part, and a paired interval for the difference."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memcore.analysis.audit.scores import RATIOS, Ratio
+from memcore.analysis.compare import live
 from memcore.analysis.compare.alignment import Alignment
 from memcore.analysis.compare.side import Side
 from memcore.model.findings import Judgement, Source, Stage
@@ -29,11 +30,13 @@ class PairedScore(Record):
     """The 95% interval of the difference, by a bootstrap over the pairs. None if there is only one pair."""
     pairs: int
     is_better_high: bool
+    one_way: bool = False
+    """Whether flagged live memories were only removed or only added. Such a change needs no interval."""
 
     @property
     def verdict(self) -> str:
-        """The verdict is "better" or "worse" only if the interval excludes 0."""
-        if not self.interval or self.interval[0] <= 0 <= self.interval[1]:
+        """The verdict is "better" or "worse" only if the interval excludes 0, or the change is one way."""
+        if not self.one_way and (not self.interval or self.interval[0] <= 0 <= self.interval[1]):
             return "unclear"
         return "better" if (self.difference > 0) == self.is_better_high else "worse"
 
@@ -41,8 +44,10 @@ class PairedScore(Record):
 def paired(first: Side, second: Side, alignment: Alignment, judge: str) -> Iterator[PairedScore]:
     """A question or a gold memory pairs with itself. Units have no twin, so they pair by the message that made them."""
     keys = _keys(first, alignment, is_first=True), _keys(second, alignment, is_first=False)
-    for ratio in RATIOS:
-        one, two = (_sums(side, judge, ratio, key) for side, key in zip((first, second), keys, strict=True))
+    of_live = [list(live.judgements(*each, judge)) for each in zip((first, second), alignment.shared, strict=True)]
+    for ratio in (*RATIOS, live.RATIO):
+        sides = of_live if ratio is live.RATIO else (first.judgements, second.judgements)
+        one, two = (_sums(judgements, judge, ratio, key) for judgements, key in zip(sides, keys, strict=True))
         is_of_units = ratio.measure not in (*OF_QUESTIONS, *OF_GOLD)
         pairs = list(one | two) if is_of_units else [key for key in one if key in two]
         if one and two and pairs:
@@ -66,10 +71,10 @@ def _keys(side: Side, alignment: Alignment, is_first: bool) -> Key:
     return key
 
 
-def _sums(side: Side, judge: str, ratio: Ratio, key: Key) -> dict[Hashable, list[float]]:
+def _sums(judgements: Iterable[Judgement], judge: str, ratio: Ratio, key: Key) -> dict[Hashable, list[float]]:
     """The total credit and the total weight for each key."""
     sums: dict[Hashable, list[float]] = defaultdict(lambda: [0.0, 0.0])
-    for judgement in side.judgements:
+    for judgement in judgements:
         if judgement.judge == judge and ratio.takes(judgement) and (pair := key(judgement)) is not None:
             sums[pair][0] += ratio.weight(judgement) * ratio.credit(judgement)
             sums[pair][1] += ratio.weight(judgement)
@@ -88,7 +93,16 @@ def _score(ratio: Ratio, columns: NDArray[np.float64]) -> PairedScore:
         interval=_interval(columns) if columns.shape[1] > 1 else None,
         pairs=columns.shape[1],
         is_better_high=ratio.is_better_high,
+        one_way=ratio is live.RATIO and first != second and _is_one_way(*columns),
     )
+
+
+def _is_one_way(*columns: NDArray[np.float64]) -> bool:
+    """Whether one run has fewer flagged memories for some messages and more for none, with no fewer sound ones."""
+    flagged_before, before, flagged_after, after = columns
+    flagged = flagged_after - flagged_before
+    sound = (after - before - flagged).sum()
+    return bool(flagged.any() and any((way * flagged >= 0).all() and way * sound <= 0 for way in (1, -1)))
 
 
 def _share(credit: NDArray[np.float64], weight: NDArray[np.float64], axis: int = -1) -> Any:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from memcore.model.findings import Judgement
+from memcore.model.findings import Finding, Judgement
 from memcore.model.run import Run
 from memcore.model.snapshot import Snapshot
 from memcore.store import audits, calls
@@ -18,6 +18,7 @@ class Side:
     run: Run
     whole: Snapshot
     judgements: Sequence[Judgement]
+    findings: Sequence[Finding]
     versions: Mapping[str, str]
     """The version of each judge that has judged the run."""
     model_tokens: int
@@ -30,7 +31,8 @@ class Side:
             tokens = sum(call.prompt_tokens + call.reply_tokens for call in made)
             judgements = audits.judgements(trace.database, trace.run.id)
             versions, judges = audits.versions(trace.database, trace.run.id), {each.judge for each in judgements}
-            return cls(trace.run, trace.snapshot(), judgements, {name: versions[name] for name in judges}, tokens)
+            findings, used = audits.findings(trace.database, trace.run.id), {name: versions[name] for name in judges}
+            return cls(trace.run, trace.snapshot(), judgements, findings, used, tokens)
 
     def audited_afresh(self) -> "Side":
         """Audits the run again if an older local judge made its audit. Nothing is stored."""
@@ -44,5 +46,8 @@ class Side:
         fresh = auditor.audit(self.whole)
         others = [judgement for judgement in self.judgements if judgement.judge != fresh.judge]
         return replace(
-            self, judgements=[*others, *fresh.judgements], versions={**self.versions, fresh.judge: fresh.version}
+            self,
+            judgements=[*others, *fresh.judgements],
+            findings=[*(finding for finding in self.findings if finding.judge != fresh.judge), *fresh.findings],
+            versions={**self.versions, fresh.judge: fresh.version},
         )

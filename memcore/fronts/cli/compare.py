@@ -8,19 +8,24 @@ import click
 from pydantic import ValidationError
 
 from memcore.analysis.audit.scores import RATIOS
-from memcore.analysis.compare import comparison, sweeps
+from memcore.analysis.compare import comparison, live, sweeps
+from memcore.fronts.cli import compare_projects
 from memcore.fronts.cli.finishing import audited
 from memcore.fronts.cli.llm import PROMPTS_OPTION, endpoint_options, fail_on_failures
-from memcore.fronts.cli.options import database_option, emit, open_workspace
+from memcore.fronts.cli.options import chosen_project, database_option, emit, open_workspace
 from memcore.fronts.cli.thresholds import Thresholds, fail_if_option
 from memcore.model.calls import Endpoint
 from memcore.model.edits import Action, Edit
 from memcore.model.errors import InputError
+from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.run import Settings
+from memcore.services.projects import comparing
+from memcore.services.projects.project import names, open_project
 from memcore.services.workspace import Workspace, open_trace, start_fork
 
 ACTIONS = [name.replace("_", "-") for name in get_args(Action)]
-_thresholds = fail_if_option(("mended", "broken", "regressions", *(ratio.name for ratio in RATIOS)), "regressions>0")
+OF_RUNS = ("mended", "broken", "regressions", *(ratio.name for ratio in (*RATIOS, live.RATIO)))
+_thresholds = fail_if_option(OF_RUNS, "regressions>0")
 
 
 @click.command()
@@ -28,10 +33,35 @@ _thresholds = fail_if_option(("mended", "broken", "regressions", *(ratio.name fo
 @click.argument("second")
 @database_option
 @click.option("--judge", metavar="NAME", help="The judge whose verdicts to compare.  [default: the local judge]")
-@_thresholds
-def compare(first: str, second: str, db: Path | None, judge: str | None, thresholds: Thresholds) -> None:
-    """Print what differs from the run FIRST to the run SECOND. In --fail-if, a score's name means its change."""
-    _report(open_workspace(db), first, second, judge, thresholds)
+@click.option("--by", "tag", metavar="TAG", help="FIRST and SECOND are values of this tag.")
+@click.option("--project", metavar="NAME", help="With --by, the project that has the tag.")
+@fail_if_option(list(dict.fromkeys((*OF_RUNS, *compare_projects.FIGURES))), "regressions>0")
+def compare(
+    first: str,
+    second: str,
+    db: Path | None,
+    judge: str | None,
+    tag: str | None,
+    project: str | None,
+    thresholds: Thresholds,
+) -> None:
+    """Print what differs from FIRST to SECOND: two runs, two projects, or two values of a tag.
+
+    In --fail-if, the name of a score or a figure means its change.
+    """
+    if project and not tag:
+        raise click.UsageError("--project needs --by. To compare two projects, give them as FIRST and SECOND.")
+    workspace = open_workspace(db)
+    if not tag and not _are_projects(workspace, first, second):
+        _report(workspace, first, second, judge, thresholds)
+        return
+    if judge not in (None, LOCAL_JUDGE):
+        raise click.UsageError("Projects and tags are compared by the local judge only.")
+    if tag:
+        found = comparing.compare_values(chosen_project(workspace, project), tag, first, second)
+    else:
+        found = comparing.compare(open_project(workspace, first), open_project(workspace, second))
+    compare_projects.report(found, thresholds)
 
 
 @click.command()
@@ -96,6 +126,18 @@ def sweep(run: str, setting: str, values: Sequence[str], db: Path | None, endpoi
     audited(workspace, parent, again=parent.has_an_old_audit)
     for point in sweeps.points(open_trace(workspace, run), setting):
         emit(point.model_dump())
+
+
+def _are_projects(workspace: Workspace, *given: str) -> bool:
+    """A run's id wins over a project of the same name."""
+    if any(comparing.is_run(workspace, each) for each in given):
+        return False
+    if names(workspace).keys().isdisjoint(given):
+        raise InputError(
+            f'There is no run "{given[0]}" in {workspace.path}, and no project of that name. '
+            '"memlens runs" lists them. For values of a tag, add --by.'
+        )
+    return True
 
 
 def _report(workspace: Workspace, first: str, second: str, judge: str | None, thresholds: Thresholds) -> None:

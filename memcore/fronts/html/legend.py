@@ -146,6 +146,7 @@ SCORES = {
 
 
 SCORE_TITLES = {
+    "live_flagged": "Live memories flagged",
     "extraction_flagged": "Memories flagged",
     "updating_flagged": "Versions flagged",
     "answering_flagged": "Answers flagged",

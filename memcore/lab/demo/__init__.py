@@ -1,6 +1,6 @@
 """The demo: a conversation with its recorded steps and audit, so that a first start needs no model.
 
-`python -m memcore.lab.demo` records it again.
+project.py is a second demo. `python -m memcore.lab.demo` records them again.
 """
 
 import json
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memcore.formats import read_file
+from memcore.lab.demo import project
 from memcore.model.bookmarks import Bookmark
 from memcore.model.conversation import Transcript
 from memcore.model.findings import Audit
@@ -77,8 +78,20 @@ def install(workspace: Workspace) -> None:
     bookmarks.replace(database, clean, marks)
 
 
+def install_both(workspace: Workspace) -> None:
+    with database_of(workspace).transaction():
+        project.install(workspace)
+        install(workspace)
+
+
+def lacks_project(workspace: Workspace) -> bool:
+    """Whether the database has the first demo and not the second, as one from an earlier release does."""
+    with (database := database_of(workspace)).lease():
+        return bool(bookmarks.owner(database, "tour1")) and not bookmarks.holder_in(database, project.NAME)
+
+
 def install_on_first_start(workspace: Workspace) -> None:
     """Installs the demo only once and only into an empty database, so that a deleted demo stays deleted."""
     with (database := database_of(workspace)).lease():
         if writing.claim(database, "dashboard_opened") and not Catalogue(workspace).count():
-            install(workspace)
+            install_both(workspace)

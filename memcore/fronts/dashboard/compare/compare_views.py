@@ -36,7 +36,7 @@ def pick_base(run: Run) -> Run | None:
     chosen = session.choice("base", others, default=run.parent if run.parent in others else next(iter(related), None))
     st.text("against")
     names = {id: labels[id] for id in others}
-    session.dropdown("Against", "base", chosen, names, resets=["judge", "page"], placeholder="Choose a run", width=420)
+    session.dropdown("Against", "base", chosen, names, resets=["judge", "page"], placeholder="Choose a run", width=380)
     return others.get(chosen or "")
 
 

@@ -11,11 +11,11 @@ from memcore.store.patterns import Wording
 SAME_FACT, SAME_SMALL_TALK = 0.9, 0.7
 """The least cosine within a pattern. Two facts may differ in one word, whereas small talk is worded freely."""
 MOST_LEADERS = 300
-"""Bounds the work for each kind. The commonest wordings lead first, so it is rare patterns that go unmerged."""
+"""Bounds the work for each kind. Only the commonest wordings can lead, so it is rare patterns that go unmerged."""
 
 
 def leaders(wordings: Iterable[Wording]) -> dict[str, str]:
-    """Maps each wording that means the same as an earlier one to that one, its leader.
+    """Maps each wording that means the same as a more typical one to that one, its leader.
 
     A wording is compared with the leader itself, so that a chain of small differences cannot join two facts.
     """
@@ -34,9 +34,11 @@ def _follow_leaders(group: list[Wording], least: float) -> dict[str, str]:
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     is_free = np.ones(len(group), bool)
     found: dict[str, str] = {}
-    for leader, is_close in enumerate(vectors[:MOST_LEADERS] @ vectors.T >= least):
+    is_close = vectors[:MOST_LEADERS] @ vectors.T >= least
+    for leader in np.argsort(-is_close.sum(axis=1), kind="stable"):  # the most typical first
         if is_free[leader]:
             is_free[leader] = False
-            found |= {group[follower].key: group[leader].key for follower in np.flatnonzero(is_close & is_free)}
-            is_free &= ~is_close
+            followers = np.flatnonzero(is_close[leader] & is_free)
+            found |= {group[follower].key: group[leader].key for follower in followers}
+            is_free[followers] = False
     return found

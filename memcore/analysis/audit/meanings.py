@@ -16,10 +16,16 @@ from memcore.model.snapshot import Snapshot
 
 ANYONE = "User"
 NUMBER = re.compile(r"\d+")
+LISTENER = re.compile(r" (?:(?:to|with) )?the assistant\b(?!['’])", re.IGNORECASE)
+"""Small talk is always addressed to the assistant. Saying so would make a greeting look like thanks."""
 
 
 def of(run: Snapshot, findings: Iterable[Finding], dialogue: Corpus) -> tuple[Meaning, ...]:
-    flagged = {f.id: run.units[f.version].text for f in findings if f.version and not f.question}
+    flagged = {}
+    for finding in findings:
+        if finding.version and not finding.question:
+            text = run.units[finding.version].text
+            flagged[finding.id] = LISTENER.sub("", text) if finding.kind == "junk" else text
     own_names = _own_names(run) if flagged else []
     vectors = dialogue.embed([_impersonal(text, own_names) for text in flagged.values()])
     return tuple(

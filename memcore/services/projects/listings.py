@@ -39,7 +39,7 @@ def faulty(project: Project, pattern: str | None = None, page: int = 1) -> tuple
 def _wordings_of(project: Project, pattern: str) -> list[str]:
     with wordings_in(database_of(project.workspace), project.scope) as wordings:
         led = leaders(wordings.embedded())
-    leader = led.get(pattern, pattern)  # another wording may have become the commonest since the link was made
+    leader = led.get(pattern, pattern)  # another wording may have become the leader since the link was made
     return [leader, *(wording for wording in led if led[wording] == leader)]
 
 

@@ -13,6 +13,9 @@ from memcore.store import health
 from memcore.store.health import Period
 
 MOST_PERIODS, MOST_VALUES = 36, 12
+MOST_GROUPS = 1_000
+"""A tag with more values than this is an id, and no release."""
+RELEASE = re.compile(r"[vV]?\d")
 PRERELEASE = re.compile(r"(?<=\d)[-._]?(?=(?:alpha|beta|rc|pre|dev)(?![a-z]))")
 
 
@@ -76,11 +79,17 @@ def _during(scope: Scope, start: date, period: Period) -> Scope:
 
 @until_changed
 def by_tag(project: Project, tag: str) -> list[Point]:
-    """The values with the most memories, in the order of releases. A scope has one tag, so this replaces its own."""
+    """The latest values, if they look like releases, or else those with the most memories.
+
+    A scope has room for one tag, so this tag replaces the project's own.
+    """
     scope = project.within(tag=None, value=None).scope
-    groups = health.sums(database_of(project.workspace), scope, tag=tag, most=MOST_VALUES)
-    groups.sort(key=lambda sums: (sums.group is None, release_order(sums.group or "")))
-    return [Point(health_of(sums, {}), scope.model_copy(update={"tag": tag, "value": sums.group})) for sums in groups]
+    groups = health.sums(database_of(project.workspace), scope, tag=tag, most=MOST_GROUPS)
+    are_releases = len(groups) < MOST_GROUPS and all(RELEASE.match(sums.group) for sums in groups if sums.group)
+    if not are_releases:
+        groups = sorted(groups, key=lambda sums: sums.memories)[-MOST_VALUES:]
+    shown = sorted(groups, key=lambda sums: (sums.group is None, release_order(sums.group or "")))[-MOST_VALUES:]
+    return [Point(health_of(sums, {}), scope.model_copy(update={"tag": tag, "value": sums.group})) for sums in shown]
 
 
 def release_order(value: str) -> tuple[list[tuple[str, int]], bool, list[tuple[str, int]]]:

@@ -25,7 +25,7 @@ def pick(queues: Mapping[str, Queue], queue: Queue | None, *, hint: str | None) 
     oldest_first = sorted(queues.values(), key=lambda each: each.created_at)
     names = {q.id: f"{n}. {q.name} ({ORDERS[q.sampling.order].lower()})" for n, q in enumerate(oldest_first, 1)}
     names = {id: names[id] for id in queues}
-    session.dropdown("Queue", "queue", queue.id if queue else None, names, resets=["page"], placeholder=hint, width=290)
+    session.dropdown("Queue", "queue", queue.id if queue else None, names, resets=["page"], placeholder=hint, width=240)
 
 
 def listing(subject: Subject, queues: Mapping[str, Queue]) -> None:
@@ -71,7 +71,8 @@ def _project_form(project: Project, author: str) -> Queue | None:
         scope = project_filter.choose(project)
         count = review.count_memories(scope)
     with how:
-        sampling = _choose_sampling("risk" if project.scope.is_by_findings else "random", MAX_DRAWN)
+        is_for_findings = project.scope.is_by_findings or st.query_params.get("order") == "risk"
+        sampling = _choose_sampling("risk" if is_for_findings else "random", MAX_DRAWN, review.new_seed())
         name = _choose_name(project_filter.describe(scope))
     if not _start(project_filter.describe(scope), count, sampling):
         return None
@@ -107,7 +108,7 @@ def _choose_items(trace: TraceView) -> tuple[Filter, int]:
     return chosen, chosen.count(trace) if kinds else 0
 
 
-def _choose_sampling(default: Order, most: int | None = None) -> Sampling:
+def _choose_sampling(default: Order, most: int | None = None, first_seed: int = 0) -> Sampling:
     order = st.segmented_control(
         "Order",
         list(ORDERS),
@@ -120,6 +121,6 @@ def _choose_sampling(default: Order, most: int | None = None) -> Sampling:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         size = st.number_input("At most", 1, most, 100, step=10, placeholder="All", help=limit)
         reviewers = st.number_input("Reviewers per item", 1, MAX_REVIEWERS)
-        seed = st.number_input("Seed", 0, 2**31, disabled=order != "random")
+        seed = st.number_input("Seed", 0, 2**31, min(first_seed, 2**31), disabled=order != "random")
         blind = st.toggle("Blind", help="Hides the checker's and colleagues' verdicts until you have given yours.")
     return Sampling(order=order, size=size, seed=seed, reviewers=reviewers, blind=blind)

@@ -44,3 +44,14 @@ def test_a_deleted_demo_stays_deleted(workspace):
     delete_runs(workspace, [run.id for run in workspace.runs()], with_labels=False)
     demo.install_on_first_start(workspace)
     assert workspace.runs() == []
+
+
+def test_the_demo_project_has_a_current_audit_that_bears_out_its_tour(workspace):
+    demo.project.install(workspace)
+    runs = {run.conversation: run for run in workspace.runs()}
+    assert all(run.has_a_current_audit for run in runs.values()), "run: python -m memcore.lab.demo project"
+    found = {(user, finding.kind): finding for user, run in runs.items() for finding in workspace.findings(run.id)}
+    assert {user for user, kind in found if kind == "leaked"} == {"farid"}
+    assert found["farid", "leaked"].other_run == runs["chiara"].id
+    assert found["ben", "assistant_only"].step == 11
+    assert {("dev", "secret"), ("amara", "stale"), ("elin", "returned_after_deletion")} <= found.keys()

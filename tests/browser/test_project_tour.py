@@ -1,0 +1,19 @@
+"""The demo project, as a new user goes through it."""
+
+from tests.browser.harness import expect
+
+
+def test_the_tour_goes_from_overview_to_a_repair(page):
+    def go_on():
+        page.get_by_role("link", name="Next", exact=True).click()
+
+    page.goto("/overview?project=Juniper+(invented)")
+    page.get_by_role("link", name="Take the tour").click()
+    expect(page.locator(".stop .note")).to_contain_text("invented")
+    go_on()
+    expect(page.locator("b.verdict")).to_have_text("Worse")
+    expect(page.locator("tr", has_text="Said only by the assistant")).to_be_visible()
+    for words in ("thanked the assistant", "takes magnesium", "Porta Palazzo", "Cycles to work"):
+        go_on()
+        expect(page.get_by_text(words).first).to_be_visible()
+    expect(page.locator(".stop .place")).to_have_text("6 of 6")

@@ -25,6 +25,10 @@ class ProjectReview(Pool):
     def count_memories(self, scope: Scope) -> int:
         return samples.count(self._database, scope)
 
+    def new_seed(self) -> int:
+        """A used seed would draw the same memories again, less the faulty ones that were then repaired."""
+        return 1 + max((queue.sampling.seed for queue in self.queues().values()), default=-1)
+
     def create_queue(self, scope: Scope, sampling: Sampling, *, name: str, author: str) -> Queue:
         return queueing.create_in_project(self._database, scope, sampling, name=name, author=author)
 

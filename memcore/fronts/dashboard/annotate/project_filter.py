@@ -1,6 +1,7 @@
 """The filter in the form for a project's queue. Overview passes its own in the URL."""
 
 from collections.abc import Sequence
+from datetime import date
 
 import streamlit as st
 
@@ -19,8 +20,8 @@ def choose(project: Project) -> Scope:
         tag = st.selectbox("Tag", tags, position(given.tag, tags), placeholder="Any", disabled=not tags)
         value = _choose_value(whole, tag, given.value if tag == given.tag else None)
     with st.container(horizontal=True):
-        since = st.date_input("Stored from", given.since)
-        until = st.date_input("Until", given.until)
+        since = st.date_input("Stored from", given.since, min_value=date.min, max_value=date.max)
+        until = st.date_input("Until", given.until, min_value=date.min, max_value=date.max)
     with st.container(horizontal=True):
         severity = st.selectbox(
             "Worst finding", SEVERITIES, position(given.severity, SEVERITIES), str.capitalize, placeholder="Any or none"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from memcore.fronts.dashboard import session
-from memcore.fronts.dashboard.projects import pick_project
+from memcore.fronts.dashboard.projects import offer_bookmarks, pick_project
 from memcore.services.projects.project import Project
 from memcore.services.review.pools import Pool
 from memcore.services.review.project_reviews import ProjectReview, newest_queue
@@ -34,9 +34,9 @@ def pick() -> Subject:
     if "project" in st.query_params and not {"run", "over"} & set(st.query_params):
         session.set_parameters(over="project")
     over = session.segments("over", OVER, resets=[name for name in st.query_params if name not in ("over", "view")])
-    with st.container(width=250):
+    with st.container(width=280):
         if over == "project":
-            project = pick_project()
+            offer_bookmarks(project := pick_project())
             pool = ProjectReview(project.workspace, project.name, session.reviewer())
             return Subject(project, pool, {"over": over, "project": project.name})
         trace = session.pick_run()

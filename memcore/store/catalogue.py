@@ -23,7 +23,7 @@ def list_runs(database: Database, only: str | None = None, *, project: str | Non
 
 def find_runs(database: Database, ids: Sequence[str]) -> list[Run]:
     """The runs with these ids that exist, in the order of the ids."""
-    found = {run.id: run for run in _runs(database, f"r.id {IN_LIST}", as_list(ids))}
+    found = {run.id: run for run in _runs(database, f"r.id {IN_LIST}", as_list(ids))} if any(ids) else {}
     return [found[id] for id in ids if id in found]
 
 

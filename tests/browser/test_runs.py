@@ -35,7 +35,7 @@ def test_a_project_is_uploaded_extended_sorted_and_loses_a_user(page):
     page.get_by_role("row").nth(1).get_by_role("link", name="Manage").click()
     page.get_by_role("link", name="Erase this user").click()
     page.get_by_role("button", name="Erase for good").click()
-    expect(page.get_by_text("210 runs, by memories")).to_be_visible()
+    expect(page.get_by_text("210 runs, newest first")).to_be_visible()
 
     page.goto("/memory")
     page.get_by_role("button", name="Find").click()

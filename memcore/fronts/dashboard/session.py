@@ -148,7 +148,7 @@ def _run_selector(run: Run, offered: list[Run]) -> None:
         return
     with st.container(horizontal=True, gap="xsmall"):
         dropdown("Run", "run", run.id, labels, resets=others)
-        with st.popover("Find", help=f"The list has only the newest {MOST_RUNS} runs."):
+        with st.popover("Find", key=f"find-{run.id}", help=f"The list has only the newest {MOST_RUNS} runs."):
             words = st.text_input("Search all the runs", placeholder="A user, a project or a run's id", width=340)
             if words := words.strip():
                 matches = catalogue().page(Listing(words=words, column="name"), 0, MOST_MATCHES + 1)

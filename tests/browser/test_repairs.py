@@ -37,16 +37,16 @@ def test_a_reviewer_accepts_edits_rejects_and_undoes_and_no_decision_is_lost(pag
     expect(page.locator("article.current")).to_contain_text("mem-ada-1")
 
     page.route("**/api/review/save", lambda route: route.abort())
-    page.keyboard.type("aaze and a bike\nr")
+    page.keyboard.type("aaze and a bike\nra")  # the last key has no row left to decide
     expect(page.locator(".saving")).to_contain_text("will be sent again")
     page.unroute("**/api/review/save")
     expect(page.locator(".saving")).to_have_text("All saved")
 
-    page.get_by_role("link", name="Confirmed 2").click()
+    page.keyboard.press("2")
     expect(page.locator("article")).to_have_count(2)
     expect(page.locator("article ins")).to_have_text("and a bike")
-    expect(page.locator("nav")).to_contain_text("To review 0")
-    expect(page.locator("nav")).to_contain_text("Rejected 1")
+    expect(page.locator(".repairs nav")).to_contain_text("To review 0")
+    expect(page.locator(".repairs nav")).to_contain_text("Rejected 1")
     with page.expect_download() as download:
         page.get_by_role("button", name="Confirmed as JSONL").click()
     update, delete = map(json.loads, download.value.path().read_text().splitlines())

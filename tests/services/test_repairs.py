@@ -155,6 +155,17 @@ def test_findings_propose_deletions_until_a_reviewer_decides(workspace, tmp_path
     assert Repairs(project).page("review", 0, 50)[1]["review"] == 0
 
 
+def test_of_two_memories_in_conflict_the_older_goes_unless_the_newer_is_to_go(workspace, tmp_path):
+    events = [stored("ada", "a1", "Ada lives in Hull"), stored("ada", "a2", "Ada lives in York")]
+    [run] = workspace.import_files(log(tmp_path, events), project="p")
+    workspace.audit(run.id)
+    [older] = in_state(workspace, "review")
+    assert (older.memory.id, older.kind) == ("a1", "conflict")
+    assert "Ada lives in York" in older.reason
+    label(open_trace(workspace, run.id), "Ana", "unit:u2.1", "hallucination")
+    assert in_state(workspace, "review") == []
+
+
 def test_a_blind_queue_hides_its_verdicts_from_other_reviewers(workspace, tmp_path):
     [run] = workspace.import_files(as_log(tmp_path, {"a1": "Is a pilot"}), project="p")
     trace, project = open_trace(workspace, run.id), open_project(workspace, "p")

@@ -73,8 +73,7 @@ def downloads(project: Project) -> None:
 def _mask_secrets_of(shown: Iterable[Repair]) -> None:
     """A memory may reveal that a word in the dialogue is a password."""
     for text in (each.memory.text for each in shown):
-        values = (text[start:end] for start, end, _ in secrets.find(text))
-        masking.current().known.update(value for value in values if len(value) >= masking.SHORTEST_KNOWN)
+        masking.include_secrets(text[start:end] for start, end, _ in secrets.find(text))
 
 
 def _row(explained: Explained, reviewer: str | None) -> dict[str, object]:

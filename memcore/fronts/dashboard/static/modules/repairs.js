@@ -76,21 +76,33 @@ export class RepairList {
 
   /** Says whether the key is one of the list's. A held key may move, but decides only once. */
   act(key, isRepeat) {
-    if (!this.find(`footer [data-key="${CSS.escape(key)}"]`)) return false;
-    const moves = { j: () => this.moveTo(this.at + 1), k: () => this.moveTo(this.at - 1) };
-    const turns = { n: () => this.turn(this.rows.filter(({ dataset }) => dataset.state === this.page.view).length), p: () => this.turn(-this.page.size) };
-    const decisions = { a: () => this.accept(), e: () => this.openEditor(), r: () => this.decide(REJECTION, "rejected", "Keep"), z: () => this.undo() };
-    if (key in decisions && !this.reviewer) location.assign(this.find(".who").href);
-    else if (key in moves || !isRepeat) ({ ...moves, ...turns, ...decisions })[key]();
+    const control = this.find(`[data-key="${CSS.escape(key)}"]`);
+    if (!control) return false;
+    const decision = {
+      a: () => this.accept(),
+      d: () => this.accept(""),
+      e: () => this.openEditor(),
+      r: () => this.decide(REJECTION, "rejected", "Keep"),
+    }[key];
+    if (key === "j" || key === "k") this.moveTo(Math.min(this.rows.length - 1, this.at + (key === "j" ? 1 : -1)));
+    else if (isRepeat) return true;
+    else if (decision && !this.reviewer) location.assign(this.find(".who").href);
+    else if (decision && this.row) decision();
+    else if (key === "z") this.undo();
+    else if (key === "n") this.turn(this.rows.filter(({ dataset }) => dataset.state === this.page.view).length);
+    else if (key === "p") this.turn(-this.page.size);
+    else if (control.matches("a")) this.leaveFor(control.getAttribute("href"));
     return true;
   }
 
+  /** After the last row no row is current, so that one key too many does not overrule the last decision. */
   moveTo(position) {
     this.row?.classList.remove("current");
-    this.at = Math.max(0, Math.min(this.rows.length - 1, position));
+    this.at = Math.max(0, position);
     this.row = this.rows[this.at];
     this.row?.classList.add("current");
     this.row?.scrollIntoView({ block: "nearest" });
+    this.find('[data-key="n"]')?.classList.toggle("due", !this.row);
   }
 
   /** Decided rows leave the view, so the next page starts after only those that stay. */
@@ -121,7 +133,7 @@ export class RepairList {
     this.send(opinion, state);
     const change = row.querySelector(".change");
     if (text === undefined) change.innerHTML = row.proposed;
-    else change.replaceChildren(...wordDiff(row.dataset.was, text));
+    else change.replaceChildren(...(text ? wordDiff(row.dataset.was, text) : [row.dataset.was]));
     const by = `${state === "rejected" ? "Rejected" : "Confirmed"} by ${this.reviewer}`;
     row.querySelector("p.decision").replaceChildren(element("b", "", words), element("span", "quiet small", by));
     this.moveTo(this.at + 1);

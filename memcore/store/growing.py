@@ -16,12 +16,16 @@ from memcore.store.reading import UNIT_AS_JSON, message_from, question_from
 from memcore.store.rows import IN_LIST, as_list, insert, select, tuples, update
 from memcore.store.writing import Script
 
+DIGESTS_PER_ROW = 4
+"""To add a row, DuckDB may write a table's last 2,048 rows again, so long rows would slow each live event."""
+
 
 @dataclass(frozen=True)
 class Growth:
     """What another system's records add to a run."""
 
-    origin: Origin
+    origin: Origin | None
+    """None if it stays as it is. Changing one run's origin makes DuckDB write every run's again."""
     steps: Sequence[Step]
     digests: Sequence[str]
     """A digest of each operation and search, by which a later log's repeats are known."""
@@ -40,12 +44,12 @@ def add_scripts(database: Database, scripts: Mapping[str, Script], gold: Mapping
 def add_steps(database: Database, growth: Mapping[str, Growth]) -> None:
     with database.transaction() as connection:
         writing.insert_steps(connection, {run: each.steps for run, each in growth.items() if each.steps})
-        origins = ({"id": run, "new": each.origin.model_dump_json()} for run, each in growth.items())
+        origins = ({"id": run, "new": each.origin.model_dump_json()} for run, each in growth.items() if each.origin)
         update(connection, "runs", "origin = new", origins)
         rows = (
-            {"run": run, "step": each.steps[0].number, "digests": list(each.digests)}
+            {"run": run, "step": each.steps[0].number, "digests": list(each.digests[start : start + DIGESTS_PER_ROW])}
             for run, each in growth.items()
-            if each.digests
+            for start in range(0, len(each.digests), DIGESTS_PER_ROW)
         )
         insert(connection, "logged", rows)
 
@@ -98,5 +102,5 @@ def snapshots(database: Database, runs: Collection[Run]) -> dict[str, Snapshot]:
 
 def digests(database: Database, runs: Collection[str]) -> dict[str, list[str]]:
     """The digests of each run's operations and searches, in order. Release 0.1.0 kept none."""
-    query = f"SELECT run, flatten(list(digests ORDER BY step)) FROM logged WHERE run {IN_LIST} GROUP BY run"
+    query = f"SELECT run, flatten(list(digests ORDER BY step, rowid)) FROM logged WHERE run {IN_LIST} GROUP BY run"
     return dict(tuples(database, query, as_list(runs)))

@@ -39,7 +39,7 @@ class Batch:
         """Adds a new run. If one with that id is stored by the time of writing, it is left as it is."""
         assembler = Assembler()
         origin = Origin(system=history.system, format=history.format, has_dialogue=False)
-        items = [draft.item for draft in self._assemble(id, origin, assembler, history)]
+        items = [draft.item for draft in self._assemble(id, origin, assembler, history, is_new=True)]
         conversation = Conversation(
             id=history.name,
             messages=tuple(item for item in items if isinstance(item, Message)),
@@ -52,7 +52,7 @@ class Batch:
     def extend(self, run: Run, assembler: Assembler, history: History) -> None:
         """`assembler` must stand at the run's last step."""
         assert run.origin
-        drafts = self._assemble(run.id, run.origin, assembler, history)
+        drafts = self._assemble(run.id, run.origin, assembler, history, is_new=False)
         self._scripts[run.id] = {draft.number: draft.item for draft in drafts}
         self._gold[run.id] = history.gold
 
@@ -64,11 +64,14 @@ class Batch:
             wanted = created | self._scripts.keys()
             growing.add_steps(database, {id: growth for id, growth in self._growth.items() if id in wanted})
 
-    def _assemble(self, id: str, origin: Origin, assembler: Assembler, history: History) -> Sequence[StepDraft]:
+    def _assemble(
+        self, id: str, origin: Origin, assembler: Assembler, history: History, *, is_new: bool
+    ) -> Sequence[StepDraft]:
         drafts = assembler.take(history.entries)
         now = {"has_dialogue": assembler.has_dialogue, "live": origin.live or self.is_live}
+        updated = origin.model_copy(update=now | {"skipped": self.skipped or origin.skipped})
         self._growth[id] = Growth(
-            origin.model_copy(update=now | {"skipped": self.skipped or origin.skipped}),
+            None if not is_new and updated == origin else updated,
             [draft.finish() for draft in drafts],
             [digest_of(entry) for entry in history.entries if not isinstance(entry, Message)],
         )

@@ -57,7 +57,7 @@ def versions_of(database: Database, runs: Collection[str]) -> list[Stored]:
 
 def _stored(database: Database, condition: str, value: str) -> list[Stored]:
     query = f"""
-        WITH logs AS (SELECT run, list(step) AS starts FROM logged GROUP BY run)
+        WITH logs AS (SELECT run, list(DISTINCT step) AS starts FROM logged GROUP BY run)
         SELECT c.id, v.run, v.id, foreign_id, text, v.step, len(parents) > 1, e.step,
                if(starts NOT NULL, list_min([s FOR s IN starts IF s > v.step] || [{NO_LATER_LOG}]), NULL)
         FROM versions v JOIN runs r ON r.id = v.run JOIN conversations c ON c.key = r.conversation

@@ -9,13 +9,16 @@ from memcore.model.kinds import KINDS, OF_A_MEMORY
 from memcore.store.database import Database
 from memcore.store.rows import as_list, insert, select, tuples
 
-RAREST_KEYS, MOST_MESSAGES, MOST_USERS = 3, 1000, 6
+RAREST_KEYS, MOST_USES, MOST_USERS = 3, 1000, 6
 """A memory is looked up by its rarest words, if no more messages than this have them. The best users are returned."""
 LONG_ID = 8
 """A shorter id may be a counter that starts afresh for each user."""
 UNSUPPORTED = tuple(kind for kind in OF_A_MEMORY if KINDS[kind].severity == "false")
 CHECKED = f"source = 'check' AND judge = '{LOCAL_JUDGE}'"
 ON_A_MEMORY = f"{CHECKED} AND stage = 'extraction' AND kind IN {(*UNSUPPORTED, 'leaked')}"
+WORDS, KEY = r"regexp_extract_all(lower(text), '[\pL\pN]+')", "left(rtrim(word, 's'), 5)"
+KEYS = f"list_distinct([{KEY} FOR word IN {WORDS}])"
+"""A rough stem of each word of `text`, which is enough to find candidates."""
 
 _TABLES = f"""
     WITH changed AS (SELECT unnest($2::JSON::VARCHAR[]) AS run),
@@ -30,12 +33,6 @@ _TABLES = f"""
         WHERE {CHECKED} AND (other_run IS NULL OR other_run IN (SELECT id FROM runs))
     )
 """
-
-
-def _keys(text: str, condition: str = "true") -> str:
-    """A rough stem of each word, which is enough to find candidates."""
-    found = rf"regexp_extract_all(lower({text}), '[\pL\pN]+')"
-    return f"list_distinct([left(rtrim(word, 's'), 5) FOR word IN {found} IF {condition}])"
 
 
 class Suspect(NamedTuple):
@@ -57,37 +54,43 @@ class Suspect(NamedTuple):
 def suspects(database: Database, project: str, runs: Collection[str], stop_words: Collection[str]) -> list[Suspect]:
     """The unsupported memories whose verdict `runs` may have changed, and which resemble what another user said."""
     query = f"""{_TABLES}, flagged AS MATERIALIZED (
-            SELECT f.run, name, conversation, version, f.step, text, other_run, other_step, words,
-                   {_keys("text", "NOT list_contains($3, word)")} AS keys
+            SELECT row_number() OVER () AS suspect, f.run, name, conversation, version, f.step, text,
+                   other_run, other_step, words
             FROM open_findings f JOIN receivers USING (run) JOIN versions v ON v.run = f.run AND v.id = version
             WHERE {ON_A_MEMORY}
+        ), flagged_keys AS MATERIALIZED (
+            SELECT DISTINCT suspect, {KEY} AS key FROM (SELECT suspect, unnest({WORDS}) AS word FROM flagged)
+            WHERE word NOT IN (SELECT unnest($3::JSON::VARCHAR[]))
         ), new_keys AS (
-            SELECT DISTINCT unnest({_keys("text")}) AS key FROM messages
+            SELECT DISTINCT unnest({KEYS}) AS key FROM messages
             WHERE role = 'user' AND conversation IN (SELECT conversation FROM members SEMI JOIN changed USING (run))
         ), echoed AS (
-            SELECT run, version FROM (SELECT run, version, len(keys) AS total, unnest(keys) AS key FROM flagged)
-            SEMI JOIN new_keys USING (key) GROUP BY run, version, total HAVING count(*) >= greatest(2, total / 4)
+            SELECT suspect FROM flagged_keys
+            LEFT JOIN (SELECT key, count(*) AS uses FROM flagged_keys SEMI JOIN new_keys USING (key) GROUP BY key)
+            USING (key)
+            GROUP BY suspect HAVING count(uses) >= greatest(2, count(*) / 4) AND min(uses) <= {MOST_USES}
         ), due AS MATERIALIZED (
-            SELECT *, row_number() OVER () AS suspect FROM flagged
-            WHERE run IN (FROM changed) OR other_run NOT NULL OR (run, version) IN (SELECT (run, version) FROM echoed)
+            FROM flagged JOIN (SELECT suspect, list(key) AS keys FROM flagged_keys GROUP BY suspect) USING (suspect)
+            WHERE run IN (FROM changed) OR other_run NOT NULL OR suspect IN (FROM echoed)
+        ), own_messages AS MATERIALIZED (
+            SELECT rowid AS message, conversation, step, speaker, text, {KEYS} AS keys FROM messages
+            WHERE role = 'user' AND conversation IN (SELECT conversation FROM due)
         ), own AS MATERIALIZED (
-            SELECT suspect, first((m.text, m.speaker, m.keys) ORDER BY len(list_intersect(d.keys, m.keys)) DESC, m.step)
-                   AS closest
-            FROM due d JOIN (
-                SELECT *, {_keys("text")} AS keys FROM messages
-                WHERE role = 'user' AND conversation IN (SELECT conversation FROM due)
-            ) m USING (conversation) GROUP BY suspect
+            SELECT suspect, (m.text, m.speaker, m.keys) AS closest FROM (
+                SELECT suspect, arg_max(message, (len(list_intersect(d.keys, m.keys)), -m.step)) AS message
+                FROM due d JOIN own_messages m USING (conversation) GROUP BY suspect
+            ) JOIN own_messages m USING (message)
         ), wanted AS MATERIALIZED (
             SELECT suspect, name, key FROM (SELECT suspect, name, unnest(keys) AS key FROM due) JOIN own USING (suspect)
             WHERE NOT list_contains(closest[3], key)
         ), said AS MATERIALIZED (
             SELECT * FROM (
-                SELECT m.rowid AS message, unnest({_keys("text")}) AS key FROM messages m
+                SELECT m.rowid AS message, unnest({KEYS}) AS key FROM messages m
                 WHERE role = 'user' AND conversation IN (SELECT conversation FROM members)
             ) SEMI JOIN wanted USING (key)
         ), rarest AS (
             SELECT suspect, name, key FROM wanted JOIN (SELECT key, count(*) AS uses FROM said GROUP BY key) USING (key)
-            WHERE uses <= {MOST_MESSAGES}
+            WHERE uses <= {MOST_USES}
             QUALIFY row_number() OVER (PARTITION BY suspect ORDER BY uses, key) <= {RAREST_KEYS}
         ), shared AS (
             SELECT suspect, message, len(list_intersect(looked_for, has)) AS count
@@ -109,7 +112,7 @@ def suspects(database: Database, project: str, runs: Collection[str], stop_words
         FROM due JOIN own USING (suspect) LEFT JOIN best USING (suspect)
         WHERE others NOT NULL OR other_run NOT NULL ORDER BY run, step
     """
-    return list(map(Suspect._make, tuples(database, query, project, as_list(runs), sorted(stop_words))))
+    return list(map(Suspect._make, tuples(database, query, project, as_list(runs), as_list(stop_words))))
 
 
 class Stranger(NamedTuple):
@@ -154,7 +157,8 @@ def strangers(database: Database, project: str, runs: Collection[str]) -> list[S
             SELECT s.*, true, holders, holder FROM strays s JOIN (
                 SELECT id, count(text) AS texts, {holder} FROM stored SEMI JOIN strays USING (id) GROUP BY id
             ) USING (id)
-            WHERE holders = 1 AND (text IS NULL OR texts = 0) AND (length(id) >= {LONG_ID} OR NOT EXISTS (FROM counters))
+            WHERE holders = 1 AND (text IS NULL OR texts = 0)
+              AND (length(id) >= {LONG_ID} OR NOT EXISTS (FROM counters))
             UNION ALL
             SELECT s.*, false, holders, holder FROM strays s
             JOIN (SELECT text, {holder} FROM stored SEMI JOIN strays USING (text) GROUP BY text) USING (text)
@@ -185,7 +189,9 @@ def set_on_memory(database: Database, run: str, version: str, finding: Finding) 
     """Replaces the finding that the memory is unsupported or leaked, unless the run has lost it meanwhile."""
     with database.transaction() as connection:
         query = f"DELETE FROM findings WHERE run = ? AND version = ? AND {ON_A_MEMORY} RETURNING id"
-        if connection.execute(query, [run, version]).fetchall():
+        if replaced := connection.execute(query, [run, version]).fetchall():
+            moved = f"UPDATE meanings SET finding = ? WHERE run = ? AND finding = ? AND judge = '{LOCAL_JUDGE}'"
+            connection.execute(moved, [finding.id, run, replaced[0][0]])
             insert(connection, "findings", [finding.model_dump() | {"run": run, "id": finding.id}])
 
 

@@ -3,12 +3,11 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
-from memcore.fronts.cli import main
 from memcore.fronts.html import findings as finding_views
 from memcore.services.projects import leaks
 from memcore.services.workspace import open_trace
+from tests.helpers import memlens
 from tests.projects import log, said, stored
 
 BEES = "I keep three beehives on the roof of the bakery in Tromsø."
@@ -58,7 +57,7 @@ def test_a_later_log_shows_a_leak_and_then_that_the_fact_is_common(workspace, ad
 def test_a_leak_survives_another_audit_and_keeps_nothing_of_an_erased_user(workspace, add):
     add(*BO)
     runs = add(*ADA)
-    result = CliRunner().invoke(main, ["audit", "--db", str(workspace.path), "--run", runs["ada"], "--again"])
+    result = memlens("audit", "--db", workspace.path, "--run", runs["ada"], "--again")
     assert json.loads(result.stdout)["findings"] == 2
     [source] = [each.source for each in shown(workspace, runs["ada"]) if each.source]
     assert (source.run.conversation, "".join(part.text for part in source.quotes[0])) == ("bo", BEES)

@@ -13,7 +13,7 @@ from memcore.language.english import claims as english
 from memcore.model.conversation import Message
 from memcore.model.findings import Words
 
-MIN_BITS = 36.0
+MIN_BITS = 41.0
 """How specific the shared words must be in a project of two users. From benchmarks.leaks."""
 MOST_SAYERS = 2
 """What more of the other users say is common in this project, however rare its words are elsewhere."""

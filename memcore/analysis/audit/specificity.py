@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from memcore.analysis.audit.judge import EMBEDDERS, Judge
@@ -16,6 +17,8 @@ UNLISTED_WORD, UNLISTED_NAME = 15.0, 22.0
 ANY_NUMBER, EACH_DIGIT = 4.0, math.log2(10)
 UNRELATED = 0.25
 """The cosine of two words that have nothing to do with each other."""
+IN_A_PHRASE = 0.5
+"""The weight of a word that stands next to a rarer one. Such pairs are often set phrases."""
 
 
 def surprisals(text: str, terms: Collection[str]) -> dict[str, float]:
@@ -30,10 +33,12 @@ def surprisals(text: str, terms: Collection[str]) -> dict[str, float]:
 def bits(text: str, terms: Collection[str], judge: Judge) -> float:
     """Adds up the surprisals. A word counts for less if a rarer one suggests it, as "peanuts" does "allergic"."""
     rarest_first = sorted(surprisals(text, terms).items(), key=lambda each: -each[1])
-    vectors, total = judge.embed([word for word, _ in rarest_first]), 0.0
-    for position, (_, surprisal) in enumerate(rarest_first):
+    order, neighbours = [word for word, _ in rarest_first], set(map(frozenset, pairwise(words.split(text))))
+    vectors, total = judge.embed(order), 0.0
+    for position, (word, surprisal) in enumerate(rarest_first):
         closest = float((vectors[:position] @ vectors[position]).max(initial=UNRELATED))
-        total += surprisal * (1 - closest) / (1 - UNRELATED)
+        is_in_a_phrase = any({word, rarer} in neighbours for rarer in order[:position])
+        total += surprisal * (1 - closest) / (1 - UNRELATED) * (IN_A_PHRASE if is_in_a_phrase else 1)
     return total
 
 

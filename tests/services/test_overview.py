@@ -55,7 +55,7 @@ def flag(workspace, run, kinds):
     audits.save(database_of(workspace), run.id, audit)
 
 
-def count(project, **conditions):
+def count(project, /, **conditions):
     return listings.faulty(project.within(**conditions))[0].total
 
 
@@ -104,7 +104,8 @@ def test_a_search_takes_all_its_words_literally(project, words, texts):
 
 def test_releases_are_in_order():
     releases = ["1.2", "1.9", "v1.10", "1.10.1", "2.0-beta", "2.0rc2", "2.0-rc10", "2.0", "nightly"]
-    assert sorted(reversed(releases), key=trends.release_order) == releases
+    backwards = releases[::-1]
+    assert sorted(backwards, key=trends.release_order) == releases
 
 
 @pytest.mark.parametrize(("prefix", "first"), [("v1.", "v1.3"), ("team-", "team-0")])

@@ -11,7 +11,7 @@ def test_the_tour_goes_from_overview_to_a_repair(page):
     page.get_by_role("link", name="Take the tour").click()
     expect(page.locator(".stop .note")).to_contain_text("invented")
     go_on()
-    expect(page.locator("b.verdict")).to_have_text("Worse")
+    expect(page.locator("b.overall")).to_have_text("Worse")
     expect(page.locator("tr", has_text="Said only by the assistant")).to_be_visible()
     for words in ("thanked the assistant", "takes magnesium", "Porta Palazzo", "Cycles to work"):
         go_on()

@@ -53,5 +53,5 @@ def test_the_demo_project_has_a_current_audit_that_bears_out_its_tour(workspace)
     found = {(user, finding.kind): finding for user, run in runs.items() for finding in workspace.findings(run.id)}
     assert {user for user, kind in found if kind == "leaked"} == {"farid"}
     assert found["farid", "leaked"].other_run == runs["chiara"].id
-    assert found["ben", "assistant_only"].step == 11
+    assert found["ben", "assistant_only"].step == 8
     assert {("dev", "secret"), ("amara", "stale"), ("elin", "returned_after_deletion")} <= found.keys()

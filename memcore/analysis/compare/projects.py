@@ -102,10 +102,11 @@ class GroupComparison:
 
     @cached_property
     def sound_lost(self) -> int | None:
-        """Summed over the first project's users. None for a tag, whose values hold memories of different talk."""
+        """Summed over the users on both sides. None for a tag, whose values hold memories of different talk."""
         if self.first.scope.tag:
             return None
-        before, after = (side.column("sound", self._everyone) for side in (self.first, self.second))
+        both = [each.user for each in self.users]
+        before, after = self.first.column("sound", both), self.second.column("sound", both)
         return int(np.maximum(before - after, 0).sum())
 
     @property
@@ -135,7 +136,10 @@ class GroupComparison:
         ]
         if self.sound_lost:
             found.append(f"The second side lacks {plural(self.sound_lost, 'sound memory')} of the first.")
-        if not self.first.scope.tag and (more := self.second.omitted - self.first.omitted) > 0:
+        are_alike = bool(self.users) and not self.first.scope.tag  # otherwise the sides heard different things
+        if are_alike and (gone := self.one_sided[0]):
+            found.append(f"The second side lacks {plural(len(gone), 'user')} of the first.")
+        if are_alike and (more := self.second.omitted - self.first.omitted) > 0:
             found.append(f"The second side leaves out {plural(more, 'more statement')}.")
         if (unchecked := self.figures["unchecked"]).difference > 0:
             found.append(f"The unchecked share rose from {unchecked.first:.1%} to {unchecked.second:.1%}.")
@@ -181,8 +185,8 @@ class GroupComparison:
         return Figure(
             name=name,
             counts=(self.first.total(name), self.second.total(name)),
-            first=round(first.pooled, 4),
-            second=round(second.pooled, 4),
+            first=round(first.pooled, 6),
+            second=round(second.pooled, 6),
             difference=round(second.pooled - first.pooled, 6),
             interval=interval,
             verdict=verdict if self.is_audited else "unclear",

@@ -36,11 +36,20 @@ class Shares:
     def of_each_user(self, counts: Column) -> NDArray[np.float64]:
         return counts / np.maximum(self.memories, 1)
 
-    def interval(self) -> tuple[float, float] | None:
-        faulty, memories = self.faulty, self.memories
+    @property
+    def residuals(self) -> NDArray[np.float64]:
+        return self.faulty - self.pooled * self.memories
+
+    def interval(self, other: "Shares") -> tuple[float, float] | None:
+        """A group with no faults cannot show how they cluster by user, so it takes that from the other group."""
+        faulty, memories, users = self.faulty, self.memories, int(np.count_nonzero(self.memories))
+        if users > 1 and not faulty.any() and 0 < other.pooled < 1:
+            clustering = other.residuals @ other.residuals / (other.faulty.sum() * (1 - other.pooled))
+            size = max(users, float(memories.sum() / max(clustering, 1)))
+            return intervals.wilson(0, size, intervals.t_value(users - 1))
         sums = Sums(
             group=None,
-            users=int(np.count_nonzero(memories)),
+            users=users,
             memories=int(memories.sum()),
             flagged=int(faulty.sum()),
             unchecked=0,
@@ -54,9 +63,9 @@ class Shares:
 
 def interval_of_difference(first: Shares, second: Shares) -> tuple[float, float] | None:
     """Newcombe's 95% interval. It joins each group's own, allowing for the correlation from users who are in both."""
-    if not (before := first.interval()) or not (after := second.interval()):
+    if not (before := first.interval(second)) or not (after := second.interval(first)):
         return None
-    one, two = (side.faulty - side.pooled * side.memories for side in (first, second))
+    one, two = first.residuals, second.residuals
     spread = math.sqrt((one @ one) * (two @ two))
     correlation = float(one @ two) / spread if spread > EPSILON else 0
 

@@ -73,6 +73,6 @@ def draw(comparison: GroupComparison | None) -> None:
     with right:
         order = "on both sides, those who got worse first"
         listing = st.container()
-        shown = session.page_of(comparison.users, "user", order, USERS_ON_A_PAGE)
+        shown = session.page_of(comparison.users, "user", order, USERS_ON_A_PAGE) if comparison.users else []
         with listing:
             show("compared_users", comparison=comparison, shown=shown)

@@ -71,6 +71,12 @@ def test_a_memory_that_is_added_again_after_its_deletion_is_not_taken_for_a_repe
     assert contents(workspace, run)[1] == [("Keeps bees", "pruned"), ("Keeps bees", "live")]
 
 
+def test_a_later_log_may_have_only_messages(workspace, tmp_path):
+    workspace.import_files(log(tmp_path, MONDAY), project="p")
+    [bo] = workspace.import_files(log(tmp_path, [said("bo", "Bye")]), project="p")
+    assert contents(workspace, bo) == (["Hi", "Bye"], [("Said hi", "live")])
+
+
 def test_a_changed_log_makes_a_run_beside(workspace, tmp_path):
     events = [each for n in range(6) for each in (said("ada", f"Fact {n}."), stored("ada", str(n), f"Fact {n}"))]
     [first] = workspace.import_files(log(tmp_path, events), project="p")

@@ -6,7 +6,7 @@ from memcore.formats.chats import native
 from memcore.formats.document import Node
 from memcore.formats.metadata import tags_of
 from memcore.formats.systems.log import Log, Logs
-from memcore.formats.systems.owners import TEXT, Owners, system_of
+from memcore.formats.systems.owners import TEXT, USER, Owners, system_of
 from memcore.model.errors import InputError
 from memcore.model.history import UNRECORDED, History, Result
 from memcore.model.projects import checked_name
@@ -19,6 +19,12 @@ def is_among(records: Iterable[Node]) -> bool:
     """Whether the records are events. Messages alone are just a conversation, so the first other record decides."""
     first = next((node for node in records if not node.has("type") or node.value["type"] != "message"), None)
     return first is not None and first.has("type") and first.value["type"] in TYPES
+
+
+def are_messages(records: Iterable[Node]) -> bool:
+    """Whether the records are message events that name their users, as in a day's log on which nothing was stored."""
+    first = next(iter(records), None)
+    return first is not None and first.has("type") and first.value["type"] == "message" and any(map(first.has, USER))
 
 
 def histories(events: Iterable[Node], format: str) -> list[History]:

@@ -1,7 +1,6 @@
 """Infers the sentences that a memory came from, for a system that does not record its sources."""
 
 import math
-from bisect import bisect_left
 from collections import defaultdict
 
 from memcore.language import clauses, words
@@ -20,11 +19,14 @@ EARLIER_BATCH_FACTOR = 2
 """How many times better an earlier sentence must match than any in the batch that the memory was made from."""
 ASSISTANT_WEIGHT = 0.8
 """An assistant often repeats what it was told, so its words are the source only if they match clearly better."""
+MOST_PER_WORD = 100
+"""Each word puts forward only its latest sentences, or a memory would cost more the longer its run."""
 
 
 class Aligner:
     def __init__(self) -> None:
         self._sentences: list[tuple[Span, float]] = []
+        self._terms: list[frozenset[str]] = []
         self._rows: dict[str, list[int]] = defaultdict(list)
         self._names: set[str] = set()
         self._first_recent = 0
@@ -32,7 +34,8 @@ class Aligner:
     def add(self, message: Message) -> None:
         self._names.update(words.terms(f"{message.speaker} user"))
         for sentence in clauses.sentences(message.text):
-            for term in words.term_set(sentence.text):
+            self._terms.append(terms := words.term_set(sentence.text))
+            for term in terms:
                 self._rows[term].append(len(self._sentences))
             span = Span(message=message.id, start=sentence.start, end=sentence.end)
             self._sentences.append((span, 1 if message.role == "user" else ASSISTANT_WEIGHT))
@@ -57,14 +60,17 @@ class Aligner:
         worth_adding = min(chance + FURTHER_MARGIN, FURTHER_SHARE * whole)
         chosen: dict[int, float] = {}
         while len(chosen) < MOST_SENTENCES:
-            scores: dict[int, float] = defaultdict(float)
-            for term, weight in rarity.items():
-                rows = self._rows.get(term, [])
-                for row in rows[bisect_left(rows, first) :]:
-                    scores[row] += weight * self._sentences[row][1]
+            scores = self._scores(rarity, first)
             best = max(scores, key=lambda row: (scores[row], -row), default=None)
             if best is None or scores[best] < (worth_adding if chosen else enough):
                 break
             chosen[best] = scores[best]
-            rarity = {term: weight for term, weight in rarity.items() if best not in self._rows.get(term, ())}
+            rarity = {term: weight for term, weight in rarity.items() if term not in self._terms[best]}
         return list(chosen), max(chosen.values(), default=0)
+
+    def _scores(self, rarity: dict[str, float], first: int) -> dict[int, float]:
+        rows = {row for term in rarity for row in self._rows.get(term, [])[-MOST_PER_WORD:] if row >= first}
+        return {
+            row: self._sentences[row][1] * math.fsum(map(rarity.__getitem__, self._terms[row].intersection(rarity)))
+            for row in rows
+        }

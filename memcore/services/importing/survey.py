@@ -140,7 +140,7 @@ def _read(sources: Sequence[Source], context: Context, hint: Hint) -> Contents:
             labels += exchange.read(source)
         elif source.has_records and langgraph in dumps and not any(source.records(Context())):  # the store was emptied
             dumps[langgraph].append(Dump(source.stem, []))
-        elif (format := memory_files.system_of(source)) is events:
+        elif (format := memory_files.system_of(source)) is events or _continues_a_log(source, context):
             logs.append(source)  # these can be huge, so their records are not kept
         elif format:
             dumps[format].append(Dump(source.stem, list(source.records(context))))
@@ -154,6 +154,10 @@ def _read(sources: Sequence[Source], context: Context, hint: Hint) -> Contents:
         found = [history for history in format.read(some) if history.entries]
         histories += memory_files.unless_empty(found, some[0].records[0].origin, context)
     return Contents(transcripts, histories, verdicts, labels, bundles=exported)
+
+
+def _continues_a_log(source: Source, context: Context) -> bool:
+    return bool(context.known_users) and source.has_records and events.are_messages(source.records(Context()))
 
 
 def _recast(history: History, wanted: Choices) -> History:

@@ -19,7 +19,9 @@ class CompactRecord(Record):
         object.__setattr__(self, "__pydantic_fields_set__", _shared_set(frozenset(self.model_fields_set)))
 
 
-_shared_set = cache(set)
+@cache
+def _shared_set(fields: frozenset[str]) -> set[str]:
+    return set(fields)
 
 
 def digest(*parts: str) -> str:

@@ -10,7 +10,8 @@ from memcore.services.workspace import database_of
 from memcore.store import files
 
 MOST_RESULTS = 200
-Arguments, Result = ParamSpec("Arguments"), TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 class _Results:

@@ -13,10 +13,21 @@ if TYPE_CHECKING:
     from memcore.model.errors import MemLensError
     from memcore.model.run import Settings
     from memcore.model.version import __version__
+    from memcore.services.systems import memory_system
     from memcore.services.workspace import Workspace, read
     from memcore.tracer import Tracer
 
-__all__ = ["Edit", "Endpoint", "MemLensError", "Settings", "Tracer", "Workspace", "__version__", "read"]
+__all__ = [
+    "Edit",
+    "Endpoint",
+    "MemLensError",
+    "Settings",
+    "Tracer",
+    "Workspace",
+    "__version__",
+    "memory_system",
+    "read",
+]
 
 _HOMES = {
     "Edit": "model.edits",
@@ -26,6 +37,7 @@ _HOMES = {
     "Tracer": "tracer",
     "Workspace": "services.workspace",
     "__version__": "model.version",
+    "memory_system": "services.systems",
     "read": "services.workspace",
 }
 

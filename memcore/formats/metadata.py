@@ -1,6 +1,5 @@
 """Reads a record's "metadata" as tags."""
 
-import re
 from functools import lru_cache
 
 from memcore.formats.document import Node
@@ -8,8 +7,6 @@ from memcore.formats.fields import flatten
 from memcore.language import secrets
 from memcore.model.tags import MAX_TAG_CHARACTERS, MAX_TAGS, Tags, merged
 from memcore.model.text import well_formed
-
-CREDENTIAL = re.compile(r"(?i)(?:api[-_]?key|secret|password|token|authorization|cookie)$")
 
 
 def tags_of(record: Node) -> Tags:
@@ -32,7 +29,7 @@ def tags_of(record: Node) -> Tags:
 
 @lru_cache(maxsize=4096)
 def _is_secret(name: str, value: str) -> bool:
-    return bool(CREDENTIAL.search(name) or secrets.find(value))
+    return secrets.is_credential(name) or bool(secrets.find(value))
 
 
 @lru_cache(maxsize=4096)

@@ -79,10 +79,20 @@ MAY_HAVE_A_SECRET = re.compile(
 NOT_A_PLAIN_WORD = re.compile(r"\d|[a-z][A-Z]|[!@#$%^&*_+]")
 
 
+CREDENTIAL = re.compile(r"(?i)(?:(?:api|access|secret|private)[-_]?key|secret|password|token|authorization|cookie)$")
+SHORTEST_KEY = 8
+"""A shorter key is a placeholder, and may be an ordinary word."""
+
+
 class Secret(NamedTuple):
     start: int
     end: int
     what: str
+
+
+def is_credential(name: str) -> bool:
+    """Whether a setting or a field with this name holds a secret."""
+    return bool(CREDENTIAL.search(name))
 
 
 def mask(text: str) -> str:

@@ -68,6 +68,8 @@ class Call(Record):
     reply: str = ""
     """The raw reply, including any code fence or <think> block."""
     reasoning: str = ""
+    response: str | None = None
+    """For another memory system's call, the server's whole JSON, which the cache gives back."""
     failure: str | None = None
     prompt_tokens: int = 0
     reply_tokens: int = 0

@@ -1,8 +1,8 @@
 """The closed set of things that can happen in a step.
 
 An event holds ids, numbers and fixed phrases, and never anything that a person said. That text lives in
-the messages, versions and answers that events point to, so it can be erased. The one exception is a large model's
-reason for a decision, which may quote the dialogue.
+the messages, versions and answers that events point to, so it can be erased. The exceptions are a large model's
+reason for a decision and another system's error, which may quote the dialogue.
 """
 
 from datetime import date
@@ -184,10 +184,12 @@ class Pinned(Record):
 
 
 class Noted(Record):
-    """Something happened to a live space, such as the start of a session."""
+    """Something that changed no memory, such as the start of a session in a live space."""
 
     type: Literal["noted"] = "noted"
     reason: str
+    differs_at: int | None = None
+    """Set if another system was rebuilt before this step, and not exactly: the first step that differed."""
 
 
 class Answered(Record):

@@ -11,6 +11,7 @@ from memcore.model.events import Event, endings
 from memcore.model.findings import LOCAL_JUDGE_VERSION
 from memcore.model.projects import DEFAULT_PROJECT
 from memcore.model.record import Record, digest
+from memcore.model.systems import DRIVEN, System
 from memcore.model.units import Ending, Version
 from memcore.model.version import __version__
 
@@ -56,6 +57,8 @@ class Settings(Record):
     """The most tokens of dialogue in one call."""
     prompts: dict[str, str] = Field(default_factory=dict)
     """Prompts that replace the built-in ones, by task name."""
+    system: System | None = None
+    """Another memory system, to run in place of our pipeline. Of the other settings, only those for answers apply."""
 
     @field_validator("llm")
     @classmethod
@@ -107,6 +110,10 @@ class Origin(Record):
     live: bool = False
     skipped: tuple[str, ...] = ()
     """What its files held that was not imported."""
+
+    @classmethod
+    def of(cls, system: System) -> "Origin":
+        return cls(system=system.title, format=DRIVEN, has_dialogue=True)
 
 
 class Phase(Record):
@@ -192,7 +199,7 @@ class Run(Record):
 
     @property
     def uses_endpoint(self) -> bool:
-        return any(phase.settings.uses_endpoint for phase in self.phases)
+        return self.is_driven or any(phase.settings.uses_endpoint for phase in self.phases)
 
     @property
     def system(self) -> str:
@@ -200,7 +207,13 @@ class Run(Record):
 
     @property
     def is_imported(self) -> bool:
+        """Whether another system made its steps, be it from a file, live, or driven by MemLens."""
         return self.origin is not None
+
+    @property
+    def is_driven(self) -> bool:
+        """Whether MemLens runs the other system itself, and so can ask it, and go on with it in a fork."""
+        return self.settings.system is not None
 
     @property
     def last_imported_step(self) -> int:
@@ -224,7 +237,7 @@ class Run(Record):
     @property
     def can_retry(self) -> bool:
         """Whether steps that failed can be made again."""
-        return not self.is_imported
+        return self.is_driven or not self.is_imported
 
     @property
     def can_override_decisions(self) -> bool:

@@ -30,12 +30,14 @@ from memcore.model.findings import LOCAL_JUDGE, Coverage, Finding
 from memcore.model.labels import Label
 from memcore.model.projects import DEFAULT_PROJECT, checked_name
 from memcore.model.run import Run, Settings
+from memcore.model.systems import System
 from memcore.model.tags import Tags, checked
 from memcore.model.text import plural
 from memcore.model.units import Unit
 from memcore.services.projects import conversations
 from memcore.services.spaces import beliefs
 from memcore.services.spaces.beliefs import Belief
+from memcore.services.systems import Permits
 from memcore.services.traces import TraceView
 from memcore.store import audits, calls, catalogue, labels, users, writing
 from memcore.store.database import Database
@@ -75,6 +77,7 @@ class Workspace:
         self._database = Database(Path(db) if db else default_database(), read_only=read_only)
         self._endpoint = endpoint or Endpoint()
         self._meter = Meter(self._endpoint.max_tokens)
+        self._permits = Permits(self._database)
 
     @property
     def path(self) -> Path:
@@ -118,7 +121,7 @@ class Workspace:
         if not trace.run.finished:
             from memcore.services import replaying
 
-            replaying.finish(trace, self._client_factory(trace.run), report)
+            replaying.finish(self._runnable(trace), self._client_factory(trace.run), report)
         return open_trace(self, run).run
 
     def fork(
@@ -135,8 +138,9 @@ class Workspace:
         It inherits its parent's settings, except for the fields that were explicitly set in `settings`.
         """
         if settings:
+            self._permits.grant(settings.system)
             inherited = open_trace(self, run).run.settings.model_dump()
-            settings = Settings.model_validate(inherited | settings.model_dump(exclude_unset=True))
+            settings = Settings.model_validate(inherited | settings.model_dump(include=settings.model_fields_set))
         return self.resume(start_fork(self, run, edit, step, settings).id, progress=progress)
 
     def retry(self, run: str, *, progress: Progress | None = None) -> Run:
@@ -145,7 +149,7 @@ class Workspace:
 
         trace = open_trace(self, run)
         if trace.run.can_retry and (first := catalogue.first_failure(self._database, run)):
-            replaying.redo(trace, first, self._client_factory(trace.run), progress or (lambda _: None))
+            replaying.redo(self._runnable(trace), first, self._client_factory(trace.run), progress or (lambda _: None))
         return self.resume(run, progress=progress)
 
     def audit(self, run: str, *, judge: str = LOCAL_JUDGE, progress: Callable[[float], object] | None = None) -> Run:
@@ -227,6 +231,9 @@ class Workspace:
         if not 0 < len(question.strip()) <= MAX_QUESTION_CHARACTERS:
             raise InputError(f"A question must have from 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
         trace = open_trace(self, run)
+        system = trace.run.settings.system
+        is_asked_itself = system and self._permits.allows(system) and not self._database.read_only
+        trace = self._runnable(trace) if is_asked_itself else _with_system(trace, None)
         return replaying.answer(trace, self._client_factory(trace.run), question, _valid_step(trace.run, step))
 
     def why(self, run: str, unit: str) -> Belief:
@@ -273,6 +280,10 @@ class Workspace:
         _check_labels(self, runs, with_labels)
         users.erase(self._database, project, user, runs)
 
+    def _runnable(self, trace: TraceView) -> TraceView:
+        system = trace.run.settings.system
+        return _with_system(trace, system and self._permits.runnable(system))
+
     def _client_factory(self, run: Run) -> Callable[[], "Client"]:
         self._check_endpoint(run)
         return lambda: self._client(run.id)
@@ -298,6 +309,27 @@ class Workspace:
 def database_of(workspace: Workspace) -> Database:
     """For the other services. It is no part of the public API, and the fronts may not import it."""
     return workspace._database
+
+
+def permits_of(workspace: Workspace) -> Permits:
+    return workspace._permits
+
+
+def restrict_systems(workspace: Workspace, only: Iterable[System]) -> None:
+    """A server runs no other systems than those that it was started with."""
+    workspace._permits = Permits(workspace._database, only)
+
+
+def methods_of(workspace: Workspace, system: System) -> frozenset[str]:
+    """A system's optional methods. Raises InputError if it may not be run, or cannot be loaded."""
+    from memcore.memory.external import instance
+
+    return instance.methods_of(workspace._permits.runnable(system))
+
+
+def _with_system(trace: TraceView, system: System | None) -> TraceView:
+    settings = trace.run.settings.model_copy(update={"system": system})
+    return replace(trace, run=trace.run.model_copy(update={"settings": settings}))
 
 
 def endpoint_of(workspace: Workspace) -> Endpoint:
@@ -350,6 +382,9 @@ def open_runs(
     tags: Tags = (),
 ) -> list[Run]:
     """Finds, extends or creates a run for each transcript. Its new steps are still to be made."""
+    if settings.system:
+        workspace._permits.grant(settings.system)
+        methods_of(workspace, settings.system)  # so that a system that cannot be loaded leaves no empty runs
     tagged = [transcript.tagged(tags) for transcript in transcripts]
     with (database := database_of(workspace)).transaction() as connection:
         if project is None:
@@ -369,7 +404,10 @@ def knowing_users(workspace: Workspace, project: str | None, context: Context) -
 def start_fork(workspace: Workspace, run: str, edit: Edit | None, step: int | None, settings: Settings | None) -> Run:
     from memcore.services.forking import forks
 
-    return open_trace(workspace, forks.create(open_trace(workspace, run), edit, step, settings)).run
+    trace = open_trace(workspace, run)
+    if system := (settings or trace.run.settings).system:
+        forks.check_edit(system, methods_of(workspace, system), edit)
+    return open_trace(workspace, forks.create(trace, edit, step, settings)).run
 
 
 def store_contents(workspace: Workspace, contents: "Contents", project: str | None = None, tags: Tags = ()) -> "Stored":

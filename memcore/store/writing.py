@@ -11,7 +11,7 @@ from memcore.model.errors import DatabaseError
 from memcore.model.events import Failed
 from memcore.model.projects import DEFAULT_PROJECT
 from memcore.model.record import digest
-from memcore.model.run import Fork, Settings, Step, run_id
+from memcore.model.run import Fork, Origin, Settings, Step, run_id
 from memcore.model.tags import to_json
 from memcore.model.text import count_tokens
 from memcore.model.version import __version__
@@ -66,6 +66,7 @@ def create_runs(connection: DuckDBPyConnection, wanted: Sequence[NewRun]) -> set
     rows = (
         {"id": run.id, "conversation": run.key, "project": run.project, "settings": run.settings.model_dump_json()}
         | {"release": __version__, "created_at": now + timedelta(microseconds=position)}
+        | {"origin": Origin.of(run.settings.system).model_dump_json() if run.settings.system else None}
         | {"steps": 0, "total_steps": len(run.transcript.conversation.script())}
         for position, run in enumerate(runs.values())
     )
@@ -177,6 +178,11 @@ def claim(database: Database, flag: str) -> bool:
     with database.transaction() as connection:
         query = "INSERT INTO memlens VALUES (?, 'true') ON CONFLICT DO NOTHING RETURNING key"
         return bool(connection.execute(query, [flag]).fetchall())
+
+
+def is_claimed(database: Database, flag: str) -> bool:
+    with database.lease() as connection:
+        return bool(connection.execute("FROM memlens WHERE key = ?", [flag]).fetchall())
 
 
 def _rows(step: Step, table: str) -> Iterable[Row]:

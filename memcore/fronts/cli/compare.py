@@ -13,15 +13,17 @@ from memcore.fronts.cli import compare_projects
 from memcore.fronts.cli.finishing import audited
 from memcore.fronts.cli.llm import PROMPTS_OPTION, endpoint_options, fail_on_failures
 from memcore.fronts.cli.options import chosen_project, database_option, emit, open_workspace
+from memcore.fronts.cli.systems import batch_option, system_options
 from memcore.fronts.cli.thresholds import Thresholds, fail_if_option
 from memcore.model.calls import Endpoint
 from memcore.model.edits import Action, Edit
 from memcore.model.errors import InputError
 from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.run import Settings
+from memcore.model.systems import System
 from memcore.services.projects import comparing
 from memcore.services.projects.project import names, open_project
-from memcore.services.workspace import Workspace, open_trace, start_fork
+from memcore.services.workspace import Workspace, open_trace, permits_of, start_fork
 
 ACTIONS = [name.replace("_", "-") for name in get_args(Action)]
 OF_RUNS = ("mended", "broken", "regressions", *(ratio.name for ratio in (*RATIOS, live.RATIO)))
@@ -76,6 +78,8 @@ def compare(
 )
 @click.option("--prompts", **PROMPTS_OPTION)
 @click.option("--step", type=int, help="The step at which new settings begin.  [default: the first that they affect]")
+@system_options
+@batch_option
 @endpoint_options
 @_thresholds
 def fork(
@@ -88,6 +92,7 @@ def fork(
     changes: Sequence[str],
     prompts: dict[str, str],
     step: int | None,
+    system: System | None,
     endpoint: Endpoint,
     thresholds: Thresholds,
 ) -> None:
@@ -95,6 +100,9 @@ def fork(
 
     ACTION is edit-message, remove-message, keep, add-unit or consolidate, with a message's id as TARGET; or
     correct-unit, remove-unit, keep-apart, merge, replace or pin, with a unit's id.
+
+    A run of another system goes on with that system. --system runs any run's dialogue through a system, or gives the
+    same system another configuration.
     """
     if action and not target:
         raise click.UsageError(f"{action} needs a TARGET.")
@@ -104,6 +112,9 @@ def fork(
     parent = open_trace(workspace, run).run
     edit = {"action": (action or "").replace("-", "_"), "target": target, "text": text, "other": other}
     settings = _apply_changes(parent.settings, changes, prompts)
+    if system:
+        permits_of(workspace).grant(system)
+        settings = settings.model_copy(update={"system": system})
     child = start_fork(workspace, run, Edit.model_validate(edit) if action else None, step, settings)
     audited(workspace, parent)
     child = audited(workspace, child)

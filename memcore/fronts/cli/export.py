@@ -116,7 +116,7 @@ def scores(workspace: Workspace, run: Run) -> Lines:
 def calls(workspace: Workspace, run: Run) -> Lines:
     """A line for each call to a large model."""
     for call in open_trace(workspace, run.id).calls(with_texts=True):
-        yield call.model_dump(mode="json")
+        yield call.model_dump(mode="json", exclude={"response"})
 
 
 @export.command()

@@ -88,4 +88,5 @@ def fail(message: str) -> None:
 
 def fail_on_failures(runs: Sequence[Run]) -> None:
     if count := sum(run.failures for run in runs):
-        fail(f'the model failed at {plural(count, "step")}. The Calls page shows why; "memlens retry" tries again.')
+        who = "the system or its model" if any(run.is_driven for run in runs) else "the model"
+        fail(f'{who} failed at {plural(count, "step")}. Replay and Calls show why; "memlens retry" tries again.')

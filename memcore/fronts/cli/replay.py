@@ -22,14 +22,18 @@ from memcore.fronts.cli.options import (
 from memcore.fronts.cli.reading import Reading, reading_options
 from memcore.fronts.cli.runs import describe
 from memcore.fronts.cli.settings import settings_options
+from memcore.fronts.cli.systems import batch_option, system_options
 from memcore.fronts.cli.thresholds import Thresholds
 from memcore.model.calls import Endpoint
 from memcore.model.run import Run, Settings
+from memcore.model.systems import System
 from memcore.model.tags import checked
 from memcore.services import parallel
 from memcore.services.catalogue import Catalogue
 from memcore.services.importing import survey
 from memcore.services.workspace import Workspace, open_runs
+
+FOR_ANOTHER_SYSTEM = {"budget", "reranker", "reader", "embedder", "model", "llm", "fallback", "prompts"}
 
 
 @click.command(context_settings={"show_default": True})
@@ -39,6 +43,8 @@ from memcore.services.workspace import Workspace, open_runs
 @tag_option
 @reading_options
 @settings_options
+@system_options
+@batch_option
 @endpoint_options
 @click.option("--estimate", is_flag=True, help="Print roughly how many tokens the large model would take, and stop.")
 @click.option("--no-audit", is_flag=True, help='Do not look for errors. "memlens audit" can do that later.')
@@ -54,6 +60,7 @@ def replay(
     no_audit: bool,
     thresholds: Thresholds,
     settings: Settings,
+    system: System | None,
     reading: Reading,
     endpoint: Endpoint,
     estimate: bool,
@@ -67,8 +74,10 @@ def replay(
         raise click.UsageError("--fail-if needs the audit, so it cannot go with --no-audit.")
     if reading.hint.is_memories:
         raise click.UsageError('Memories go to "memlens import".')
+    if system:
+        _check_for_a_system(settings, estimate)
     transcripts = reading.contents(partial(survey.of_conversations, reading.sources([file])[0])).transcripts
-    if settings.llm or estimate:
+    if not system and (settings.llm or estimate):
         from memcore.memory.builtin.llm.estimate import tokens
 
         expected = tokens((transcript.conversation for transcript in transcripts), settings)
@@ -77,7 +86,7 @@ def replay(
             return
         click.echo(f"This will take about {expected:,} tokens, less whatever is cached.", err=True)
     workspace = open_workspace(db, must_exist=False, endpoint=endpoint)
-    opened = open_runs(workspace, transcripts, settings, project, checked(tags))
+    opened = open_runs(workspace, transcripts, settings.model_copy(update={"system": system}), project, checked(tags))
     _finish_in_parallel(workspace, opened, jobs, audit=not no_audit)
     if no_audit:
         for run in opened:
@@ -107,9 +116,20 @@ def retry(db: Path | None, only: str | None, project: str | None, endpoint: Endp
     fail_on_failures(runs)
 
 
+def _check_for_a_system(settings: Settings, estimate: bool) -> None:
+    if estimate:
+        raise click.UsageError("Another system's tokens cannot be estimated. --max-tokens limits them.")
+    unused = set(settings.differences(Settings())) - FOR_ANOTHER_SYSTEM
+    if unused or set(settings.llm) - {"retrieve"}:
+        raise click.UsageError(
+            f"--{min(unused, default='engine').replace('_', '-')} is for MemLens's own pipeline. A system takes its "
+            "model and settings from --system-config. To have a large model answer, add --retrieve llm --model NAME."
+        )
+
+
 def _finish_in_parallel(workspace: Workspace, runs: Sequence[Run], jobs: int | None, *, audit: bool) -> None:
     """Leaves out runs with a large model, which has its own concurrency and one token limit for all runs."""
-    left = list({run.id: run for run in runs if not (run.finished or run.settings.uses_endpoint)}.values())
+    left = list({run.id: run for run in runs if not (run.finished or run.uses_endpoint)}.values())
     if (workers := min(jobs or parallel.workers_for(left), len(left))) > 1:
         total = sum(run.total_steps - run.steps for run in left)
         with progress_bar(f"Replaying {len(left):,} conversations", total) as move_to:

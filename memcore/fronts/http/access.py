@@ -9,7 +9,8 @@ from functools import cache
 from itsdangerous import BadData, URLSafeTimedSerializer
 
 from memcore.model.errors import InputError
-from memcore.services.workspace import Workspace
+from memcore.services import systems
+from memcore.services.workspace import Workspace, restrict_systems
 
 MIN_SECRET_CHARACTERS = 12
 COOKIE, COOKIE_SECONDS = "memlens", 30 * 24 * 3600
@@ -72,4 +73,6 @@ def is_set(variable: str) -> bool:
 
 @cache
 def served_workspace() -> Workspace:
-    return Workspace(read_only=is_set("MEMLENS_READ_ONLY"))
+    workspace = Workspace(read_only=is_set("MEMLENS_READ_ONLY"))
+    restrict_systems(workspace, map(systems.parse, os.environ.get("MEMLENS_SYSTEMS", "").splitlines()))
+    return workspace

@@ -30,7 +30,10 @@ class Ledger(Protocol):
     def find(self, key: str) -> Call | None:
         """A successful call with this key or, if there is none, the last failed one."""
 
-    def record(self, call: Call) -> None: ...
+    def keys(self, server: str) -> set[str]:
+        """The keys of the successful calls to this server."""
+
+    def record(self, *calls: Call) -> None: ...
 
 
 class Prompt(NamedTuple):
@@ -50,8 +53,8 @@ class Items(Generic[Result]):
 
 class Client:
     def __init__(self, endpoint: Endpoint, ledger: Ledger | None = None, meter: Meter | None = None) -> None:
-        self.endpoint, self._ledger, self._meter = endpoint, ledger, meter or Meter(endpoint.max_tokens)
-        self._transport = Transport(endpoint)
+        self.endpoint, self.ledger, self.meter = endpoint, ledger, meter or Meter(endpoint.max_tokens)
+        self.transport = Transport(endpoint)
         self._reply_limit = endpoint.reply_limit or REPLY_LIMIT
         self._fruitless = 0
         self._stop: ModelError | None = None
@@ -80,13 +83,17 @@ class Client:
 
     def embed(self, model: str, texts: list[str], read: Callable[[str], Result]) -> Result:
         prompt = Prompt("embed", model, "", json.dumps(texts))
-        return self._call(prompt, partial(self._pay, prompt, 0, partial(self._transport.embed, model, texts)), read)
+        return self._call(prompt, partial(self._pay, prompt, 0, partial(self.transport.embed, model, texts)), read)
+
+    def cost(self, task: str, exchange: Exchange) -> float | None:
+        prices = None if task == "embed" else self.endpoint.prices
+        return (exchange.prompt_tokens * prices[0] + exchange.reply_tokens * prices[1]) / 1e6 if prices else None
 
     def _call(
         self, prompt: Prompt, send: Callable[[Exchange], None], read: Callable[[str], Result], may_split: bool = False
     ) -> Result:
         key = self._key(prompt)
-        known = self._ledger.find(key) if self._ledger else None
+        known = self.ledger.find(key) if self.ledger else None
         if known and known.failure and may_split and refusals.is_too_long(known.failure):
             raise refusals.TooLong(known.failure)
         known = known if known and _is_reusable(known) else None
@@ -118,10 +125,10 @@ class Client:
             limit = min(limit, sizes.room_for_reply(prompt.instructions + prompt.data, context))
         effort = self.endpoint.reasoning_effort
         request = ChatRequest(prompt.model, prompt.instructions, prompt.data, schema, limit, effort)
-        self._pay(prompt, limit, partial(self._transport.chat, request), exchange)
+        self._pay(prompt, limit, partial(self.transport.chat, request), exchange)
 
     def _pay(self, prompt: Prompt, reply_limit: int, send: Callable[[Exchange], None], exchange: Exchange) -> None:
-        with self._meter.room_for(guess := sizes.estimate_tokens(prompt.instructions + prompt.data), reply_limit):
+        with self.meter.room_for(guess := sizes.estimate_tokens(prompt.instructions + prompt.data), reply_limit):
             try:
                 send(exchange)
             finally:
@@ -129,13 +136,12 @@ class Client:
                     exchange.prompt_tokens = guess
                     if prompt.task != "embed" and not exchange.reply_tokens:
                         exchange.reply_tokens = sizes.estimate_tokens(exchange.reasoning + exchange.reply)
-                self._meter.spend(exchange.prompt_tokens + exchange.reply_tokens)
+                self.meter.spend(exchange.prompt_tokens + exchange.reply_tokens)
 
     def _record(
         self, prompt: Prompt, key: str, exchange: Exchange, start: float, cached: bool, failure: str | None
     ) -> None:
         first_step, last_step = scope.steps()
-        prices = None if prompt.task == "embed" else self.endpoint.prices
         call = Call(
             **prompt._asdict(),
             **asdict(exchange),
@@ -146,12 +152,12 @@ class Client:
             last_step=last_step,
             failure=failure,
             seconds=round(time.monotonic() - start, 3),
-            cost=(exchange.prompt_tokens * prices[0] + exchange.reply_tokens * prices[1]) / 1e6 if prices else None,
+            cost=self.cost(prompt.task, exchange),
             cached=cached,
             created_at=datetime.now(UTC).replace(tzinfo=None),
         )
-        if self._ledger:
-            self._ledger.record(call)
+        if self.ledger:
+            self.ledger.record(call)
 
 
 def _is_reusable(call: Call) -> bool:

@@ -28,6 +28,8 @@ def read_usage(response: dict[str, Any], exchange: Exchange) -> None:
     """Counts reasoning as reply tokens, as it is billed. Gemini and xAI leave it out of `completion_tokens`."""
     usage = response.get("usage") or {}
     prompt, reply, total = (int(usage.get(f"{name}_tokens") or 0) for name in ("prompt", "completion", "total"))
+    if "output" in response:  # the Responses API has other names
+        prompt, reply = (int(usage.get(f"{name}_tokens") or 0) for name in ("input", "output"))
     if (thinking := _reasoning_tokens(response)) > reply:
         reply += thinking
     exchange.prompt_tokens, exchange.reply_tokens = prompt, max(reply, total - prompt) if prompt else reply

@@ -1,24 +1,22 @@
 """Sends the HTTP requests, through the openai package."""
 
 import json
+import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote_plus
+from urllib.parse import parse_qsl, quote, quote_plus, urlsplit
 
 from memcore.inference.llm import completion, refusals
 from memcore.inference.llm.chat_request import LIMIT_THIS_TIME, ChatRequest, concession
 from memcore.inference.llm.completion import Exchange
+from memcore.language.secrets import SHORTEST_KEY
 from memcore.model.calls import Endpoint
 from memcore.model.errors import ModelError, StepError
 
 if TYPE_CHECKING:
     import openai
-import re
-from urllib.parse import parse_qsl, quote, urlsplit
 
-MIN_KEY_CHARACTERS = 8
-"""A shorter key is a placeholder, and may be an ordinary word."""
 OPERATION = re.compile(r"/(chat/completions|embeddings|responses)$")
 AZURE_PATH = re.compile(r"(?:(?P<prefix>.*)/openai(?:/deployments/(?P<deployment>[^/]+))?)?")
 SECRET_PARAMETER = re.compile(r"key|code|token|sig|secret", re.IGNORECASE)
@@ -51,6 +49,7 @@ class Transport:
         url, self._key = endpoint.resolved()
         self._address = Address(url)
         self._given_up: set[str] = set()
+        self._clients: dict[str, openai.OpenAI] = {}
 
     def chat(self, request: ChatRequest, exchange: Exchange) -> None:
         create = self._client(request.model, embeds=False).chat.completions.with_raw_response.create
@@ -68,6 +67,16 @@ class Transport:
         create = self._client(model, embeds=True).embeddings.with_raw_response.create
         body = {"model": model, "input": texts, "encoding_format": "float"}
         exchange.reply = json.dumps(self._send(create, body, exchange).get("data"))
+
+    def relay(self, operation: str, request: dict[str, Any], exchange: Exchange) -> dict[str, Any]:
+        """Sends another program's request as it is, and returns the response."""
+        client = self._client(str(request.get("model")), embeds=operation == "embeddings")
+        resources: dict[str, Any] = {"chat/completions": client.chat.completions, "embeddings": client.embeddings}
+        create = (resources.get(operation) or client.responses).with_raw_response.create
+        placeholder = {"messages" if operation == "chat/completions" else "input": request.get("input", [])}
+        if operation == "embeddings":  # or the package would ask for base64, which the program may not expect
+            placeholder["encoding_format"] = request.get("encoding_format", "float")
+        return self._send(lambda **body: create(model="", **placeholder, extra_body=body), request, exchange)
 
     def _negotiate(self, create: Callable[..., Any], request: ChatRequest, exchange: Exchange) -> dict[str, Any]:
         given_up = set(self._given_up)
@@ -121,11 +130,13 @@ class Transport:
         """Some servers repeat the key, or the address with a key in it."""
         for key in (self._key, *self._address.secrets):
             for spelling in {key, key.replace("/", "\\/"), json.dumps(key)[1:-1], quote_plus(key)}:
-                text = text.replace(spelling, "[key]") if len(key) >= MIN_KEY_CHARACTERS else text
+                text = text.replace(spelling, "[key]") if len(key) >= SHORTEST_KEY else text
         return text
 
     def _client(self, model: str, *, embeds: bool) -> "openai.OpenAI":
-        return self._openai.with_options(base_url=self._address.base_url(model, embeds=embeds))
+        if (url := self._address.base_url(model, embeds=embeds)) not in self._clients:
+            self._clients[url] = self._openai.with_options(base_url=url)
+        return self._clients[url]
 
     @cached_property
     def _openai(self) -> "openai.OpenAI":

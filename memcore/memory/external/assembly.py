@@ -16,7 +16,7 @@ from memcore.model.run import Step
 from memcore.model.snapshot import Snapshot
 from memcore.model.tags import merged
 from memcore.model.text import format_day, plural
-from memcore.model.units import Fact, Period, Span, Version
+from memcore.model.units import Fact, Period, Span, Unit, Version
 
 STORED_EARLIER = "It was stored before the records begin."
 
@@ -65,6 +65,38 @@ class Assembler:
         self._drafts = [StepDraft(self.steps, message)]
         self._apply(change)
         return self._drafts[0].finish()
+
+    def answer_to(self, lookup: Lookup) -> Answer:
+        """A search as a trace records it, with its results matched to the live memories."""
+        found = [(result, self._find(result.id, None) or self._find(None, result.text)) for result in lookup.results]
+        lines = (result.text or (version.fact.text if version else UNRECORDED) for result, version in found)
+        return Answer(
+            question=lookup.query,
+            text=lookup.answer or "",
+            abstained=bool(lookup.answer) and is_unknown(lookup.answer),
+            reason=f"Its search gave {plural(len(found), 'result')}.",
+            cited=(),
+            context="\n".join(lines) if lookup.context is None else lookup.context,
+            plan=None,
+            follow_ups=(),
+            candidates=tuple(
+                _candidate(version, rank, result) for rank, (result, version) in enumerate(found, 1) if version
+            ),
+            unmatched=tuple(result for result, version in found if _is_unmatched(result, version)),
+        )
+
+    def add_answer(self, question: Question, answer: Answer) -> StepDraft:
+        self._drafts = []
+        (step := self._new_step(question)).record_answer(answer)
+        return step
+
+    def holds(self, id: str) -> bool:
+        """Whether the memory with this id of the system's is live."""
+        return self._find(id, None) is not None
+
+    def unit(self, version: str) -> Unit:
+        """A live version, by our id."""
+        return Unit(version=self._live[version.partition(".")[0]])
 
     def _restore(self, stored: Snapshot) -> None:
         self.steps = len(stored.script)
@@ -198,24 +230,7 @@ class Assembler:
         id = lookup.id or f"q{self.steps + 1}"
         self._questions.add(id := f"{id}@{self.steps + 1}" if id in self._questions else id)
         question = Question(id=id, text=lookup.query, after=next(reversed(self._messages)), tags=lookup.tags)
-        found = [(result, self._find(result.id, None) or self._find(None, result.text)) for result in lookup.results]
-        lines = (result.text or (version.fact.text if version else UNRECORDED) for result, version in found)
-        step = self._new_step(question)
-        answer = Answer(
-            question=lookup.query,
-            text=lookup.answer or "",
-            abstained=bool(lookup.answer) and is_unknown(lookup.answer),
-            reason=f"Its search gave {plural(len(found), 'result')}.",
-            cited=(),
-            context="\n".join(lines) if lookup.context is None else lookup.context,
-            plan=None,
-            follow_ups=(),
-            candidates=tuple(
-                _candidate(version, rank, result) for rank, (result, version) in enumerate(found, 1) if version
-            ),
-            unmatched=tuple(result for result, version in found if _is_unmatched(result, version)),
-        )
-        step.record_answer(answer)
+        self._new_step(question).record_answer(self.answer_to(lookup))
 
 
 def _is_unmatched(result: Result, version: Version | None) -> bool:

@@ -83,12 +83,13 @@ def _resolve_unit_edit(edit: Edit, text: str, trace: Trace, run: Snapshot) -> Re
     if edit.action not in ("correct_unit", "remove_unit"):
         return _override_decision(edit, unit, trace, run)
     summary = f"Removed {_quote(unit.text)}" if is_removed else f"Corrected {_quote(unit.text)} to {_quote(text)}"
-    if trace.run.as_of(step).is_imported:
-        action = Operation(action="delete" if is_removed else "correct", previous=unit.text, text=text)
-        return _amended(trace, step, summary, action)
     fact = None if is_removed else facts.written_in(run, text, unit.sources)
     of_merge = len(unit.version.parents) > 1
     reword = Reword(message=run.messages[step].id, text=unit.text, fact=fact, of_merge=of_merge)
+    if (then := trace.run.as_of(step)).is_imported:
+        action = Operation(action="delete" if is_removed else "correct", previous=unit.text, text=text)
+        # A system that is run again has to be told of the change.
+        return replace(_amended(trace, step, summary, action), override=reword if then.is_driven else None)
     return ResolvedEdit(step, summary, override=reword)
 
 

@@ -1,6 +1,6 @@
 """Making a fork. It is stored unfinished, and is then resumed like any other run."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from memcore.model.conversation import Message, Transcript
@@ -9,12 +9,14 @@ from memcore.model.errors import InputError
 from memcore.model.events import Consolidated, Extracted, Pinned, Removed, Restored
 from memcore.model.run import SPACE, Fork, Phase, Run, Settings
 from memcore.model.snapshot import Snapshot
+from memcore.model.systems import System
 from memcore.services.forking import changes
 from memcore.services.forking.changes import ResolvedEdit
 from memcore.store import outline, writing
 from memcore.store.reading import Trace
 
 ONLY_FOR_ANSWERS = {"budget", "planning", "reranker", "reader"}
+METHOD_FOR = {"correct_unit": "update", "remove_unit": "delete"}
 
 
 def create(trace: Trace, edit: Edit | None = None, step: int | None = None, settings: Settings | None = None) -> str:
@@ -33,13 +35,17 @@ def create(trace: Trace, edit: Edit | None = None, step: int | None = None, sett
             else ResolvedEdit(step or _first_affected(parent, run, settings), "")
         )
         start = change.step if change.amendment else _batch_start(trace, change.step)
+        is_run_again = bool(settings.system) and _code(settings) != _code(parent.settings)
+        if is_run_again and (edit or (step or 1) > 1):
+            raise InputError("Another system has to hear the whole dialogue, so give no step or edit with it.")
         if settings.embedder != parent.settings.embedder and start > 1:
             raise InputError("Another embedder changes every unit's vector, so its fork must begin at step 1.")
         inherited = parent.fork.overrides if parent.fork else tuple(_manual_changes(trace, run, settings))
+        inherited = () if is_run_again else inherited
         if change.message:  # a unit inserted at this message would point to words that are gone
             inherited = tuple(o for o in inherited if not (isinstance(o, Insert) and o.message == change.message.id))
         said = [change.summary, describe(parent.settings, settings)]
-        if (before := parent.as_of(start - 1 if change.amendment else start)).is_imported:
+        if (before := parent.as_of(start - 1 if change.amendment else start)).is_imported and not settings.system:
             said.append(f"MemLens's pipeline takes over from {before.system}")
         fork = Fork(
             parent=parent.id,
@@ -53,8 +59,24 @@ def create(trace: Trace, edit: Edit | None = None, step: int | None = None, sett
         return writing.add_fork(trace.database, fork, _transcript(trace, change.message), settings, change.amendment)
 
 
+def check_edit(system: System, methods: Collection[str], edit: Edit | None) -> None:
+    """Another system can be given other messages, and be told to update or delete a memory, if it has the method."""
+    if not edit or edit.action in ("edit_message", "remove_message"):
+        return
+    if edit.action not in METHOD_FOR:
+        raise InputError(f"{system.kind} decides that itself. Edit the message, or correct or remove a memory.")
+    if METHOD_FOR[edit.action] not in methods:
+        raise InputError(f"{system.kind} has no method {METHOD_FOR[edit.action]}(), so edit the message instead.")
+
+
+def _code(settings: Settings) -> str | None:
+    return settings.system.name if settings.system else None
+
+
 def describe(old: Settings, new: Settings) -> str:
     def words(value: object) -> str:
+        if isinstance(value, System):
+            return value.title
         if isinstance(value, bool):
             return "on" if value else "off"
         return (", ".join(value) if isinstance(value, tuple) else "" if value is None else str(value)) or "none"

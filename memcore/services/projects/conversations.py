@@ -48,7 +48,8 @@ def _open(database: Database, project: str, transcripts: Sequence[Transcript], s
 
 
 def _to_extend(runs: Sequence[Run], settings: Settings) -> Run | None:
-    return next((run for run in runs if not (run.is_imported or run.space) and run.settings == settings), None)
+    replayed = (run for run in runs if run.is_driven or not (run.is_imported or run.space))
+    return next((run for run in replayed if run.settings == settings), None)
 
 
 def _addition(stored: Snapshot, transcript: Transcript) -> _Addition | None:

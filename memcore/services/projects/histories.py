@@ -29,7 +29,7 @@ def to_extend(runs: Sequence[Run], system: str) -> Run | None:
     def is_the_same(other: str) -> bool:
         return other.casefold() == system.casefold() or not UNNAMED_SYSTEMS.isdisjoint((other, system))
 
-    return next((run for run in runs if run.origin and is_the_same(run.origin.system)), None)
+    return next((run for run in runs if run.origin and not run.is_driven and is_the_same(run.origin.system)), None)
 
 
 def lists_everything(database: Database, project: str, histories: Sequence[History]) -> bool:

@@ -58,21 +58,21 @@ class Recorder:
             self._client.ledger.record(*calls)
             self._known.update(call.key for call in calls if not call.failure)
 
-    def relay(self, operation: str, request: Body) -> Body:
+    def relay(self, operation: str, request: Body, shape: str | None = None) -> Body:
         """Returns the model's response, or raises the reason why there is none."""
         try:
             if self._stop:
                 raise self._stop
             if len(self._calls) >= MOST_CALLS:
                 raise ModelError(f"Stopped: the system made {MOST_CALLS:,} calls to the model for one step.")
-            return self._relay(operation, request)
+            return self._relay(operation, request, shape)
         except StepError:
             raise
         except MemLensError as error:
             self._stop = error
             raise
 
-    def _relay(self, operation: str, request: Body) -> Body:
+    def _relay(self, operation: str, request: Body, shape: str | None) -> Body:
         task, ids = TASKS[operation], FreshIds(sent := json.dumps(request, sort_keys=True))
         address = self._client.endpoint.resolved()[0]
         key = hashlib.sha256(
@@ -85,7 +85,7 @@ class Recorder:
         else:
             try:
                 response = self._send(operation, request, exchange)
-                failure = relayed.fault_in(request, response)
+                failure = relayed.fault_in(request, response) or relayed.fault_in_shape(response, shape)
             except CapError:
                 raise
             except (StepError, ModelError) as error:

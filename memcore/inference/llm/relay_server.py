@@ -14,6 +14,8 @@ from memcore.inference.llm.recorder import TASKS, Recorder
 from memcore.model.errors import MemLensError
 
 MAX_REQUEST_BYTES = 64 * 2**20
+EXPECTS = "X-MemLens-Expects"
+"""An adapter's header, for a shape that its system does not put in the request: see `relayed.fault_in_shape`."""
 
 
 class RelayServer(ThreadingHTTPServer):
@@ -77,7 +79,7 @@ class _Handler(BaseHTTPRequestHandler):
             request.pop("stream_options", None)
             if not self.server.recorder or (is_streamed and operation != "chat/completions"):
                 return self._refuse(400, "MemLens relays calls only during a step, and streams only chat completions.")
-            response = self.server.recorder.relay(operation, request)
+            response = self.server.recorder.relay(operation, request, self.headers.get(EXPECTS))
         except MemLensError as error:
             return self._refuse(400, str(error))  # 400, since the call has had its retries
         except (ValueError, TypeError, KeyError, AttributeError):

@@ -89,6 +89,19 @@ def _fault_in_text(request: Body, content: str) -> str | None:
     return f'The reply lacks "{missing[0]}", which the system asked for.' if missing else None
 
 
+def fault_in_shape(response: Body, shape: str | None) -> str | None:
+    """The shape "memory.text" is an object with a list named "memory", whose items each have a "text"."""
+    if not shape:
+        return None
+    name, _, field = shape.partition(".")
+    value = _json_in(THINKING.sub("", _content(_message(response))))
+    if not isinstance(value, dict) or not isinstance(items := value.get(name), list):
+        return f'The reply lacks the list "{name}", which the system asked for.'
+    if not all(isinstance(item, dict) and field in item for item in items):
+        return f'An item in the reply lacks "{field}", which the system asked for.'
+    return None
+
+
 def as_stream(response: Body) -> bytes:
     """A whole chat response as server-sent events. It is fetched whole, so that it can be checked and cached."""
 

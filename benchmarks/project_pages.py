@@ -1,8 +1,7 @@
 """How long a project's pages take to paint with 10,000 users, against the demo project.
 
-    python -m benchmarks.crowd 10000 crowd.jsonl
-    memlens import crowd.jsonl --project crowd --no-audit --db crowd.duckdb
-    python -m benchmarks.project_pages crowd.duckdb
+    python -m benchmarks.importing FOLDER
+    python -m benchmarks.project_pages FOLDER/crowd-10000.duckdb
 
 It works on a copy, to which it adds stand-in findings if there are none. Each project has its own file and server.
 A "first" visit follows a change to the file, so no figure is cached. A "repeat" follows the same visit.

@@ -4,17 +4,26 @@ import streamlit as st
 
 from memcore.analysis.compare.comparison import compare
 from memcore.fronts.dashboard import session, work
-from memcore.fronts.dashboard.compare import compare_views, project_view
+from memcore.fronts.dashboard.compare import compare_views, experiment_view, project_view
 
-VIEWS = {"summary": "Summary", "units": "Units", "sweep": "Sweep", "projects": "Projects"}
+VIEWS = {"summary": "Summary", "units": "Units", "sweep": "Sweep", "projects": "Projects", "experiments": "Experiments"}
+OF_PROJECTS = ["page", "project", "base", "by", "first", "second", "part", "user", "only", "baseline"]
 
 bar = st.container(horizontal=True, vertical_alignment="center")
 if st.query_params.get("view") == "projects":
     with bar:
         groups = project_view.pick()
         st.space("stretch")
-        session.segments("view", VIEWS, resets=["page", "base", "project", "by", "first", "second"])
+        session.segments("view", VIEWS, resets=OF_PROJECTS)
     project_view.draw(groups)
+    st.stop()
+
+if st.query_params.get("view") == "experiments":
+    with bar:
+        project = experiment_view.pick()
+        st.space("stretch")
+        session.segments("view", VIEWS, resets=OF_PROJECTS)
+    experiment_view.draw(project)
     st.stop()
 
 with bar, st.container(width=380):

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from memcore.fronts.dashboard import session, work
+from memcore.fronts.dashboard.components import show_link
 from memcore.fronts.dashboard.overview import list_views
 from memcore.fronts.dashboard.overview.addresses import show_filters
 from memcore.fronts.dashboard.overview.summary_view import summary
@@ -18,6 +19,7 @@ with session.catalogue().lease():
             project = pick_project()
         words = session.search_box("Search all memories and messages, or a memory's id", icon=":material/search:")
         view = session.segments("view", VIEWS, resets=OF_ONE_VIEW)
+        show_link("Experiments →", "compare", view="experiments", project=project.name)
 
     offer_bookmarks(project)
     if words.strip():

@@ -9,7 +9,7 @@ from memcore.model.run import Activity, Run, Tally
 from memcore.model.sql import MAX_ROWS, MAX_SECONDS, Table
 from memcore.services.traces import TraceView
 from memcore.services.workspace import Workspace, database_of
-from memcore.store import activity, audits, catalogue, labels, listing, sandbox
+from memcore.store import activity, arms, audits, catalogue, labels, listing, sandbox
 from memcore.store.examples import EXAMPLES
 
 
@@ -45,6 +45,13 @@ class Catalogue:
     def named(self, name: str, project: str | None = None) -> list[Run]:
         """The runs of every conversation with this id, forks included, oldest first."""
         return catalogue.runs_named(self._database, name, project)
+
+    def of_user(self, project: str, user: str) -> list[Run]:
+        """The user's runs in the project and in its experiments, forks included."""
+        return arms.runs_of_user(self._database, project, user)
+
+    def is_in_experiments(self, run: Run) -> bool:
+        return any(other.project != run.project for other in self.of_user(run.project, run.conversation))
 
     def family(self, run: Run) -> list[Run]:
         """All runs of the same conversation as `run`, and their forks, oldest first."""

@@ -40,7 +40,7 @@ def memory_system(
     session, in the interpreter `python`. It counts as stuck after `timeout` seconds with no answer and no model call.
     """
     name, source = (name.lower(), "") if name.lower() in SHIPPED else _class_at(name)
-    given = dict(config or {}) if isinstance(config, Mapping | None) else _read_config(Path(config))
+    given = dict(config or {}) if isinstance(config, Mapping | None) else read_config(Path(config))
     hidden: dict[systems.Path, str] = {}
     if python and not (python := shutil.which(given_python := os.fspath(python))):
         raise InputError(f"There is no interpreter {given_python}.")
@@ -58,11 +58,17 @@ def memory_system(
 
 def parse(specification: str) -> System:
     """Reads a system as the options that take several write it: see SPECIFICATION."""
+    label, name, config, python = split(specification)
+    return memory_system(name, config or None, label=label or None, python=python or None)
+
+
+def split(specification: str) -> tuple[str, str, str, str]:
+    """The label, the name, the configuration's file and the interpreter. Those that are not given are empty."""
     label, _, rest = specification.rpartition("=")
     name, config, python, *extra = *rest.split(","), "", ""
     if any(extra) or not name:
         raise InputError(f'"{specification}": write a system as {SPECIFICATION}, as in terse=mem0,terse.json.')
-    return memory_system(name, config or None, label=label or Path(config).stem or None, python=python or None)
+    return label or Path(config).stem, name, config, python
 
 
 def _class_at(name: str) -> tuple[str, str]:
@@ -74,7 +80,7 @@ def _class_at(name: str) -> tuple[str, str]:
     return f"{path}:{class_name}", digest(path.read_bytes().hex())
 
 
-def _read_config(file: Path) -> dict[str, Any]:
+def read_config(file: Path) -> dict[str, Any]:
     text = Source.at(file).text()
     try:
         config = tomllib.loads(text) if file.suffix == ".toml" else json.loads(text)

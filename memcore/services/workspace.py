@@ -39,7 +39,7 @@ from memcore.services.spaces import beliefs
 from memcore.services.spaces.beliefs import Belief
 from memcore.services.systems import Permits
 from memcore.services.traces import TraceView
-from memcore.store import audits, calls, catalogue, labels, users, writing
+from memcore.store import arms, audits, calls, catalogue, labels, users, writing
 from memcore.store.database import Database
 from memcore.store.imports import StoredUsers
 from memcore.store.reading import Trace
@@ -273,12 +273,15 @@ class Workspace:
         delete_runs(self, runs, with_labels=with_labels)
 
     def delete_user(self, project: str, user: str, *, with_labels: bool = False) -> None:
-        """Erases a user's runs in one project, with their forks, and their name from its queues and bookmarks."""
-        runs = [run.id for run in catalogue.runs_named(self._database, user, project)]
+        """Erases a user's runs in one project, with their forks, and their name from its queues and bookmarks.
+
+        The copies of their dialogue in the project's experiments go too.
+        """
+        runs = [run.id for run in arms.runs_of_user(self._database, project, user)]
         if not runs:
             raise InputError(f'The project "{project}" in {self.path} has no user "{user}".')
         _check_labels(self, runs, with_labels)
-        users.erase(self._database, project, user, runs)
+        users.erase(self._database, user, runs)
 
     def _runnable(self, trace: TraceView) -> TraceView:
         system = trace.run.settings.system

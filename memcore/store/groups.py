@@ -1,6 +1,7 @@
 """Counts, user by user, what a comparison of two groups of memories needs."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from memcore.model.findings import LOCAL_JUDGE, Judgement
@@ -8,12 +9,10 @@ from memcore.model.kinds import Kind
 from memcore.model.projects import FLAGGED, Scope
 from memcore.store.database import Database
 from memcore.store.health import memories_in, pointer
-from memcore.store.rows import select, tuples
+from memcore.store.rows import IN_LIST, as_list, select, tuples
 
 COUNTS = ("memories", "flagged", "unchecked", "sound", *FLAGGED)
 """A sound memory was read by the judge and has no finding, not even a note."""
-_USERS = "(FROM members WHERE $3 IS NULL OR run IN (SELECT run FROM memories))"
-"""A project has all its users, and a tag's value only those with a memory that has it."""
 
 
 class UserCounts(NamedTuple):
@@ -47,26 +46,25 @@ def kinds(database: Database, scope: Scope) -> list[tuple[str, Kind, int, int]]:
     return tuples(database, query, *values)
 
 
-def omissions(database: Database, scope: Scope) -> int:
-    """How many statements no memory holds. A statement has the tags of its message."""
+def omissions(database: Database, scope: Scope) -> dict[str, int]:
+    """How many of each user's statements no memory holds. A statement has the tags of its message."""
     tables, values = memories_in(scope)
     query = f"""{tables}
-        SELECT count(*) FROM found f JOIN members USING (run)
+        SELECT name, count(*) FROM found f JOIN members USING (run)
         JOIN messages said ON said.conversation = members.conversation AND said.id = f.evidence[1].message
-        WHERE kind = 'omitted' AND ($3 IS NULL OR (said.tags ->> $3) IS NOT DISTINCT FROM $4)
+        WHERE kind = 'omitted' AND ($3 IS NULL OR (said.tags ->> $3) IS NOT DISTINCT FROM $4) GROUP BY name
     """
-    return int(tuples(database, query, *values)[0][0])
+    return dict(tuples(database, query, *values))
 
 
-def gold_tallies(database: Database, scope: Scope) -> Counter[Judgement]:
-    """The local judge's verdicts against gold, summed over the users' whole runs."""
-    tables, values = memories_in(scope)
-    query = f"""{tables}
-        SELECT * EXCLUDE (run, item, step, risk), count(*) AS count FROM judgements SEMI JOIN {_USERS} USING (run)
-        WHERE source = 'gold' AND judge = '{LOCAL_JUDGE}' GROUP BY ALL
+def gold_tallies(database: Database, runs: Iterable[str]) -> Counter[Judgement]:
+    """The local judge's verdicts against gold, summed over the runs."""
+    query = f"""
+        SELECT * EXCLUDE (run, item, step, risk), count(*) AS count FROM judgements
+        WHERE run {IN_LIST} AND source = 'gold' AND judge = '{LOCAL_JUDGE}' GROUP BY ALL
     """
     tallies = Counter[Judgement]()
-    for row in select(database, query, *values):
+    for row in select(database, query, as_list(runs)):
         count = row.pop("count")
         tallies[Judgement(**row, item="", step=0)] = count
     return tallies

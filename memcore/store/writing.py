@@ -22,7 +22,7 @@ from memcore.store.rows import IN_LIST, Row, as_list, insert, update
 RUN_TABLES = ("events", "versions", "endings", "retrievals")
 DERIVED_TABLES = (*audits.TABLES, "positions")
 """These tables go out of date when a run's steps change."""
-TABLES_BY_RUN = (*RUN_TABLES, *DERIVED_TABLES, "received", "logged", "calls", "bookmarks")
+TABLES_BY_RUN = (*RUN_TABLES, *DERIVED_TABLES, "received", "logged", "calls", "bookmarks", "repaired")
 CONVERSATION_TABLES = ("messages", "questions", "gold_answers", "gold_memories")
 UNRECOVERED = "type = 'failed' AND (body ->> 'recovery') IS NULL"
 Script = Mapping[int, Message | Question]
@@ -159,7 +159,7 @@ def delete_runs(database: Database, runs: Sequence[str]) -> None:
         labels.erase(database, runs)
         jobs.drop_runs(connection, runs)
         connection.execute(f"DELETE FROM runs WHERE id {IN_LIST}", [as_list(runs)])
-        for table in (*TABLES_BY_RUN, "spaces"):
+        for table in (*TABLES_BY_RUN, "spaces", "arms"):
             connection.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
         # A leak from a deleted run stands, but keeps no id, which may be a hash of the user's name.
         pointers = f"UPDATE findings SET other_run = 'erased', other_step = NULL WHERE other_run {IN_LIST}"

@@ -1,7 +1,7 @@
 """The figures of one group of live memories: a project, or a value of one of its tags."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,10 +32,12 @@ class Group:
     """Against gold, pooled over the users."""
 
     @classmethod
-    def read(cls, database: Database, scope: Scope) -> "Group":
+    def read(cls, database: Database, scope: Scope, only: Container[str] | None = None) -> "Group":
+        """With `only`, it has just the users of those names."""
         with database.lease():
-            users, kinds = groups.of_users(database, scope), groups.kinds(database, scope)
-            omitted, tallies = groups.omissions(database, scope), groups.gold_tallies(database, scope)
+            users = [user for user in groups.of_users(database, scope) if only is None or user.name in only]
+            kinds = [row for row in groups.kinds(database, scope) if only is None or row[0] in only]
+            omitted, tallies = groups.omissions(database, scope), groups.gold_tallies(database, (u.run for u in users))
         counts: dict[str, dict[str, int]] = defaultdict(dict)
         for place, name in enumerate(groups.COUNTS):
             counts[name] = {user.name: user.counts[place] for user in users}
@@ -50,7 +52,7 @@ class Group:
             runs={user.name: user.run for user in users},
             counts=dict(counts),
             searches=dict(searches),
-            omitted=omitted,
+            omitted=sum(count for user, count in omitted.items() if only is None or user in only),
             unaudited=sum(not user.is_audited for user in users),
             judge_versions=frozenset(user.judge_version for user in users if user.judge_version),
             scores={score.name: score.value for score in scores.compute(tallies) if not score.category},

@@ -35,14 +35,14 @@ def _amend(answers: dict[str, GoldAnswer], item: Item, label: Label, abstained: 
     if item.ref in answers:
         return
     if label.verdict == "correct":
-        answers[item.ref] = new.model_copy(update={"answer": None if abstained else item.text})
+        if item.text or abstained or item.kind == "gold":  # a search whose answer was not recorded gives no gold
+            answers[item.ref] = new.model_copy(update={"answer": None if abstained else item.text})
     elif label.correction:
         answers[item.ref] = new
 
 
 def _memories(run: Snapshot, item: Item, label: Label) -> Iterator[GoldMemory]:
-    message = run.messages.get(item.step)
-    session = message.session if message else None
+    message, session = run.messages.get(item.step), _session(run, item)
     is_a_change = item.kind == "update" and len(run.units[item.ref].version.parents) < 2
     replaces = (item.before,) if is_a_change and label.verdict != "other" else ()
     if label.verdict == "correct":
@@ -54,3 +54,12 @@ def _memories(run: Snapshot, item: Item, label: Label) -> Iterator[GoldMemory]:
     yield from (GoldMemory(text=text, session=session, replaces=replaces) for text in true)
     if item.kind == "unit" and label.verdict == "hallucination":
         yield GoldMemory(text=item.text, session=session, must_not_store=True)
+
+
+def _session(run: Snapshot, item: Item) -> str | None:
+    """The session in which it was said, or None if that is unknown. Another system may have logged it much later."""
+    step = item.step
+    if item.kind != "message" and (unit := run.units[item.ref]).version.fact.inferred:
+        step = max((run.step_of[span.message] for span in unit.sources), default=step)
+    message = run.messages.get(step)
+    return message.session if message and message.role != "log" else None

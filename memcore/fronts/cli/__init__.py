@@ -10,16 +10,19 @@ from memcore.fronts.cli.options import database_option
 from memcore.fronts.cli.serving import serve
 from memcore.model.errors import MemLensError
 from memcore.model.version import __version__
+from memcore.services.systems import SPECIFICATION
 
 COMMANDS = {
     "audit": ("audit", "judge", "tune"),
     "bench": ("bench",),
     "check": ("check", "grade"),
     "compare": ("compare", "fork", "sweep"),
+    "experiment": ("experiment",),
     "export": ("export",),
     "generate": ("generate",),
     "importing": ("import",),
     "llm": ("prompts",),
+    "repair": ("repair",),
     "replay": ("replay", "retry"),
     "runs": ("runs", "backup", "delete"),
     "serving": ("mcp",),
@@ -57,14 +60,29 @@ class _Commands(click.Group):
 )
 @click.option("--read-only", is_flag=True, help="Let visitors browse and ask questions, but not change anything.")
 @click.option("--no-live-audit", is_flag=True, help="Do not audit live runs in the background as they grow.")
+@click.option(
+    "--system",
+    "systems",
+    metavar=SPECIFICATION,
+    multiple=True,
+    help="A memory system that the dashboard may run, as in terse=mem0,terse.json. Repeat it for several.",
+)
 @click.version_option(__version__)
 @click.pass_context
 def memlens(
-    context: click.Context, db: Path | None, port: int | None, host: str | None, read_only: bool, no_live_audit: bool
+    context: click.Context,
+    db: Path | None,
+    port: int | None,
+    host: str | None,
+    read_only: bool,
+    no_live_audit: bool,
+    systems: tuple[str, ...],
 ) -> None:
     """Debug an agent's long-term memory. With no command, open the dashboard."""
     if context.invoked_subcommand is None:
-        serve(db, port, host, read_only, no_live_audit)
+        serve(db, port, host, read_only, no_live_audit, systems)
+    elif systems:
+        raise click.UsageError("Before a command, --system is for the dashboard. Put it after the command.")
     elif port or host or read_only or no_live_audit:
         raise click.UsageError(
             "--port, --host, --read-only and --no-live-audit are for the dashboard. Use them without a command."

@@ -19,18 +19,18 @@ def report(found: GroupComparison, thresholds: Thresholds) -> None:
     summary = f"{flagged.verdict.capitalize()}: {flagged.first:.1%} flagged before, and {flagged.second:.1%} after."
     click.echo(" ".join([summary, found.reason, *found.cautions]), err=True)
     # With no figures every condition fails, so that a side with no audit or no memories cannot pass.
-    thresholds.test(found.second.name, {} if flagged.rule in ("unaudited", "empty") else _changes(found))
+    thresholds.test(found.second.name, {} if flagged.rule in ("unaudited", "empty") else changes(found))
     thresholds.finish()
 
 
-def _changes(found: GroupComparison) -> dict[str, float]:
+def changes(found: GroupComparison) -> dict[str, float]:
     first, second = found.first, found.second
-    changes: dict[str, float] = {name: second.total(name) - first.total(name) for name in TOTALS}
+    moved: dict[str, float] = {name: second.total(name) - first.total(name) for name in TOTALS}
     for kind in first.searches.keys() | second.searches.keys():
-        changes[kind] += second.searches.get(kind, 0) - first.searches.get(kind, 0)
-    changes["omitted"] = second.omitted - first.omitted
-    changes |= {name: found.figures[figure].difference for name, figure in SHARES.items()}
-    changes |= {name: round(after - before, 4) for name, (before, after) in found.scores.items()}
+        moved[kind] += second.searches.get(kind, 0) - first.searches.get(kind, 0)
+    moved["omitted"] = second.omitted - first.omitted
+    moved |= {name: found.figures[figure].difference for name, figure in SHARES.items()}
+    moved |= {name: round(after - before, 4) for name, (before, after) in found.scores.items()}
     if found.sound_lost is not None:
-        changes["sound_lost"] = found.sound_lost
-    return changes | found.counts
+        moved["sound_lost"] = found.sound_lost
+    return moved | found.counts

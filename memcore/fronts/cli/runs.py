@@ -58,6 +58,7 @@ def delete(
     if conversation and not all_of_them:
         _confirm_namesakes(Catalogue(workspace).named(conversation, project))
     if run:
+        _warn_of_copies(Catalogue(workspace), run)
         erase = partial(workspace.delete_run, run)
     elif project:
         erase = partial(workspace.delete_user, project, name)
@@ -68,6 +69,11 @@ def delete(
     except LabelledError as error:
         click.confirm(f"{error} Delete it?", abort=True, err=True)
         erase(with_labels=True)
+
+
+def _warn_of_copies(catalogue: Catalogue, id: str) -> None:
+    if any(catalogue.is_in_experiments(run) for run in catalogue.find([id])):
+        click.echo("Experiments keep copies of this user's dialogue. --project with --user erases those too.", err=True)
 
 
 def _confirm_namesakes(runs: list[Run]) -> None:

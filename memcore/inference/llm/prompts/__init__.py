@@ -5,11 +5,11 @@ from pathlib import Path
 from memcore.model.kinds import KINDS, OF_A_MEMORY
 
 PIPELINE_TASKS = ("compress", "synthesize", "plan", "reflect", "answer")
-_AUDIT_TASKS = ("support", "upkeep", "stale", "grounding", "integrity", "accuracy", "update", "grade")
+AUDIT_TASKS = ("support", "upkeep", "stale", "grounding", "integrity", "accuracy", "update", "grade")
 _FAULTS = "\n".join(f'- "{kind}": {KINDS[kind].meaning}' for kind in OF_A_MEMORY)
 ALL: dict[str, str] = {
     task: Path(__file__).with_name(f"{task}.txt").read_text(encoding="utf-8").replace("$faults", _FAULTS)
-    for task in PIPELINE_TASKS + _AUDIT_TASKS
+    for task in PIPELINE_TASKS + AUDIT_TASKS
 }
 REPLIES = {
     "synthesize": """\

@@ -18,7 +18,7 @@ with session.catalogue().lease():
     run, recorded = trace.run, trace.questions()
     units, briefs = trace.units_by_id(), trace.briefs()
     answer = next(iter(trace.answers(step, step).values()), None)
-    findings = trace.findings()
+    findings, note = trace.findings(), trace.inexact_rebuilds().get(step)
     faults = finding_views.show_all(trace, [f for f in findings if f.question and f.step == step], units)
 
 
@@ -64,7 +64,8 @@ asked = recorded[step].id if answer else None
 run = run.as_of(step) if answer else run
 answer = answer or work.ask(run, question, step)
 shared = {"run": run, "units": units, "step": step, "flags": finding_views.by_version(findings, units, step)}
-show("answer", key="answer", question=asked, answer=answer, funnel=funnel(answer), **shared)
+notes = {"rebuilds": [note] if note and asked else [], "can_change": session.can_change()}
+show("answer", key="answer", question=asked, answer=answer, funnel=funnel(answer), **notes, **shared)
 if faults:
     show("finding_cards", run=run, findings=faults)
 

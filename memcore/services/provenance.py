@@ -4,13 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from memcore.analysis.audit import lineage
+from memcore.language import words
 from memcore.model.answers import Answer
 from memcore.model.conversation import Message
 from memcore.model.units import Unit
-from memcore.store import evidence, outline, usage
+from memcore.store import calls, evidence, outline, usage
 from memcore.store.reading import Trace
 
 MOST_OF_A_CALL = 6
+WRITING_TASKS = ("chat", "compress", "synthesize")
+"""The tasks of the calls to a large model that can write a memory."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,16 @@ def reach(trace: Trace, units: Mapping[str, Unit], version: str, since: int = 0)
     readers = usage.answers_that_read(trace, ids, since)
     citing = [(step, answer) for step, answer in readers.items() if ids.intersection(answer.cited)]
     return Reach(carriers[1:], citing, len(readers) - len(citing))
+
+
+def call_behind(trace: Trace, unit: Unit) -> str | None:
+    """The id of the first call at the unit's step whose reply has the most of its words."""
+    step, wanted = unit.version.step, words.term_set(unit.text)
+    made = [
+        c for c in calls.of_run(trace.database, trace.run.id, step, step, with_texts=True) if c.task in WRITING_TASKS
+    ]
+    best = max(made, key=lambda call: (not call.failure, len(wanted & words.term_set(call.reply))), default=None)
+    return best.id if best else None
 
 
 def messages_of_call(trace: Trace, step: int) -> dict[int, Message]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memcore.language import secrets
 from memcore.model.calls import Call
+from memcore.model.events import Noted
 from memcore.model.findings import Finding, Judgement
 from memcore.model.run import Tally
 from memcore.store import audits, bundles, calls, catalogue, outline, usage
@@ -42,6 +43,9 @@ class TraceView(Trace):
 
     def event_steps(self) -> dict[str, list[int]]:
         return outline.event_steps(self)
+
+    def inexact_rebuilds(self) -> dict[int, Noted]:
+        return outline.inexact_rebuilds(self)
 
     def last_message_step(self, step: int) -> int:
         return outline.last_message_step(self, step)

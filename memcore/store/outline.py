@@ -1,5 +1,6 @@
 """A run in outline: who is in it, and at which steps things happen."""
 
+from memcore.model.events import Noted
 from memcore.store.reading import Trace
 from memcore.store.rows import tuples
 
@@ -17,6 +18,13 @@ def event_steps(trace: Trace) -> dict[str, list[int]]:
     """For each type of event, its steps in order, with one entry for each event."""
     query = "SELECT type, list(step ORDER BY step) FROM events WHERE run = ? GROUP BY type"
     return dict(tuples(trace.database, query, trace.run.id))
+
+
+def inexact_rebuilds(trace: Trace) -> dict[int, Noted]:
+    """By step, the notes that another system was rebuilt before that step, and not exactly."""
+    query = "SELECT step, body FROM events WHERE run = ? AND type = 'noted' ORDER BY step"
+    notes = ((step, Noted.model_validate_json(body)) for step, body in tuples(trace.database, query, trace.run.id))
+    return {step: note for step, note in notes if note.differs_at}
 
 
 def last_message_step(trace: Trace, step: int) -> int:

@@ -66,6 +66,11 @@ class Comparison:
             "partial": self.is_partial,
             "sizes": [size.model_dump() for size in self.sizes],
             "diverge_at": self.divergence,
+            "inexact_rebuilds": [
+                {"run": side.run.id, "step": step, "differs_at": note.differs_at, "reason": note.reason}
+                for side in self.sides
+                for step, note in side.inexact_rebuilds.items()
+            ],
             "judge": self.judge,
             "questions": self.questions,
             **(self.counts if self.judge else dict.fromkeys(self.counts)),

@@ -4,10 +4,11 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from memcore.model.events import Noted
 from memcore.model.findings import Finding, Judgement
 from memcore.model.run import Run
 from memcore.model.snapshot import Snapshot
-from memcore.store import audits, calls
+from memcore.store import audits, calls, outline
 from memcore.store.reading import Trace
 
 log = logging.getLogger(__name__)
@@ -23,6 +24,7 @@ class Side:
     """The version of each judge that has judged the run."""
     model_tokens: int
     """The tokens of the run's calls to a large model, cached or not."""
+    inexact_rebuilds: Mapping[int, Noted]
 
     @classmethod
     def of(cls, trace: Trace) -> "Side":
@@ -32,7 +34,7 @@ class Side:
             judgements = audits.judgements(trace.database, trace.run.id)
             versions, judges = audits.versions(trace.database, trace.run.id), {each.judge for each in judgements}
             findings, used = audits.findings(trace.database, trace.run.id), {name: versions[name] for name in judges}
-            return cls(trace.run, trace.snapshot(), judgements, findings, used, tokens)
+            return cls(trace.run, trace.snapshot(), judgements, findings, used, tokens, outline.inexact_rebuilds(trace))
 
     def audited_afresh(self) -> "Side":
         """Audits the run again if an older local judge made its audit. Nothing is stored."""

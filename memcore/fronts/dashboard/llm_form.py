@@ -23,19 +23,8 @@ def model(fixed: str | None = None, default: str | None = None) -> str:
         before = default or st.session_state.get("model", "")
         name = fixed or st.text_input("Model", before, placeholder="gpt-4.1-mini", key="model-field").strip()
         cap = st.number_input("Token limit", 1, value=None, step=10_000, placeholder="No limit")
-    address, key = known.base_url, known.api_key
-    # On a shared server, a visitor could otherwise make the server call any address that it can reach.
-    if Access.from_environment().is_open:
-        with st.container(horizontal=True):
-            address = st.text_input(
-                "Address", address or "", placeholder="$OPENAI_BASE_URL", key=f"address-{fixed}"
-            ).strip()
-            hint = "The key is kept in memory only. $OPENAI_API_KEY is sent only to the address in the environment."
-            given = st.text_input(
-                "Key", type="password", placeholder="Unchanged" if key else "$OPENAI_API_KEY", help=hint
-            )
-            key = SecretStr(given) if given else key if address == (known.base_url or "") else None
-    endpoint = Endpoint(base_url=address or None, api_key=key, max_tokens=cap, **_limits(known, fixed))
+    address, key = _address_and_key(known, fixed)
+    endpoint = Endpoint(base_url=address, api_key=key, max_tokens=cap, **_limits(known, fixed))
     st.session_state.update(model=name, endpoint=endpoint)
     if st.button("Test the connection", icon=":material/power:", disabled=not name):
         from memcore.memory.builtin.llm.estimate import try_out
@@ -47,6 +36,31 @@ def model(fixed: str | None = None, default: str | None = None) -> str:
         except ModelError as error:
             show_error(error)
     return str(name)
+
+
+def for_a_system() -> None:
+    """The fields for another memory system, whose configuration names its models and sets their limits."""
+    known = st.session_state.get("endpoint", Endpoint())
+    address, key = _address_and_key(known, "system")
+    st.session_state.setdefault("system-cap", known.max_tokens)
+    st.session_state.setdefault("system-timeout", known.timeout)
+    with st.container(horizontal=True):
+        cap = st.number_input("Token limit", 1, value=None, step=10_000, placeholder="No limit", key="system-cap")
+        timeout = st.number_input("Seconds to wait for a reply", 1.0, step=60.0, format="%.0f", key="system-timeout")
+    chosen = {"base_url": address, "api_key": key, "max_tokens": cap, "timeout": timeout}
+    st.session_state["endpoint"] = known.model_copy(update=chosen)
+
+
+def _address_and_key(known: Endpoint, model: str | None) -> tuple[str | None, SecretStr | None]:
+    # On a shared server, a visitor could otherwise make the server call any address that it can reach.
+    if not Access.from_environment().is_open:
+        return known.base_url, known.api_key
+    before, key = known.base_url or "", known.api_key
+    with st.container(horizontal=True):
+        address = st.text_input("Address", before, placeholder="$OPENAI_BASE_URL", key=f"address-{model}").strip()
+        hint = "The key is kept in memory only. $OPENAI_API_KEY is sent only to the address in the environment."
+        given = st.text_input("Key", type="password", placeholder="Unchanged" if key else "$OPENAI_API_KEY", help=hint)
+    return address or None, SecretStr(given) if given else key if address == before else None
 
 
 def _limits(known: Endpoint, model: str | None) -> dict[str, Any]:
@@ -69,3 +83,6 @@ def connection(run: Run) -> None:
     if run.settings.model:
         with st.expander("Model connection"):
             model(fixed=run.settings.model)
+    elif run.is_driven:
+        with st.expander("Model connection"):
+            for_a_system()

@@ -2,10 +2,27 @@
 
 import streamlit as st
 
-from memcore.fronts.dashboard import llm_form
+from memcore.fronts.dashboard import llm_form, system_form
 from memcore.inference.llm import prompts
 from memcore.inference.llm.prompts import PIPELINE_TASKS
 from memcore.model.run import AT_THE_ENDPOINT, BUDGET_RANGE, LLM_STAGES, Settings
+
+
+def for_a_new_run() -> Settings | None:
+    """Draws the choice of a memory system, and the fields that apply to it."""
+    if not (system := system_form.pick()):
+        return fields(Settings())
+    llm_form.for_a_system()
+    settings = Settings(system=system)
+    return settings if "answer" in system_form.methods(system) else for_our_reader(settings)
+
+
+def for_our_reader(base: Settings) -> Settings:
+    """The one setting that applies to another system, if that only searches."""
+    hint = "The system only searches, so MemLens answers from its results. An answer may read this much of them."
+    return base.model_copy(
+        update={"budget": st.number_input("Token budget", *BUDGET_RANGE, base.budget, 50, help=hint)}
+    )
 
 
 def fields(base: Settings) -> Settings | None:

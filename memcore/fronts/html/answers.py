@@ -45,7 +45,7 @@ def why_not(unit: Unit, answer: Answer, step: int, budget: int) -> Explanation:
     if answer.is_erased or answer.failed:
         return Explanation("Not known", "This answer was erased." if answer.is_erased else "A call failed.")
     if answer.plan is None:
-        return _explain_imported(unit, answer, step)
+        return _explain_imported(unit, answer, step, budget)
     if candidate := next((c for c in answer.candidates if c.version == unit.id), None):
         return _explain_candidate(candidate, answer, answer.plan.depth, budget)
     if (ending := unit.ending) and ending.step <= step and not (unit.is_history and answer.plan.history):
@@ -62,8 +62,13 @@ def why_not(unit: Unit, answer: Answer, step: int, budget: int) -> Explanation:
     return Explanation("Not found", f"It was not among the best {answer.plan.depth} in any of the three indexes.")
 
 
-def _explain_imported(unit: Unit, answer: Answer, step: int) -> Explanation:
-    if any(candidate.version == unit.id for candidate in answer.candidates):
+def _explain_imported(unit: Unit, answer: Answer, step: int, budget: int) -> Explanation:
+    if unit.id in answer.cited:
+        return Explanation("Cited", "The system retrieved it, and the answer is based on it.")
+    if candidate := next((c for c in answer.candidates if c.version == unit.id), None):
+        if candidate.fate == "cut_by_budget":
+            reason = f"The system retrieved it, but results that it ranked higher had used up the {budget} tokens."
+            return Explanation("Cut by the budget", reason)
         return Explanation("In the context", "The system retrieved it.")
     if unit.ending and unit.ending.step <= step:
         return Explanation("No longer live", f"It ended at step {unit.ending.step}.", unit.ending.successor)

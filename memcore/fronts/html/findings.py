@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from memcore.analysis.audit import lineage
-from memcore.fronts.html import masking
+from memcore.fronts.html import calls, masking
 from memcore.fronts.html.forking import fix_address
 from memcore.fronts.html.legend import KINDS
 from memcore.fronts.html.segments import Segment, highlight
@@ -40,6 +40,8 @@ class Shown:
     source: Source | None
     foreign_id: str | None = None
     """The store's own id for the memory at fault."""
+    call: str | None = None
+    """The address of the call to a large model that wrote that memory."""
 
 
 def show_all(trace: TraceView, findings: Sequence[Finding], units: Mapping[str, Unit]) -> list[Shown]:
@@ -48,6 +50,7 @@ def show_all(trace: TraceView, findings: Sequence[Finding], units: Mapping[str, 
         answers = trace.answers(min(asked), max(asked)) if asked else {}
         messages = trace.messages({span.message for finding in findings for span in finding.evidence})
         sources = {f.id: _source(trace, f, f.subject(units, answers)) for f in findings if f.other_run}
+        made_by = calls.addresses(trace, [units[f.version] for f in findings if f.version and f.version in units])
     return [
         Shown(
             finding=finding,
@@ -58,6 +61,7 @@ def show_all(trace: TraceView, findings: Sequence[Finding], units: Mapping[str, 
             fix=fix_address(trace.run, finding, units, _first_words(finding, messages)),
             source=sources.get(finding.id) if finding.other_run else None,
             foreign_id=unit.foreign_id if (unit := units.get(finding.version or "")) else None,
+            call=made_by.get(finding.version or ""),
         )
         for finding in findings
     ]

@@ -1,7 +1,7 @@
 """What can be changed at a step, and the addresses that open the Fork page on a change."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
 from memcore.model.conversation import Gold
 from memcore.model.edits import ON_A_MESSAGE, Action, Edit
@@ -48,9 +48,11 @@ def address(run: str, edit: Edit) -> str:
 
 
 def fix_address(run: Run, finding: Finding, units: Mapping[str, Unit], evidence: str) -> str | None:
-    if finding.cause == "cut_by_budget" and run.has_settings:
+    if finding.cause == "cut_by_budget" and (run.has_settings or run.is_driven):
         return link("fork", run=run.id, action="settings", budget=min(2 * run.settings.budget, BUDGET_RANGE[1]))
     edit = fixes.for_finding(finding, units, evidence)
+    if edit and run.is_driven:
+        edit = fixes.for_a_system(edit)
     if not edit or (edit.action in OVERRIDES and not run.as_of(finding.step).can_override_decisions):
         return None
     return address(run.id, edit)
@@ -101,6 +103,19 @@ def options(trace: TraceView, run: Snapshot, step: int) -> Options:
         "remove_message": said if message.text else {},
     }
     return Options({action: some for action, some in targets.items() if some}, dropped, stored)
+
+
+def within(options: Options, actions: Collection[Action]) -> Options:
+    return replace(options, targets={action: some for action, some in options.targets.items() if action in actions})
+
+
+def message_behind(target: str, trace: TraceView, action: str) -> str | None:
+    """The id of the message that an edit's target is, or came from."""
+    unit = None if action in ON_A_MESSAGE else trace.units_by_id().get(target)
+    if unit and unit.sources:
+        return unit.sources[-1].message
+    step = step_of(target, trace, action)
+    return trace.script(step, step)[step].id if step else None
 
 
 def suggested_wording(unit: Unit, run: Snapshot) -> str:

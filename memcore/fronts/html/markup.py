@@ -11,6 +11,7 @@ from memcore.fronts.html.masking import masked
 from memcore.model.events import DROP_REASONS
 from memcore.model.findings import LOCAL_JUDGE, is_our_judge
 from memcore.model.links import link
+from memcore.model.systems import HIDDEN
 from memcore.model.text import count_tokens, format_day, format_moment, plural
 
 FRONTS = Path(__file__).parents[1]
@@ -34,6 +35,7 @@ _environment.globals.update(
     LOCAL_JUDGE=LOCAL_JUDGE,
     is_our_judge=is_our_judge,
     DROP_REASONS=DROP_REASONS,
+    HIDDEN=HIDDEN,
     link=link,
     addresses=checker.addresses,
     legend=legend,

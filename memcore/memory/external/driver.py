@@ -156,6 +156,8 @@ class _Session:
             units = [self._assembler.unit(candidate.version) for candidate in answer.candidates]
             with scope.at(number), self._noting("answer", failures):
                 answer = reading.read(answer, units, self._driver.trace.run.settings, self._driver.connect, self._today)
+        else:
+            answer = answer.model_copy(update={"reason": f"{answer.reason} {self._driver.system.kind} answered."})
         draft = self._assembler.add_answer(question, answer)
         draft.record(*failures, *self._take_notes())
         return draft

@@ -36,6 +36,13 @@ def for_finding(finding: Finding, units: Mapping[str, Unit], evidence: str) -> E
     return None
 
 
+def for_a_system(edit: Edit) -> Edit | None:
+    """The nearest change that another memory system can be told to make. It decides the rest itself."""
+    if edit.action == "replace":
+        return Edit(action="remove_unit", target=edit.other)
+    return edit if edit.action in ("correct_unit", "remove_unit") else None
+
+
 def for_label(label: Label, item: Item) -> Edit | None:
     if not label.correction or item.kind not in ("unit", "update", "message"):
         return None

@@ -10,6 +10,7 @@ from memcore.model.events import Consolidated, Extracted, Pinned, Removed, Resto
 from memcore.model.run import SPACE, Fork, Phase, Run, Settings
 from memcore.model.snapshot import Snapshot
 from memcore.model.systems import System
+from memcore.model.text import plural
 from memcore.services.forking import changes
 from memcore.services.forking.changes import ResolvedEdit
 from memcore.store import outline, writing
@@ -81,12 +82,15 @@ def describe(old: Settings, new: Settings) -> str:
             return "on" if value else "off"
         return (", ".join(value) if isinstance(value, tuple) else "" if value is None else str(value)) or "none"
 
-    return ", ".join(
-        "Other prompts"
-        if name == "prompts"
-        else f"{name.capitalize()} {words(getattr(old, name))} → {words(getattr(new, name))}"
-        for name in old.differences(new)
-    )
+    def change(name: str) -> str:
+        if name == "system" and new.system:
+            batch = plural(new.system.batch, "message") if new.system.batch else "a session"
+            return f"Run through {new.system.title}, {batch} at a time"
+        if name == "prompts":
+            return "Other prompts"
+        return f"{name.capitalize()} {words(getattr(old, name))} → {words(getattr(new, name))}"
+
+    return ", ".join(map(change, old.differences(new)))
 
 
 def _manual_changes(trace: Trace, run: Snapshot, settings: Settings) -> Iterator[Override]:

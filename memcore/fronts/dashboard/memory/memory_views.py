@@ -13,6 +13,7 @@ from memcore.fronts.dashboard.components import chart, show, show_link
 from memcore.fronts.dashboard.maps import COLOURINGS, Map
 from memcore.fronts.dashboard.memory.charts import importance_figure
 from memcore.fronts.dashboard.unit_filter import UnitFilter
+from memcore.fronts.html import calls
 from memcore.fronts.html import findings as finding_views
 from memcore.fronts.html import units as unit_views
 from memcore.fronts.html.legend import STATUS_WORDS
@@ -66,6 +67,7 @@ class MemoryView:
         trace, run = self.trace, self.trace.run
         with trace.lease():
             entries = unit_views.history(trace, unit, self.units)
+            made_by = calls.addresses(trace, [entry.unit for entry in entries])
             faults = finding_views.show_all(trace, self.flags.get(unit.id, []), self.units)
             reach = provenance.reach(trace, trace.units_by_id(), unit.id) if faults else None
             events = trace.importance_events(last=self.step, versions=lineage.merged_into(self.units, [unit.id]))
@@ -74,7 +76,7 @@ class MemoryView:
         if session.can_change() and (self.step == run.steps or not run.space):
             is_newest = unit == unit_views.versions_of(unit, self.units)[-1]
             space_views.unit_actions(run, unit, standing.pinned, is_newest)
-        details: dict[str, Any] = {"entries": entries, "findings": faults, "reach": reach}
+        details: dict[str, Any] = {"entries": entries, "findings": faults, "reach": reach, "made_by": made_by}
         show("unit_history", run=run, unit=unit, units=self.units, view=st.query_params.to_dict(), **details)
         if today and standing.days and run.as_of(unit.version.step).can_consolidate:
             st.markdown("**Importance**")

@@ -1,5 +1,6 @@
 """What the player needs in order to step through part of a run inside the browser."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -43,7 +44,7 @@ def window(trace: TraceView, around: int, *, searching: bool = False) -> dict[st
         made_calls = trace.calls(first, last)
         nearby = finding_views.show_all(trace, [f for f in findings if first <= f.step <= last], units)
 
-    steps = []
+    steps, ends = [], sorted({step for some in event_steps.values() for step in some})
     later_marks = _imported_marks([unit for unit in briefs if first <= unit.step <= last_imported], units)
     for number, item in script.items():
         found = [shown for shown in nearby if shown.finding.step == number]
@@ -51,6 +52,8 @@ def window(trace: TraceView, around: int, *, searching: bool = False) -> dict[st
         shared["calls"] = [call for call in made_calls if call.first_step <= number <= call.last_step]
         shared["call"] = unmatched.get(number, [])
         shared["failures"] = [event for event in events.get(number, []) if event.type == "failed"]
+        shared["rebuilds"] = [event for event in events.get(number, []) if event.type == "noted" and event.differs_at]
+        shared |= {"batch": _batch_of(number, ends), "failed_steps": event_steps.get("failed", [])}
         if isinstance(item, Question):
             answer = answers[item.id]
             marks = finding_views.marked(answer.text, [shown.finding for shown in found])
@@ -92,6 +95,13 @@ def window(trace: TraceView, around: int, *, searching: bool = False) -> dict[st
         "storeIds": {u.id: masked(u.foreign_id) for u in listed if u.foreign_id and u.id not in unsent},
         "unsent": len(unsent),
     }
+
+
+def _batch_of(step: int, ends: Sequence[int]) -> range:
+    """The steps that another system was given together with `step`. Only the last of them has events."""
+    if (position := bisect_left(ends, step)) == len(ends):
+        return range(0)
+    return range(ends[position - 1] + 1 if position else 1, ends[position] + 1)
 
 
 def _outcome(unit: Brief) -> str:

@@ -67,7 +67,7 @@ def form() -> None:
             is_ready = bool(wanted.picks) or takes_all
             whole = partial(_read_in_full, sources, context, hint, wanted)
             action = st.container(horizontal=True, vertical_alignment="center", gap="medium")  # above the settings
-            settings = settings_form.fields(Settings()) if chosen.is_for_replay else Settings()
+            settings = settings_form.for_a_new_run() if chosen.is_for_replay else Settings()
         with action:
             words = "Build memory" if chosen.is_for_replay else "Import"
             go = st.button(words, type="primary", icon=":material/play_arrow:", disabled=not (is_ready and settings))

@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from memcore.fronts.dashboard import llm_form, session
+from memcore.fronts.dashboard import llm_form, session, system_form
 from memcore.fronts.dashboard.components import show, show_error, show_link
 from memcore.fronts.dashboard.work import is_busy_with, jobs
 from memcore.fronts.html import report
@@ -25,7 +25,7 @@ def _close() -> None:
 def manage(run: Run) -> None:
     show("run_details", run=run)
     try:
-        acted = _actions(run, session.catalogue().family(run))
+        acted = _go_on(run) or _offer_deletion(run, session.catalogue().family(run))
     except MemLensError as error:
         show_error(error)
         return
@@ -53,7 +53,7 @@ def share(run: Run) -> None:
 
 @st.dialog("Erase this user", width="medium", on_dismiss=_close)
 def erase(project: str, user: str) -> None:
-    runs = session.catalogue().named(user, project)
+    runs = session.catalogue().of_user(project, user)
     show("erase_user", project=project, user=user, runs=runs)
     if not runs:
         return
@@ -72,19 +72,32 @@ def erase(project: str, user: str) -> None:
         st.rerun()
 
 
-def _actions(run: Run, siblings: list[Run]) -> bool:
+def _go_on(run: Run) -> bool:
+    """Offers to resume or retry the run. Returns whether a job was started."""
+    if run.failures and run.is_driven:
+        first = session.catalogue().open(run).event_steps()["failed"][0]
+        show_link("See the first step that failed →", "replay", run=run.id, step=first)
+    elif run.failures and run.can_retry:
+        show_link("See why the calls failed →", "calls", run=run.id, only="failed")
+    if not system_form.may_run(run):
+        system_form.show_why_not(run)
+        return False
     llm_form.connection(run)
     if not run.finished and st.button("Resume", type="primary", icon=":material/play_arrow:"):
         jobs().start(session.workspace(), [run])
         return True
-    if run.failures and run.can_retry:
-        show_link("See why the calls failed →", "calls", run=run.id, only="failed")
-        if st.button(
-            "Retry the steps that failed", type="primary", icon=":material/replay:", disabled=is_busy_with(run)
-        ):
-            jobs().start(session.workspace(), [run], retry=True)
-            return True
+    if not (run.failures and run.can_retry):
+        return False
+    if st.button("Retry the steps that failed", type="primary", icon=":material/replay:", disabled=is_busy_with(run)):
+        jobs().start(session.workspace(), [run], retry=True)
+        return True
+    return False
+
+
+def _offer_deletion(run: Run, siblings: list[Run]) -> bool:
     st.caption("Deleting erases the text from the database file. It cannot be undone.")
+    if session.catalogue().is_in_experiments(run):
+        st.caption("Experiments keep copies of this dialogue. To erase those too, erase the user from the project.")
     agreed = False
     if count := session.catalogue().count_labels(siblings):
         st.warning(

@@ -21,6 +21,7 @@ TASKS = {"chat/completions": "chat", "responses": "chat", "embeddings": "embed"}
 """The task that a call is filed under, by the last part of its URL."""
 LOCAL_EMBEDDER = "local"
 """A system that asks for this embedding model gets MemLens's own, so a server that only chats is enough."""
+RAISED_AFTER = "The system raised an error after this reply."
 MOST_CALLS = 2_000
 """A system that makes more calls for one batch of messages is in a loop."""
 
@@ -35,6 +36,10 @@ class Recorder:
         self._unsaved: list[Call] = []
         self._calls: list[Call] = []
         self._steps, self._recorded = (0, 0), list[Call]()
+        self._served: dict[str, Call] = {}
+        """The recorded call that each prompt got since `begin`. A system that retries must get the same again."""
+        self._last_reply: Call | None = None
+        """The step's latest chat call, which `end` may yet mark as failed."""
         self._stop: MemLensError | None = None
         self.had_a_new_prompt = False
         """Whether, since `begin`, a prompt was not among the recorded ones."""
@@ -42,18 +47,28 @@ class Recorder:
     def begin(self, first: int, last: int, recorded: Sequence[Call] = ()) -> None:
         """To rebuild, give the calls that these steps made at first. Their replies serve even a prompt that differs."""
         self._steps, self._calls, self.had_a_new_prompt = (first, last), [], False
-        self._recorded = [call for call in recorded if call.task == "chat"]
+        self._recorded, self._served = [call for call in recorded if call.task == "chat"], {}
 
-    def end(self) -> list[Call]:
-        """Returns the calls that failed and were not then repeated with success. Raises what must stop the run."""
+    def end(self, *, has_raised: bool = False) -> list[Call]:
+        """Returns the calls that failed and were not then repeated with success. Raises what must stop the run.
+
+        If the system raised though no call failed, its last reply is marked, or a retry would get it from the cache.
+        """
+        failed = [call for call in {call.key: call for call in self._calls}.values() if call.failure]
+        with self._lock:
+            last, self._last_reply = self._last_reply, None
+            if has_raised and not failed and last and last in self._unsaved:
+                self._unsaved[self._unsaved.index(last)] = last.model_copy(update={"failure": RAISED_AFTER})
         if stop := self._stop:
             self._stop = None
             raise stop
-        return [call for call in {call.key: call for call in self._calls}.values() if call.failure]
+        return failed
 
-    def save(self) -> None:
+    def save(self, *, is_final: bool = True) -> None:
         with self._lock:
-            calls, self._unsaved = self._unsaved, []
+            held = None if is_final else self._last_reply
+            calls = [call for call in self._unsaved if call is not held]
+            self._unsaved = [call for call in self._unsaved if call is held]
         if calls and self._client.ledger:
             self._client.ledger.record(*calls)
             self._known.update(call.key for call in calls if not call.failure)
@@ -114,6 +129,7 @@ class Recorder:
         with self._lock:
             self._calls.append(call)
             self._unsaved.append(call)
+            self._last_reply = call if task == "chat" else self._last_reply
         if not response:
             raise StepError(failure)
         return dict(response)
@@ -121,14 +137,17 @@ class Recorder:
     def _as_recorded(self, key: str) -> Call | None:
         """The recorded call with this prompt or, since a prompt may hold today's date, the next that is unused."""
         with self._lock:
-            if not self._recorded:
-                return None
+            if key in self._served or not self._recorded:
+                return self._served.get(key)
             same = next((call for call in self._recorded if call.key == key), None)
             self.had_a_new_prompt |= not same
             self._recorded.remove(call := same or self._recorded[0])
+            self._served[key] = call
             return call
 
     def _cached(self, key: str) -> Call | None:
+        if any(call.key == key and call.task == "chat" for call in self._calls):
+            return None  # the system asks again because it could not use that reply
         call = self._client.ledger.find(key) if self._client.ledger and key in self._known else None
         return call if call and call.response and not call.failure else None
 

@@ -10,7 +10,8 @@ from memcore.inference.llm.replies import THINKING
 from memcore.model.text import plural, well_formed
 
 Body = dict[str, Any]
-UUID = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b")
+UUID = re.compile(r"(?<![0-9a-f])[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}(?![0-9a-f])")
+"""With or without hyphens, and also as part of a name, as in LangMem's <session_...>."""
 PLACEHOLDER = re.compile(r"<memlens id (\d+)>")
 ASKS_FOR_JSON = re.compile(r"(?i)\b(?:return|respond|reply|output|answer)\b[^.\n]{0,60}\bjson\b")
 START_OF_JSON = re.compile(r"[\[{]")

@@ -127,7 +127,8 @@ class _Session:
             if not self.lost:
                 self._note(self._running.refresh(thorough=is_last or bool(failures)))
                 self._note(rebuilding.apply_edits(self._running, batch, run.fork.overrides if run.fork else ()))
-        failures += self._failed(self._recorder.end(), is_silent=not failures)
+        has_raised = any(failure.task == "add" for failure in failures)
+        failures += self._failed(self._recorder.end(has_raised=has_raised), is_silent=not failures)
         changes, self._changes = self._changes, {}
         operations = [
             Operation(action="delete" if text is None else "upsert", id=id, text=text)

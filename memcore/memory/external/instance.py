@@ -107,7 +107,7 @@ def opened(system: System, user: str, recorder: Recorder, *, is_repairing: bool 
 def _keep_saving(recorder: Recorder, done: threading.Event) -> None:
     """Replies are paid for, so they are stored even while a step goes on for minutes."""
     while not done.wait(SAVE_EVERY_SECONDS):
-        recorder.save()
+        recorder.save(is_final=False)
 
 
 def _take(system: System, is_repairing: bool) -> _Child:

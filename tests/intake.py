@@ -2,6 +2,7 @@
 
 import socket
 import threading
+import time
 from contextlib import contextmanager
 from unittest.mock import patch
 
@@ -10,6 +11,7 @@ from starlette.applications import Starlette
 
 from memcore.fronts.http import intake
 from memcore.services.importing.live import Receiver
+from memcore.services.importing.waiting import WaitingSpans
 from memcore.services.workspace import database_of, open_trace
 
 
@@ -26,9 +28,12 @@ def serving(routes):
 
 
 @contextmanager
-def receiving(workspace):
-    with patch.object(intake, "receiver", return_value=Receiver(database_of(workspace))), serving(intake.ROUTES) as url:
+def receiving(workspace, clock=time.monotonic):
+    receiver = Receiver(database_of(workspace))
+    waiting = WaitingSpans(receiver, clock)
+    with patch.multiple(intake, receiver=lambda: receiver, waiting=lambda: waiting), serving(intake.ROUTES) as url:
         yield url
+    waiting.flush()
 
 
 def live_memories(workspace):

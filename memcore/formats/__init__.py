@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from memcore.formats import tables
+from memcore.formats import tables, traces
 from memcore.formats.chats import chat_layouts, chat_rows, claude_code, json_chats, plain, slack, whatsapp
 from memcore.formats.context import Context
 from memcore.formats.hints import NO_HINT, Hint, UnknownFieldsError
@@ -49,10 +49,19 @@ def is_dialogue(source: Source) -> bool:
 
 def _read_file(source: Source, context: Context, hint: Hint) -> Iterator[tuple[str, Transcript]]:
     note_encoding(source, context)
-    if source.has_records:
+    if not hint.fields and traces.recognises(source):
+        yield from _read_traces([source], context)
+    elif source.has_records:
         yield from json_chats.read(source, context, hint)
     else:
         yield from ((source.name, transcript) for transcript in _read_text(source, context, hint))
+
+
+def _read_traces(sources: Sequence[Source], context: Context) -> Iterator[tuple[str, Transcript]]:
+    histories = traces.read(sources, context)
+    operations = sum(len(history.entries) - len(history.messages) for history in histories)
+    context.skip('Memory operations, which "memlens import" reads', sources[0].name, operations)
+    yield from ((sources[0].name, transcript) for transcript in traces.transcripts(histories))
 
 
 def note_encoding(source: Source, context: Context) -> None:
@@ -80,6 +89,10 @@ def _read_archive(source: Source, context: Context, hint: Hint) -> Iterator[tupl
     with source.members(context) as members:
         if any(map(slack.DAY_FILE.fullmatch, members)):
             yield from json_chats.read_each(slack.channels(members, context), source.stem, context)
+            return
+        if not hint.fields and (of_spans := traces.among(list(members.values()))):
+            context.skip("Files of the export that hold no spans", source.name, len(members) - len(of_spans))
+            yield from _read_traces(of_spans, context)
             return
         chats = [member for path, member in members.items() if CHATS_IN_AN_EXPORT.fullmatch(path)]
         chats = chats or [member for member in members.values() if whatsapp.recognises(member)]

@@ -5,7 +5,7 @@ from itertools import chain
 from types import ModuleType
 
 from memcore import formats
-from memcore.formats import sqlite, systems, tables
+from memcore.formats import sqlite, systems, tables, traces
 from memcore.formats.context import Context
 from memcore.formats.hints import UnknownFieldsError
 from memcore.formats.sources import Source
@@ -15,7 +15,9 @@ from memcore.model.history import History
 
 
 def recognises(source: Source) -> bool:
-    return sqlite.recognises(source) or system_of(source) is not None or is_list(source, is_alone=True)
+    if sqlite.recognises(source) or traces.recognises(source):
+        return True
+    return system_of(source) is not None or is_list(source, is_alone=True)
 
 
 def system_of(source: Source) -> ModuleType | None:

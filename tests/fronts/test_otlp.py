@@ -15,7 +15,9 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SpanExportResult
 
 from memcore.model.history import UNRECORDED
+from memcore.services.importing.waiting import LONGEST_WAIT_SECONDS
 from tests.intake import live_memories, notes, receiving, trace_of
+from tests.spans import CONVENTIONS, WEATHER_DIALOGUE, chat, turn, weather_chat
 
 ENCODINGS = JSON, PROTOBUF = "application/json", "application/x-protobuf"
 TRACER = TracerProvider().get_tracer("test")
@@ -146,3 +148,79 @@ def test_spans_name_a_project_and_tags(url, workspace):
     assert {run.conversation: run.project for run in workspace.runs()} == {"ada": "shop", "bo": "desk"}
     tags = trace_of(workspace, "ada").units()[0].version.tags
     assert dict(tags) == {"service.version": "2.0", "arm": "a", "plan": "free"}
+
+
+def stored(text, store="ada"):
+    records = json.dumps([{"id": text, "content": text}])
+    named = {"gen_ai.provider.name": "notes", "gen_ai.memory.store.id": store, "gen_ai.memory.records": records}
+    return {"gen_ai.operation.name": "create_memory"} | named
+
+
+def dialogue(workspace, name="ada"):
+    return [(each.role, each.text) for each in trace_of(workspace, name).conversation().messages if each.role != "log"]
+
+
+@pytest.mark.parametrize("convention", CONVENTIONS)
+def test_a_chat_with_a_tool_loop_is_stored_once(url, workspace, convention):
+    assert not export(url, weather_chat(convention)).error_message
+    assert dialogue(workspace) == WEATHER_DIALOGUE
+
+
+@pytest.mark.parametrize("project", ["", "?project=shop"])
+def test_spans_that_arrive_one_by_one_give_a_run_that_can_be_checked(url, workspace, project):
+    first = [("user", "Hello"), ("assistant", "Hi.")]
+    second = [*first, ("user", "I live in Hull."), ("assistant", "Noted.")]
+    extraction = chat([("user", "Extract facts, such as: the user owns a parrot."), ("assistant", "Done")])
+    spans = [
+        *turn("ada", chat(first)),
+        *turn("ada", (stored("The user lives in Hull."), extraction), chat(second), stored("The user owns a parrot.")),
+    ]
+    for each in spans * 2:
+        export(url + project, [each])
+    [run] = workspace.runs()
+    assert (run.origin.system, dialogue(workspace)) == ("notes", second)
+    workspace.audit(run.id)
+    texts = {unit.id: unit.text for unit in workspace.units(run.id)}
+    flagged = {texts[each.version] for each in workspace.findings(run.id) if each.version}
+    assert flagged == {"The user owns a parrot."}
+
+
+def test_a_store_that_is_not_named_after_its_user_lasts_a_restart(workspace):
+    said = [("user", "I live in Hull."), ("assistant", "Ok."), ("user", "yes"), ("assistant", "Ok.")]
+    for spans in (turn("ada", chat(said[:2]), stored("Lives in Hull", "store-7")), turn("ada", chat(said))):
+        with receiving(workspace) as url:
+            export(f"{url}/v1/traces", spans)
+    assert len(workspace.runs()) == 1 and dialogue(workspace, "store-7") == said
+
+
+def test_a_trace_whose_root_never_comes_is_stored_after_a_wait(workspace):
+    now, said = [0], [("user", "I live in Hull."), ("assistant", "Ok.")]
+    with receiving(workspace, lambda: now[0]) as url:
+        export(f"{url}/v1/traces", [*turn("ada", chat(said) | {"enduser.id": "ada"})[:-1], create("a")])
+        assert not workspace.runs()
+        now[0] = LONGEST_WAIT_SECONDS
+        export(f"{url}/v1/traces", [])
+        assert dialogue(workspace) == said and trace_of(workspace, "ada").units()[0].version.step == 2
+
+
+@pytest.mark.parametrize("is_tracer_first", [True, False])
+def test_messages_that_the_tracer_also_sends_are_not_doubled(url, workspace, is_tracer_first):
+    said = [("user", "yes"), ("assistant", "Sure?"), ("user", "yes"), ("assistant", "Done.")]
+    for end in (2, 4):
+        sent = [{"type": "message", "role": role, "text": text} for role, text in said[end - 2 : end]]
+        events = [each | {"system": "Mem0", "user": "ada"} for each in (*sent, {"type": "add", "text": "Agrees"})]
+        if not is_tracer_first:
+            export(url, turn("ada", chat(said[:end])))
+        httpx.post(url.replace("v1/traces", "api/events"), json=events, trust_env=False).raise_for_status()
+        if is_tracer_first:
+            export(url, turn("ada", chat(said[:end])))
+    assert dialogue(workspace) == said and workspace.runs()[0].origin.system == "Mem0"
+
+
+def test_the_sender_hears_of_chats_that_lack_something(url, workspace):
+    said = [("user", "Hello"), ("assistant", "Hi.")]
+    cut = chat(said) | {"gen_ai.input.messages": '[{"role": "us'}
+    extraction = chat([("user", "Input: Hello"), ("assistant", '{"facts": []}')])
+    partial = export(url, turn(None, {"gen_ai.operation.name": "chat"}, cut, chat(said), extraction))
+    assert partial.rejected_spans == 1 and dialogue(workspace, "default") == said
+    assert all(hint in partial.error_message for hint in ("not JSON", "capture of content", '"user.id"'))

@@ -44,6 +44,11 @@ def project_of(event: Node) -> str | None:
         raise event.error(str(error)) from None
 
 
+def in_project(event: Node, project: str | None) -> Node:
+    """Puts the event in this project, unless it names one."""
+    return event.holding(event.value | {"project": project}) if project and not project_of(event) else event
+
+
 def add(event: Node, users: Iterable[str], logs: Logs) -> None:
     """Adds the event to the log of each of these users."""
     if (kind := event["type"].text()) not in TYPES:

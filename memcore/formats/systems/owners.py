@@ -6,6 +6,8 @@ from memcore.formats.context import KnownUsers
 from memcore.formats.document import Node
 
 DEFAULT_SYSTEM, DEFAULT_USER, EVERYONE = "Traced", "default", "*"
+ONLY_DIALOGUE = "Traced chat"
+"""The system of a run that has only had chat spans. The first memory system to report on its user takes it over."""
 USER, TEXT = ("user", "user_id"), ("text", "memory", "content")
 WRITES = ("add", "update", "upsert", "delete")
 DELETED = -1

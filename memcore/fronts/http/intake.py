@@ -1,6 +1,9 @@
 """The routes by which a running system reports: MemLens's own events, and OTLP."""
 
-from collections.abc import Iterable, Iterator
+import atexit
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -14,9 +17,11 @@ from starlette.routing import Route
 from memcore.formats.context import Context
 from memcore.formats.document import Node
 from memcore.formats.sources import GZIP_MARK, Source
-from memcore.formats.systems import otel
-from memcore.formats.systems.events import project_of
+from memcore.formats.systems.events import in_project
 from memcore.formats.systems.owners import system_of, user_of
+from memcore.formats.traces import contents, spans
+from memcore.formats.traces.contents import Span
+from memcore.formats.traces.messages import Said
 from memcore.fronts.http import otlp
 from memcore.fronts.http.access import served_workspace
 from memcore.fronts.http.api import refusal, status_of
@@ -27,17 +32,29 @@ from memcore.services.workspace import open_receiver
 
 if TYPE_CHECKING:
     from memcore.services.importing.live import Receiver
+    from memcore.services.importing.waiting import WaitingSpans
 
 MAX_EVENT_BYTES = 8 * 2**20
 MAX_OTLP_BYTES = 64 * 2**20
 """The limit that OTLP recommends. Most of a batch is unrelated spans, with whole prompts in them."""
 MAX_EVENTS, MAX_USERS = 20_000, 1000
 ORIGIN = "The request"
+_FIRST_USE = threading.Lock()
+"""Two first requests at once must not each get their own place for spans to wait."""
 
 
 @cache
 def receiver() -> "Receiver":
     return open_receiver(served_workspace())
+
+
+@cache
+def waiting() -> "WaitingSpans":
+    from memcore.services.importing.waiting import WaitingSpans
+
+    held = WaitingSpans(receiver())
+    atexit.register(held.flush)
+    return held
 
 
 async def events(request: Request) -> Response:
@@ -60,14 +77,9 @@ def _project_of(request: Request) -> str | None:
     return checked_name(name) if (name := request.query_params.get("project")) else None
 
 
-def _in_project(found: Iterable[Node], project: str | None) -> Iterator[Node]:
-    """The address's project is for the events that name none."""
-    for event in found:
-        yield event.holding(event.value | {"project": project}) if project and not project_of(event) else event
-
-
 def _store_events(body: bytes, project: str | None) -> Response:
-    found = _limited(_in_project(_records(body, context := Context()), project))
+    context = Context()
+    found = _limited(in_project(event, project) for event in _records(body, context))
     stored = receiver().receive(found, "events") if found else 0
     skipped = context.skipped if stored == len(found) else ()  # a repeat is not read, so its fields seem unused
     return JSONResponse({"stored": stored} | ({"skipped": skipped} if skipped else {}))
@@ -79,13 +91,19 @@ def _store_spans(body: bytes, headers: Headers, project: str | None) -> Response
     def reject(span: Node, error: InputError) -> None:
         rejected.setdefault(span.place, str(error))
 
-    is_binary = otlp.is_binary(headers)
-    records = [Node(otlp.decode(body), ORIGIN)] if is_binary else list(_records(body, Context()))
-    if found := _limited(otel.as_events(filter(otel.recognises, records), reject)):
-        receiver().receive(otel.by_time(_in_project(found, project)), otel.FORMAT, reject)
+    context = Context()
+    records = [Node(otlp.decode(body), ORIGIN, context=context)] if otlp.is_binary(headers) else _records(body, context)
+    records = list(records)
+    unread = (span for record in filter(spans.recognises, records) for span in spans.of(record))
+    found = _limited_spans(contents.read(unread, reject))
+    with _FIRST_USE:
+        held = waiting()
+    warnings = held.receive(found, project, reject)
+    warnings += [line for line in context.skipped if line.startswith(contents.NO_CONTENT)]
     # A receiver must ignore fields that it does not know, but it may warn of them.
-    is_unknown = any(record.fields() and not otel.recognises(record) for record in records)
-    return otlp.success(headers, list(rejected.values()), 'The request has no "resourceSpans".' if is_unknown else "")
+    if any(record.fields() and not spans.recognises(record) for record in records):
+        warnings.append('The request has no "resourceSpans".')
+    return otlp.success(headers, list(rejected.values()), warnings)
 
 
 def _records(body: bytes, context: Context) -> Iterable[Node]:
@@ -96,11 +114,33 @@ def _records(body: bytes, context: Context) -> Iterable[Node]:
 
 
 def _limited(given: Iterable[Node]) -> list[Node]:
-    if len(found := list(islice(given, MAX_EVENTS + 1))) > MAX_EVENTS:
-        raise TooLarge(f"A request may have {MAX_EVENTS:,} events at most.")
-    if len({(system_of(event), user_of(event)) for event in found}) > MAX_USERS:
-        raise TooLarge(f"A request may be about {MAX_USERS:,} users at most.")
+    _limit(len(found := list(islice(given, MAX_EVENTS + 1))), users=0)
+    _limit(len(found), len({(system_of(event), user_of(event)) for event in found}))
     return found
+
+
+def _limited_spans(given: Iterable[Span]) -> list[Span]:
+    """A message counts as one event, however many of a user's calls repeat it."""
+    found, count = list[Span](), 0
+    said: dict[str | None, Counter[Said]] = defaultdict(Counter)
+    for span in given:
+        found.append(span)
+        count += len(span.events)
+        if span.call:
+            known = said[span.names.get("user")]
+            for message, times in Counter([*span.call.prompt, *span.call.reply]).items():
+                count += max(0, times - known[message])
+                known[message] = max(times, known[message])
+        _limit(count, len(said))
+    _limited(event for span in found for event in span.events)
+    return found
+
+
+def _limit(events: int, users: int) -> None:
+    if events > MAX_EVENTS:
+        raise TooLarge(f"A request may have {MAX_EVENTS:,} events at most.")
+    if users > MAX_USERS:
+        raise TooLarge(f"A request may be about {MAX_USERS:,} users at most.")
 
 
 ROUTES = [Route("/api/events", events, methods=["POST"]), Route(otlp.PATH, traces, methods=["POST"])]

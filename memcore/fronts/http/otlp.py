@@ -27,15 +27,15 @@ def decode(body: bytes) -> dict[str, Any]:
         raise InputError("The request is not an OTLP export of traces.") from None
 
 
-def success(headers: Headers, rejections: Sequence[str], warning: str = "") -> Response:
+def success(headers: Headers, rejections: Sequence[str], warnings: Sequence[str]) -> Response:
     """`rejections` has the cause for each span that was left out. An empty reply means that none was."""
     from google.protobuf.json_format import MessageToDict
     from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
     reply = ExportTraceServiceResponse()
-    if rejections or warning:
+    if rejections or warnings:
         reply.partial_success.rejected_spans = len(rejections)
-        reply.partial_success.error_message = "\n".join(rejections[:5]) or warning
+        reply.partial_success.error_message = "\n".join([*rejections[:5], *warnings])
     if is_binary(headers):
         return Response(reply.SerializeToString(), media_type=PROTOBUF)
     return JSONResponse(MessageToDict(reply))

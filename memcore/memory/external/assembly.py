@@ -47,6 +47,10 @@ class Assembler:
     def has_dialogue(self) -> bool:
         return any(message.role != "log" for message in self._messages.values())
 
+    @property
+    def messages(self) -> list[Message]:
+        return list(self._messages.values())
+
     def take(self, entries: Iterable[Entry]) -> list[StepDraft]:
         """Returns the steps that these entries add."""
         self._drafts = []

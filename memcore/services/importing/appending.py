@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from memcore.formats.systems.owners import ONLY_DIALOGUE
 from memcore.memory.external.assembly import Assembler
 from memcore.memory.steps import StepDraft
 from memcore.model.conversation import Conversation, Gold, Message, Question, Transcript
@@ -69,7 +70,8 @@ class Batch:
     ) -> Sequence[StepDraft]:
         drafts = assembler.take(history.entries)
         now = {"has_dialogue": assembler.has_dialogue, "live": origin.live or self.is_live}
-        updated = origin.model_copy(update=now | {"skipped": self.skipped or origin.skipped})
+        system = history.system if origin.system == ONLY_DIALOGUE else origin.system
+        updated = origin.model_copy(update=now | {"system": system, "skipped": self.skipped or origin.skipped})
         self._growth[id] = Growth(
             None if not is_new and updated == origin else updated,
             [draft.finish() for draft in drafts],

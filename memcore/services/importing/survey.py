@@ -9,14 +9,15 @@ from types import ModuleType
 
 from memcore import formats
 from memcore.analysis.review import exchange
-from memcore.formats import choices, fields, memory_files, sqlite, tables
+from memcore.formats import choices, fields, memory_files, sqlite, tables, traces
 from memcore.formats.choices import Cast
-from memcore.formats.context import Context
+from memcore.formats.context import Context, listed
 from memcore.formats.hints import NO_HINT, Hint
 from memcore.formats.sources import Source
 from memcore.formats.systems import events, halumem_verdicts, langgraph
 from memcore.formats.systems.halumem_verdicts import Verdicts
 from memcore.formats.systems.log import Dump
+from memcore.formats.systems.owners import ONLY_DIALOGUE
 from memcore.model.conversation import Message, Transcript
 from memcore.model.errors import InputError
 from memcore.model.findings import other_judge
@@ -79,7 +80,7 @@ class Contents:
             questions = [question for each in transcripts for question in each.conversation.questions]
             if unasked := sum(question.text not in asked for question in questions):
                 skipped += (f"The transcript's questions, which that system was not asked: {unasked:,}",)
-            histories, transcripts = [_with_dialogue(history, transcripts) for history in histories], []
+            histories, transcripts = _with_dialogues(histories, transcripts), []
         return replace(self, transcripts=transcripts, histories=histories, verdicts=verdicts, skipped=skipped)
 
 
@@ -123,7 +124,7 @@ def _format_of_memories(source: Source) -> str | None:
 
 def _read(sources: Sequence[Source], context: Context, hint: Hint) -> Contents:
     transcripts, histories, labels = list[Transcript](), list[History](), list[Label]()
-    exported, logs = list[Bundle](), list[Source]()
+    exported, logs, of_spans = list[Bundle](), list[Source](), list[Source]()
     dumps: dict[ModuleType, list[Dump]] = defaultdict(list)
     for source, own_hint in zip(sources, [*[NO_HINT] * (len(sources) - 1), hint], strict=False):
         if source.is_file and bundles.recognises(source.head):
@@ -134,6 +135,8 @@ def _read(sources: Sequence[Source], context: Context, hint: Hint) -> Contents:
             transcripts += formats.read_source(source, context, own_hint)
         elif sqlite.recognises(source):
             histories += memory_files.of_database(source, context)
+        elif not own_hint.fields and traces.recognises(source):
+            of_spans.append(source)
         elif own_hint.fields or (own_hint.is_memories and not source.has_records):
             histories += memory_files.as_list(source, context, own_hint.fields)
         elif exchange.recognises(source):
@@ -149,6 +152,11 @@ def _read(sources: Sequence[Source], context: Context, hint: Hint) -> Contents:
         else:
             transcripts += formats.read_source(source, context)
     histories += events.histories((event for log in logs for event in log.records(context)), events.FORMAT)
+    traced = traces.read(of_spans, context) if of_spans else []
+    if any(history.system != ONLY_DIALOGUE for history in traced):
+        histories += traced
+    else:
+        transcripts += traces.transcripts(traced)
     verdicts = halumem_verdicts.read(dumps.pop(halumem_verdicts, []))
     for format, some in dumps.items():
         found = [history for history in format.read(some) if history.entries]
@@ -162,6 +170,19 @@ def _continues_a_log(source: Source, context: Context) -> bool:
 
 def _recast(history: History, wanted: Choices) -> History:
     return wanted.cast.recast_history(history).model_copy(update={"system": wanted.system or history.system})
+
+
+def _with_dialogues(histories: Sequence[History], transcripts: Sequence[Transcript]) -> list[History]:
+    """Spans name their users, so a user who is not among them gets no dialogue, and never another user's."""
+    traced = {each.conversation.id: each for each in transcripts if each.format in traces.FORMATS}
+    if len(traced) < len(transcripts) or len(histories) == len(traced) == 1:
+        return [_with_dialogue(history, transcripts) for history in histories]
+    if not any(history.name in traced for history in histories):
+        raise InputError(
+            f"The spans are of the users {listed(traced)}, and the memories are of "
+            f"{listed(history.name for history in histories)}. Import one user at a time, and pick their conversation."
+        )
+    return [_with_dialogue(each, [traced[each.name]]) if each.name in traced else each for each in histories]
 
 
 def _with_dialogue(history: History, transcripts: Sequence[Transcript]) -> History:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memcore.formats.systems import lists
-from memcore.formats.systems.owners import DEFAULT_SYSTEM
+from memcore.formats.systems.owners import DEFAULT_SYSTEM, ONLY_DIALOGUE
 from memcore.memory.external.assembly import Assembler
 from memcore.model.conversation import Message, Question
 from memcore.model.history import Entry, History, Lookup, Operation
@@ -18,7 +18,7 @@ from memcore.store import catalogue, growing
 from memcore.store.database import Database
 from memcore.store.imports import StoredUsers
 
-UNNAMED_SYSTEMS = {DEFAULT_SYSTEM, lists.LISTED.name}
+UNNAMED_SYSTEMS = {DEFAULT_SYSTEM, ONLY_DIALOGUE, lists.LISTED.name}
 Memory = tuple[str | None, str]
 """A memory's id in its store, and its text."""
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
+from memcore.formats.traces.dialogue import RECALLED
 from memcore.model.conversation import Message
 
 FEWEST_TO_REWRITE, SHARE_TO_REWRITE = 4, 2 / 3
@@ -50,4 +51,13 @@ def of_messages(stored: Sequence[Message], log: Sequence[Message]) -> Repeats:
     def contents(messages: Sequence[Message]) -> list[Hashable]:
         return [(message.role, message.speaker, message.text, message.at) for message in messages]
 
-    return find(contents(stored), contents(log), [bool(message.at) for message in log])
+    # What a chat span only recalled has that span's time, so its words alone show whether it is stored.
+    words = {(message.role, message.text): position for position, message in enumerate(stored)}
+    recalled = {
+        position: words[message.role, message.text]
+        for position, message in enumerate(log)
+        if message.id.startswith(RECALLED) and (message.role, message.text) in words
+    }
+    rest = [position for position in range(len(log)) if position not in recalled]
+    found = find(contents(stored), contents([log[each] for each in rest]), [bool(log[each].at) for each in rest])
+    return Repeats(recalled | {rest[new]: old for new, old in found.places.items()}, found.is_rewrite)

@@ -69,10 +69,10 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(reply.encode() if isinstance(reply, str) else json.dumps(reply).encode())
 
     def embed(self, body):
-        vectors = [[0.0] * 64 for _ in body["input"]]
+        vectors = [[0.0] * self.server.dimensions for _ in body["input"]]
         for text, vector in zip(body["input"], vectors, strict=True):
             for word in text.split():
-                vector[zlib.crc32(word.encode()) % 64] += 1
+                vector[zlib.crc32(word.encode()) % len(vector)] += 1
         return 200, {"data": [{"index": i, "embedding": vector} for i, vector in enumerate(vectors)]}
 
     def chat(self, body):
@@ -93,6 +93,7 @@ def endpoint():
         server.requests, server.keys, server.fault = [], set(), lambda *_: None
         server.addressed, server.reply_headers = [], {"Retry-After-Ms": "1"}
         server.busy = server.most_at_once = server.delay = 0
+        server.dimensions = 64
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()

@@ -42,6 +42,14 @@ class Stored(NamedTuple):
         return "update" if self.is_merged else "unit"
 
 
+class Change(NamedTuple):
+    """A repair as the store sees it, whichever run it was confirmed in."""
+
+    user: str
+    id: str | None
+    text: str | None
+
+
 @dataclass(frozen=True)
 class Repair:
     project: str

@@ -72,6 +72,8 @@ class Process:
 
     def call(self, method: str, *arguments: object) -> Any:
         assert self._child.stdin
+        if self._child.stdin.closed:  # or this would wait out the timeout
+            raise Lost(f"The process of {self.system.kind} has ended.")
         try:
             with suppress(OSError, ValueError):  # the process has ended, which the lack of a reply will show
                 self._child.stdin.write(json.dumps([method, *arguments]).encode() + b"\n")

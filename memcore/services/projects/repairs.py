@@ -4,18 +4,19 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import NamedTuple, get_args
 
 from memcore.formats import delimited
 from memcore.model.kinds import KINDS
 from memcore.model.labels import Item, Label
 from memcore.model.projects import Scope
-from memcore.model.repairs import Repair, State
+from memcore.model.repairs import Change, Repair, State
 from memcore.services.projects import reviewed
 from memcore.services.projects.project import Project
 from memcore.services.projects.reviewed import Reviewed
 from memcore.services.workspace import database_of
-from memcore.store import labels, queues, repairs
+from memcore.store import labels, queues, repaired, repairs
 from memcore.store.repairs import Proposal
 
 COLUMNS = ("user", "id", "action", "text", "was", "reason", "confirmed_by", "project", "run", "version", "kind")
@@ -44,6 +45,8 @@ class Explained:
     """The memory's faulty words."""
     quotes: list[Quote]
     labels: Sequence[Label]
+    applied_at: datetime | None
+    """When `memlens repair` made it in the store, in UTC."""
 
 
 class Repairs:
@@ -81,13 +84,14 @@ class Repairs:
         with self._database.lease():
             items, spans = labels.items_of_versions(self._database, places), repairs.sources(self._database, places)
             grounds = repairs.grounds(self._database, [(each.memory.run, each.finding or "") for each in shown])
-            explained = []
+            explained, times = [], repaired.times(self._database, self._scope.project)
             for each, place in zip(shown, places, strict=True):
                 own = self._reviewed.get(place, Reviewed(each))
                 finding, label = grounds.get((each.memory.run, each.finding or "")), own.deciding
                 found = finding.words if finding and finding.version == each.memory.version else []
                 spans[place] = list((label and label.evidence) or (finding and finding.evidence) or spans[place])
-                explained.append(Explained(each, items[place], (label and label.words) or found, [], own.labels))
+                words, change = (label and label.words) or found, Change(each.memory.user, each.memory.id, each.text)
+                explained.append(Explained(each, items[place], words, [], own.labels, times.get(change)))
             cited = [(run, span) for (run, _), of_one in spans.items() for span in of_one[-MOST_QUOTES:]]
             said = repairs.messages(self._database, [(run, span.message) for run, span in cited])
         for one, (run, version) in zip(explained, places, strict=True):
@@ -129,9 +133,9 @@ class Repairs:
 def _joined(each: Reviewed, proposal: Proposal) -> Reviewed:
     """The finding gives the reason, unless a reviewer gave another."""
     repair, label = replace(each.repair, finding=proposal.finding), each.deciding
-    if repair.kind in (None, proposal.kind) and not (label and label.note):
+    if repair.kind in (None, proposal.kind):
         reason = f"{repair.reason} {proposal.reason}" if repair.state == "review" and label else proposal.reason
-        repair = replace(repair, kind=proposal.kind, reason=reason)
+        repair = replace(repair, kind=proposal.kind, reason=repair.reason if label and label.note else reason)
     return replace(each, repair=repair)
 
 

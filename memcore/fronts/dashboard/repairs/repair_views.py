@@ -84,6 +84,7 @@ def _row(explained: Explained, reviewer: str | None) -> dict[str, object]:
     return {
         "repair": repair,
         "outcome": outcome,
+        "applied_at": explained.applied_at,
         "was": highlight(memory.text, ((*words, f"fault {outcome}") for words in explained.words)),
         "quotes": [(quote, _excerpt(quote)) for quote in explained.quotes],
         "labels": explained.labels if repair.state == "review" else (),

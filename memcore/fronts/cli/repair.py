@@ -52,7 +52,7 @@ def repair(
     if counts["would_apply"]:
         click.echo("Nothing was changed. Add --apply to change the store.", err=True)
     if counts["failed"]:
-        fail(f"{plural(counts['failed'], 'repair')}. The reasons are in the output.")
+        fail(f"{plural(counts['failed'], 'repair')} did not succeed. Each line gives its reason.")
 
 
 def _line(report: Report) -> dict[str, object]:

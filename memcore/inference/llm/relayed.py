@@ -24,6 +24,8 @@ class FreshIds:
         self._numbers = {id: number for number, id in enumerate(dict.fromkeys(UUID.findall(request)))}
 
     def numbered(self, text: str) -> str:
+        if not self._numbers:  # searching a response of vectors is slow
+            return text
         return UUID.sub(lambda id: f"<memlens id {self._numbers[id[0]]}>" if id[0] in self._numbers else id[0], text)
 
     def restored(self, text: str) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from memcore.inference.llm import scope
 from memcore.inference.llm.client import Client
 from memcore.inference.llm.recorder import Recorder
-from memcore.memory.external import instance, reading, rebuilding
+from memcore.memory.external import instance, rebuilding
 from memcore.memory.external.assembly import Assembler
 from memcore.memory.external.instance import Instance
 from memcore.memory.external.process import Lost, Stuck
@@ -154,6 +154,8 @@ class _Session:
         if has_failed:
             answer = Answer.failure(question.text, failures[0].reason)
         elif lookup.answer is None:
+            from memcore.memory.external import reading  # slow to import
+
             units = [self._assembler.unit(candidate.version) for candidate in answer.candidates]
             with scope.at(number), self._noting("answer", failures):
                 answer = reading.read(answer, units, self._driver.trace.run.settings, self._driver.connect, self._today)

@@ -10,10 +10,11 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
-from memcore.language import secrets
+from memcore.language import secrets, words
 from memcore.model.errors import InputError, StepError
 from memcore.model.systems import HIDDEN, SHIPPED, System
 from memcore.model.text import single_spaced, well_formed
@@ -44,6 +45,13 @@ class Stuck(Lost):
     """The system gave no sign of life for too long."""
 
 
+def _load_ahead() -> None:
+    """A shipped system takes seconds to import. In that time we load what relaying, aligning and storing will need."""
+    for module in ("openai.resources.chat", "openai.resources.embeddings", "pyarrow", "pandas"):
+        import_module(module)
+    words.lemma("loaded")  # the first one reads the dictionary
+
+
 class Process:
     def __init__(self, system: System, environment: Mapping[str, str], is_waiting: Callable[[], bool]) -> None:
         """Time during which `is_waiting`, on a model, does not count towards the system's timeout."""
@@ -70,7 +78,7 @@ class Process:
     def is_alive(self) -> bool:
         return self._child.poll() is None
 
-    def call(self, method: str, *arguments: object) -> Any:
+    def call(self, method: str, *arguments: object, meanwhile: Callable[[], None] | None = None) -> Any:
         assert self._child.stdin
         if self._child.stdin.closed:  # or this would wait out the timeout
             raise Lost(f"The process of {self.system.kind} has ended.")
@@ -78,6 +86,8 @@ class Process:
             with suppress(OSError, ValueError):  # the process has ended, which the lack of a reply will show
                 self._child.stdin.write(json.dumps([method, *arguments]).encode() + b"\n")
                 self._child.stdin.flush()
+            if meanwhile:
+                meanwhile()
             reply = self._reply()
         except BaseException:
             self.end()
@@ -102,7 +112,7 @@ class Process:
         if name in SHIPPED:
             file, class_name = str(HERE / "adapters" / f"{name}_adapter.py"), f"{SHIPPED[name]}Adapter"
         try:
-            return frozenset(self.call("load", file, class_name))
+            return frozenset(self.call("load", file, class_name, meanwhile=_load_ahead if name in SHIPPED else None))
         except StepError as error:
             self.end()
             is_missing = name in SHIPPED and "ModuleNotFoundError" in str(error)

@@ -74,8 +74,14 @@ def replace_gold(database: Database, gold: Mapping[str, Gold]) -> None:
 def spending(database: Database, runs: Sequence[str], other_than: Sequence[str]) -> Spending:
     """The calls that made the runs' steps, apart from those for some tasks."""
     query = f"""
-        SELECT count(*), count(*) FILTER (cached), coalesce(sum(prompt_tokens + reply_tokens), 0),
+        WITH own AS (
+            SELECT key, cached, cost, prompt_tokens + reply_tokens AS tokens FROM calls
+            WHERE run {IN_LIST} AND first_step > 0 AND task NOT {IN_LIST}
+        ), paid AS (  -- a cached call is stored with no tokens
+            SELECT key, max(prompt_tokens + reply_tokens) AS tokens FROM calls SEMI JOIN own USING (key) GROUP BY key
+        )
+        SELECT count(*), count(*) FILTER (cached), coalesce(sum(if(cached, paid.tokens, own.tokens)), 0),
                round(sum(cost) FILTER (NOT cached), 6)
-        FROM calls WHERE run {IN_LIST} AND first_step > 0 AND task NOT {IN_LIST}
+        FROM own JOIN paid USING (key)
     """
     return Spending(*tuples(database, query, as_list(runs), as_list(other_than))[0])

@@ -69,7 +69,10 @@ def test_an_arm_that_invents_is_worse_and_one_that_fails_does_not_win(workspace,
         assert done.returncode == 4
         assert (failing["failed_steps"], failing["flagged_share"]) == (2, None)
         assert failing["against_first"]["verdict"] == "unclear"
-        assert len(model.requests) == 4
+        done = run(liar.replace(NOTEBOOK, f"twin={NOTEBOOK}"), broken, OPENAI_BASE_URL=model.url)
+        twin, _ = lines(done)
+        assert (twin["tokens"], twin["cached_calls"], len(model.requests)) == (220, 2, 4)
+        assert "cannot be compared" in done.stderr
 
     found = experiments.latest(open_project(workspace, "shop"), with_baseline=True)
     [row] = side_by_side.rows([open_trace(workspace, each.runs["ada"].id) for each in found.arms], has_baseline=True)
@@ -93,6 +96,12 @@ def test_keeping_next_to_nothing_is_not_better(workspace, tmp_path, arm):
     assert (lazy["flagged"], lazy["against_first"]["users_better"]) == (0, 1)
     assert lazy["against_first"]["verdict"] == "unclear"
     assert "under half" in lazy["against_first"]["reason"]
+
+    workspace.import_files(log(tmp_path, [*SHOP[2:], said("ada", "I ski.")]), project="shop")
+    project = open_project(workspace, "shop")
+    assert experiments.latest(project, with_baseline=True).has_outgrown_arms
+    experiments.open_arms(project, [experiments.parse(arm(name, model=name)) for name in ("eager", "lazy")])
+    assert "has not been finished" in experiments.latest(project).pairings[1].reason
 
 
 def test_arms_follow_their_source_and_never_mix_with_anything_else(workspace, tmp_path, arm):

@@ -48,11 +48,14 @@ class Result:
     def seconds(self) -> float:
         return round(sum(run.seconds for run in self.runs.values()), 2)
 
+    @cached_property
+    def is_done(self) -> bool:
+        return all(run.finished and run.audited for run in self.runs.values())
+
     @property
     def is_measured(self) -> bool:
         """Whether its shares and counts of faults mean anything."""
-        is_finished = all(run.finished for run in self.runs.values())
-        return is_finished and not self.group.unaudited and bool(self.group.total("memories"))
+        return self.is_done and bool(self.group.total("memories"))
 
     def interval(self, figure: str) -> tuple[float, float] | None:
         """The 95% interval of a share of the live memories."""
@@ -84,6 +87,10 @@ class Pairing:
         return GroupComparison(self.first.group, self.second.group)
 
     @property
+    def is_measured(self) -> bool:
+        return self.first.is_measured and self.second.is_measured
+
+    @property
     def verdict(self) -> Verdict:
         return "unclear" if self._objection else self.comparison.figures["flagged"].verdict
 
@@ -91,12 +98,16 @@ class Pairing:
     def reason(self) -> str:
         return self._objection or self.comparison.reason
 
+    @property
+    def cautions(self) -> list[str]:
+        return self.comparison.cautions if self.first.is_done and self.second.is_done else []
+
     @cached_property
     def _objection(self) -> str | None:
         """What is never stored is never flagged, so an arm must not win by failing or by keeping little."""
-        if not self.comparison.is_audited:
-            return None
         for arm in (self.second, self.first):
+            if not arm.is_done:
+                return f'"{arm.label}" has not been finished and audited.'
             if not arm.group.total("memories"):
                 return f'"{arm.label}" has no live memories.'
         if (verdict := self.comparison.figures["flagged"].verdict) == "unclear":
@@ -115,9 +126,9 @@ class Pairing:
             "arm": self.first.label,
             "verdict": self.verdict,
             "reason": self.reason,
-            "cautions": self.comparison.cautions,
-            "difference": flagged.difference if self.first.is_measured and self.second.is_measured else None,
-            "interval": flagged.interval,
+            "cautions": self.cautions,
+            "difference": flagged.difference if self.is_measured else None,
+            "interval": flagged.interval if self.is_measured else None,
             **self.comparison.counts,
             "sound_lost": self.comparison.sound_lost,
         }
@@ -125,8 +136,9 @@ class Pairing:
 
 @dataclass(frozen=True)
 class Experiment:
-    source: str
     arms: list[Result]
+    has_outgrown_arms: bool = False
+    """Whether the baseline has dialogue that the other arms did not hear."""
 
     @classmethod
     def read(cls, database: Database, source: str, *, with_baseline: bool = False) -> "Experiment | None":
@@ -138,9 +150,11 @@ class Experiment:
             if not (users := users & own.keys() if with_baseline else users):
                 return None
             found = [_result(database, label, {user: runs[label][user] for user in sorted(users)}) for label in runs]
-            if with_baseline:
-                found.insert(0, _baseline(database, source, {user: own[user][0] for user in sorted(users)}))
-        return cls(source, found)
+            if not with_baseline:
+                return cls(found)
+            baseline = _baseline(database, source, {user: own[user][0] for user in sorted(users)})
+            has_grown = found[0].is_done and _count_messages(database, baseline) > _count_messages(database, found[0])
+        return cls([baseline, *found], has_grown)
 
     @property
     def users(self) -> list[str]:
@@ -170,3 +184,7 @@ def _baseline(database: Database, source: str, runs: Mapping[str, Run]) -> Resul
     result = _result(database, source, runs)
     is_labelled = not runs.keys().isdisjoint(labels.labelled_users(database, source).values())
     return replace(result, is_baseline=True, group=replace(result.group, scores={}) if is_labelled else result.group)
+
+
+def _count_messages(database: Database, arm: Result) -> int:
+    return sum(tally.messages for tally in catalogue.tally_runs(database, (r.id for r in arm.runs.values())).values())

@@ -106,7 +106,7 @@ def _in_words(arm: Result, pairing: Pairing | None) -> str:
     if not pairing:
         return words
     verdict = f"Against {pairing.first.label}: {pairing.verdict}."
-    return " ".join([words, verdict, pairing.reason, *pairing.comparison.cautions])
+    return " ".join([words, verdict, pairing.reason, *pairing.cautions])
 
 
 def _figures(arm: Result) -> dict[str, float]:
@@ -123,7 +123,7 @@ def _figures(arm: Result) -> dict[str, float]:
 
 
 def _changes(pairing: Pairing) -> dict[str, float]:
-    if not (pairing.first.is_measured and pairing.second.is_measured):
+    if not pairing.is_measured:
         return {}
     found = changes(pairing.comparison)
     return {name: found[plain] for name in AGAINST_THE_FIRST if (plain := name.removesuffix("_change")) in found}

@@ -51,6 +51,8 @@ def draw(project: Project) -> None:
         st.info(NONE_YET if session.can_change() else "No experiment has been made on this project.")
         return
     _offer_to_finish(found)
+    if found.has_outgrown_arms:
+        st.warning("The project has grown since this experiment. Start it again, so that the arms hear the rest.")
     with (bar := st.container(horizontal=True, vertical_alignment="center", gap="medium")):
         part = session.segments("part", PARTS, resets=["page"])
     if part == "figures":

@@ -1,5 +1,6 @@
 """What people say about a run: the items that can be labelled, the labels, and queues of items to label."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Literal, Self
 
@@ -36,6 +37,8 @@ FAULTS: dict[ItemKind, dict[Kind, Verdict]] = {
         "unsupported_answer": "hallucination",
         "tainted_answer": "hallucination",
         "needless_abstention": "omission",
+        "leaked": "other",
+        "returned_after_deletion": "other",
     },
     "message": {},
     "gold": {},
@@ -115,6 +118,13 @@ class Label(Opinion):
         if not all(0 <= start < end <= len(self.text) for start, end in self.words):
             raise ValueError("the selected words lie outside the text")
         return self
+
+
+def standing(history: Sequence[Label]) -> list[Label]:
+    """The labels that have been neither replaced nor withdrawn. Both lists are oldest first."""
+    last = {(label.item, label.author, label.decision): label.id for label in history}
+    ids = set(last.values())
+    return [label for label in history if label.id in ids and label.verdict != "withdrawn"]
 
 
 class Sampling(Record):

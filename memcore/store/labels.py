@@ -11,6 +11,8 @@ from memcore.store.database import Database
 from memcore.store.rows import IN_LIST, as_list, insert, select
 
 OF_RUN = "item IN (SELECT key FROM items WHERE run = ?)"
+ERASED = "(erased)"
+"""Stands where an erased user's name was."""
 
 
 def items(database: Database, run: str, kinds: Collection[str] = get_args(ItemKind)) -> list[Item]:
@@ -172,9 +174,12 @@ def _runs_with(database: Database, texts: Collection[str]) -> set[str]:
 
 
 def _hand_over(connection: DuckDBPyConnection, key: str, run: str, ref: str, deleted: str) -> None:
-    """A label that lives on in another user's run must not keep the name of the user that it was given for."""
+    """A label that lives on in another user's run must not keep the name of the user that it was given for.
+
+    Nor does it take the other's name, since it would then confirm a repair of a memory that nobody has looked at.
+    """
     query = f"""
-        UPDATE labels SET run = r.id, ref = ?, conversation = c.id
+        UPDATE labels SET run = r.id, ref = ?, conversation = '{ERASED}'
         FROM runs r JOIN conversations c ON c.key = r.conversation
         WHERE r.id = ? AND item = ? AND labels.conversation <> c.id AND labels.run {IN_LIST}
     """

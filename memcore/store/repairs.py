@@ -35,16 +35,22 @@ def has_labels(database: Database) -> bool:
     return bool(tuples(database, "SELECT 1 FROM labels WHERE kind IN ('unit', 'update') LIMIT 1"))
 
 
-def labelled_runs(database: Database, scope: Scope) -> dict[str, str]:
-    """The runs that have a labelled text, users' older runs included, oldest first. Each maps to its user's newest."""
+class LabelledRun(NamedTuple):
+    user: str
+    newest: str
+    """That user's newest run."""
+
+
+def labelled_runs(database: Database, scope: Scope) -> dict[str, LabelledRun]:
+    """The runs that have a labelled text, users' older runs included, oldest first."""
     query = """
-        SELECT r.id, u.run FROM runs r JOIN conversations c ON c.key = r.conversation
+        SELECT r.id, u.name, u.run FROM runs r JOIN conversations c ON c.key = r.conversation
         JOIN users u ON u.project = r.project AND u.name = c.id
         WHERE r.project = $1 AND ($2 IS NULL OR u.name = $2) AND r.fork IS NULL
           AND r.id IN (SELECT run FROM versions WHERE text IN (SELECT text FROM labels))
         ORDER BY r.created_at, r.id
     """
-    return dict(tuples(database, query, scope.project, scope.user))
+    return {run: LabelledRun(*about) for run, *about in tuples(database, query, scope.project, scope.user)}
 
 
 def versions_at(database: Database, places: Iterable[Place]) -> list[Stored]:

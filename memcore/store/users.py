@@ -8,14 +8,26 @@ from duckdb import DuckDBPyConnection
 
 from memcore.store import writing
 from memcore.store.database import Database
+from memcore.store.labels import ERASED
+from memcore.store.rows import IN_LIST, as_list, tuples
 
 
-def erase(database: Database, project: str, user: str, runs: Collection[str]) -> None:
+def erase(database: Database, user: str, runs: Collection[str]) -> None:
     name = re.compile(rf"(?<!\w){re.escape(user)}(?!\w)", re.IGNORECASE)
     with database.erasing() as connection:
+        given = connection.execute(f"SELECT id FROM labels WHERE run {IN_LIST}", [as_list(runs)]).fetchall()
+        projects = tuples(database, f"SELECT DISTINCT project FROM runs WHERE id {IN_LIST}", as_list(runs))
         writing.delete_runs(database, list(runs))
-        _clear_queues(connection, project, name)
-        _delete_bookmarks(connection, project, name, runs)
+        _clear_labels(connection, [id for (id,) in given])
+        for (project,) in projects:
+            _clear_queues(connection, project, name)
+            _delete_bookmarks(connection, project, name, runs)
+
+
+def _clear_labels(connection: DuckDBPyConnection, ids: Collection[str]) -> None:
+    """A label that another user's memory shares keeps its verdict, but not what was written about this user."""
+    query = f"UPDATE labels SET note = '', correction = '', tags = [] WHERE conversation = ? AND id {IN_LIST}"
+    connection.execute(query, [ERASED, as_list(ids)])
 
 
 def _clear_queues(connection: DuckDBPyConnection, project: str, name: re.Pattern[str]) -> None:
@@ -28,8 +40,8 @@ def _clear_queues(connection: DuckDBPyConnection, project: str, name: re.Pattern
         if name.search(title):
             connection.execute("UPDATE queues SET name = 'A queue' WHERE id = ?", [id])
         if name.fullmatch(value or ""):
-            blank = """json_merge_patch(scope, '{"value": "(erased)"}')"""
-            connection.execute(f"UPDATE queues SET scope = {blank} WHERE id = ?", [id])
+            blank = "json_merge_patch(scope, json_object('value', ?))"
+            connection.execute(f"UPDATE queues SET scope = {blank} WHERE id = ?", [ERASED, id])
 
 
 def _delete_bookmarks(

@@ -41,7 +41,7 @@ def test_erasing_a_user_leaves_nothing_of_them_in_that_project(workspace, tmp_pa
     gone, ben = runs["zebedee"], runs["ben"]
     start_fork(workspace, gone.id, None, gone.steps, None)
     for unit in workspace.units(gone.id):
-        label(open_trace(workspace, gone.id), "Rae", f"unit:{unit.id}", "correct")
+        label(open_trace(workspace, gone.id), "Rae", f"unit:{unit.id}", "correct", note="Just like zebedee")
     addresses = [link("overview", project="shop", user="zebedee"), link("compare", base=gone.id), link("runs")]
     marks = [Bookmark(id=f"b{n}", address=address, note="") for n, address in enumerate(addresses)]
     bookmarks.replace(database := database_of(workspace), ben.id, marks)
@@ -50,7 +50,7 @@ def test_erasing_a_user_leaves_nothing_of_them_in_that_project(workspace, tmp_pa
         workspace.delete_user("shop", "zebedee")
     workspace.delete_user("shop", "zebedee", with_labels=True)
     assert not any(word in workspace.path.read_bytes() for word in (b"zebedee", b"axolotls", gone.id.encode()))
-    assert [(each.conversation, each.text) for each in workspace.labels()] == [("ben", "Said hello")]
+    assert [(each.conversation, each.text) for each in workspace.labels()] == [("(erased)", "Said hello")]
     assert bookmarks.of_run(database, ben.id) == marks[2:]
 
     delete = ("delete", "--db", workspace.path, "--user", "ana")

@@ -166,6 +166,24 @@ def test_of_two_memories_in_conflict_the_older_goes_unless_the_newer_is_to_go(wo
     assert in_state(workspace, "review") == []
 
 
+def test_a_label_repairs_only_its_own_memory_though_others_have_the_same_text(workspace, tmp_path):
+    owners = {"a1": "ada", "b1": "bo", "c1": "cy", "c2": "cy"}
+    file = log(tmp_path, [stored(user, id, "Keeps bees") for id, user in owners.items()])
+    ada, bo, cy = (open_trace(workspace, run.id) for run in workspace.import_files(file, project="p"))
+
+    def confirmed():
+        return [each.memory.id for each in in_state(workspace, "confirmed")]
+
+    label(ada, "Ana", "unit:u1.1", "hallucination", decision=True)
+    assert confirmed() == ["a1"]
+    label(bo, "Ana", "unit:u1.1", "correct", decision=True)
+    label(cy, "Ana", "unit:u2.1", "other", fault="duplicate", decision=True)
+    assert confirmed() == ["a1", "c2"]
+    workspace.delete_user("p", "cy", with_labels=True)
+    assert confirmed() == ["a1"]
+    assert [each.memory.id for each in in_state(workspace, "rejected")] == ["b1"]
+
+
 def test_a_blind_queue_hides_its_verdicts_from_other_reviewers(workspace, tmp_path):
     [run] = workspace.import_files(as_log(tmp_path, {"a1": "Is a pilot"}), project="p")
     trace, project = open_trace(workspace, run.id), open_project(workspace, "p")

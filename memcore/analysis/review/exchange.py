@@ -14,7 +14,7 @@ from memcore.formats.context import Context
 from memcore.formats.document import Node
 from memcore.formats.fields import Layout, Row
 from memcore.formats.sources import Source
-from memcore.model.labels import Label
+from memcore.model.labels import Label, standing
 
 COLUMNS = (
     "conversation", "kind", "text", "verdict", "fault", "correction", "note", "tags", "author", "created_at",
@@ -53,11 +53,11 @@ def read(source: Source) -> list[Label]:
 
 def with_ids(labels: Sequence[Label], current: Sequence[Label]) -> list[Label]:
     """Gives an id to each label that was edited in a file. An edit that changes nothing was imported before."""
-    standing = {(label.item, label.author, label.decision): label.opinion() for label in current}
+    opinions = {(label.item, label.author, label.decision): label.opinion() for label in current}
 
     def changes_nothing(label: Label) -> bool:
         opinion = None if label.verdict == "withdrawn" else label.opinion()
-        return standing.get((label.item, label.author, label.decision)) == opinion
+        return opinions.get((label.item, label.author, label.decision)) == opinion
 
     edits = (label for label in labels if label.id == NO_ID and not changes_nothing(label))
     named = [label.model_copy(update={"id": f"edit-{uuid.uuid4().hex}"}) for label in edits]
@@ -66,10 +66,9 @@ def with_ids(labels: Sequence[Label], current: Sequence[Label]) -> list[Label]:
 
 def _rows(labels: Sequence[Label], ids: ForeignIds) -> Iterator[dict[str, Any]]:
     """`labels` must be in order, oldest first."""
-    last = {(label.item, label.author, label.decision): label for label in labels}
-    standing = {label.id for label in last.values() if label.verdict != "withdrawn"}
+    current = {label.id for label in standing(labels)}
     for label in labels:
-        row = label.model_dump(mode="json") | {"current": label.id in standing}
+        row = label.model_dump(mode="json") | {"current": label.id in current}
         row["foreign_id"] = ids.get((label.run, label.ref))
         yield {name: row[name] for name in COLUMNS}
 

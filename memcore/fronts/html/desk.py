@@ -68,7 +68,7 @@ def sheets(trace: TraceView, items: Sequence[Item], reviewer: str | None) -> lis
             "text": masked(case.item.text),
             "isMasked": masked(case.item.text) != case.item.text,
             "before": masked(case.item.before),
-            "look": legend.ITEMS[case.item.kind]._asdict(),
+            "look": (legend.SEARCH if evidence.is_a_search(case.item) else legend.ITEMS[case.item.kind])._asdict(),
             "address": case.item.address,
             "run": trace.run.id,
             "user": masked(trace.run.conversation),

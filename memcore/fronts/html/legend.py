@@ -115,6 +115,8 @@ ITEMS: dict[ItemKind, ItemLook] = {
     "message": ItemLook("message", "Did memory leave something out? Select the words."),
     "gold": ItemLook("gold answer", "Is this gold answer right?", "Asked"),
 }
+SEARCH = ItemLook("search", "Did the search return the right memories?", "Asked")
+"""For an answer of which only the search's results were recorded."""
 
 
 ORDERS: dict[Order, str] = {"risk": "Riskiest first", "uncertainty": "Least certain first", "random": "Random sample"}

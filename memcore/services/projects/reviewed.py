@@ -1,18 +1,18 @@
 """The repairs that follow from people's labels, in every state."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from memcore.analysis.review import cases, outcomes
 from memcore.analysis.review.cases import Case
 from memcore.model.kinds import KINDS
-from memcore.model.labels import Label
+from memcore.model.labels import Label, standing
 from memcore.model.projects import Scope
 from memcore.model.repairs import Repair, State, Stored, asks_for_repair, correction
-from memcore.store import labels, repairs
+from memcore.store import labels, queues, repairs
 from memcore.store.database import Database
-from memcore.store.repairs import Place
+from memcore.store.repairs import LabelledRun, Place
 
 VERDICT_REASONS = {
     "hallucination": "Labelled a hallucination.",
@@ -37,8 +37,8 @@ def of_project(database: Database, scope: Scope, hidden: Collection[str] = ()) -
     """Of the scope, only its project and user count. The labels on the items in `hidden` are ignored."""
     if not repairs.has_labels(database):
         return []
-    newest = repairs.labelled_runs(database, scope)
-    labelled = _cases(database, newest, hidden)
+    runs = repairs.labelled_runs(database, scope)
+    labelled, newest = _cases(database, runs, hidden), {run: about.newest for run, about in runs.items()}
     age = {run: position for position, run in enumerate(newest)}
     memories = sorted(repairs.versions_at(database, labelled), key=lambda memory: age[memory.run])
     found = [each for memory in memories if (each := _read(scope.project, memory, labelled[memory.place]))]
@@ -54,12 +54,24 @@ def of_project(database: Database, scope: Scope, hidden: Collection[str] = ()) -
     return _with_returns(latest)
 
 
-def _cases(database: Database, runs: Collection[str], hidden: Collection[str]) -> dict[Place, list[Case]]:
+def _cases(database: Database, runs: Mapping[str, LabelledRun], hidden: Collection[str]) -> dict[Place, list[Case]]:
+    """Memories with the same dialogue and text share a key. A repair needs a label that was given for its own memory.
+
+    Otherwise, confirming one user's repair would delete another's memory, and deleting a duplicate would take its twin.
+    """
     items = [(run, item) for run, item in labels.items_in(database, runs) if item.kind in cases.OF_VERSIONS]
+    keys = {item.key for _, item in items} - set(hidden)
+    wanted, copies = queues.reviewers_wanted(database, keys), Counter((run, item.key) for run, item in items)
+    given: dict[tuple[str, str], list[Label]] = defaultdict(list)
+    for label in labels.history_of(database, keys):
+        given[label.conversation, label.item].append(label)
     by_place = defaultdict(list)
-    for (run, item), case in zip(items, cases.with_labels(database, [item for _, item in items], hidden), strict=True):
-        if case.labels:
-            by_place[run, item.ref].append(case)
+    for run, item in items:
+        own = given[runs[run].user, item.key]
+        if copies[run, item.key] > 1:
+            own = [label for label in own if (label.run, label.ref) == (run, item.ref)]
+        if current := standing(own):
+            by_place[run, item.ref].append(Case(item, current, wanted=wanted.get(item.key, 1)))
     return by_place
 
 

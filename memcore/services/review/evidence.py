@@ -39,6 +39,9 @@ class Evidence:
             if step in self._dialogue and step <= last and self._dialogue[step].text
         ]
 
+    def is_a_search(self, item: Item) -> bool:
+        return item.kind == "answer" and self._answers[item.ref].is_only_a_search
+
     def facts(self, item: Item) -> list[tuple[str, str]]:
         """What else a reviewer needs, each with its heading."""
         match item.kind:

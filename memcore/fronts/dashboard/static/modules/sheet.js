@@ -41,11 +41,12 @@ export function drawEvidence(node, sheet, draft, withDialogue) {
   const isAlone = sheet.kind === "message" || !hasEvidence;
   const shown = sheet.messages.filter(({ cited }) => cited || withDialogue || isAlone);
   const context = sheet.facts.filter(([name]) => name === "Context");
+  const given = sheet.look.noun === "search" ? "What the search returned" : "What the answerer was given";
   node.replaceChildren(
     element("h3", "", withDialogue || isAlone ? "The dialogue" : "The evidence"),
     ...(hasEvidence ? [] : [element("p", "quiet", "It cites nothing.")]),
     ...shown.map((message) => quote(message, draft)),
-    ...context.flatMap(([, text]) => [element("h3", "", "What the answerer was given"), element("div", "message", element("p", "small", text))]),
+    ...context.flatMap(([, text]) => [element("h3", "", given), element("div", "message", element("p", "small", text))]),
   );
 }
 

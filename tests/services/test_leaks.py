@@ -7,7 +7,7 @@ import pytest
 from memcore.fronts.html import findings as finding_views
 from memcore.services.projects import leaks
 from memcore.services.workspace import open_trace
-from tests.helpers import memlens
+from tests.helpers import memlens, rows
 from tests.projects import log, said, stored
 
 BEES = "I keep three beehives on the roof of the bakery in Tromsø."
@@ -99,3 +99,4 @@ def test_a_deleted_memory_that_is_still_returned(workspace, add):
     )["ada"]
     found = [(finding.kind, finding.step) for finding in workspace.findings(ada)]
     assert found == [("returned_after_deletion", 4), ("returned_after_deletion", 5)]
+    assert rows(memlens("export", "answers", "--db", workspace.path))[1]["foreign_ids"] == ["1"]

@@ -79,6 +79,7 @@ def answers(workspace: Workspace, run: Run) -> Lines:
     own_id = {unit.id: unit.foreign_id for unit in open_trace(workspace, run.id).briefs(run.steps)}
     for question, answer in workspace.answers(run.id).items():
         returned = (each.version for each in answer.candidates if each.fate == "in_context")
+        ids = [own_id.get(version) for version in answer.cited or returned] + [each.id for each in answer.unmatched]
         yield {
             "question": question,
             "question_text": answer.question,
@@ -86,7 +87,7 @@ def answers(workspace: Workspace, run: Run) -> Lines:
             "abstained": answer.abstained,
             "failed": answer.failed,
             "cited": answer.cited,
-            "foreign_ids": [id for version in answer.cited or returned if (id := own_id.get(version))],
+            "foreign_ids": [id for id in ids if id],
             "context": answer.context,
         }
 

@@ -103,5 +103,8 @@ def _warnings(parts: Sequence[Part], cast: Sequence[Speaker]) -> Iterator[str]:
             )
     if undated := sum(bool(part.messages and not part.first_day) for part in parts):
         yield f'There are no times in {plural(undated, "conversation")}, so "yesterday" cannot become a date.'
-    if any(part.system and not part.messages for part in parts):
-        yield "There is no dialogue, so memories can be checked only against each other. A transcript would help."
+    if silent := sum(bool(part.system and not part.messages) for part in parts):
+        whose = f" for {plural(silent, 'user')}" * (silent < len(parts))
+        yield (
+            f"There is no dialogue{whose}, so memories can be checked only against each other. A transcript would help."
+        )

@@ -14,6 +14,7 @@ from memcore.fronts.html import masking
 from memcore.fronts.html.segments import Segment, highlight
 from memcore.model.kinds import KINDS, SEVERITIES
 from memcore.model.overview import ROWS_PER_PAGE, Page, UserOrder
+from memcore.model.projects import FLAGGED
 from memcore.services.projects import listings
 from memcore.services.projects.project import Project
 
@@ -45,7 +46,9 @@ def findings(project: Project, pattern: str | None) -> None:
         session.dropdown("Kind", "kind", scope.kind, kinds, placeholder="Kind", **look)
     page, searches = listings.faulty(project, pattern, _page_number())
     _mask_secrets_of(project, (row.run for row in page.rows))
-    _show_page("project_findings", project, page, searches=searches, pattern=pattern)
+    severity = KINDS[scope.kind].severity if scope.kind else scope.severity
+    are_proposed = severity in (None, *FLAGGED)  # the audit proposes no repair for a note
+    _show_page("project_findings", project, page, searches=searches, pattern=pattern, are_proposed=are_proposed)
 
 
 def search(project: Project, text: str) -> None:

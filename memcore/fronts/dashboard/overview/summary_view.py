@@ -6,8 +6,9 @@ from memcore.fronts.dashboard import session, work
 from memcore.fronts.dashboard.overview import charts, show
 from memcore.fronts.dashboard.overview.addresses import Links
 from memcore.fronts.html.masking import masked
+from memcore.model.kinds import KINDS
 from memcore.model.links import link
-from memcore.model.projects import Scope
+from memcore.model.projects import FLAGGED, Scope
 from memcore.services.projects import listings, trends
 from memcore.services.projects.caching import until_changed
 from memcore.services.projects.project import Project
@@ -24,8 +25,16 @@ def summary(project: Project) -> None:
         return
     if health.unchecked:
         work.offer_project_audit(project)
-    corrected = corrected_rate(project)
-    show("project_health", health=health, corrected=corrected, links=links, can_change=session.can_change())
+    faults = {kind: count for kind, count in health.kinds.items() if KINDS[kind].severity in FLAGGED}
+    show(
+        "project_health",
+        health=health,
+        faults=faults,
+        notes={kind: count for kind, count in health.kinds.items() if kind not in faults},
+        corrected=corrected_rate(project),
+        links=links,
+        can_change=session.can_change(),
+    )
     time_column, tag_column = st.columns([3, 2], gap="large")
     with time_column:
         _over_time(project)

@@ -31,7 +31,7 @@ def draw(total: int) -> None:
         runs=runs,
         tallies=tallies,
         listing=listing,
-        has_projects=projects != [DEFAULT_PROJECT],
+        has_projects=projects != [DEFAULT_PROJECT] and not listing.project,
         view={name: st.query_params.get(name) for name in PARAMETERS},
         can_change=session.can_change(),
     )

@@ -80,4 +80,4 @@ def _sent_attributes(row: Node) -> Fields:
 
 def _plain(name: str) -> str:
     """The API writes "traceId", and an export to a bucket "trace_id"."""
-    return name.strip().replace("_", "").lower()
+    return "".join(filter(str.isalnum, name)).lower()

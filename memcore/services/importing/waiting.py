@@ -61,7 +61,8 @@ class WaitingSpans:
 
     def _add(self, span: Span, project: str | None) -> None:
         key = project, span.trace
-        trace = self._traces[key] = self._traces.pop(key, None) or Trace()  # the latest used is forgotten last
+        trace = self._traces.pop(key) if key in self._traces else Trace()
+        self._traces[key] = trace  # the latest used is forgotten last
         self._known_spans += span.id not in trace.links
         trace.add(span)
         if trace.pending:

@@ -8,6 +8,7 @@ from jinja2.filters import do_truncate
 from memcore.analysis.review import checker
 from memcore.fronts.html import legend, segments
 from memcore.fronts.html.masking import masked
+from memcore.fronts.html.naming import server_command
 from memcore.model.events import DROP_REASONS
 from memcore.model.findings import LOCAL_JUDGE, is_our_judge
 from memcore.model.links import link
@@ -39,6 +40,7 @@ _environment.globals.update(
     link=link,
     addresses=checker.addresses,
     legend=legend,
+    server_command=server_command,
     word_diff=segments.word_diff,
 )
 

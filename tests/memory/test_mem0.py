@@ -90,7 +90,15 @@ def test_a_reply_that_mem0_takes_for_no_facts_is_a_failure_and_is_retried(paying
     assert paying.retry(run.id).failures == 0 and live(paying, run) == FACTS
 
 
-def test_every_memory_is_listed_however_many_there_are(paying, model):
+def test_an_address_in_its_configuration_is_obeyed_and_gets_no_key_of_ours(paying, model):
+    with endpoint() as own:
+        own.fault = lambda *_: says("Sure!")
+        run = paying.replay(talk(CHAT[0]), mem0(llm={"config": {"openai_base_url": own.url, "api_key": "its-own"}}))
+    assert own.keys == {"Bearer its-own"} and not prompts(model)
+    assert "Error parsing extraction response" in reasons(paying, run, "failed")[1]
+
+
+def test_more_memories_than_mem0_lists_by_default_are_all_kept_in_order(paying, model):
     many = [{"text": f"Fact {number}"} for number in range(30)]  # Mem0 lists 20 by default
     model.fault = lambda *_: says({"memory": many})
     assert live(paying, paying.replay(talk(CHAT[0]), mem0())) == [each["text"] for each in many]

@@ -5,6 +5,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from adapter_support import is_repairing, raising_losses
+
 USUAL_HISTORY = Path(os.environ.get("MEM0_DIR") or Path.home() / ".mem0") / "history.db"
 
 os.environ.pop("OPENROUTER_API_KEY", None)  # it would override the address of the model
@@ -22,6 +24,8 @@ SEARCH_OPTIONS = ("top_k", "threshold", "rerank")
 ADD_OPTIONS = ("infer",)
 EXPECTED_REPLY = {"X-MemLens-Expects": "memory.text"}
 """Mem0 takes JSON of any other shape for "no facts". This header has the recorder flag it."""
+LOSSES, BAD_REPLY = "Failed to (embed memory text|insert memory)", "Error parsing extraction response"
+"""What Mem0 only logs when it drops a memory. The recorder flags a bad reply itself, if the call goes through it."""
 FIRST_LISTING = 1_000
 Memory = dict[str, Any]
 
@@ -33,13 +37,15 @@ class Mem0Adapter:
             raise ValueError(f'Mem0 would ignore the setting "{unknown[0]}". It takes: {", ".join(known)}')
         self._search_options = {name: config.pop(name) for name in SEARCH_OPTIONS if name in config}
         self._add_options = {name: config.pop(name) for name in ADD_OPTIONS if name in config}
-        is_repairing = os.environ.get("MEMLENS_REPAIRING") == "1"
-        self._user = user if is_repairing else "_".join(user.split())  # Mem0 refuses an id with a space
-        self._mem0 = main.Memory.from_config(config | (_real_store(config, folder) if is_repairing else _store(folder)))
-        if not is_repairing:
+        self._user = user if is_repairing() else "_".join(user.split())  # Mem0 refuses an id with a space
+        store = _real_store(config, folder) if is_repairing() else _scratch_store(folder)
+        self._mem0 = main.Memory.from_config(config | store)
+        if not is_repairing():
             self._size_store_by_first_vector()
-        if self._mem0.config.llm.provider == "openai" and not self._mem0.llm.config.openai_base_url:
+        is_recorded = self._mem0.config.llm.provider == "openai" and not self._mem0.llm.config.openai_base_url
+        if is_recorded:
             self._mem0.llm.client = self._mem0.llm.client.with_options(default_headers=EXPECTED_REPLY)
+        self._losses = LOSSES if is_recorded else f"{LOSSES}|{BAD_REPLY}"
         self._added: list[Memory] = []
         self._positions: dict[str, int] = {}
 
@@ -48,14 +54,15 @@ class Mem0Adapter:
         days = {time[:10] for time in times}
         _set_today(max(days, default=None))
         self._added = []  # in case the call raises
-        self._added = self._mem0.add(
-            [_message(message, with_day=len(days) > 1) for message in messages],
-            user_id=self._user,
-            metadata={"created_at": times[-1]} if times else None,
-            **self._add_options,
-        )["results"]
-        for memory in self._added:
-            self._positions[memory["id"]] = len(self._positions)
+        with raising_losses(main.logger, self._losses):
+            self._added = self._mem0.add(
+                [_message(message, with_day=len(days) > 1) for message in messages],
+                user_id=self._user,
+                metadata={"created_at": times[-1]} if times else None,
+                **self._add_options,
+            )["results"]
+            for memory in self._added:
+                self._positions[memory["id"]] = len(self._positions)
 
     def changed(self) -> list[Memory]:
         """Mem0's `add` only ever adds."""
@@ -121,7 +128,7 @@ def _set_today(day: str | None) -> None:
     main.generate_additive_extraction_prompt = prompt
 
 
-def _store(folder: Path) -> dict[str, Any]:
+def _scratch_store(folder: Path) -> dict[str, Any]:
     return {
         "vector_store": {"provider": "qdrant", "config": {"path": str(folder / "qdrant")}},
         "history_db_path": str(folder / "history.db"),
@@ -143,6 +150,7 @@ def _real_store(config: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def _check_qdrant(place: dict[str, Any]) -> None:
+    address: dict[str, Any]
     if place.get("url") or (place.get("host") and place.get("port")):
         address = {name: place[name] for name in ("url", "host", "port", "api_key", "https") if name in place}
     elif not place.get("path"):

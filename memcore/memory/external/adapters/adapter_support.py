@@ -1,12 +1,18 @@
 """What the adapters share. They import it by its bare name, since their folder is on the child's path."""
 
+import logging
 import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 
 from openai import OpenAI
 
 MODELS = {"model": "gpt-4.1-mini", "embedder": "local"}
+EVERYTHING = 2**31
 
 
 def is_repairing() -> bool:
@@ -47,6 +53,20 @@ def of_size(vector: list[float], size: int) -> list[float]:
     if len(vector) != size:
         raise ValueError(f"the embedder gives {len(vector)} dimensions, and the store has {size}")
     return vector
+
+
+@contextmanager
+def raising_losses(log: logging.Logger, pattern: str = "") -> Iterator[None]:
+    """For a system that drops a change and only logs it. Raises the first warning that starts with the pattern."""
+    handler = BufferingHandler(EVERYTHING)
+    handler.setLevel(logging.WARNING)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+    if losses := [record.getMessage() for record in handler.buffer if re.match(pattern, record.getMessage())]:
+        raise RuntimeError(f"a change was lost. {losses[0]}")
 
 
 class Embedder:

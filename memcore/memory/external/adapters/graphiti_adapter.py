@@ -1,11 +1,12 @@
 """Graphiti, on the embedded graph store Kuzu. Each call is one episode, and each memory is the fact on an edge."""
 
 import asyncio
+import logging
 from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
-from adapter_support import Changes, given, is_repairing, line, of_size, store_path, with_defaults
+from adapter_support import Changes, given, is_repairing, line, of_size, raising_losses, store_path, with_defaults
 from graphiti_core import Graphiti
 from graphiti_core.driver.kuzu_driver import KuzuDriver
 from graphiti_core.edges import EntityEdge
@@ -18,6 +19,7 @@ from tenacity import wait_none
 
 DEFAULTS = {"group_id": "{user}", "top_k": 10, "instructions": None}
 CLIENT_OPTIONS = ("max_tokens", "structured_output_mode")
+DROPPED_EDGE = "Skipping edge|Could not find source or target"
 Memory = dict[str, Any]
 
 # Graphiti waits up to two minutes after a reply that is not JSON. The recorder already waits for a busy server.
@@ -54,7 +56,8 @@ class GraphitiAdapter:
             group_id=self._group,
             custom_extraction_instructions=self._config["instructions"],
         )
-        added = self._loop.run(adding)
+        with raising_losses(logging.getLogger("graphiti_core"), DROPPED_EDGE):
+            added = self._loop.run(adding)
         for edge in added.edges:
             if edge.expired_at and edge.episodes == [added.episode.uuid]:
                 self._made_with_an_end.add(edge.uuid)

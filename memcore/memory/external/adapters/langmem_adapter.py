@@ -5,11 +5,21 @@ import json
 import logging
 import sqlite3
 import uuid
-from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 
-from adapter_support import Changes, Embedder, given, is_repairing, line, of_size, store_path, with_defaults
+from adapter_support import (
+    EVERYTHING,
+    Changes,
+    Embedder,
+    given,
+    is_repairing,
+    line,
+    of_size,
+    raising_losses,
+    store_path,
+    with_defaults,
+)
 from langchain_openai import ChatOpenAI
 from langgraph.store.memory import InMemoryStore
 from langgraph.store.sqlite import SqliteStore
@@ -21,7 +31,6 @@ DEFAULTS = {"namespace": "memories/{user}", "top_k": 10, "max_steps": 1, "fields
 MANAGER_OPTIONS = ("instructions", "enable_inserts", "enable_deletes", "query_limit", "phases")
 MOST_GRAPH_STEPS = 12
 """Enough for an extraction and two mends. LangMem repeats a call that fails until it reaches this limit."""
-EVERYTHING = 2**31
 WRAPPERS = ("content", "text", "memory", "data")
 """The names that may wrap a memory's text. A repair compares texts, so the reader of dumps has the same."""
 Memory = dict[str, Any]
@@ -48,15 +57,8 @@ class LangMemAdapter:
     def add(self, messages: list[dict[str, Any]]) -> None:
         """LangMem drops a tool call that it cannot use, and ignores a write that fails. Only the log says so."""
         request = {"messages": [_message(each) for each in messages], "max_steps": self._config["max_steps"]}
-        losses = BufferingHandler(EVERYTHING)
-        losses.setLevel(logging.WARNING)
-        log.addHandler(losses)
-        try:
+        with raising_losses(log):
             self._manager.invoke(request, {"recursion_limit": MOST_GRAPH_STEPS, "max_concurrency": 1})
-        finally:
-            log.removeHandler(losses)
-        if losses.buffer:
-            raise RuntimeError(f"a change was lost. {losses.buffer[0].getMessage()}")
 
     def changed(self) -> list[Memory]:
         return list(self._store.changes.take())

@@ -258,7 +258,7 @@ def test_a_later_dump_that_only_lacks_its_newest_item(imported):
 def test_otlp_json(imported):
     trace = imported(OTLP, {"resourceSpans": [{"scopeSpans": [{"spans": [span("create_memory", 9, record_id="b")]}]}]})
     assert statuses(trace) == [*MOVED, (UNRECORDED, "live")]
-    assert "neither read nor change a memory: 1" in trace.run.origin.skipped[0]
+    assert "capture of content in their instrumentation): 1" in trace.run.origin.skipped[0]
 
 
 def test_events(imported):

@@ -47,9 +47,9 @@ def review(
             label = None
 
 
-def replay(file: Path, db: Path, stop: threading.Event) -> int:
+def replay(file: Path, db: Path, length: int, stop: threading.Event) -> int:
     """Replays a long conversation again and again, under new settings each time. Returns the number of replays."""
-    messages = [{"speaker": f"Guest{n}", "text": f"I planted {n} tulips in plot {n * 7}."} for n in range(1000)]
+    messages = [{"speaker": f"Guest{n}", "text": f"I planted {n} tulips in plot {n * 7}."} for n in range(length)]
     file.write_text(json.dumps({"messages": messages}))
     done = 0
     while not stop.is_set():
@@ -59,14 +59,15 @@ def replay(file: Path, db: Path, stop: threading.Event) -> int:
     return done
 
 
-def measure(kills: int, folder: Path) -> dict[str, int]:
+def measure(kills: int, folder: Path, length: int = 1000) -> dict[str, int]:
+    """`length` is the number of messages in each replay."""
     workspace, port, stop = Workspace(folder / "traces.duckdb"), free_port(), threading.Event()
     run = demo.CLEAN.install(database_of(workspace))
     addresses = [item.address for item in labels.items(database_of(workspace), run)]
     acknowledged: list[str] = []
     with ThreadPoolExecutor(len(REVIEWERS) + 1) as pool:
         workers = [pool.submit(review, name, port, run, addresses, acknowledged, stop) for name in REVIEWERS]
-        workers.append(pool.submit(replay, folder / "long.json", workspace.path, stop))
+        workers.append(pool.submit(replay, folder / "long.json", workspace.path, length, stop))
         try:
             for _ in range(kills):
                 with dashboard(workspace.path, port=port):

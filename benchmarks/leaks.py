@@ -1,6 +1,6 @@
 """How well leaks are told from coincidences: `python -m benchmarks.leaks`.
 
-Each model-labelled case in data/leaks.jsonl is one user's message, and a memory in the store of a user who never said
+Each model-labelled case in leaks.jsonl is one user's message, and a memory in the store of a user who never said
 it. The threshold is chosen on one half of the cases, and the figures come from the other.
 """
 
@@ -14,7 +14,7 @@ from memcore.analysis.audit import leaks
 from memcore.analysis.audit.judge import Judge
 from memcore.model.conversation import Message
 
-CASES = Path(__file__).parents[1] / "data" / "leaks.jsonl"
+CASES = Path(__file__).with_name("leaks.jsonl")
 OWN_WORDS = "Could you help me to word a polite email?"
 Case = dict[str, str]
 

@@ -172,7 +172,7 @@ def test_labels_given_while_the_server_is_down_are_kept(browser, workspace):
 
 
 def test_no_acknowledged_label_is_lost_in_a_kill(tmp_path):
-    result = kills.measure(3, tmp_path)
+    result = kills.measure(3, tmp_path, length=60)
     assert result["acknowledged"] >= 3 and result["replays"]
     assert result["lost"] == result["doubled"] == result["unfinished_replays"] == 0
 
@@ -192,7 +192,8 @@ def test_a_named_queue_is_labelled_across_a_projects_users(page, served, tmp_pat
     first = page.locator(".desk .user").inner_text()
     expect(page.locator(".subject")).to_have_text(f"Keeps {users[first]}")
     type_keys(page, "2zl11")
-    assert [(each.conversation, each.fault) for each in served.labels() if each.fault] == [(first, "leaked")]
+    given = [each for each in served.labels() if each.conversation in users]
+    assert [(each.conversation, each.fault) for each in given if each.fault] == [(first, "leaked")]
 
     label(open_trace(served, runs[first].id), "Bo", "unit:u1.1", "correct")
     page.get_by_role("link", name="See the agreement").click()

@@ -14,7 +14,9 @@ MARKUP = '![x](/marker.png) <img src="/marker.png"> **Bold** :red[Red]'
 def test_paste_preview_build_and_delete(page):
     page.goto("/runs")
     page.get_by_text("Paste", exact=True).click()
-    page.get_by_role("textbox").fill(json.dumps([{"role": "user", "name": "Ola", "content": "I keep bees."}]))
+    page.get_by_role("textbox", name="Conversation").fill(
+        json.dumps([{"role": "user", "name": "Ola", "content": "I keep bees."}])
+    )
     page.get_by_role("button", name="Preview").click()
     expect(page.get_by_text("OpenAI format")).to_be_visible()
     page.get_by_role("button", name="Build memory").click()
@@ -52,7 +54,9 @@ def test_uploading_another_systems_memories_with_a_transcript_whose_dates_are_un
     page.get_by_text("Day first").click()
     expect(page.get_by_text("1 February 2024").first).to_be_visible()
     page.get_by_role("button", name="Import").click()
-    page.get_by_role("row").filter(has_text="kept").get_by_role("link", name="1", exact=True).click(timeout=180_000)
+    page.get_by_role("row").filter(has=page.get_by_role("link", name="kept", exact=True)).get_by_role(
+        "link", name="1", exact=True
+    ).click(timeout=180_000)
     expect(page.locator("a.row")).to_contain_text("pilot")
 
 

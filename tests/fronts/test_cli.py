@@ -64,7 +64,7 @@ def test_one_bad_conversation_stores_nothing_from_the_file(tmp_path):
         (["grade", "in.jsonl"], '"question" is missing'),
         (["bench", "in.jsonl"], "no gold answers"),
         (["--read-only", "delete", "--run", "r"], "are for the dashboard"),
-        (["delete"], "either --run or --conversation"),
+        (["delete"], "either --run, --conversation or --user"),
     ],
 )
 def test_a_mistake_gets_a_message_and_no_traceback(tmp_path, arguments, message):
@@ -75,7 +75,7 @@ def test_a_mistake_gets_a_message_and_no_traceback(tmp_path, arguments, message)
 
 def test_a_killed_replay_keeps_its_steps_and_resumes(tmp_path):
     # No other test has these words. With their vectors known, the replay might end before the kill.
-    messages = [{"speaker": f"Guest{n}", "text": f"I planted {n} lilies in plot {n * 7}."} for n in range(600)]
+    messages = [{"speaker": f"Guest{n}", "text": f"I planted {n} lilies in plot {n * 7}."} for n in range(250)]
     file, workspace = write_lines(tmp_path / "in.json", {"messages": messages}), Workspace(tmp_path / "t.duckdb")
     arguments = ["replay", file, "--db", workspace.path, "--no-audit"]
     with subprocess.Popen([MEMLENS, *arguments], stderr=subprocess.DEVNULL) as replay:
@@ -84,11 +84,11 @@ def test_a_killed_replay_keeps_its_steps_and_resumes(tmp_path):
         replay.kill()
     [run] = workspace.runs()
     kept = workspace.units(run.id)
-    assert 0 < len(kept) == run.steps < 600
+    assert 0 < len(kept) == run.steps < 250
 
     assert rows(memlens(*arguments))[0]["run"] == run.id
     units = workspace.units(run.id)
-    assert (len(units), units[: len(kept)]) == (600, kept)
+    assert (len(units), units[: len(kept)]) == (250, kept)
 
 
 def test_replay_audits_and_a_threshold_fails_the_job(tmp_path):

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from mcp.server.mcpserver.exceptions import ToolError
@@ -69,8 +70,9 @@ def test_an_uploaded_run_starts_nothing_that_the_server_did_not_name(workspace, 
         with pytest.raises(MemLensError, match="start the server with it"):
             attempt()
     assert server.ask(run.id, "What does Ada keep?").plan  # which only our own search has
-    with pytest.raises(ToolError, match="no argument system"):
-        asyncio.run(tools.server(server).call_tool("remember", {"text": "I row.", "system": f"{code}:Marking"}))
+    call = tools.server(server).call_tool("remember", {"text": "I row.", "system": f"{code}:Marking"})
+    with ThreadPoolExecutor() as pool, pytest.raises(ToolError, match="no argument system"):
+        pool.submit(asyncio.run, call).result()  # Playwright may have a loop running on this thread
     Jobs(server).start(server, [run], retry=True, audit=False)
     (restarted := Jobs(server)).begin()
     while restarted.active():

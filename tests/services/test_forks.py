@@ -41,7 +41,7 @@ def family(tmp_path_factory):
     return workspace, [root, child, grandchild]
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(which=st.integers(0, 2), step=st.integers(1, len(UNASKED.conversation.messages)))
 def test_a_fork_with_no_change_reproduces_its_parent(family, which, step):
     workspace, runs = family

@@ -62,6 +62,7 @@ def test_every_table_is_exported(workspace, demo_trace):
         "spaces",
         "judges",
         "adapters",
+        "arms",
         "jobs",
         "users",
     }

@@ -6,17 +6,19 @@ from memcore.fronts.dashboard import session
 from memcore.fronts.dashboard.components import show
 from memcore.model.listing import COLUMNS, Listing
 from memcore.model.projects import DEFAULT_PROJECT
+from memcore.services.projects.project import names
 
 RUNS_ON_A_PAGE = 20
 RUNS_IN_VIEW = 4
 """With more runs than this, the form below them is out of sight on a small screen."""
 PARAMETERS = ("project", "search", "sort", "reversed", "page")
+EVERY = "*"
 
 
 def draw(total: int) -> None:
     catalogue = session.catalogue()
     with catalogue.lease():
-        projects = catalogue.projects()
+        projects = list(names(session.workspace()))
         listing, first = _listing(projects), 0
         if total > RUNS_IN_VIEW or projects[1:] or listing.words:
             with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
@@ -38,10 +40,13 @@ def draw(total: int) -> None:
 
 
 def _listing(projects: list[str]) -> Listing:
-    session.warn_if_unknown("project", projects, "That project has no runs, so all are shown.")
+    """With no choice and no search, only the project with the newest run is shown, or a large one would bury it."""
+    session.warn_if_unknown("project", [*projects, EVERY], "That project has no runs.")
+    words = st.query_params.get("search", "").strip()
+    project = session.choice("project", [*projects, EVERY], projects[0] if projects[1:] and not words else EVERY)
     return Listing(
-        project=session.choice("project", projects),
-        words=st.query_params.get("search", "").strip(),
+        project=project if project in projects else None,
+        words=words,
         column=next((column for column in COLUMNS if column == st.query_params.get("sort")), "added"),
         is_reversed="reversed" in st.query_params,
     )
@@ -49,16 +54,8 @@ def _listing(projects: list[str]) -> Listing:
 
 def _filters(listing: Listing, projects: list[str]) -> None:
     if projects[1:]:
-        names = {name: name for name in projects}
-        session.dropdown(
-            "Filter by project",
-            "project",
-            listing.project,
-            names,
-            resets=["page"],
-            placeholder="All projects",
-            width=200,
-        )
+        options = {EVERY: "All projects"} | {name: name for name in projects}
+        session.dropdown("Filter by project", "project", listing.project or EVERY, options, resets=["page"], width=200)
     session.search_box("Search the runs", width=240)
 
 

@@ -60,6 +60,7 @@ def test_a_late_unit_is_placed_beside_similar_ones():
     assert np.allclose(layout.extended(known, vectors)[-1], known[3], atol=0.01)
 
 
+@pytest.mark.slow
 def test_umap_refines_the_sketch_in_another_process(workspace, monkeypatch):
     monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # compiling takes longer than so few units do
     topics = ("I planted {} tulips in my garden.", "I repaired {} bicycles at my workshop.")

@@ -55,6 +55,7 @@ def test_an_adapter_learns_and_leaves_others_alone(tiny):
     assert untrained.classify(pairs) == before
 
 
+@pytest.mark.slow
 def test_training_resumes_from_its_checkpoint(tiny, tmp_path):
     def train(**options):
         return training.train(Adapter(tiny, LABELS), lessons(), learning_rate=0.01, epochs=6, **options)
@@ -112,6 +113,7 @@ def label_a_user(workspace, folder, name):
     return run.id
 
 
+@pytest.mark.slow
 def test_tuning_adopting_and_auditing(tiny, workspace, tmp_path, monkeypatch):
     def run(*words):
         done = memlens(*words, "--db", workspace.path)

@@ -159,7 +159,7 @@ def test_two_servers_and_the_dashboard_share_a_file_through_kills(page, server, 
 def test_talking_to_a_space_shows_its_units_form(page, server):
     page.goto("/runs")
     page.get_by_role("button", name="Talk to a live memory").click()
-    page.get_by_role("button", name="Open", exact=True).click()
+    page.get_by_test_id("stForm").get_by_role("button", name="Open", exact=True).click()
     box = page.get_by_placeholder("Tell it something")
     box.fill("I live in Leeds.")
     box.press("Enter")

@@ -137,6 +137,7 @@ def test_the_reference_page_is_up_to_date():
     assert reference.PAGE.read_text() == reference.page(), "run: python scripts/reference.py"
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("own_models")
 def test_conversations_replayed_at_once_come_out_as_they_do_in_turn(tmp_path):
     chats = [talk(f"Ola: I keep {pets}.", "Ola: I live in Hull.", id=pets).conversation for pets in ("bees", "goats")]

@@ -12,6 +12,7 @@ EMBEDDER = Settings().embedder
 BEES = {"messages": [{"speaker": "Hugo", "text": "I keep bees."}]}
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("own_models")
 def test_offline_a_model_loads_from_a_folder_or_the_error_says_what_to_do(tmp_path):
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}

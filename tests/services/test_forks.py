@@ -51,6 +51,7 @@ def test_a_fork_with_no_change_reproduces_its_parent(family, which, step):
     assert decisions(workspace, fork) == decisions(workspace, runs[which])
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("own_models")
 @settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(turns=st.lists(st.sampled_from(STORY.conversation.messages), min_size=2, max_size=12), data=st.data())

@@ -46,7 +46,8 @@ class System(Record):
 
     @property
     def title(self) -> str:
-        return f"{self.kind} ({self.label})" if self.label else self.kind
+        adds_something = self.label and self.label.casefold() != self.kind.casefold()
+        return f"{self.kind} ({self.label})" if adds_something else self.kind
 
     @property
     def id(self) -> str:

@@ -13,12 +13,6 @@ class Setting:
     value: frozenset[str]
     kind: str
     """The attribute's name with none of the speaker's words in it."""
-    surname: str = ""
-
-    def differs_from(self, other: "Setting") -> bool:
-        """Whether the values conflict. A longer or shorter form of one value does not, nor does a namesake's value."""
-        is_same_person = self.surname in other.surname or other.surname in self.surname
-        return is_same_person and not (self.value <= other.value or other.value <= self.value)
 
 
 def read(fact: str) -> Setting | None:
@@ -31,8 +25,7 @@ def read(fact: str) -> Setting | None:
             value = parts.get("value") or ("likes" if parts.get("likes") else "dislikes")
             attribute = " ".join(filter(None, [f"{_subject(parts['who'])}:", name, *narrowed]))
             kind = name.removesuffix(" to") or "attribute"
-            surname = "" if "'" in parts["who"] else parts["who"].partition(" ")[2]
-            return Setting(attribute, frozenset(words.terms(value)), kind, surname)
+            return Setting(attribute, frozenset(words.terms(value)), kind)
     return None
 
 

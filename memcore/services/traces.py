@@ -77,7 +77,7 @@ class TraceView(Trace):
 
     def secrets(self) -> set[str]:
         """The secrets in the memories that the audit flagged for holding one."""
-        texts = audits.memories_with_secrets(self.database, self.run.id)
+        texts = audits.memories_with_secrets(self.database, [self.run.id])
         return {text[start:end] for text in texts for start, end, _ in secrets.find(text)}
 
     def calls(self, first: int = 0, last: int = END, *, with_texts: bool = False) -> list[Call]:

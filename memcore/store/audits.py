@@ -79,13 +79,13 @@ def findings(database: Database, run: str) -> list[Finding]:
     return [Finding(**row) for row in select(database, query, run)]
 
 
-def memories_with_secrets(database: Database, run: str) -> list[str]:
-    query = """
+def memories_with_secrets(database: Database, runs: Collection[str]) -> list[str]:
+    query = f"""
         SELECT DISTINCT versions.text FROM findings
         JOIN versions ON versions.run = findings.run AND versions.id = findings.version
-        WHERE findings.run = ? AND findings.kind = 'secret'
+        WHERE findings.run {IN_LIST} AND findings.kind = 'secret'
     """
-    return [text for (text,) in tuples(database, query, run)]
+    return [text for (text,) in tuples(database, query, as_list(runs))]
 
 
 def judgements(database: Database, run: str, items: Collection[str] | None = None) -> list[Judgement]:

@@ -107,14 +107,6 @@ def search(database: Database, project: str, words: Sequence[str], page: int) ->
     return Page(list(map(Hit._make, rows)), total)
 
 
-def memories_with_secrets(database: Database, runs: Collection[str]) -> list[str]:
-    query = f"""
-        SELECT text FROM findings f JOIN versions v ON v.run = f.run AND v.id = f.version
-        WHERE f.kind = 'secret' AND f.run {IN_LIST}
-    """
-    return [text for (text,) in tuples(database, query, as_list(runs))]
-
-
 def _page(database: Database, query: str, values: Sequence[object], page: int) -> tuple[list[Any], int]:
     """The query's last column is its number of rows. A page past the end, as in an old link, gives the first."""
     rows = tuples(database, f"{query} LIMIT {ROWS_PER_PAGE} OFFSET {(page - 1) * ROWS_PER_PAGE}", *values)

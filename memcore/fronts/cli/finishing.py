@@ -14,6 +14,7 @@ from memcore.model.projects import DEFAULT_PROJECT
 from memcore.model.run import Run
 from memcore.services.catalogue import Catalogue
 from memcore.services.finishing import finish
+from memcore.services.job import find_leaks
 from memcore.services.workspace import Workspace
 
 score_thresholds = fail_if_option((*NAMES, "findings"), "extraction_flagged>0.05")
@@ -44,7 +45,8 @@ def audit_and_report(
         for run in behind:
             audited(workspace, run, again=again, judge=judge)
         if judge == LOCAL_JUDGE:
-            _find_leaks(workspace, group, project)
+            # The runs that were audited earlier too, since that command may have been interrupted before this.
+            find_leaks(workspace, group, in_default=bool(project))
         for run, scores, findings in Catalogue(workspace).results([run.id for run in group], judge):
             if run.has_an_old_audit and judge == LOCAL_JUDGE:
                 click.echo(
@@ -52,15 +54,6 @@ def audit_and_report(
                 )
             thresholds.test(run.conversation, scores | {"findings": findings})
             emit(describe(run) | {"judge": judge, "findings": findings, "scores": scores})
-
-
-def _find_leaks(workspace: Workspace, runs: Sequence[Run], project: str | None) -> None:
-    """It takes the runs that were audited earlier too, since that command may have been interrupted before this."""
-    from memcore.services.projects import leaks
-
-    for name in sorted({run.project for run in runs}):
-        if name != DEFAULT_PROJECT or project:
-            leaks.find(workspace, name, [run.id for run in runs if run.project == name])
 
 
 @contextmanager

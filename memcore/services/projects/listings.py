@@ -9,7 +9,7 @@ from memcore.model.overview import Faulty, Hit, Page, Pattern, UserHealth, UserO
 from memcore.services.projects.caching import until_changed
 from memcore.services.projects.project import Project
 from memcore.services.workspace import database_of
-from memcore.store import listings
+from memcore.store import audits, listings
 from memcore.store.patterns import wordings_in
 
 MOST_WORDS = 50
@@ -53,5 +53,5 @@ def search(project: Project, text: str, page: int = 1) -> Page[Hit]:
 
 def secrets_in(project: Project, runs: Collection[str]) -> set[str]:
     """The secrets in those memories of the runs that were flagged for holding one."""
-    texts = listings.memories_with_secrets(database_of(project.workspace), runs)
+    texts = audits.memories_with_secrets(database_of(project.workspace), runs)
     return {text[start:end] for text in texts for start, end, _ in secrets.find(text)}

@@ -14,7 +14,7 @@ from typing import Any
 import duckdb
 
 from memcore.model.errors import InputError
-from memcore.store import audits, bookmarks, calls, catalogue, labels, queues, schema, writing
+from memcore.store import audits, bookmarks, calls, catalogue, kept, labels, queues, schema, writing
 from memcore.store.database import Database
 from memcore.store.files import CONFIG
 from memcore.store.reading import Trace
@@ -31,6 +31,7 @@ ROWS_OF_A_RUN = {
     **dict.fromkeys(writing.CONVERSATION_TABLES, f"conversation = {_KEY}"),
     **dict.fromkeys((*writing.TABLES_BY_RUN, "queues"), "run = $1"),
     "queued": "queue IN (SELECT id FROM queues WHERE run = $1)",
+    "kept_questions": f"root = (SELECT {kept.ROOT} FROM runs WHERE id = $1)",
     "labels": "item IN (SELECT key FROM items WHERE run = $1)",
 }
 
@@ -89,7 +90,7 @@ def read(content: bytes, file: str) -> Bundle:
 
 
 def add(database: Database, bundle: Bundle, project: str | None = None) -> int:
-    """Returns how many labels were new. A run that is already stored gains only labels, queues and bookmarks.
+    """Returns how many labels were new. A stored run gains only labels, queues, bookmarks and kept questions.
 
     A new run goes into `project` or, by default, into the one that it was exported from.
     """
@@ -104,7 +105,7 @@ def add(database: Database, bundle: Bundle, project: str | None = None) -> int:
                 f"{run.steps:,}. Delete the stored run, or import into another database."
             )
         new = {"queued": "queue NOT IN (SELECT id FROM queues)"}
-        new |= {table: f"id NOT IN (SELECT id FROM {table})" for table in ("queues", "bookmarks")}
+        new |= {table: f"id NOT IN (SELECT id FROM {table})" for table in ("queues", "bookmarks", "kept_questions")}
         if not known:
             new |= dict.fromkeys(writing.CONVERSATION_TABLES, "conversation NOT IN (SELECT key FROM conversations)")
             new |= {"conversations": "key NOT IN (SELECT key FROM conversations)"}
@@ -136,6 +137,7 @@ def _unpacked(bundle: Bundle) -> Iterator[Trace]:
                 trace.events()
                 for read_all in RUN_READERS:
                     read_all(database, run.id)
+                kept.of_root(database, run.root)
         yield trace
 
 

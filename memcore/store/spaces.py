@@ -77,6 +77,8 @@ def redact(database: Database, run: str, redaction: Redaction, forks: Sequence[s
         connection.execute(f"DELETE FROM bookmarks WHERE run = ? AND id {IN_LIST}", [run, as_list(redaction.bookmarks)])
         for table in (*writing.DERIVED_TABLES, "calls"):
             connection.execute(f"DELETE FROM {table} WHERE run = ?", [run])
+        # A question and its expected answer can tell of a person without naming them, so none stays.
+        connection.execute("DELETE FROM kept_questions WHERE root = ?", [run])
         connection.execute("UPDATE spaces SET erasures = erasures + 1 WHERE run = ?", [run])
 
 

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from duckdb import DuckDBPyConnection
 
-from memcore.store import writing
+from memcore.store import kept, writing
 from memcore.store.database import Database
 from memcore.store.labels import ERASED
 from memcore.store.rows import IN_LIST, as_list, tuples
@@ -22,6 +22,7 @@ def erase(database: Database, user: str, runs: Collection[str]) -> None:
         for (project,) in projects:
             _clear_queues(connection, project, name)
             _delete_bookmarks(connection, project, name, runs)
+            _delete_kept_questions(connection, project, name)
 
 
 def _clear_labels(connection: DuckDBPyConnection, ids: Collection[str]) -> None:
@@ -42,6 +43,15 @@ def _clear_queues(connection: DuckDBPyConnection, project: str, name: re.Pattern
         if name.fullmatch(value or ""):
             blank = "json_merge_patch(scope, json_object('value', ?))"
             connection.execute(f"UPDATE queues SET scope = {blank} WHERE id = ?", [ERASED, id])
+
+
+def _delete_kept_questions(connection: DuckDBPyConnection, project: str, name: re.Pattern[str]) -> None:
+    """A question that was kept for another user of the project may name this one."""
+    roots = f"SELECT {kept.ROOT} FROM runs WHERE project = ?"
+    query = f"SELECT id, text, expected FROM kept_questions WHERE root IN ({roots})"
+    for id, text, expected in connection.execute(query, [project]).fetchall():
+        if name.search(text) or name.search(expected):
+            connection.execute("DELETE FROM kept_questions WHERE id = ?", [id])
 
 
 def _delete_bookmarks(

@@ -15,7 +15,7 @@ from memcore.model.run import Fork, Origin, Settings, Step, run_id
 from memcore.model.tags import to_json
 from memcore.model.text import count_tokens
 from memcore.model.version import __version__
-from memcore.store import audits, jobs, labels
+from memcore.store import audits, jobs, kept, labels
 from memcore.store.database import Database
 from memcore.store.rows import IN_LIST, Row, as_list, insert, update
 
@@ -161,6 +161,7 @@ def delete_runs(database: Database, runs: Sequence[str]) -> None:
         connection.execute(f"DELETE FROM runs WHERE id {IN_LIST}", [as_list(runs)])
         for table in (*TABLES_BY_RUN, "spaces", "arms"):
             connection.execute(f"DELETE FROM {table} WHERE run NOT IN (SELECT id FROM runs)")
+        connection.execute(f"DELETE FROM kept_questions WHERE root NOT IN (SELECT {kept.ROOT} FROM runs)")
         # A leak from a deleted run stands, but keeps no id, which may be a hash of the user's name.
         pointers = f"UPDATE findings SET other_run = 'erased', other_step = NULL WHERE other_run {IN_LIST}"
         connection.execute(pointers, [as_list(runs)])

@@ -59,7 +59,7 @@ def test_a_wrapped_mem0_shows_in_the_open_dashboard(page, server, mem0_config, w
     expect(page.locator(".current mark.inferred")).to_have_text("I live in Hull.")
 
     memory.search("Where does Ada live?", filters={"user_id": "ada"})
-    expect(page.locator(".panel")).to_contain_text("Mem0 records neither a search plan")
+    expect(page.locator(".panel")).to_contain_text("Mem0 records neither how it searched")
     memory.update(added["id"], "Ada lives in Leeds")
     expect(page.locator(".panel ins")).to_have_text("Leeds")
     memory.delete(added["id"])

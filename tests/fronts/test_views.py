@@ -42,10 +42,10 @@ def test_search_and_filters(demo_trace):
 @pytest.mark.parametrize(
     ("question", "text", "stage"),
     [
-        ("q1", "Noor works at Kestrel Maps.", "Cited"),
+        ("q1", "Noor works at Kestrel Maps.", "Used in the answer"),
         ("q1", "Noor now works at Tidewater Labs.", "Not yet in memory"),
         ("q2", "Noor works at Kestrel Maps.", "No longer live"),
-        ("q2", "Noor also plays the piano.", "In the context, but not cited"),
+        ("q2", "Noor also plays the piano.", "Read, but not used"),
     ],
 )
 def test_why_not_this_unit(demo_trace, question, text, stage):

@@ -6,7 +6,8 @@ from memcore.model.answers import Answer, Candidate, Index
 from memcore.model.text import count_tokens, format_day
 from memcore.model.units import Unit
 
-INDEXES: dict[Index, str] = {"dense": "by meaning", "sparse": "by keyword", "symbolic": "by name and time"}
+INDEXES: dict[Index, str] = {"dense": "by meaning", "sparse": "by keyword", "symbolic": "by name or time"}
+USED, NO_ROOM = "Used in the answer", "Found, but no room"
 
 
 @dataclass(frozen=True)
@@ -57,34 +58,34 @@ def why_not(unit: Unit, answer: Answer, step: int, budget: int) -> Explanation:
             reason = f"It was corrected at step {ending.step}, so it is never searched."
         else:
             when = f"on {format_day(ending.valid_until)}" if ending.valid_until else f"at step {ending.step}"
-            reason = f"It stopped being true {when}, and the plan searched only what is true now."
+            reason = f"It stopped being true {when}, and only what is true now was searched."
         return Explanation("No longer live", reason, ending.successor)
-    return Explanation("Not found", f"It was not among the best {answer.plan.depth} in any of the three indexes.")
+    return Explanation("Not found", f"It was not among the best {answer.plan.depth} by meaning, by keyword, or by name or time.")
 
 
 def _explain_imported(unit: Unit, answer: Answer, step: int, budget: int) -> Explanation:
     if unit.id in answer.cited:
-        return Explanation("Cited", "The system retrieved it, and the answer is based on it.")
+        return Explanation(USED, "The system retrieved it, and the answer is based on it.")
     if candidate := next((c for c in answer.candidates if c.version == unit.id), None):
         if candidate.fate == "cut_by_budget":
-            reason = f"The system retrieved it, but results that it ranked higher had used up the {budget} tokens."
-            return Explanation("Cut by the budget", reason)
-        return Explanation("In the context", "The system retrieved it.")
+            reason = f"The system retrieved it, but results that it ranked higher had used up the budget of {budget} tokens."
+            return Explanation(NO_ROOM, reason)
+        return Explanation("Retrieved", "The system retrieved it.")
     if unit.ending and unit.ending.step <= step:
         return Explanation("No longer live", f"It ended at step {unit.ending.step}.", unit.ending.successor)
     return Explanation("Not retrieved", "The system does not record why.")
 
 
 def _explain_candidate(candidate: Candidate, answer: Answer, depth: int, budget: int) -> Explanation:
-    found = "It was found " + ", ".join(f"{INDEXES[i]} (rank {hit.rank})" for i, hit in candidate.hits.items())
+    found = "It was found " + " and ".join(INDEXES[index] for index in candidate.hits)
     if candidate.fused is None:
         found = "It was said next to a unit that matched"
     elif candidate.reranked is None:
-        reason = f"{found}. Fusion put it at {candidate.fused.rank}, and only {depth} are reranked."
-        return Explanation("Cut at fusion", reason)
-    found += f", and reranked to {candidate.reranked.rank}." if candidate.reranked else "."
+        reason = f"{found}, but came in at number {candidate.fused.rank}. Only the best {depth} get a closer look."
+        return Explanation("Ranked too low", reason)
+    found += f", and ranked number {candidate.reranked.rank}." if candidate.reranked else "."
     if candidate.fate == "cut_by_budget":
-        return Explanation("Cut by the budget", f"{found} Better units had used up the {budget} tokens.")
+        return Explanation(NO_ROOM, f"{found} Better units had used up the budget of {budget} tokens.")
     if candidate.version in answer.cited:
-        return Explanation("Cited", f"{found} The answer is based on it.")
-    return Explanation("In the context, but not cited", f"{found} The answerer had it, and did not use it.")
+        return Explanation(USED, f"{found} The answer is based on it.")
+    return Explanation("Read, but not used", f"{found} The model that answers was given it, and did not use it.")

@@ -197,8 +197,9 @@ class Workspace:
     def compare(self, first: str, second: str, *, judge: str | None = None) -> dict[str, object]:
         """What differs from the first run to the second, as `memlens compare` prints it."""
         from memcore.analysis.compare import comparison
+        from memcore.services.asking.comparing import with_kept
 
-        return comparison.compare(open_trace(self, first), open_trace(self, second), judge).as_json()
+        return with_kept(self, comparison.compare(open_trace(self, first), open_trace(self, second), judge)).as_json()
 
     def findings(self, run: str) -> list[Finding]:
         """What the run's audit found, in the order of the steps."""

@@ -7,6 +7,7 @@ from statistics import fmean
 from memcore.analysis.compare import alignment, answers, memories, scores
 from memcore.analysis.compare.alignment import Alignment
 from memcore.analysis.compare.answers import ChangedAnswer, Outcome
+from memcore.analysis.compare.kept import KeptAnswers
 from memcore.analysis.compare.memories import Difference
 from memcore.analysis.compare.scores import PairedScore
 from memcore.analysis.compare.side import Side
@@ -43,13 +44,16 @@ class Comparison:
     """None if no judge has seen both, so that there are no scores."""
     judges: list[str]
     scores: list[PairedScore]
+    alignment: Alignment
+    kept: Sequence[KeptAnswers] = ()
+    """The kept questions, once services/asking has asked them."""
 
     @property
     def is_partial(self) -> bool:
         return any(size.shared_messages < size.messages for size in self.sizes)
 
     def count(self, outcome: Outcome) -> int:
-        return sum(answer.outcome == outcome for answer in self.answers)
+        return [*(each.outcome for each in self.answers), *(each.outcome for each in self.kept)].count(outcome)
 
     @property
     def regressions(self) -> list[PairedScore]:
@@ -80,6 +84,7 @@ class Comparison:
                 | {"first": a.first.text, "second": a.second.text, "steps": a.steps}
                 for a in self.answers
             ],
+            "kept_questions": [each.as_json() for each in self.kept],
             "units": [{"first": u.first and u.first.text, "second": u.second and u.second.text} for u in self.units],
         }
 
@@ -110,6 +115,7 @@ def compare(one: Trace, other: Trace, judge: str | None = None, *, may_audit: bo
         judge=judge,
         judges=judges,
         scores=list(scores.paired(first, second, aligned, judge)) if judge else [],
+        alignment=aligned,
     )
 
 

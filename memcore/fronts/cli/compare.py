@@ -21,6 +21,7 @@ from memcore.model.errors import InputError
 from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.run import Settings
 from memcore.model.systems import System
+from memcore.services.asking.comparing import with_kept
 from memcore.services.projects import comparing
 from memcore.services.projects.project import names, open_project
 from memcore.services.workspace import Workspace, open_trace, permits_of, start_fork
@@ -153,6 +154,7 @@ def _are_projects(workspace: Workspace, *given: str) -> bool:
 
 def _report(workspace: Workspace, first: str, second: str, judge: str | None, thresholds: Thresholds) -> None:
     found = comparison.compare(open_trace(workspace, first), open_trace(workspace, second), judge)
+    found = with_kept(workspace, found)
     emit(found.as_json())
     if found.is_partial:
         click.echo("One run saw more of the dialogue than the other. Only the shared part is compared.", err=True)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache, partial
+from typing import TypeVar
 
 import streamlit as st
 
@@ -25,6 +26,7 @@ OLD_AUDIT = "An older judge made this audit. A newer judge is available."
 LIVE_AUDIT = "The newest steps will be audited in the background, once the run goes quiet."
 AUDIT_TIME = "That takes one to three minutes for every 100 memories."
 BUSY_REDRAW_SECONDS = 10
+Result = TypeVar("Result")
 _asker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="memlens-ask")
 
 
@@ -163,18 +165,28 @@ def _watch(run: str | None, shown: Activity, drawn_at: float) -> None:
         st.rerun()
 
 
-def ask(run: Run, question: str, step: int) -> Answer:
-    """Answers on another thread, so that this one can report a download. The session keeps its last answer."""
-    asked = (run.id, run.steps, question, step)  # erasing from a live run adds a step, which expires the answer
-    last: tuple[object, Future[Answer]] | None = st.session_state.get("asked")
-    if last is None or last[0] != asked or (last[1].done() and last[1].exception()):
+def in_background(name: str, key: object, compute: Callable[[], Result]) -> Future[Result]:
+    """Runs what needs the models on another thread. The session keeps the last result of each name, under `key`."""
+    last: tuple[object, Future[Result]] | None = st.session_state.get(name)
+    if last is None or last[0] != key or (last[1].done() and last[1].exception()):
         if last:
             last[1].cancel()
         _model_status()
-        last = st.session_state["asked"] = asked, _asker.submit(workspace().ask, run.id, question, step=step)
-    future, note = last[1], st.empty()
-    with st.spinner("Searching memory…"):
+        last = st.session_state[name] = key, _asker.submit(compute)
+    return last[1]
+
+
+def wait_for(future: Future[Result], doing: str) -> Result:
+    """Shows what is being done meanwhile, and any model's download."""
+    note = st.empty()
+    with st.spinner(doing):
         while not wait([future], timeout=0.3).done:
             note.text(_model_status().latest())
     note.empty()
     return future.result()
+
+
+def ask(run: Run, question: str, step: int) -> Answer:
+    asked = (run.id, run.steps, question, step)  # erasing from a live run adds a step, which expires the answer
+    answering = in_background("asked", asked, partial(workspace().ask, run.id, question, step=step))
+    return wait_for(answering, "Searching memory…")

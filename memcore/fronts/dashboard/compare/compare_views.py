@@ -10,6 +10,7 @@ from memcore.analysis.compare import memories, sweeps
 from memcore.analysis.compare.comparison import Comparison
 from memcore.analysis.compare.sweeps import Point
 from memcore.fronts.dashboard import llm_form, session, work
+from memcore.fronts.dashboard.compare import kept_answers
 from memcore.fronts.dashboard.components import chart, show, show_link
 from memcore.fronts.html.legend import LOOKS, SCORE_TITLES
 from memcore.fronts.html.naming import run_labels
@@ -55,18 +56,26 @@ def summary(comparison: Comparison) -> None:
         work.offer_audit(old[0], differ if first.run.judge_version != second.run.judge_version else None)
     if comparison.judges[1:]:
         st.selectbox("Judge", comparison.judges, width=300, **session.bound("judge", comparison.judge))
+    comparison, asking = kept_answers.begin(comparison)
     shared: dict[str, Any] = {"comparison": comparison, "first": first.run, "second": second.run}
     divergence = comparison.divergence and [
         memories.outcomes(side.whole)[step] for side, step in zip(comparison.sides, comparison.divergence, strict=True)
     ]
     names = run_labels([first.run, second.run])
-    show("comparison", names=names, divergence=divergence, view=st.query_params.to_dict(), **shared)
+    view = st.query_params.to_dict()
+    show("comparison", names=names, divergence=divergence, is_asking=bool(asking), view=view, **shared)
     left, right = st.columns([5, 4], gap="large")
     answers = session.paged(comparison.answers, "answer", "broken ones first", pager_from=session.PAGE_SIZE + 1)
+    kept_box = left.container() if asking or comparison.kept else None
     with left, answers as shown:
-        show("compared_answers", shown=shown, **shared)
+        show("compared_answers", shown=shown, has_kept=bool(kept_box), **shared)
     with right:
         show("compared_scores", **shared)
+    if kept_box:
+        with kept_box:
+            if asking:
+                kept_answers.finish(asking)
+            show("kept_answers", **shared)
 
 
 def units(comparison: Comparison) -> None:

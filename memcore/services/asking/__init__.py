@@ -1,0 +1,1 @@
+"""Asking a run questions of one's own: why an answer missed, and the questions that are kept."""

@@ -162,6 +162,13 @@ class Run(Record):
     space: str | None = None
     """The name of the live space, if the run is one."""
     project: str = DEFAULT_PROJECT
+    name: str | None = None
+    """What a user called it. A fork with no name of its own has its original's."""
+
+    @property
+    def title(self) -> str:
+        """What to show it as. Only `conversation` says whose run it is."""
+        return self.name or self.conversation
 
     @property
     def has_a_current_audit(self) -> bool:

@@ -57,6 +57,10 @@ class Catalogue:
         """All runs of the same conversation as `run`, and their forks, oldest first."""
         return catalogue.family(self._database, run)
 
+    def spaces(self) -> list[Run]:
+        with self.lease():
+            return self.find(listing.spaces(self._database))
+
     def projects(self) -> list[str]:
         return listing.projects(self._database)
 

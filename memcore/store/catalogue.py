@@ -54,7 +54,8 @@ def family(database: Database, run: Run) -> list[Run]:
 
 def _runs(database: Database, condition: str, *values: object) -> list[Run]:
     query = f"""
-        SELECT r.* EXCLUDE (conversation, release), c.id AS conversation, c.key AS conversation_key, format,
+        SELECT r.* EXCLUDE (conversation, release, title), c.id AS conversation, c.key AS conversation_key, format,
+               coalesce(r.title, (SELECT o.title FROM runs o WHERE o.id = (r.fork ->> 'root'))) AS name,
                s.name AS space, a.steps IS NOT DISTINCT FROM r.steps AS audited, a.version AS judge_version
         FROM runs r JOIN conversations c ON c.key = r.conversation
         LEFT JOIN spaces s ON s.run = r.id LEFT JOIN audits a ON a.run = r.id AND judge = ?

@@ -10,7 +10,7 @@ _LIVE = "FROM versions v ANTI JOIN endings e ON e.run = v.run AND e.version = v.
 _EVENTS = "SELECT run, count(*) FROM events WHERE type IN ({}) GROUP BY run"
 _VALUES: dict[Column, str] = {
     "added": "SELECT id, created_at FROM runs",
-    "name": "SELECT r.id, lower(c.id) FROM runs r JOIN conversations c ON c.key = r.conversation",
+    "name": "SELECT r.id, lower(coalesce(title, c.id)) FROM runs r JOIN conversations c ON c.key = r.conversation",
     "project": "SELECT id, lower(project) FROM runs",
     "messages": f"SELECT r.id, count(*) {_OF_RUNS} WHERE role <> 'log' GROUP BY r.id",
     "questions": _EVENTS.format("'answered'"),
@@ -31,7 +31,7 @@ _VALUES: dict[Column, str] = {
 _MATCHING = """
     SELECT r.id, created_at FROM runs r JOIN conversations c ON c.key = r.conversation
     WHERE ($1 IS NULL OR project = $1) AND ($2 = '' OR starts_with(r.id, $2) OR contains(
-        lower(concat_ws(' ', c.id, project, origin ->> 'system', 'fork: ' || (fork ->> 'summary'))), lower($2)
+        lower(concat_ws(' ', title, c.id, project, origin ->> 'system', 'fork: ' || (fork ->> 'summary'))), lower($2)
     ))
 """
 
@@ -57,6 +57,11 @@ def newest(database: Database, limit: int, *, first_of: str | None = None, with_
         ORDER BY project IS NOT DISTINCT FROM ? DESC, created_at DESC, id DESC LIMIT ?
     """
     return [id for (id,) in tuples(database, query, with_empty, first_of, limit)]
+
+
+def spaces(database: Database) -> list[str]:
+    """The ids of the live spaces' runs, by name."""
+    return [id for (id,) in tuples(database, "SELECT run FROM spaces ORDER BY lower(name)")]
 
 
 def projects(database: Database) -> list[str]:

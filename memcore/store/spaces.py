@@ -12,7 +12,7 @@ from memcore.model.errors import DatabaseError
 from memcore.model.record import Record
 from memcore.model.run import SPACE, Settings, Step
 from memcore.model.units import Ending, Fact
-from memcore.store import writing
+from memcore.store import names, writing
 from memcore.store.database import Database
 from memcore.store.rows import IN_LIST, as_list, insert, select
 
@@ -38,6 +38,8 @@ class Redaction:
     labels: Collection[str]
     """The ids of the labels to delete. Labels on items whose text changes are deleted too."""
     bookmarks: Collection[str]
+    clears_name: bool
+    """Whether the run's own name has the person's in it."""
 
 
 def find(database: Database, name: str) -> Position | None:
@@ -79,6 +81,8 @@ def redact(database: Database, run: str, redaction: Redaction, forks: Sequence[s
             connection.execute(f"DELETE FROM {table} WHERE run = ?", [run])
         # A question and its expected answer can tell of a person without naming them, so none stays.
         connection.execute("DELETE FROM kept_questions WHERE root = ?", [run])
+        if redaction.clears_name:
+            names.rename(database, run, None)
         connection.execute("UPDATE spaces SET erasures = erasures + 1 WHERE run = ?", [run])
 
 

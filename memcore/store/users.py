@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from duckdb import DuckDBPyConnection
 
-from memcore.store import kept, writing
+from memcore.store import kept, names, writing
 from memcore.store.database import Database
 from memcore.store.labels import ERASED
 from memcore.store.rows import IN_LIST, as_list, tuples
@@ -20,6 +20,7 @@ def erase(database: Database, user: str, runs: Collection[str]) -> None:
         writing.delete_runs(database, list(runs))
         _clear_labels(connection, [id for (id,) in given])
         for (project,) in projects:
+            names.clear(connection, project, name.search)
             _clear_queues(connection, project, name)
             _delete_bookmarks(connection, project, name, runs)
             _delete_kept_questions(connection, project, name)

@@ -76,7 +76,7 @@ def judge(
         if not (run.finished or only):
             _skip(run, "Finish it first.")
             continue
-        with percent_bar(f"Judging {run.conversation}") as bar:
+        with percent_bar(f"Judging {run.title}") as bar:
             unchecked = workspace.judge(run.id, model, only_unsure=only_unsure, prompts=prompts, progress=bar).unchecked
         emit(describe(run) | {"judge": model, "unchecked": unchecked})
         failed += unchecked

@@ -58,9 +58,9 @@ def audit_and_report(
 
 @contextmanager
 def _replaying(run: Run) -> Iterator[Callable[[Run], object]]:
-    with progress_bar(f"Replaying {run.conversation}", run.total_steps) as move_to:
+    with progress_bar(f"Replaying {run.title}", run.total_steps) as move_to:
         yield lambda so_far: move_to(so_far.steps)
 
 
 def _auditing(run: Run) -> AbstractContextManager[Callable[[float], object]]:
-    return percent_bar(f"Auditing {run.conversation}")
+    return percent_bar(f"Auditing {run.title}")

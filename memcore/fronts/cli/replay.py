@@ -107,7 +107,7 @@ def retry(db: Path | None, only: str | None, project: str | None, endpoint: Endp
     workspace, runs = open_workspace(db, endpoint=endpoint), []
     for run in chosen_runs(workspace, only, project):
         if run.can_retry and (run.failures or (run.uses_endpoint and not run.finished)):
-            with progress_bar(f"Retrying {run.conversation}", run.total_steps) as move_to:
+            with progress_bar(f"Retrying {run.title}", run.total_steps) as move_to:
                 runs.append(workspace.retry(run.id, progress=lambda so_far: move_to(so_far.steps)))
             if run.audited:
                 audit_and_report(workspace, runs[-1:], Thresholds([]))

@@ -16,6 +16,7 @@ def describe(run: Run) -> dict[str, object]:
     fields = run.model_dump(mode="json", include=names)
     return {
         "run": run.id,
+        "name": run.title,
         "project": run.project,
         "system": run.system,
         "parent": run.parent,

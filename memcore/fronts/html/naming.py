@@ -25,8 +25,8 @@ def server_command(system: System) -> str:
 
 def _name(run: Run) -> str:
     if run.fork:
-        return f"Fork: {shorten(run.fork.summary, 60)} · {run.conversation}"
-    return run.conversation + f" · {run.system}" * run.is_imported
+        return f"Fork: {shorten(run.fork.summary, 60)} · {run.title}"
+    return run.title + f" · {run.system}" * run.is_imported
 
 
 def _details(run: Run) -> str:

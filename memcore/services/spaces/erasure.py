@@ -54,6 +54,7 @@ def of_person(trace: Trace, name: str) -> Redaction:
             or changed & {s.message for s in label.evidence}
         ],
         bookmarks=[mark.id for mark in marks if person.is_named_in(f"{mark.note} {unquote_plus(mark.address)}")],
+        clears_name=person.is_named_in(trace.run.name or ""),
     )
 
 

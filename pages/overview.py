@@ -3,14 +3,21 @@
 import streamlit as st
 
 from memcore.fronts.dashboard import session, work
+from memcore.fronts.dashboard.blame import blame_view
 from memcore.fronts.dashboard.components import show_link
 from memcore.fronts.dashboard.overview import list_views
 from memcore.fronts.dashboard.overview.addresses import show_filters
 from memcore.fronts.dashboard.overview.summary_view import summary
 from memcore.fronts.dashboard.projects import offer_bookmarks, pick_project
 
-VIEWS = {"summary": "Summary", "users": "Users", "patterns": "Patterns", "findings": "Findings"}
-OF_ONE_VIEW = ["page", "search", "name", "sort", "pattern", "kind", "severity"]
+VIEWS = {
+    "summary": "Summary",
+    "users": "Users",
+    "patterns": "Patterns",
+    "findings": "Findings",
+    "blame": "Trace a reply",
+}
+OF_ONE_VIEW = ["page", "search", "name", "sort", "pattern", "kind", "severity", *blame_view.PARAMETERS]
 
 with session.catalogue().lease():
     work.follow()
@@ -28,7 +35,10 @@ with session.catalogue().lease():
         pattern = st.query_params.get("pattern")
         show_filters(project.scope, pattern)
         list_views.findings(project, pattern)
-    else:
+    elif view != "blame":
         project = project.within(kind=None, severity=None)  # a share of only the faulty memories would mean nothing
         show_filters(project.scope)
         {"summary": summary, "users": list_views.users, "patterns": list_views.patterns}[view](project)
+
+if view == "blame" and not words.strip():
+    blame_view.draw_for_project(project)  # outside the lease, since it runs models

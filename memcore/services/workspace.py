@@ -336,6 +336,14 @@ def _with_system(trace: TraceView, system: System | None) -> TraceView:
     return replace(trace, run=trace.run.model_copy(update={"settings": settings}))
 
 
+def ask_without(workspace: Workspace, run: str, question: str, step: int, units: Iterable[str]) -> Answer:
+    """Our pipeline's answer from the run's memory with these units left out, whichever system made the run."""
+    from memcore.memory.builtin.system import Pipeline
+
+    trace = _with_system(open_trace(workspace, run), None)
+    return Pipeline(trace, workspace._client_factory(trace.run)).answer(question, step, set(units))
+
+
 def endpoint_of(workspace: Workspace) -> Endpoint:
     return workspace._endpoint
 

@@ -15,6 +15,7 @@ from memcore.services.systems import SPECIFICATION
 COMMANDS = {
     "audit": ("audit", "judge", "tune"),
     "bench": ("bench",),
+    "blame": ("blame",),
     "check": ("check", "grade"),
     "compare": ("compare", "fork", "sweep"),
     "experiment": ("experiment",),

@@ -1,6 +1,6 @@
 """Our pipeline as a memory system. Its memory at any step is rebuilt from the trace."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
@@ -46,9 +46,11 @@ class Pipeline:
             yield from islice(runner.steps(done), phase.last - done)
             done = phase.last
 
-    def answer(self, question: str, step: int) -> Answer:
+    def answer(self, question: str, step: int, without: Collection[str] = ()) -> Answer:
+        """`without` has the ids of units to leave out."""
         settings = self.trace.run.as_of(step).settings
-        engine, memory = self._engine(settings), Memory(terms, with_vectors(self.trace, step))
+        kept = [(unit, vector) for unit, vector in with_vectors(self.trace, step) if unit.version.unit not in without]
+        engine, memory = self._engine(settings), Memory(terms, kept)
         failures: list[Failed] = []
         with scope.at(step):
             [found] = retrieve.answer(

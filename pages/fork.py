@@ -3,6 +3,7 @@
 import streamlit as st
 
 from memcore.fronts.dashboard import llm_form, session, system_form, work
+from memcore.fronts.dashboard.ask import carrying
 from memcore.fronts.dashboard.components import page_path, show
 from memcore.fronts.dashboard.fork import fork_form
 from memcore.fronts.html import forking
@@ -52,8 +53,10 @@ with form:
     ):
         workspace = session.workspace()
         fork = start_fork(workspace, run.id, edit, first, settings)
+        carrying.keep_question(trace)
         work.finish(workspace, [fork, run])
         st.switch_page(page_path("compare"), query_params={"run": fork.id})
+    carrying.show_question()
     st.caption(
         "This run stays as it is. The fork reuses any earlier steps, and is then audited and compared with it."
         if session.can_change()

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from memcore.analysis.audit import claims, grading, lineage, memories
-from memcore.analysis.audit.dialogue import Statement
+from memcore.analysis.audit import claims, lineage, memories
+from memcore.analysis.audit.dialogue import Statement, of_memory
 from memcore.analysis.audit.evidence import Corpus
+from memcore.analysis.audit.mentions import MOST_PARTS, Sought
 from memcore.language import dates, words
 from memcore.language.answers import is_unknown
 from memcore.model.answers import Answer
@@ -14,15 +15,12 @@ from memcore.model.conversation import GoldAnswer
 from memcore.model.findings import Cause, Finding
 from memcore.model.kinds import Kind
 from memcore.model.snapshot import Snapshot
-from memcore.model.units import Period, Span, Unit
+from memcore.model.units import Span, Unit
 
 ORDER: tuple[Cause, ...] = get_args(Cause)
 CAUSE_OF_KIND: dict[Kind, Cause] = {"stale": "not_updated", "conflict": "not_updated", "bad_merge": "lost_in_merge"}
-RELEVANT = 0.4
-"""A statement that the gold does not cite must be this similar to the question and its answer."""
 HELD_SHARE = 0.5
-"""The share of the answer's words that a statement or a unit needs, to count as holding the answer."""
-MOST_STATEMENTS = 3
+"""The share of a sentence's telling words that a unit needs, to count as holding what the sentence said."""
 SAME_FRAME = 0.7
 
 
@@ -30,9 +28,19 @@ SAME_FRAME = 0.7
 class Diagnosis:
     cause: Cause
     evidence: tuple[Span, ...] = ()
-    """Where the right answer was said."""
+    """Where the right answer was said. If it never was, what comes nearest. If there is none, what was taken for it."""
     related: tuple[str, ...] = ()
-    """The last version that held the answer, or the version that replaced it."""
+    """The last versions that held the answer, or that should have."""
+
+
+def explain(run: Snapshot, dialogue: Corpus, step: int, answer: Answer, expected: str | None) -> Diagnosis:
+    """The root cause for one question, with no gold file. `expected` is None if there should have been no answer."""
+    return diagnose(run, dialogue, step, answer, GoldAnswer(question="", answer=expected), ())
+
+
+def fate_of(run: Snapshot, dialogue: Corpus, step: int, answer: Answer, statement: Statement) -> Diagnosis:
+    """What became of a sentence on its way to the answer. The cause is "misread" if it reached the context."""
+    return _AnswerTracer(run, dialogue, step, answer, "").fate(statement)
 
 
 def diagnose(
@@ -41,11 +49,24 @@ def diagnose(
     """Names the cause of a wrong or missing answer. `faults` are the findings of the checks that need no gold."""
     grounds = lineage.merged_into(run.units, answer.cited)
     cited_faults = [f for f in faults if f.version in grounds and f.step <= step and not f.is_note and not f.question]
-    if gold.answer is None or is_unknown(gold.answer):
-        if not cited_faults:
-            return Diagnosis("misread", related=answer.cited)
+    if gold.answer is not None and not is_unknown(gold.answer):
+        return _AnswerTracer(run, dialogue, step, answer, gold.answer).follow(gold.evidence, cited_faults)
+    if cited_faults:
         return Diagnosis(CAUSE_OF_KIND.get(cited_faults[0].kind, "distorted"), cited_faults[0].evidence, answer.cited)
-    return _AnswerTracer(run, dialogue, step, answer, gold.answer).follow(gold.evidence, cited_faults)
+    return Diagnosis("misread", _taken_for_the_answer(run, answer), answer.cited)
+
+
+def _taken_for_the_answer(run: Snapshot, answer: Answer) -> tuple[Span, ...]:
+    """The words that an answer was drawn from. A merged memory has other sources too."""
+    sources = list(dict.fromkeys(span for id in answer.cited for span in run.units[id].sources))
+    given = words.term_set(answer.text) - words.term_set(answer.question)
+    shared = {span: len(given & words.term_set(_quote(run, span))) for span in sources}
+    most = max(shared.values(), default=0)
+    return tuple(span for span in sources if shared[span] == most)[:MOST_PARTS]
+
+
+def _quote(run: Snapshot, span: Span) -> str:
+    return run.messages[run.step_of[span.message]].text[span.start : span.end]
 
 
 def retrieval_fate(unit: Unit, answer: Answer) -> Cause:
@@ -55,70 +76,48 @@ def retrieval_fate(unit: Unit, answer: Answer) -> Cause:
 
 class _AnswerTracer:
     def __init__(self, run: Snapshot, dialogue: Corpus, step: int, answer: Answer, gold: str) -> None:
-        self._run, self._dialogue, self._step, self._answer, self._gold = run, dialogue, step, answer, gold
-        self._period = grading.gold_period(answer.question, gold)
-        self._people = claims.named_in(answer.question, dialogue.people)
-        asked = words.term_set(answer.question) - words.term_set(" ".join(dialogue.people))
-        key = grading.key_terms(answer.question, gold)
-        given = frozenset() if answer.abstained else words.term_set(answer.text)
-        # A date or a "yes" is not among the words that were said, so the question's own words mark the place.
-        self._by_question = bool(self._period) or key <= {"yes", "no", "like"}
-        self._wanted = asked if self._by_question else (key - given or key)
+        self._run, self._dialogue, self._step, self._answer = run, dialogue, step, answer
+        self._sought = Sought(dialogue, step, answer.question, gold, "" if answer.abstained else answer.text)
 
     def follow(self, cited: Sequence[str], cited_faults: Sequence[Finding]) -> Diagnosis:
-        """Each part of the answer may have been said several times. The mention that got furthest gives the cause."""
-        mentions = self._mentions(cited)
-        # Another system's context may hold more than its memories, such as raw dialogue.
-        lines = self._answer.context.splitlines()
-        if not self._answer.plan and any(self._wanted <= words.term_set(line) for line in lines):
-            return Diagnosis("misread", tuple(span for statement in mentions[:1] for span in statement.spans))
-        parts: list[Diagnosis] = []
-        left = set(self._wanted)
-        while mentions and len(parts) < MOST_STATEMENTS and (not parts or len(left) > HELD_SHARE * len(self._wanted)):
-            best = max(mentions, key=lambda statement: len(statement.terms & left))
-            if not (part := best.terms & left) and parts:
-                break
-            alike = [statement for statement in mentions if part <= statement.terms]
-            parts.append(max((self._fate(statement, part) for statement in alike), key=_stage_reached))
-            left -= part
-        found = min(parts, key=_stage_reached, default=Diagnosis("never_said"))
+        """An answer may need several sentences. The one that was lost first gives the cause."""
+        ranked = self._sought.within(cited)
+        parts = self._sought.parts(ranked, are_cited=True)
+        if not parts:
+            elsewhere = self._sought.anywhere()
+            parts = self._sought.parts(elsewhere, are_cited=False)
+            ranked = ranked or [mention for mention in elsewhere if mention.log_odds >= 0]
+        if self._is_in_foreign_context():
+            return Diagnosis("misread", parts[0].spans if parts else ())
+        if not parts:
+            return Diagnosis("never_said", ranked[0].statement.spans if ranked else ())
+        fates = [self._furthest(statement) for statement in parts]
+        cause = min(fates, key=_stage_reached).cause
+        lost = [fate for fate in fates if fate.cause == cause]
+        evidence = tuple(dict.fromkeys(span for fate in lost for span in fate.evidence))
+        found = Diagnosis(cause, evidence, tuple(dict.fromkeys(id for fate in lost for id in fate.related)))
         if _stage_reached(found) > ORDER.index("not_updated") and self._is_outdated(found, cited_faults):
             return Diagnosis("not_updated", found.evidence, self._answer.cited)
         return found
 
-    def _mentions(self, cited: Sequence[str]) -> list[Statement]:
-        """The statements that give the answer, or a part of it."""
-        [near] = self._dialogue.similarities([f"{self._answer.question} {self._gold}"])
-        scored = zip(self._dialogue.statements, near, strict=True)
-        so_far = [(statement, similarity) for statement, similarity in scored if statement.step <= self._step]
-        in_cited = [statement for statement, _ in so_far if statement.spans[-1].message in cited]
-        # The question may be worded quite unlike its evidence, but the date is the same.
-        dated = [s for s in in_cited if self._period and s.periods and self._fits_date(s.periods, s)]
-        worded = [s for s in in_cited if s.terms & self._wanted and (not s.periods or self._fits_date(s.periods, s))]
-        elsewhere = [
-            statement
-            for statement, similarity in so_far
-            if similarity >= RELEVANT
-            and len(statement.terms & self._wanted) >= max(1, HELD_SHARE * len(self._wanted))
-            and self._is_by_person_asked_about(statement)
-            and self._fits_date(statement.periods, statement)
-        ]
-        found = dated or [*worded, *elsewhere]
-        said = {term for statement in found for term in statement.terms & self._wanted}
-        return found if self._by_question or 3 * len(said) >= len(self._wanted) else []
+    def _is_in_foreign_context(self) -> bool:
+        """Another system's context may hold more than its memories, such as raw dialogue."""
+        if self._answer.plan:
+            return False
+        lines = [of_memory(line) for line in self._answer.context.splitlines()]
+        wanted = self._sought.wanted or self._sought.topic
+        holding = [line for line in lines if wanted <= line.terms and self._sought.fits_date(line.periods, line)]
+        return bool(self._sought.that_answer(holding))
 
-    def _is_by_person_asked_about(self, statement: Statement) -> bool:
-        return not statement.asks and (not self._people or statement.speaker in self._people)
+    def _furthest(self, statement: Statement) -> Diagnosis:
+        """Losing a sentence does no harm if another that says the same got further."""
+        own = self.fate(statement)
+        if own.cause == "misread":
+            return own
+        return max([own, *map(self.fate, self._sought.repeats(statement))], key=_stage_reached)
 
-    def _fits_date(self, periods: Sequence[Period], statement: Statement) -> bool:
-        if self._period is None:
-            return True
-        if periods:
-            return any(map(self._period.overlaps, periods))
-        return self._period.includes(statement.day or self._period.start)
-
-    def _fate(self, statement: Statement, part: frozenset[str]) -> Diagnosis:
-        sentence = statement.spans[-1]
+    def fate(self, statement: Statement) -> Diagnosis:
+        sentence, part = statement.spans[-1], self._telling_terms(statement)
         made = [
             unit
             for unit in self._run.may_come_from(sentence.message)
@@ -129,12 +128,18 @@ class _AnswerTracer:
         if holding:
             return max((self._fate_of_unit(unit, statement, part) for unit in holding), key=_stage_reached)
         # A sentence may be split, and the clause with the answer dropped.
-        text = self._run.messages[statement.step].text
         for unit in made:
-            quotes = [text[span.start : span.end] for span in unit.sources if span.message == sentence.message]
-            if not part or any(part & words.term_set(quote) for quote in quotes):
+            quoted = " ".join(_quote(self._run, span) for span in unit.sources if span.message == sentence.message)
+            if len(part & words.term_set(quoted)) >= HELD_SHARE * len(part):
                 return Diagnosis("distorted", statement.spans, (unit.id,))
         return Diagnosis("gated_out", statement.spans)
+
+    def _telling_terms(self, statement: Statement) -> frozenset[str]:
+        """The words to follow: the answer's own or, if it was put another way, those of the clause that gives it."""
+        if own := statement.terms & self._sought.wanted:
+            return own
+        clause = words.term_set(self._sought.best_clause(statement)) & words.term_set(statement.said)
+        return clause & self._sought.topic or clause - words.term_set(" ".join(self._dialogue.people))
 
     def _may_be_from(self, unit: Unit, statement: Statement, part: frozenset[str]) -> bool:
         """If something was said twice, an inferred source may point to the wrong mention."""
@@ -158,9 +163,9 @@ class _AnswerTracer:
         there = claims.named_in(unit.text, self._dialogue.people)
         if there and statement.speaker in statement.text and statement.speaker not in there:
             return False
-        if self._period and not self._fits_date(dates.periods(unit.text), statement):
+        if statement.periods and not self._sought.fits_date(dates.periods(unit.text), statement):
             return False
-        return bool(self._period) or len(part & words.term_set(unit.text)) >= HELD_SHARE * len(part)
+        return len(part & words.term_set(unit.text)) >= HELD_SHARE * len(part)
 
     def _is_outdated(self, found: Diagnosis, cited_faults: Sequence[Finding]) -> bool:
         """Whether the answer came from a live fact that the right one should have replaced."""
@@ -180,7 +185,7 @@ class _AnswerTracer:
 
     def _differ_only_in_the_answer(self, old: str, new: str) -> bool:
         frame = words.term_set(old) - words.term_set(self._answer.text)
-        other = words.term_set(new) - grading.key_terms(self._answer.question, self._gold)
+        other = words.term_set(new) - self._sought.key
         return len(frame & other) >= max(2, SAME_FRAME * len(frame | other))
 
 

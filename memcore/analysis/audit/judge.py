@@ -110,8 +110,13 @@ class Judge:
         return [odds["contradiction"] for odds in self._classify("base", weights.BASE_MODEL.classify, pairs)]
 
     def answers_question(self, question: str, memory: str) -> float:
-        [relevance] = models.Reranker(RELEVANCE).score(question, [memory])
-        return round(logistic(relevance), 3)
+        return round(logistic(self.relevance(question, [memory])[0]), 3)
+
+    def relevance(self, question: str, texts: Sequence[str]) -> list[float]:
+        """The log-odds that each English text answers the question."""
+        scores = models.Reranker(RELEVANCE).score(question, texts)
+        self._tick()
+        return scores
 
     def read(self, pairs: Sequence[Pair]) -> list[Reading]:
         """How likely each premise is to entail its claim, and to contradict it, by a small off-the-shelf model."""

@@ -1,0 +1,163 @@
+"""Finds, by meaning, the sentences of a dialogue that bear on a question, and those that give its answer."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from memcore.analysis.audit import claims, grading, memories
+from memcore.analysis.audit.dialogue import Statement
+from memcore.analysis.audit.evidence import Corpus
+from memcore.analysis.audit.judge import nearest
+from memcore.inference.weights import logistic
+from memcore.language import identify, words
+from memcore.language.english import questions
+from memcore.model.findings import FLAG_AT
+from memcore.model.units import Period
+
+BY_MEANING, BY_WORDS = 12, 6
+"""How many sentences the reranker reads: the nearest by embedding, and the nearest that have words of the answer."""
+ANSWER_BONUS, OFF_TARGET = 8, 4
+"""In log-odds: what holding the whole answer adds, and what being a question or about someone else takes away."""
+EVEN_COSINE, COSINE_SCALE = 0.5, 20
+"""The reranker knows only English. For other languages, these turn a cosine into rough log-odds."""
+ENOUGH_OF_THE_ANSWER = 1 / 4
+MOST_PARTS = 3
+
+
+class Mention(NamedTuple):
+    statement: Statement
+    log_odds: float
+
+    @property
+    def relevance(self) -> float:
+        """From 0 to 1. From 0.5, the sentence probably bears on the question."""
+        return logistic(self.log_odds)
+
+
+def rank(dialogue: Corpus, step: int, question: str, expected: str | None = None) -> list[Mention]:
+    """The sentences said by `step` that bear most on the question, and on its answer if that is known. Best first."""
+    return Sought(dialogue, step, question, expected or "").anywhere()
+
+
+class Sought:
+    """The answer to a question, as something to look for in a dialogue."""
+
+    def __init__(self, dialogue: Corpus, step: int, question: str, expected: str = "", given: str = "") -> None:
+        """`given` is the answer that failed. Whatever it got right is not looked for."""
+        self._dialogue, self._step, self._question = dialogue, step, question
+        self._expected = expected
+        self._people = claims.named_in(question, dialogue.people)
+        self.period = grading.gold_period(question, expected) if expected else None
+        self.topic = words.term_set(question) - words.term_set(" ".join([*dialogue.people, *questions.FRAMING]))
+        self.key = grading.key_terms(question, expected)
+        # A date or a "yes" is not among the words that were said.
+        is_worded = not self.period and not self.key <= {"yes", "no", "like"}
+        self.wanted = (self.key - words.term_set(given) or self.key) if is_worded else frozenset()
+
+    def anywhere(self) -> list[Mention]:
+        statements = self._dialogue.statements
+        [near] = self._dialogue.similarities([self._query])
+        near = near[: int((self._dialogue.steps <= self._step).sum())]
+        holding = [row for row in range(len(near)) if self._share(statements[row])]
+        holding.sort(key=lambda row: -near[row] - self._share(statements[row]))
+        rows = dict.fromkeys([*nearest(near, BY_MEANING), *holding[:BY_WORDS]])
+        return self._ranked([statements[row] for row in rows])
+
+    def within(self, messages: Collection[str]) -> list[Mention]:
+        so_far = (statement for statement in self._dialogue.everything if statement.step <= self._step)
+        return self._ranked([statement for statement in so_far if statement.spans[-1].message in messages])
+
+    def parts(self, ranked: Sequence[Mention], *, are_cited: bool) -> list[Statement]:
+        """The few sentences that together give the answer. Empty if it was not said in any of those ranked."""
+        usable = [each.statement for each in ranked if are_cited or each.log_odds >= 0]
+        if self.period:
+            return self._dated_parts(usable, are_cited)
+        if not usable or not self._may_be_in(usable, are_cited):
+            return []
+        found, left = usable[:1], self.wanted - usable[0].terms
+        for statement in usable[1:]:
+            is_new_citation = are_cited and all(statement.step != other.step for other in found)
+            adds = len(statement.terms & left)
+            if adds and (is_new_citation or adds >= ENOUGH_OF_THE_ANSWER * len(self.wanted)):
+                found.append(statement)
+                left -= statement.terms
+        return found[:MOST_PARTS]
+
+    def repeats(self, statement: Statement) -> list[Statement]:
+        """Other sentences that give the same part of the answer, and that answer the question by themselves."""
+        part = statement.terms & self.wanted
+        if not part:
+            return []
+        alike = [
+            other
+            for other in self._dialogue.statements
+            if other.step <= self._step and other is not statement and part <= other.terms
+            if other.speaker == statement.speaker and not other.asks
+        ]
+        return self.that_answer(alike[-BY_MEANING:])
+
+    def that_answer(self, statements: Sequence[Statement]) -> list[Statement]:
+        scores = self._meaning(self._question, [statement.text for statement in statements])
+        return [statement for statement, score in zip(statements, scores, strict=True) if score >= 0]
+
+    def best_clause(self, statement: Statement) -> str:
+        """The clause that bears most on the answer. A sentence may be split, and only that clause dropped."""
+        clauses = statement.clauses
+        if len(clauses) < 2:
+            return statement.text
+        return max(zip(self._meaning(self._query, clauses), clauses, strict=True))[1]
+
+    def fits_date(self, periods: Sequence[Period], statement: Statement) -> bool:
+        """Whether these periods, or without any the day of speaking, agree with the date that is sought."""
+        if self.period is None:
+            return True
+        if periods:
+            return any(map(self.period.overlaps, periods))
+        return self.period.includes(statement.day or self.period.start)
+
+    def _dated_parts(self, usable: Sequence[Statement], are_cited: bool) -> list[Statement]:
+        if not are_cited:
+            return [each for each in usable if self.fits_date(each.periods, each)][:1]
+        dated = [each for each in usable if each.periods and self.fits_date(each.periods, each)]
+        if dated:
+            return dated[:1]
+        # With no date in the sentence, the answer is worked out from the day on which it was said.
+        return [each for each in usable[:1] if not each.periods]
+
+    def _may_be_in(self, usable: Sequence[Statement], are_cited: bool) -> bool:
+        said = self.wanted & frozenset().union(*(statement.terms for statement in usable))
+        if not self.wanted or len(said) >= ENOUGH_OF_THE_ANSWER * len(self.wanted):
+            return True
+        if are_cited:
+            # An answer may be a paraphrase or an inference, but a name or a number has to be said.
+            particulars = [word for word in words.split(self._expected) if not words.is_common(word)]
+            is_particular = self.wanted <= words.term_set(" ".join(particulars))
+            return not is_particular or bool(questions.ASKS_TO_JUDGE.search(self._question))
+        [risk] = memories.not_held([(usable[0].text, self._query)], self._dialogue.judge)
+        return risk < FLAG_AT
+
+    @property
+    def _query(self) -> str:
+        return f"{self._question} {self._expected}" if self.wanted else self._question
+
+    def _ranked(self, statements: Sequence[Statement]) -> list[Mention]:
+        scores = self._meaning(self._query, [statement.text for statement in statements])
+        found = [
+            Mention(statement, score + ANSWER_BONUS * self._share(statement) - OFF_TARGET * self._misses(statement))
+            for statement, score in zip(statements, scores, strict=True)
+        ]
+        return sorted(found, key=lambda mention: -mention.log_odds)
+
+    def _meaning(self, query: str, texts: Sequence[str]) -> list[float]:
+        if self._dialogue.is_english and identify.is_english(query):
+            return self._dialogue.judge.relevance(query, texts)
+        own, *others = self._dialogue.judge.embed([query, *texts], is_english=False)
+        return [COSINE_SCALE * (float(own @ other) - EVEN_COSINE) for other in others]
+
+    def _share(self, statement: Statement) -> float:
+        """How much of the answer the statement has."""
+        if self.period:
+            return bool(statement.periods and self.fits_date(statement.periods, statement)) / 2
+        return len(statement.terms & self.wanted) / (len(self.wanted) or 1)
+
+    def _misses(self, statement: Statement) -> int:
+        return statement.asks + bool(self._people and statement.speaker not in self._people)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Literal
 
 from memcore.model.errors import MemLensError, ModelError
 from memcore.model.jobs import Work
@@ -15,12 +16,15 @@ from memcore.services.judges import Judges
 from memcore.services.workspace import Workspace, database_of
 from memcore.store import catalogue, jobs
 
+Stage = Literal["waiting", "replaying", "auditing", "judging", "tuning a judge"]
+State = Stage | Literal["stopping", "cancelled", "failed"]
+
 
 class Cancelled(Exception):
     """Raised from a progress report, to stop the work that made it."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Job:
     id: str
     workspace: Workspace
@@ -29,21 +33,39 @@ class Job:
     runs: dict[str, Run]
     """The runs as they were when the job was made or resumed, by id."""
     passed: set[str] = field(default_factory=set)
+    faulty: set[str] = field(default_factory=set)
+    """The runs that were passed over because of an error."""
+    current: str | None = None
+    stage: Stage = "waiting"
+    """What is being done to the current run."""
     doing: str = "waiting"
     share: float = 0
     cancelled: bool = False
+    has_ended: bool = False
     error: MemLensError | None = None
 
     @property
     def title(self) -> str:
         runs = list(self.runs.values())
         if len({run.conversation for run in runs}) == 1:
-            return runs[0].conversation
+            return runs[0].title
         projects = {run.project for run in runs}
         return projects.pop() if len(projects) == 1 and DEFAULT_PROJECT not in projects else plural(len(runs), "run")
 
     def is_to_do(self, run: str) -> bool:
         return run in self.runs and run not in self.passed
+
+    def state_of(self, run: str) -> State | None:
+        """None once the job has done all that it had to for the run."""
+        if run in self.faulty:
+            return "failed"
+        if not self.is_to_do(run):
+            return None
+        if self.cancelled:
+            return "stopping" if run == self.current and not self.has_ended else "cancelled"
+        if self.has_ended:
+            return "failed" if self.error else None
+        return self.stage if run == self.current else "waiting"
 
     def carry_out(self) -> None:
         """A fault in one run does not stop the others. A model's does, since it would come up again for each."""
@@ -76,29 +98,33 @@ class Job:
         except MemLensError as error:
             if catalogue.find_runs(database_of(self.workspace), [run.id]):  # otherwise it was deleted meanwhile
                 self.error = self.error or error
+                self.faulty.add(run.id)
 
     def _do(self, run: str, place: str) -> None:
-        def report(doing: str, share: float) -> None:
-            self.doing, self.share = place + doing, min(1, (len(self.passed) + share) / (len(self.runs) or 1))
+        def report(stage: Stage, doing: str, share: float) -> None:
+            self.stage, self.current, self.doing = stage, run, place + doing
+            self.share = min(1, (len(self.passed) + share) / (len(self.runs) or 1))
             if self.cancelled:
                 raise Cancelled
 
         def replaying(so_far: Run) -> None:
-            report(f"step {so_far.steps:,} of {so_far.total_steps:,}", so_far.steps / so_far.total_steps)
+            report("replaying", f"step {so_far.steps:,} of {so_far.total_steps:,}", so_far.steps / so_far.total_steps)
 
         workspace, work = self.workspace, self.work
-        report("starting", 0)
-        watchers = reporting_to(replaying), reporting_to(partial(report, "looking for errors"))
+        auditing = partial(report, "auditing", "looking for errors")
+        judging, tuning = partial(report, "judging", "judging"), partial(report, "tuning a judge", "tuning a judge")
+        report("replaying" if work.retry else "waiting", "starting", 0)
+        watchers = reporting_to(replaying), reporting_to(auditing)
         finish(workspace, run, *watchers, audit="if missing or old" if work.audit else "never", retry=work.retry)
         if work.tuned_judge:
-            report("judging", 0)
-            workspace.audit(run, judge=work.tuned_judge, progress=partial(report, "judging"))
+            judging(0)
+            workspace.audit(run, judge=work.tuned_judge, progress=judging)
         if work.tune:
-            report("tuning a judge", 0)
-            Judges(workspace).tune(partial(report, "tuning a judge"))
+            tuning(0)
+            Judges(workspace).tune(tuning)
         if work.judge:
-            report("judging", 0)
-            done = workspace.judge(run, work.judge, only_unsure=work.only_unsure, progress=partial(report, "judging"))
+            judging(0)
+            done = workspace.judge(run, work.judge, only_unsure=work.only_unsure, progress=judging)
             if done.unchecked:
                 raise ModelError(f"The model left {plural(done.unchecked, 'item')} unjudged. Calls shows why.")
 

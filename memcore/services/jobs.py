@@ -14,7 +14,7 @@ from memcore.model.calls import Endpoint
 from memcore.model.errors import MemLensError
 from memcore.model.jobs import Work
 from memcore.model.run import Run
-from memcore.services.job import Job
+from memcore.services.job import Job, State
 from memcore.services.live_audits import LiveAudits
 from memcore.services.workspace import Workspace, database_of, endpoint_of
 from memcore.store import catalogue, jobs
@@ -36,6 +36,8 @@ class Jobs:
         self._workspace, self._database, self._live = workspace, database_of(workspace), live
         self._active: dict[str, Job] = {}
         self._failed: dict[str, Job] = {}
+        self._latest: dict[str, Job] = {}  # by run
+        self._running: Job | None = None
         self._waiting: queue.SimpleQueue[Job] = queue.SimpleQueue()
         self._lock = jobs.worker_lock(self._database)
 
@@ -69,6 +71,25 @@ class Jobs:
     def active(self) -> list[Job]:
         return list(self._active.values())
 
+    def unended(self) -> list[Job]:
+        """The active jobs and, before them, one that was cancelled and has yet to stop."""
+        running, active = self._running, self.active()
+        return [running, *active] if running and running.cancelled else active
+
+    def state_of(self, run: Run) -> State | None:
+        """What its jobs are doing with the run, or why the last one left work undone. None if there is neither."""
+        if states := [state for job in self.active() if (state := job.state_of(run.id))]:
+            return states[0]
+        if not (job := self._latest.get(run.id)):
+            return None
+        is_behind = not run.finished or (job.work.audit and not run.audited)  # another program may have finished it
+        return job.state_of(run.id) if is_behind else None
+
+    def was_to_be_audited(self, run: Run) -> bool:
+        """What was chosen when its work was last started. This server may not know, and then does not presume."""
+        job = self._latest.get(run.id)
+        return run.audited or bool(job and job.work.audit)
+
     def failed(self) -> list[Job]:
         return list(self._failed.values())
 
@@ -81,12 +102,18 @@ class Jobs:
 
     def drop(self, runs: Collection[str]) -> None:
         """Takes deleted runs out of every job, and cancels those that are left with none."""
-        for job in self.active() + self.failed():
+        jobs_of_runs = [self._latest.pop(run) for run in runs if run in self._latest]
+        for job in self.active() + self.failed() + jobs_of_runs:
             job.runs = {id: run for id, run in job.runs.items() if id not in runs}
             if not job.runs:
                 self.cancel(job.id)
 
+    def rename(self, run: Run) -> None:
+        if (job := self._latest.get(run.id)) and run.id in job.runs:
+            job.runs[run.id] = job.runs[run.id].model_copy(update={"name": run.name})
+
     def _queue(self, job: Job) -> None:
+        self._latest.update(dict.fromkeys(job.runs, job))
         self._active[job.id] = job
         self._waiting.put(job)
 
@@ -108,6 +135,7 @@ class Jobs:
         return False
 
     def _run(self, job: Job) -> None:
+        self._running = job
         try:
             self._take_turn(job)
         except MemLensError as error:
@@ -120,6 +148,7 @@ class Jobs:
         if job.error and not job.cancelled:
             self._failed[job.id] = job
         self.ended += 1  # first, so that whoever finds the job gone also finds it counted
+        job.has_ended, self._running = True, None
         self._active.pop(job.id, None)
 
     def _take_turn(self, job: Job) -> None:

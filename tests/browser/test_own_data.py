@@ -20,9 +20,15 @@ def test_paste_preview_build_and_delete(page):
     page.get_by_role("button", name="Preview").click()
     expect(page.get_by_text("OpenAI format")).to_be_visible()
     page.get_by_role("button", name="Build memory").click()
-    row = page.get_by_role("row").filter(has_text="Pasted text")
+    row = page.get_by_role("row").filter(has_text="Ola: I keep bees.")
     row.get_by_role("link", name="Manage").click(timeout=180_000)
-    page.get_by_role("button", name="Delete this run").click()
+    page.get_by_role("textbox", name="Name").fill("Hives")
+    page.keyboard.press("Enter")
+    row = page.get_by_role("row").filter(has_text="Hives")
+    row.get_by_role("link", name="Manage").click()
+    page.get_by_role("link", name="Delete this run").click()
+    page.get_by_role("button", name="Delete for good").click()
+    expect(page.get_by_text("Deleted 1 run.")).to_be_visible()
     expect(row).to_have_count(0)
 
 
@@ -34,7 +40,7 @@ def test_a_generated_history_starts_to_replay_and_can_be_cancelled(page):
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
-    expect(page.get_by_role("row").filter(has_text="generated-10000")).to_be_visible()
+    expect(page.get_by_role("row").filter(has_text="generated-10000")).to_contain_text("cancelled after")
 
 
 def test_a_bad_upload_names_the_cause(page):

@@ -1,9 +1,24 @@
-"""Many users on Runs: adding them to a project, finding one, and erasing one."""
+"""Runs: many users in a project, jobs that end at a bad moment, and erasing."""
 
 import json
+import sys
+from contextlib import contextmanager
 
-from tests.browser.harness import expect
+import pytest
+
+from memcore.store import jobs
+from memcore.store.database import Database
+from tests.browser.harness import dashboard, expect
+from tests.helpers import ROOT
 from tests.projects import stored
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server")
+    command = [sys.executable, "-m", "streamlit", "run", "tests/browser/racing_app.py"]
+    with dashboard(folder / "traces.duckdb", command, ROOT, RACE=str(folder / "race")) as server:
+        yield server
 
 
 def upload(page, events):
@@ -45,3 +60,54 @@ def test_a_project_is_uploaded_extended_sorted_and_loses_a_user(page):
     page.get_by_role("link", name="user-000").click()
     expect(page.get_by_text("Keeps bees")).to_be_visible()
     assert "/memory?run=" in page.url
+
+
+@contextmanager
+def another_server_at_work(server):
+    """Jobs wait for it. At the block's end it has done them, so they end with no model loaded."""
+    with jobs.worker_lock(database := Database(server.db)):
+        yield
+        for job in jobs.unended(database):
+            jobs.remove(database, job)
+
+
+def row_of(page, name):
+    return page.get_by_role("row").filter(has=page.get_by_role("link", name=name, exact=True))
+
+
+def preview(page, user):
+    upload(page, [stored(user, f"{user}-1", f"Keeps bees for {user}")])
+    expect(page.get_by_text(f"Keeps bees for {user}")).to_be_visible()
+    return page.get_by_role("button", name="Import")
+
+
+def click_as_a_job_ends(page, server, button):
+    expect(button).to_be_enabled()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    server.db.with_name("race").touch()
+    button.click()
+
+
+def test_a_job_that_ends_loses_neither_a_click_nor_typing(page, server):
+    page.goto("/runs?project=default")
+    with another_server_at_work(server):
+        preview(page, "first").click()
+        expect(page.get_by_text("first: waiting for another")).to_be_visible()
+        click_as_a_job_ends(page, server, preview(page, "second"))
+        expect(page.get_by_text("second: waiting for another")).to_be_visible()
+        expect(row_of(page, "first")).to_contain_text("audit cancelled")
+
+        row_of(page, "first").get_by_role("link", name="Audit").click()
+        click_as_a_job_ends(page, server, page.get_by_role("button", name="Audit it"))
+        expect(page.get_by_text("first: waiting for another")).to_be_visible()
+
+        page.go_back()
+        expect(row_of(page, "first")).to_contain_text("waiting")
+        (search := page.get_by_placeholder("Search the runs")).fill("fir")
+        place = search.bounding_box()
+    expect(page.get_by_text("first: done")).to_be_visible()
+    page.wait_for_timeout(700)  # a redraw would have come by now
+    assert search.bounding_box() == place
+    page.keyboard.type("st\n")
+    expect(search).to_have_value("first")
+    expect(row_of(page, "first")).not_to_contain_text("waiting")

@@ -10,12 +10,15 @@ from memcore import MemLensError, Settings
 from memcore.formats.document import Node
 from memcore.model.calls import Endpoint
 from memcore.model.errors import ModelError
+from memcore.model.systems import System
 from memcore.services import live_audits
 from memcore.services.catalogue import Catalogue
+from memcore.services.finishing import reporting_to
 from memcore.services.jobs import Jobs
 from memcore.services.live_audits import LiveAudits
-from memcore.services.workspace import open_receiver, open_runs, with_endpoint
-from tests.helpers import talk
+from memcore.services.workspace import database_of, open_receiver, open_runs, restrict_systems, with_endpoint
+from memcore.store.jobs import worker_lock
+from tests.helpers import ROOT, talk
 from tests.projects import log, said, stored
 
 
@@ -56,6 +59,37 @@ def test_jobs_outlive_their_server_but_not_a_cancel_or_their_runs(workspace, tmp
     assert done == {"ana": (True, True), "cy": (True, False), "chat": (True, False)}
     assert stored_work(workspace) == servers[0].failed() == servers[1].failed() == []
     assert Catalogue(workspace).unaudited_users("shop") == [cy.id]
+
+
+def test_a_run_is_in_the_state_of_its_job_and_keeps_the_choice_not_to_audit(workspace, monkeypatch):
+    not_allowed = Settings(system=System(name=f"{ROOT / 'tests' / 'notebook.py'}:Notebook"))
+    [first, second] = open_runs(workspace, [talk("Ola: I keep hens."), talk("Pim: I fence.")], Settings())
+    [foreign] = open_runs(workspace, [talk("Ada: I row.")], not_allowed)
+    restrict_systems(workspace, [])
+    jobs, turn = Jobs(workspace), worker_lock(database_of(workspace))
+    turn.acquire()
+    jobs.begin()
+    jobs.start(workspace, [first], audit=False)
+    jobs.start(workspace, [foreign, second])
+    assert jobs.state_of(first) == jobs.state_of(second) == "waiting"
+    jobs.cancel(jobs.active()[0].id)
+    assert jobs.state_of(first) == "cancelled"
+    assert [jobs.was_to_be_audited(run) for run in (first, second)] == [False, True]
+
+    seen = []
+
+    def watching(report):
+        def watched(state):
+            report(state)
+            seen.append(jobs.state_of(second))
+
+        return reporting_to(watched)
+
+    monkeypatch.setattr("memcore.services.job.reporting_to", watching)
+    turn.release()
+    wait_for(jobs)
+    assert list(dict.fromkeys(seen)) == ["waiting", "replaying", "auditing"]
+    assert [jobs.state_of(run) for run in workspace.runs()] == ["cancelled", None, "failed"]
 
 
 def test_a_typed_key_is_not_stored_so_its_job_fails_after_a_restart(workspace):

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from memcore.fronts.dashboard import session
+from memcore.fronts.dashboard import redraw, session
 from memcore.fronts.dashboard.maps import Map
 from memcore.fronts.dashboard.unit_filter import encode_picked
 from memcore.services import mapping
@@ -53,6 +53,5 @@ def _row(point: dict[str, Any]) -> int:
 
 @st.fragment(run_every=3)
 def _await_refinement() -> None:
-    if not mapping.is_refining():
-        st.rerun()
+    redraw.when_idle("map", is_out_of_date=not mapping.is_refining())
     st.caption("This is a rough layout. A better one is being computed, which can take a few minutes.")

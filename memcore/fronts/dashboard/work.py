@@ -2,21 +2,22 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache, partial
 from typing import TypeVar
 
 import streamlit as st
 
+from memcore.fronts.dashboard import redraw
 from memcore.fronts.dashboard.components import show
 from memcore.fronts.dashboard.session import can_change, catalogue, workspace
-from memcore.fronts.html.masking import masked
 from memcore.fronts.http.access import is_set, served_workspace
 from memcore.model.answers import Answer
 from memcore.model.run import Activity, Run
 from memcore.model.text import plural
 from memcore.services.catalogue import Catalogue
+from memcore.services.job import Job, State
 from memcore.services.jobs import Jobs
 from memcore.services.live_audits import LiveAudits
 from memcore.services.projects.project import Project
@@ -26,6 +27,7 @@ OLD_AUDIT = "An older judge made this audit. A newer judge is available."
 LIVE_AUDIT = "The newest steps will be audited in the background, once the run goes quiet."
 AUDIT_TIME = "That takes one to three minutes for every 100 memories."
 BUSY_REDRAW_SECONDS = 10
+ROWS_REDRAW_SECONDS = 2
 Result = TypeVar("Result")
 _asker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="memlens-ask")
 
@@ -73,18 +75,33 @@ def is_busy_with(*runs: Run) -> bool:
 
 def begin_page() -> None:
     """Call this before a page reads anything, so that `show_jobs` can tell whether the page is out of date."""
+    redraw.begin_page()
     st.session_state["jobs_ended"] = jobs().ended
 
 
-def show_jobs() -> None:
-    active = [job.id for job in jobs().active()]
-    if jobs().ended != st.session_state["jobs_ended"]:
-        st.rerun()
-    for job in jobs().failed():
-        show("error", key=f"failed-{job.id}", message=f"{job.title}: {job.error}")
-        st.button("Dismiss", key=f"dismiss-{job.id}", on_click=jobs().cancel, args=[job.id])
-    if active:
-        _progress(active)
+def show_jobs(rows: Sequence[tuple[Run, State | None]] = ()) -> None:
+    """Shows the jobs, and redraws the page when one ends or when a run of `rows` is no longer in the state shown."""
+    unended, ended = jobs().unended(), st.session_state["jobs_ended"]
+    listed = _jobs_to_list(unended)
+    with st.container():  # always one element, so that those after it keep their places and their state
+        for job in jobs().failed():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                show("error", key=f"failed-{job.id}", message=f"{job.title}: {job.error}")
+                st.button("Dismiss", key=f"dismiss-{job.id}", on_click=jobs().cancel, args=[job.id])
+        if unended or jobs().ended != ended:
+            _progress(listed, [job.id for job in jobs().active()], ended, rows, time.monotonic())
+        elif listed:
+            _lines(listed)
+
+
+def _jobs_to_list(unended: list[Job]) -> list[Job]:
+    """A job that ends keeps its line until another starts, so that nothing moves away from under the pointer."""
+    drawing, before = st.session_state.get("listed_jobs", (0, []))
+    known = {job.id for job in before}
+    is_same_view = redraw.drawings() - drawing <= 1 and all(job.id in known for job in unended)
+    listed = [job for job in (before if is_same_view else unended) if job.runs and not (job.has_ended and job.error)]
+    st.session_state["listed_jobs"] = redraw.drawings(), listed
+    return listed
 
 
 def offer_audit(run: Run, why: str | None = None) -> None:
@@ -122,47 +139,59 @@ def _audit_users(workspace: Workspace, runs: list[str]) -> None:
 
 def _offer(label: str, why: str, start: Callable[[], None]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button(label, type="primary", icon=":material/play_arrow:"):
+        # With a key, a click counts even if the label's number has changed meanwhile.
+        if st.button(label, key="audit", type="primary", icon=":material/play_arrow:"):
             start()
             st.rerun()
         st.text(why)
 
 
 @st.fragment(run_every=1)
-def _progress(active_at_first: list[str]) -> None:
-    active = jobs().active()
-    if [job.id for job in active] != active_at_first:
-        st.rerun()  # the table of runs is out of date
-    with st.container(border=True):
-        for job in active:
+def _progress(
+    listed: list[Job], active: list[str], ended: int, rows: Sequence[tuple[Run, State | None]], drawn_at: float
+) -> None:
+    have_jobs_changed = jobs().ended != ended or [job.id for job in jobs().active()] != active
+    may_redraw_rows = time.monotonic() - drawn_at > ROWS_REDRAW_SECONDS
+    have_rows_changed = may_redraw_rows and any(jobs().state_of(run) != state for run, state in rows)
+    redraw.when_idle("jobs", is_out_of_date=have_jobs_changed or have_rows_changed)
+    if listed:
+        _lines(listed)
+
+
+def _lines(listed: list[Job]) -> None:
+    with st.container(border=True, gap="xsmall"):
+        for job in listed:
             with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-                with st.container(gap="xsmall"):
-                    st.text(masked(f"{job.title}: {job.doing}. {_model_status().latest() * (job is active[0])}"))
-                    st.progress(job.share)
-                if st.button("Cancel", key=f"cancel-{job.id}", help="What is done is kept, and can be resumed."):
-                    jobs().cancel(job.id)
-                    st.rerun()
+                show("job", key=f"job-{job.id}", job=job, note=_model_status().latest() if job.current else "")
+                if job.has_ended or job.cancelled:
+                    st.button("OK", key=f"ok-{job.id}", on_click=_unlist, args=[listed, job], width=80)
+                else:
+                    st.button("Cancel", key=f"cancel-{job.id}", on_click=jobs().cancel, args=[job.id], width=80)
+
+
+def _unlist(listed: list[Job], job: Job) -> None:
+    listed[:] = [other for other in listed if other is not job]
 
 
 def follow(run: Run | None = None) -> None:
     """Redraws the page when `run` or, if that is None, any live run grows or is audited."""
-    if run is None:
-        _watch(None, catalogue().activity(), time.monotonic())
-    elif run.is_live:
-        shown = catalogue().activity(run.id)._replace(steps=run.steps, audited_runs=int(run.audited))
-        _watch(run.id, shown, time.monotonic())
+    with redraw.unseen("follow"):
+        if run is None:
+            _watch(None, catalogue().activity(), time.monotonic())
+        elif run.is_live:
+            shown = catalogue().activity(run.id)._replace(steps=run.steps, audited_runs=int(run.audited))
+            _watch(run.id, shown, time.monotonic())
 
 
 @st.fragment(run_every=1.5)
 def _watch(run: str | None, shown: Activity, drawn_at: float) -> None:
     """While a system keeps sending, the page is redrawn only now and then, so that it can still be used."""
-    age = time.monotonic() - drawn_at
-    if age < 1:  # the page is being drawn
-        return
-    now, before = catalogue().activity(run), st.session_state.get("activity")
-    st.session_state["activity"] = now
-    if now != shown and (now == before or age >= BUSY_REDRAW_SECONDS):
-        st.rerun()
+    age, is_due = time.monotonic() - drawn_at, False
+    if age >= 1:  # otherwise the page is still being drawn
+        now, before = catalogue().activity(run), st.session_state.get("activity")
+        st.session_state["activity"] = now
+        is_due = now != shown and (now == before or age >= BUSY_REDRAW_SECONDS)
+    redraw.when_idle("live", is_out_of_date=is_due)
 
 
 def in_background(name: str, key: object, compute: Callable[[], Result]) -> Future[Result]:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from memcore.fronts.dashboard import session
 from memcore.fronts.dashboard.overview import show
 from memcore.model.kinds import KINDS
 from memcore.model.links import Address, link
@@ -48,4 +49,6 @@ def show_filters(scope: Scope, pattern: str | None = None) -> None:
     if pattern:
         chips.append(("One pattern", here(pattern=None)))
     if chips:
-        show("project_filters", chips=chips)
+        can_erase = scope.user and session.can_change()
+        erase = link("runs", project=scope.project, erase=scope.user) if can_erase else None
+        show("project_filters", chips=chips, erase=erase)

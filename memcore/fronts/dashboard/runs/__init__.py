@@ -1,1 +1,1 @@
-"""Runs: what is here, and how do I add mine?"""
+"""Runs: how do I add my data, and what is here?"""

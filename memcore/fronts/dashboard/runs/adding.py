@@ -1,4 +1,4 @@
-"""The forms on Runs that add a run. One previews uploaded files and then stores them, and one invents a history."""
+"""The form on Runs that previews uploaded or pasted data, and then stores it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,14 +14,17 @@ from memcore.fronts.dashboard import settings_form
 from memcore.fronts.dashboard.components import show, show_error
 from memcore.fronts.dashboard.runs import destination
 from memcore.fronts.dashboard.session import workspace
-from memcore.fronts.dashboard.work import jobs
 from memcore.model.errors import AmbiguousDateError, InputError
 from memcore.model.run import Settings
 from memcore.services.importing import preview, survey
 from memcore.services.importing.survey import Choices, Contents, field_names
-from memcore.services.workspace import knowing_users, open_runs
+from memcore.services.workspace import knowing_users
 
 EXAMPLE = "Ines: I sold my kayak yesterday.\nAssistant: Will you miss it?\n\nOr paste JSON, or CSV."
+INTRODUCTION = (
+    "Give it a chat, and MemLens builds a memory from it. Or give it what Mem0, Zep, Letta or another system stored, "
+    "and it checks that. You will see a preview before anything is stored."
+)
 FORMATS = """
 **Chats**, which MemLens builds a memory from: exports of ChatGPT, Claude, Gemini, LibreChat, Slack, WhatsApp, Telegram
 and Discord; Claude Code and Codex; API and LangChain messages; tables and logs; "Name: text"; subtitles; benchmarks.
@@ -31,12 +34,11 @@ OpenTelemetry, HaluMem results, MEMORY.md, or a plain list. Add the transcript t
 
 **Any other table or JSON**: say which field is which.
 
-**Runs and labels** that were exported. You will see a preview before anything is stored.
+**Runs and labels** that were exported.
 """
 ORDERS = {True: "Day first", False: "Month first"}
 MOST_WITHOUT_PICKING = 20
 """With more chats than this, the user must pick some, or name a project."""
-GENERATED_LENGTHS = (10_000, 30_000, 100_000, 300_000, 1_000_000)
 KINDS: dict[Kind | None, str] = {None: "Detect", "chat": "A chat", "memories": "Memories"}
 LABELS = {"at": "Time", "id": "Id"}
 FIELDS_PER_ROW = 4
@@ -47,7 +49,9 @@ def form() -> None:
     with controls:
         name, sources = _files_or_text()
     if not sources:
-        shown.caption(FORMATS)
+        with shown, st.container(gap="xsmall"):
+            st.text(INTRODUCTION)
+            st.popover("Which formats?", type="tertiary").markdown(FORMATS, width=560)
         return
     try:
         with controls:
@@ -58,7 +62,8 @@ def form() -> None:
             contents, context = _read(upload, sources, context, hint)
             takes_all = bool(project) or len(contents.names) <= MOST_WITHOUT_PICKING
             wanted = _choose(f"{name} {hint}", contents, takes_all)
-        chosen = contents.chosen(wanted)
+            chosen = contents.chosen(wanted)
+            title = destination.name_field(chosen)
         with shown:
             show(
                 "preview", summary=preview.summarize(chosen), messages=chosen.messages[:3], memories=chosen.memories[:3]
@@ -76,7 +81,7 @@ def form() -> None:
                 _estimate(whole(), settings)
             if go and settings:
                 with st.spinner("Storing…"):
-                    destination.store(whole(), settings, project, tags, audit=audit)
+                    destination.store(whole(), settings, project, tags, title, audit=audit)
                 st.session_state["forms_sent"] += 1
                 del st.session_state["read"]
                 st.rerun()
@@ -89,18 +94,21 @@ def _files_or_text() -> tuple[str, list[Source]]:
     """Returns a key that changes whenever the input does, and the input's sources."""
     # New keys empty the form, once its files have been stored.
     round = st.session_state.setdefault("forms_sent", 0)
-    way = st.segmented_control(
-        "Source", ["Upload", "Paste"], default="Upload", required=True, label_visibility="collapsed"
-    )
+    with st.container(horizontal=True):
+        ways = ["Upload", "Paste"]
+        way = st.segmented_control("Source", ways, default="Upload", required=True, label_visibility="collapsed")
+        box = st.container(gap="xsmall")
     if way == "Upload":
-        files = st.file_uploader("Files", accept_multiple_files=True, label_visibility="collapsed", key=f"file-{round}")
+        files = box.file_uploader(
+            "Files", accept_multiple_files=True, label_visibility="collapsed", key=f"file-{round}"
+        )
         return " ".join(file.file_id for file in files), [Source.of(file.getvalue(), file.name) for file in files]
-    text = st.text_area(
-        "Conversation", placeholder=EXAMPLE, height=150, label_visibility="collapsed", key=f"text-{round}"
+    text = box.text_area(
+        "Conversation", placeholder=EXAMPLE, height=130, label_visibility="collapsed", key=f"text-{round}"
     )
     if not text.strip():
-        st.button("Preview")  # leaving the text area is what sends it
-    return str(hash(text)), [Source.of(text, "Pasted text")] if text.strip() else []
+        box.button("Preview")  # leaving the text area is what sends it
+    return str(hash(text)), [Source.of(text, destination.PASTED)] if text.strip() else []
 
 
 def _read(name: str, sources: Sequence[Source], context: Context, hint: Hint) -> tuple[Contents, Context]:
@@ -176,21 +184,6 @@ def _estimate(contents: Contents, settings: Settings) -> None:
 
     expected = tokens((each.conversation for each in contents.transcripts), settings)
     st.text(f"It will take roughly {expected:,} tokens.")
-
-
-def generator_form() -> None:
-    with st.popover("Generate a long history", icon=":material/casino:"), st.form("generate", border=False):
-        st.caption("An invented user's history, with gold memories and questions, as a stress test.")
-        tokens = st.select_slider("Tokens", GENERATED_LENGTHS, format_func="{:,}".format)
-        seed = st.number_input("Seed", 0, 10**9, help="Each seed gives a different history.")
-        audit = st.checkbox("Then look for errors", value=True, help="One to three minutes for every 100 memories.")
-        if st.form_submit_button("Generate and replay", type="primary"):
-            from memcore.lab.generating import generate
-
-            with st.spinner("Writing…"):
-                [run] = open_runs(workspace(), [generate(tokens, seed)], Settings())
-            jobs().start(workspace(), [run], audit=audit)
-            st.rerun()
 
 
 def _hint_fields(name: str, sources: Sequence[Source], *, is_needed: bool) -> tuple[list[Source], Hint]:

@@ -1,20 +1,25 @@
-"""Where an upload goes: its project and tags, storing it, and saying what came of that."""
+"""Where an upload goes: its project, tags and name, storing it, and saying what came of that."""
 
 from collections import Counter
+from itertools import chain
 
 import streamlit as st
 
 from memcore.fronts.dashboard.components import show
 from memcore.fronts.dashboard.session import catalogue, workspace
 from memcore.fronts.dashboard.work import jobs
+from memcore.fronts.html.masking import masked
 from memcore.model.errors import InputError
 from memcore.model.projects import checked_name
 from memcore.model.run import Run, Settings
 from memcore.model.tags import Tags, checked
 from memcore.model.text import plural
+from memcore.services import run_names
 from memcore.services.importing.survey import Contents
 from memcore.services.workspace import open_runs, store_contents
 
+PASTED = "Pasted text"
+NAME_HELP = "What lists and pickers call the run. You can change it later, under Manage."
 PROJECT_HELP = "In a project, each user is a run, and a later log of the same users extends their runs."
 TAGS_HELP = "For the new memories, unless their metadata has that tag. Separate several with commas."
 
@@ -39,7 +44,26 @@ def fields() -> tuple[str | None, Tags]:
     return checked_name(project) if project else None, tags
 
 
-def store(contents: Contents, settings: Settings, project: str | None, tags: Tags, *, audit: bool) -> None:
+def name_field(contents: Contents) -> str | None:
+    """Asks for a name if the contents make just one run."""
+    if len(contents.names) + len(contents.bundles) != 1:
+        return None
+    usual = _name_of_paste(contents) or [*contents.names, *(each.conversation for each in contents.bundles)][0]
+    key = f"name-{st.session_state['forms_sent']}"
+    return run_names.checked(st.text_input("Name", placeholder=masked(usual), help=NAME_HELP, key=key))
+
+
+def _name_of_paste(contents: Contents) -> str | None:
+    """A paste has no file name to go by, so it is named after its first words."""
+    if contents.names != [PASTED]:
+        return None
+    said = (f"{message.speaker}: {message.text}" for message in contents.messages if message.role == "user")
+    return run_names.from_opening(workspace(), next(chain(said, contents.memories), PASTED))
+
+
+def store(
+    contents: Contents, settings: Settings, project: str | None, tags: Tags, name: str | None, *, audit: bool
+) -> None:
     """Stores the contents, and starts one job for all that is left to do."""
     before, unlisted = catalogue().lengths(project), 0
     if contents.is_for_replay:
@@ -49,6 +73,8 @@ def store(contents: Contents, settings: Settings, project: str | None, tags: Tag
         runs, unlisted = catalogue().find(stored.runs), stored.unlisted
         if contents.labels:
             st.toast(f"{plural(stored.new_labels, 'label')} of {len(contents.labels):,} were new.")
+    if len(runs) == 1 and (name := name or (None if runs[0].name else _name_of_paste(contents))):
+        runs = [run_names.rename(workspace(), runs[0].id, name)]
     if project and runs:
         changes = Counter(_change(run, before) for run in runs)
         st.session_state["added"] = {"project": project, "changes": changes, "unlisted": unlisted}

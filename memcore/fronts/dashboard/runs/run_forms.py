@@ -1,43 +1,56 @@
-"""Sharing, resuming or deleting a run, and erasing a user."""
+"""Sharing, renaming and resuming a run."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 import streamlit as st
 
 from memcore.fronts.dashboard import llm_form, session, system_form
 from memcore.fronts.dashboard.components import show, show_error, show_link
-from memcore.fronts.dashboard.work import is_busy_with, jobs
+from memcore.fronts.dashboard.work import AUDIT_TIME, is_busy_with, jobs
 from memcore.fronts.html import report
+from memcore.fronts.html.masking import masked
 from memcore.model.errors import MemLensError
-from memcore.model.projects import DEFAULT_PROJECT
 from memcore.model.run import Run
-from memcore.model.text import plural
-from memcore.services.workspace import delete_runs
+from memcore.services import run_names
+
+PARAMETERS = ("manage", "share", "delete", "erase", "erase_from", "find_person", "person")
 
 
-def _close() -> None:
-    session.set_parameters(manage=None, share=None, erase=None)
+def close() -> None:
+    session.set_parameters(**dict.fromkeys(PARAMETERS))
 
 
-@st.dialog("Manage this run", width="medium", on_dismiss=_close)
-def manage(run: Run) -> None:
-    show("run_details", run=run)
+@contextmanager
+def closing_on_success() -> Iterator[None]:
+    """A dialog reruns apart from its page, so it must show its own errors."""
     try:
-        acted = _go_on(run) or _offer_deletion(run, session.catalogue().family(run))
+        yield
     except MemLensError as error:
         show_error(error)
-        return
-    if acted:
-        _close()
+    else:
+        close()
         st.rerun()
 
 
-@st.dialog("Share this run", width="medium", on_dismiss=_close)
+@st.dialog("Manage this run", width="medium", on_dismiss=close)
+def manage(run: Run) -> None:
+    if session.can_change():
+        _offer_renaming(run)
+    show("run_progress", run=run, state=jobs().state_of(run), can_change=session.can_change())
+    _link_to_failures(run)
+    if session.can_change():
+        _offer_to_go_on(run)
+    view = {name: value for name, value in st.query_params.to_dict().items() if name not in PARAMETERS}
+    show("run_details", run=run, view=view, can_change=session.can_change())
+
+
+@st.dialog("Share this run", width="medium", on_dismiss=close)
 def share(run: Run) -> None:
     """Offers the downloads. Each file is made only when its button is clicked."""
-    trace, name = session.catalogue().open(run), re.sub(r"\W+", "-", run.conversation).strip("-")[:60] or run.id
+    trace, name = session.catalogue().open(run), re.sub(r"\W+", "-", masked(run.title)).strip("-")[:60] or run.id
     html, parquet = partial(report.write, trace), partial(trace.bundle, with_views=True)
     files: list[tuple[str, str, Callable[[], bytes | str], str]] = [
         ("The whole run", ".memlens", trace.bundle, "For a colleague to add on Runs, with its labels and bookmarks."),
@@ -51,68 +64,38 @@ def share(run: Run) -> None:
     st.caption("Each of these files contains text from the conversation.")
 
 
-@st.dialog("Erase this user", width="medium", on_dismiss=_close)
-def erase(project: str, user: str) -> None:
-    runs = session.catalogue().of_user(project, user)
-    show("erase_user", project=project, user=user, runs=runs)
-    if not runs:
-        return
-    count = session.catalogue().count_labels(runs)
-    agreed = bool(count) and st.checkbox(f"Erase their {plural(count, 'label')} too")
-    if st.button("Erase for good", type="primary", icon=":material/delete:", disabled=bool(count) and not agreed):
-        try:
-            with st.spinner("Erasing…"):
-                session.workspace().delete_user(project, user, with_labels=agreed)
-        except MemLensError as error:
-            show_error(error)
-            return
-        jobs().drop([run.id for run in runs])
-        st.toast("The user was erased.")
-        _close()
-        st.rerun()
+def _offer_renaming(run: Run) -> None:
+    with st.form(f"rename-{run.id}", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Name", masked(run.title), placeholder=masked(run.conversation), key=f"name-{run.id}")
+        is_wanted = st.form_submit_button("Rename")
+    if is_wanted:
+        with closing_on_success():
+            jobs().rename(run_names.rename(session.workspace(), run.id, name))
 
 
-def _go_on(run: Run) -> bool:
-    """Offers to resume or retry the run. Returns whether a job was started."""
+def _link_to_failures(run: Run) -> None:
     if run.failures and run.is_driven:
         first = session.catalogue().open(run).event_steps()["failed"][0]
         show_link("See the first step that failed →", "replay", run=run.id, step=first)
     elif run.failures and run.can_retry:
         show_link("See why the calls failed →", "calls", run=run.id, only="failed")
+
+
+def _offer_to_go_on(run: Run) -> None:
     if not system_form.may_run(run):
         system_form.show_why_not(run)
-        return False
+        return
     llm_form.connection(run)
-    if not run.finished and st.button("Resume", type="primary", icon=":material/play_arrow:"):
-        jobs().start(session.workspace(), [run])
-        return True
-    if not (run.failures and run.can_retry):
-        return False
-    if st.button("Retry the steps that failed", type="primary", icon=":material/replay:", disabled=is_busy_with(run)):
-        jobs().start(session.workspace(), [run], retry=True)
-        return True
-    return False
-
-
-def _offer_deletion(run: Run, siblings: list[Run]) -> bool:
-    st.caption("Deleting erases the text from the database file. It cannot be undone.")
-    if session.catalogue().is_in_experiments(run):
-        st.caption("Experiments keep copies of this dialogue. To erase those too, erase the user from the project.")
-    agreed = False
-    if count := session.catalogue().count_labels(siblings):
-        st.warning(
-            f"This conversation has {plural(count, 'label')}. Those that no remaining run shares are erased too."
-        )
-        agreed = st.checkbox("Erase those labels too")
-    with st.container(horizontal=True):
-        locked = bool(count) and not agreed
-        one = st.button("Delete this run", icon=":material/delete:", disabled=locked)
-        every = len(siblings) > 1 and st.button(
-            f"Delete the conversation and its {len(siblings)} runs", disabled=locked
-        )
-    if to_delete := [each.id for each in siblings] if every else [run.id] if one else []:
-        delete_runs(session.workspace(), to_delete, with_labels=agreed)
-        jobs().drop(to_delete)
-    elif run.project != DEFAULT_PROJECT:
-        show_link("Erase this user from the project…", "runs", project=run.project, erase=run.conversation)
-    return bool(to_delete)
+    can_retry = bool(run.failures) and run.can_retry
+    if run.finished and not can_retry:
+        return
+    is_busy = is_busy_with(run)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        button = partial(st.button, type="primary", disabled=is_busy)
+        resume = not run.finished and button("Resume", icon=":material/play_arrow:")
+        retry = can_retry and button("Retry the steps that failed", icon=":material/replay:")
+        before, key = jobs().was_to_be_audited(run), f"audit-{run.id}"
+        audit = st.checkbox("Look for errors afterwards", before, key=key, help=AUDIT_TIME, disabled=is_busy)
+    if resume or retry:
+        with closing_on_success():
+            jobs().start(session.workspace(), [run], audit=audit, retry=retry)

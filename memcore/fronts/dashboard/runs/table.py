@@ -3,40 +3,48 @@
 import streamlit as st
 
 from memcore.fronts.dashboard import session
-from memcore.fronts.dashboard.components import show
+from memcore.fronts.dashboard.components import show, show_link
+from memcore.fronts.dashboard.work import jobs
 from memcore.model.listing import COLUMNS, Listing
 from memcore.model.projects import DEFAULT_PROJECT
+from memcore.model.run import Run, Settings
+from memcore.services.job import State
 from memcore.services.projects.project import names
 
 RUNS_ON_A_PAGE = 20
-RUNS_IN_VIEW = 4
-"""With more runs than this, the form below them is out of sight on a small screen."""
 PARAMETERS = ("project", "search", "sort", "reversed", "page")
 EVERY = "*"
 
 
-def draw(total: int) -> None:
-    catalogue = session.catalogue()
+def draw(total: int) -> list[tuple[Run, State | None]]:
+    """Returns the runs shown, each with the state of its job."""
+    if not total:
+        st.text("There are no runs yet." + " Add your own data above, or load the demo." * session.can_change())
+        return []
+    catalogue, view = session.catalogue(), {name: st.query_params.get(name) for name in PARAMETERS}
     with catalogue.lease():
         projects = list(names(session.workspace()))
-        listing, first = _listing(projects), 0
-        if total > RUNS_IN_VIEW or projects[1:] or listing.words:
-            with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-                _filters(listing, projects)
-                first = session.pager(catalogue.count(listing), "run", _order(listing), RUNS_ON_A_PAGE)
-                if total > RUNS_IN_VIEW and session.can_change():
-                    st.markdown("[Add a conversation ↓](#add)", width="content")
+        listing = _listing(projects)
+        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+            st.subheader("Runs", anchor=False, width="content")
+            _filters(listing, projects)
+            first = session.pager(catalogue.count(listing), "run", _order(listing), RUNS_ON_A_PAGE)
+            if session.can_change():
+                show_link("Erase a person…", "runs", find_person=1, **view)
         runs = catalogue.page(listing, first, RUNS_ON_A_PAGE)
         tallies = catalogue.tallies(runs)
+    rows = [(run, jobs().state_of(run)) for run in runs]
     show(
         "runs",
-        runs=runs,
+        rows=rows,
+        usual=Settings(),
         tallies=tallies,
         listing=listing,
         has_projects=projects != [DEFAULT_PROJECT] and not listing.project,
-        view={name: st.query_params.get(name) for name in PARAMETERS},
+        view=view,
         can_change=session.can_change(),
     )
+    return rows
 
 
 def _listing(projects: list[str]) -> Listing:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from memcore.analysis.audit import scores
+from memcore.analysis.audit import breakdown, scores
 from memcore.fronts.dashboard import session, work
 from memcore.fronts.dashboard.components import show
 from memcore.fronts.dashboard.errors import error_views
@@ -31,11 +31,11 @@ source: Source = "gold" if sources == {"gold"} or (has_both and st.query_params.
 judges = sorted({judgement.judge for judgement in judgements if judgement.source == source})
 with bar:
     if has_both:
-        session.segments("source", SOURCES, resets=["stage", "kind", "cause", "finding", "page"])
+        session.segments("source", SOURCES, resets=error_views.FILTERS)
     judge = error_views.pick_judge(judges, findings)
     st.space("stretch")
     views = {name: label for name, label in VIEWS.items() if name != "types" or source == "gold"}
-    view = session.segments("view", views)
+    view = session.segments("view", views, resets=["score", "page"])
 
 if view == "judges":
     error_views.judges(trace, findings, has_several=len({judgement.judge for judgement in judgements}) > 1)
@@ -45,12 +45,17 @@ if view == "trust":
     st.stop()
 
 findings = [finding for finding in findings if (finding.source, finding.judge) == (source, judge)]
-figures = scores.compute({j: count for j, count in judgements.items() if (j.source, j.judge) == (source, judge)})
+judgements = {j: count for j, count in judgements.items() if (j.source, j.judge) == (source, judge)}
+figures = scores.compute(judgements)
 address = st.query_params.to_dict() | {"source": source}
-show("scorecards", cards=scorecards(figures, findings), judge=judge, run=trace.run, view=address)
+cards, partly_stored = scorecards(figures, findings), breakdown.partly_stored(judgements)
+show("scorecards", cards=cards, partly_stored=partly_stored, judge=judge, run=trace.run, view=address)
+score = session.choice("score", {figure.name for figure in figures} & breakdown.RATIO_NAMED.keys())
 
 if view == "types":
     show("categories", tables=by_category(figures))
+elif score:
+    error_views.behind_a_score(trace, score, judge, findings)
 elif not findings:
     error_views.nothing_found(trace.run)
 elif view == "flow":

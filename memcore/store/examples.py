@@ -1,5 +1,13 @@
 """Example queries for users to start from."""
 
+from memcore.model.findings import LOCAL_JUDGE
+from memcore.model.kinds import KINDS
+
+_NOTES = ", ".join(f"'{kind}'" for kind, about in KINDS.items() if about.severity == "note")
+_ERRORS = f"""\
+source = 'check' AND judge = '{LOCAL_JUDGE}'  -- never add up two sources or two judges
+  AND kind NOT IN ({_NOTES})  -- notes are not errors"""
+
 EXAMPLES = {
     "What changed, and to what": """\
 SELECT old.run, old.version, old.text AS was, new.text AS now, old.valid_until
@@ -13,19 +21,21 @@ WHERE status = 'live' AND text ILIKE '%work%'""",
 SELECT run, version, text, sources.speaker, words, step
 FROM units JOIN sources USING (run, version)
 ORDER BY run, step""",
-    "Findings by kind": """\
+    "Findings by kind": f"""\
 SELECT kind, count(*) AS findings
 FROM findings
+WHERE {_ERRORS}
 GROUP BY kind ORDER BY findings DESC""",
-    "The riskiest memories that are still live": """\
+    "The riskiest memories that are still live": f"""\
 SELECT run, version, text, kind, risk, reason
 FROM findings JOIN units USING (run, version)
 WHERE status = 'live' AND question IS NULL
+  AND {_ERRORS}
 ORDER BY risk DESC""",
-    "Why answers went wrong": """\
+    "Why answers went wrong": f"""\
 SELECT cause, count(*) AS answers
 FROM findings
-WHERE source = 'gold' AND cause IS NOT NULL
+WHERE source = 'gold' AND judge = '{LOCAL_JUDGE}' AND cause IS NOT NULL
 GROUP BY cause ORDER BY answers DESC""",
     "Abstentions, beside the right answer": """\
 SELECT run, step, question, gold

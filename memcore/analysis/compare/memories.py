@@ -10,14 +10,14 @@ from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 
 MIN_OVERLAP = 0.5
-"""The share of their words that two units must have in common, to be two wordings of one."""
+"""The share of their words that two units must have in common, to be shown as one that changed."""
 COMMON = 200
 """A word that is in more units than this does not help to find a unit's twin."""
 
 
 @dataclass(frozen=True)
 class Difference:
-    """A unit that only one run has, or one that each words differently."""
+    """A unit that only one run has, or a pair with many words in common, whose meanings may differ."""
 
     first: Unit | None
     second: Unit | None
@@ -33,7 +33,7 @@ def live_in(run: Snapshot, shared: frozenset[int]) -> list[Unit]:
 
 
 def differences(first: Sequence[Unit], second: Sequence[Unit]) -> list[Difference]:
-    """The units that differ. Those that both runs have, in different words, come first."""
+    """The units that differ. The pairs come first."""
     left, right = _without(first, second), _without(second, first)
     terms = [words.term_set(unit.text) for unit in right]
     rows_with = defaultdict(list)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from memcore.language.answers import is_unknown
 from memcore.model import kinds
 from memcore.model.events import Combined, Event, Merged, Pruned, Removed, Restored, Superseded
-from memcore.model.findings import Cause, Stage
+from memcore.model.findings import Cause, Finding, Stage
 from memcore.model.kinds import Kind, Severity
 from memcore.model.labels import ItemKind, Order, Verdict
 
@@ -76,7 +77,7 @@ class CauseLook(NamedTuple):
 
 
 CAUSES: dict[Cause, CauseLook] = {
-    "never_said": CauseLook("extraction", "Never said", "The right answer's words are not in the dialogue."),
+    "never_said": CauseLook("extraction", "Never said", "The right answer was not found in the dialogue."),
     "gated_out": CauseLook("extraction", "Gated out", "It was said, and those words were not stored."),
     "distorted": CauseLook("extraction", "Distorted in extraction", "What was stored is not what was said."),
     "lost_in_merge": CauseLook("updating", "Lost in a merge", "It was stored, and a merge spoiled it."),
@@ -85,8 +86,17 @@ CAUSES: dict[Cause, CauseLook] = {
     "not_updated": CauseLook("updating", "Not updated", "An older fact stayed live, and the answer came from it."),
     "not_retrieved": CauseLook("answering", "Not retrieved", "It was in memory, and the search missed it."),
     "cut_by_budget": CauseLook("answering", "Cut by the budget", "It was found, and did not fit in the context."),
-    "misread": CauseLook("answering", "Misread", "The context was correct, and the answerer misread it."),
+    "misread": CauseLook("answering", "Misread", "It was in the context, and the answerer did not give it."),
 }
+NO_ANSWER = "The dialogue does not answer this question, so no answer should be given."
+
+
+def cause_of(finding: Finding) -> CauseLook | None:
+    if finding.cause == "misread" and finding.kind == "unsupported_answer":
+        return CAUSES["misread"]._replace(meaning="The answerer went beyond its context.")
+    if finding.cause == "misread" and finding.source == "gold" and is_unknown(finding.gold):
+        return CAUSES["misread"]._replace(meaning="The answerer took something else in its context for an answer.")
+    return CAUSES[finding.cause] if finding.cause else None
 
 
 VERDICTS: dict[Verdict, KindLook] = {

@@ -6,21 +6,27 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from memcore.analysis.audit import breakdown
+from memcore.analysis.audit.closest import Closest
 from memcore.analysis.audit.verdicts import FAULTS
 from memcore.fronts.dashboard import llm_form, session, work
 from memcore.fronts.dashboard.components import chart, show, show_link
 from memcore.fronts.html import errors
 from memcore.fronts.html import findings as finding_views
 from memcore.fronts.html.legend import CAUSES
-from memcore.model.findings import LOCAL_JUDGE, Finding, Judgement, Measure, Source
+from memcore.fronts.html.units import Quote, quotes
+from memcore.model.findings import LOCAL_JUDGE, Finding, Judgement, Measure, Source, is_our_judge
 from memcore.model.kinds import KINDS
 from memcore.model.listing import Listing
 from memcore.model.run import Run
 from memcore.model.snapshot import Snapshot
+from memcore.model.units import Unit
 from memcore.paths import APP_ROOT
 from memcore.services import provenance
 from memcore.services.judges import Judges
 from memcore.services.traces import TraceView
+
+FILTERS = ("stage", "kind", "cause", "finding", "score", "page")
 
 
 def pick_judge(judges: Sequence[str], findings: Sequence[Finding]) -> str:
@@ -28,8 +34,7 @@ def pick_judge(judges: Sequence[str], findings: Sequence[Finding]) -> str:
     linked = _linked([finding for finding in findings if finding.judge in judges]) if judges[1:] else None
     judge = (linked and linked.judge) or session.choice("judge", judges) or next(iter(judges), LOCAL_JUDGE)
     if len(judges) > 1:
-        resets = ["stage", "kind", "cause", "finding", "page"]
-        session.dropdown("Judge", "judge", judge, {name: name for name in judges}, resets=resets, width=200)
+        session.dropdown("Judge", "judge", judge, {name: name for name in judges}, resets=FILTERS, width=200)
     return judge
 
 
@@ -49,7 +54,26 @@ def browser(trace: TraceView, findings: Sequence[Finding]) -> None:
     if chosen:
         with detail, trace.lease():
             reach = provenance.reach(trace, run.units, chosen.version, chosen.step) if chosen.version else None
-            show("finding", run=trace.run, shown=finding_views.show_all(trace, [chosen], run.units)[0], reach=reach)
+            [detailed] = finding_views.show_all(trace, [chosen], run.units)
+            said, stored = _closest(trace, chosen)
+            show("finding", run=trace.run, shown=detailed, reach=reach, closest_said=said, closest_stored=stored)
+
+
+def _closest(trace: TraceView, finding: Finding) -> tuple[list[Quote], Unit | None]:
+    """Another judge gives a bare verdict, which cannot be checked without the dialogue and the memory."""
+    if is_our_judge(finding.judge) or finding.evidence:
+        return [], None
+    span, unit = Closest(trace.snapshot()).to_finding(finding)
+    return quotes([span], trace.messages({span.message})) if span else [], unit
+
+
+def behind_a_score(trace: TraceView, name: str, judge: str, findings: Sequence[Finding]) -> None:
+    with trace.lease():
+        parts = breakdown.of(name, (judgement for judgement in trace.judgements() if judgement.judge == judge))
+        run = trace.snapshot()
+    view = {key: value for key, value in st.query_params.items() if key not in FILTERS}
+    with session.paged(parts.listed, "item", "by verdict") as shown:
+        show("breakdown", run=trace.run, parts=parts, rows=breakdown.rows(parts.ratio, shown, findings, run), view=view)
 
 
 def _linked(findings: Sequence[Finding]) -> Finding | None:
@@ -153,11 +177,9 @@ def disagreements(
 
     def describe(given: list[Judgement]) -> Disagreement:
         measure, item = given[0].measure, given[0].item
+        text = breakdown.text_of(given[0], run)
         if measure in ("integrity", "update"):
-            text = item = run.gold.memories[int(item)].text
-        else:
-            asked = run.answers[item] if measure in ("grounding", "answer") else None
-            text = f"{asked.question} → {asked.text}" if asked else run.units[item].text
+            item = text
         stage, _ = FAULTS[measure]
         return Disagreement(
             measure, given[0].step, text, [(j, reasons.get((j.judge, j.source, stage, item), "")) for j in given]

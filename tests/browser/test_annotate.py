@@ -151,8 +151,8 @@ def test_a_label_given_in_place_shows_wherever_its_item_does(page, served):
         page.goto(f"/{address}?run={run}")
         expect(page.locator(".verdict").first).to_contain_text("wrong person")
 
-    page.goto(f"/runs?manage={run}")
-    expect(page.get_by_role("button", name="Delete this run")).to_be_disabled()
+    page.goto(f"/runs?delete={run}")
+    expect(page.get_by_role("button", name="Delete for good")).to_be_disabled()
 
 
 def test_labels_given_while_the_server_is_down_are_kept(browser, workspace):

@@ -82,16 +82,20 @@ def begin_page() -> None:
 def show_jobs(rows: Sequence[tuple[Run, State | None]] = ()) -> None:
     """Shows the jobs, and redraws the page when one ends or when a run of `rows` is no longer in the state shown."""
     unended, ended = jobs().unended(), st.session_state["jobs_ended"]
-    listed = _jobs_to_list(unended)
+    listed, may_change = _jobs_to_list(unended), bool(unended) or jobs().ended != ended
     with st.container():  # always one element, so that those after it keep their places and their state
-        for job in jobs().failed():
-            with st.container(horizontal=True, vertical_alignment="center"):
-                show("error", key=f"failed-{job.id}", message=f"{job.title}: {job.error}")
-                st.button("Dismiss", key=f"dismiss-{job.id}", on_click=jobs().cancel, args=[job.id])
-        if unended or jobs().ended != ended:
-            _progress(listed, [job.id for job in jobs().active()], ended, rows, time.monotonic())
-        elif listed:
-            _lines(listed)
+        with st.container():
+            for job in jobs().failed():
+                _failure(job)
+        if listed or may_change:
+            progress = st.fragment(_progress, run_every=1 if may_change else None)
+            progress(listed, [job.id for job in jobs().active()], ended, rows, time.monotonic())
+
+
+def _failure(job: Job) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show("error", key=f"failed-{job.id}", message=f"{job.title}: {job.error}")
+        st.button("Dismiss", key=f"dismiss-{job.id}", on_click=jobs().cancel, args=[job.id])
 
 
 def _jobs_to_list(unended: list[Job]) -> list[Job]:
@@ -146,7 +150,6 @@ def _offer(label: str, why: str, start: Callable[[], None]) -> None:
         st.text(why)
 
 
-@st.fragment(run_every=1)
 def _progress(
     listed: list[Job], active: list[str], ended: int, rows: Sequence[tuple[Run, State | None]], drawn_at: float
 ) -> None:

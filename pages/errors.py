@@ -14,7 +14,7 @@ VIEWS = {"findings": "Findings", "flow": "Flow and rates", "types": "By type", "
 
 with session.catalogue().lease():
     bar = st.container(horizontal=True, vertical_alignment="center", gap="medium")
-    with bar, st.container(width=380):
+    with bar, st.container(width=320):
         trace = session.pick_run()
     judgements = trace.judgement_counts()
     findings = trace.findings()

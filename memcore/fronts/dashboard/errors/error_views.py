@@ -41,10 +41,10 @@ def pick_judge(judges: Sequence[str], findings: Sequence[Finding]) -> str:
 def browser(trace: TraceView, findings: Sequence[Finding]) -> None:
     wanted, run = _filters(findings), finding_views.context(trace, findings)
     found = finding_views.select(findings, run, **wanted)
-    listing, detail = st.columns([2, 3], gap="medium")
+    listing, detail = st.columns([1, 2])
     with listing:
         chosen = _linked(findings) or next(iter(found), None)
-        with session.paged(found, "finding", "most severe first", height=420) as shown:
+        with session.paged(found, "finding", "most severe first", height=420, key="findings") as shown:
             rows = [(f, finding_views.marked(finding_views.summary(f, run), [f])) for f in shown]
             chosen_id, view = chosen and chosen.id, st.query_params.to_dict()
             show("finding_list", run=trace.run, rows=rows, answers=run.answers, chosen=chosen_id, view=view)

@@ -13,9 +13,9 @@ with session.catalogue().lease():
     if trace.run.fork:
         with bar:
             show("lineage", run=trace.run)
+    if trace.run.space and session.can_change():
+        with bar:
+            space_views.chat(trace)
     start = trace.run.steps if trace.run.space else first_interesting_step(trace)
     player(trace, session.number("step", 1, trace.run.steps, default=start))
-if trace.run.space and session.can_change():
-    with bar:
-        space_views.chat(trace)
 work.follow(trace.run)

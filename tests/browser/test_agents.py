@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import os
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from contextlib import asynccontextmanager, suppress
 
 import httpx2
 import pytest
+from filelock import FileLock
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
@@ -156,18 +158,57 @@ def test_two_servers_and_the_dashboard_share_a_file_through_kills(page, server, 
     expect(page.get_by_role("link", name="both", exact=True)).to_be_visible()
 
 
-def test_talking_to_a_space_shows_its_units_form(page, server):
+# Holds back the next message to the server, which is a tick of the page's timer, until the address changes.
+LATE_TICK = """{
+  const { send } = WebSocket.prototype, { pushState } = history;
+  WebSocket.prototype.send = function (message) {
+    if (!window.holdsNext) return send.call(this, message);
+    window.holdsNext = false;
+    window.held = send.bind(this, message.slice());
+  };
+  history.pushState = (...given) => {
+    pushState.apply(history, given);
+    if (window.held) setTimeout(window.held, 30);
+    window.held = null;
+  };
+}"""
+
+
+def test_talking_to_a_space_loses_nothing_and_shows_its_units_form(page, server):
+    def say(*texts):
+        for text in texts:
+            page.get_by_role("textbox", name="Your message").fill(text)
+            page.keyboard.press("Enter")
+
+    page.add_init_script(LATE_TICK)
     page.goto("/runs")
     page.get_by_role("button", name="Talk to a live memory").click()
+    page.evaluate("window.holdsNext = true")
+    page.wait_for_function("!!window.held")
     page.get_by_test_id("stForm").get_by_role("button", name="Open", exact=True).click()
-    box = page.get_by_placeholder("Tell it something")
-    box.fill("I live in Leeds.")
-    box.press("Enter")
+    say("where do I live")
+    expect(page.locator(".refused")).to_contain_text("Nothing has been remembered")
+
+    workspace, told = Workspace(server.db), ["I live in Leeds.", "I keep bees, did I tell you?", "I play the oboe."]
+    with FileLock(f"{server.db}.spaces.lock"):  # the server waits for it, as it would for a model
+        say(*told)
+        expect(page.locator(".pending")).to_have_count(3)
+        page.reload()  # which sends them all, and then sends them again
+        expect(page.locator(".pending")).to_have_count(3)
+    page.locator(".refused").get_by_role("button", name="Edit").click()
+    expect(page.get_by_role("textbox", name="Your message")).to_have_value("where do I live")
+    page.keyboard.press("Enter")
+    expect(page.locator(".receipt")).to_contain_text("Asked: where do I live → Leeds")
+    script = open_trace(workspace, workspace.space().run).script()
+    assert [item.text for item in script.values() if item.text] == [*told, "where does User live"]
     expect(page.get_by_text("User lives in Leeds.").first).to_be_visible()
-    Workspace(server.db).space().remember("I moved to Hull.", "User")
+    workspace.space().remember("I moved to Hull.", "User")
     expect(page.get_by_text("I moved to Hull.").first).to_be_visible()
 
-    page.goto(f"/memory?run={Workspace(server.db).space().run}&unit=u1.2")
+    page.goto(f"/memory?run={workspace.space().run}&search=Leeds")
+    page.get_by_role("link", name="User lives in Leeds.").click()
+    expect(page).to_have_url(re.compile("unit=u1.1"))
+    page.goto(f"/memory?run={workspace.space().run}&unit=u1.2")
     expect(page.get_by_text("Importance", exact=True)).to_be_visible()
     for button, then in (("Pin", "Unpin"), ("Forget", "Restore"), ("Restore", "Forget")):
         page.get_by_role("button", name=button).click()

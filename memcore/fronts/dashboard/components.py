@@ -4,6 +4,7 @@ Streamlit renders Markdown, images included, in nearly every element. Users' tex
 through these components, st.text, st.code and the options of a selectbox.
 """
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 import streamlit as st
 from plotly.graph_objects import Figure
 
+from memcore.formats.builder import MAX_NAME_CHARACTERS
 from memcore.fronts.dashboard.replay import playback
 from memcore.fronts.html import masking
 from memcore.fronts.html.markup import render, styles
@@ -21,7 +23,7 @@ from memcore.paths import APP_ROOT
 from memcore.services.traces import TraceView
 
 STATIC = Path(__file__).parent / "static"
-WITH_OWN_STYLES = ("player", "repairs", "bookmarks")
+WITH_OWN_STYLES = ("player", "repairs", "bookmarks", "chat")
 
 
 def page_path(name: str) -> Path:
@@ -79,6 +81,12 @@ def desk(address: dict[str, str], queue: str | None, *, settling: bool) -> None:
 def repairs(html: str, project: str, reviewer: str | None) -> None:
     """Draws a list of repairs, which stores decisions by itself, as the desk does."""
     _mount("repairs", "repairs", {"html": html, "project": project, "reviewer": reviewer})
+
+
+def chat(run: str, speaker: str, on_stored: Callable[[], None]) -> None:
+    """Draws a space's chat box, which sends messages by itself, through http/chatting.py."""
+    data = {"run": run, "speaker": speaker, "frame": render("chat", most=MAX_NAME_CHARACTERS)}
+    _mount("chat", "chat", data, on_stored_change=on_stored)
 
 
 def bookmarks(run: str | None) -> None:

@@ -6,12 +6,13 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from memcore.fronts.dashboard.components import STATIC
-from memcore.fronts.http import intake, mcp_route, reviewing
+from memcore.fronts.http import chatting, intake, mcp_route, reviewing
 from memcore.fronts.http.access import Access
 from memcore.fronts.http.gate import Gate
 
 MIDDLEWARE = [Middleware(Gate, access=Access.from_environment())]
 ROUTES: list[BaseRoute] = [
+    *chatting.ROUTES,
     *intake.ROUTES,
     *mcp_route.ROUTES,
     *reviewing.ROUTES,

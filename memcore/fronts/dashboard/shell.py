@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 
 import streamlit as st
 
-from memcore.fronts.dashboard import session, work
+from memcore.fronts.dashboard import session, switching, work
 from memcore.fronts.dashboard.components import STATIC, page_path, show_error, style_the_page
 from memcore.fronts.html import masking
 from memcore.fronts.http.access import served_workspace
@@ -50,6 +50,7 @@ def main() -> None:
         for name, icon in PAGES.items()
     ]
     page = st.navigation(pages, position="top")
+    switching.arrive_at(page.title)
     st.set_page_config(page_title=f"{page.title} · MemLens")
     st.logo(STATIC / "logo.svg")
     style_the_page()

@@ -5,15 +5,13 @@ from collections.abc import Callable
 import streamlit as st
 
 from memcore.formats.builder import MAX_NAME_CHARACTERS
-from memcore.fronts.dashboard import session
-from memcore.fronts.dashboard.components import page_path, show, show_error, show_link
+from memcore.fronts.dashboard import components, session, switching
+from memcore.fronts.dashboard.components import show, show_error, show_link
 from memcore.model.errors import MemLensError
 from memcore.model.run import Run
 from memcore.model.units import Unit
 from memcore.services.traces import TraceView
 from memcore.services.workspace import DEFAULT_SPACE
-
-HINT = "Tell it something about yourself, or ask it a question"
 
 MOST_STEPS_TO_PREVIEW_UNASKED = 2_000
 
@@ -26,26 +24,17 @@ def open_form() -> None:
         if st.form_submit_button("Open", type="primary"):
             if not (space := session.workspace().space(name)).run:
                 space.start_session()
-            st.switch_page(page_path("replay"), query_params={"run": space.run or ""})
+            switching.go_to("replay", run=space.run or "")
 
 
 def chat(trace: TraceView) -> None:
-    """Draws the chat box. Text that ends in a question mark is asked, and any other text is remembered."""
-    known = [message.speaker for message in trace.last_messages(20) if message.role == "user"]
-    usual = st.session_state.setdefault("speaker", next(iter(known[::-1]), session.reviewer() or "User"))
-    speaker = st.session_state["speaker"] = st.text_input(
-        "Your name", usual, label_visibility="collapsed", width=120, key="speaker-field"
-    )
-    if text := st.chat_input(HINT, key="chat"):
-        space = session.workspace().space(trace.run.space or "")
-        with st.spinner("Thinking…"):
-            if text.rstrip().endswith(("?", "？")):
-                space.ask(text, speaker=speaker)
-            else:
-                space.remember(text, speaker)
-        session.set_parameters(step=None)
-        st.session_state["said"] = st.session_state.get("said", 0) + 1
-        st.rerun()
+    speakers = [message.speaker for message in trace.last_messages(20) if message.role == "user"]
+    components.chat(trace.run.id, speakers[-1] if speakers else session.reviewer() or "User", _show_last_step)
+
+
+def _show_last_step() -> None:
+    session.set_parameters(step=None)
+    st.session_state["said"] = st.session_state.get("said", 0) + 1
 
 
 def unit_actions(run: Run, unit: Unit, is_pinned: bool, is_newest: bool) -> None:

@@ -94,6 +94,13 @@ class Space:
         with self._turn() as turn:
             return _search(turn, question, speaker, None, None, with_answer=True)
 
+    def ask_once(self, question: str, speaker: str, key: str) -> Answer:
+        """Like `ask`, but a second call with the same `key` returns the recorded answer."""
+        id = f"key-{digest(key)}"
+        with self._turn() as turn:
+            known = turn.trace.answers().get(id)
+            return known or _search(turn, question, speaker, None, None, with_answer=True, id=id)
+
     def start_session(self, *, budget: int | None = None, time: Time = None) -> SessionStart:
         """Starts a session. Its context has pinned units first, then lasting facts, then the rest by importance."""
         at = _moment(time)
@@ -211,14 +218,14 @@ def _checked_query(query: str, budget: int | None, time: Time, settings: Setting
 
 
 def _search(
-    turn: Turn, query: str, speaker: str | None, budget: int | None, time: Time, *, with_answer: bool
+    turn: Turn, query: str, speaker: str | None, budget: int | None, time: Time, *, with_answer: bool, id: str = ""
 ) -> Answer:
     query, budget, today = _checked_query(query, budget, time, turn.settings)
     if not turn.recent:
         raise InputError("Nothing has been remembered in this space yet.")
     if asker := speaker or turn.last_speaker:
         query = planner.asked_by(referents.short_name(asker, {asker, *turn.memory.symbols.speakers}), query)
-    return steps.ask(turn, query, budget, today, with_answer=with_answer)
+    return steps.ask(turn, query, budget, today, with_answer=with_answer, id=id)
 
 
 def _consolidation_result(turn: Turn, before: int, step: Step | None) -> Consolidation:

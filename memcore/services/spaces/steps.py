@@ -55,8 +55,8 @@ def _forced(extraction: Extraction, message: Message) -> Extraction:
     return replace(extraction, drafts=drafts, dropped=[each for each in extraction.dropped if each not in kept])
 
 
-def ask(turn: Turn, text: str, budget: int, today: date, *, with_answer: bool) -> Answer:
-    step = StepDraft(turn.next_step, Question(id=f"q{turn.next_step}", text=text, after=turn.recent[-1].id))
+def ask(turn: Turn, text: str, budget: int, today: date, *, with_answer: bool, id: str = "") -> Answer:
+    step = StepDraft(turn.next_step, Question(id=id or f"q{turn.next_step}", text=text, after=turn.recent[-1].id))
     with scope.at(turn.next_step):
         search = retrieve.answer if with_answer else retrieve.search
         [answer] = search([text], turn.memory, turn.engine, budget, today, step.record)

@@ -7,29 +7,21 @@ from memcore.fronts.dashboard import session, work
 from memcore.fronts.dashboard.compare import compare_views, experiment_view, project_view
 
 VIEWS = {"summary": "Summary", "units": "Units", "sweep": "Sweep", "projects": "Projects", "experiments": "Experiments"}
+PROJECT_VIEWS = {"projects": project_view, "experiments": experiment_view}
 OF_PROJECTS = ["page", "project", "base", "by", "first", "second", "part", "user", "only", "baseline"]
 
 bar = st.container(horizontal=True, vertical_alignment="center")
-if st.query_params.get("view") == "projects":
+wanted = st.query_params.get("view", "")
+if of_projects := PROJECT_VIEWS.get(wanted):
     with bar:
-        groups = project_view.pick()
+        picked = of_projects.pick()
         st.space("stretch")
         session.segments("view", VIEWS, resets=OF_PROJECTS)
-    project_view.draw(groups)
+    of_projects.draw(picked)
     st.stop()
 
-if st.query_params.get("view") == "experiments":
-    with bar:
-        project = experiment_view.pick()
-        st.space("stretch")
-        session.segments("view", VIEWS, resets=OF_PROJECTS)
-    experiment_view.draw(project)
-    st.stop()
-
-with bar, st.container(width=380):
-    trace = session.pick_run(include_empty=True)
 with bar:
-    base = compare_views.pick_base(trace.run) if st.query_params.get("view") != "sweep" else None
+    trace, base = compare_views.pick_runs(with_base=wanted != "sweep")
     st.space("stretch")
     view = session.segments("view", VIEWS, resets=["page"])
 

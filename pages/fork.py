@@ -2,15 +2,18 @@
 
 import streamlit as st
 
-from memcore.fronts.dashboard import llm_form, session, system_form, work
+from memcore.fronts.dashboard import llm_form, session, switching, system_form, work
 from memcore.fronts.dashboard.ask import carrying
-from memcore.fronts.dashboard.components import page_path, show
+from memcore.fronts.dashboard.components import show, show_error
 from memcore.fronts.dashboard.fork import fork_form
 from memcore.fronts.html import forking
 from memcore.model.edits import Edit
+from memcore.model.errors import InputError
 from memcore.model.run import Settings
+from memcore.services.forking import unchanged
 from memcore.services.workspace import start_fork
 
+show("fork_title")
 run_column, step_column = st.columns([2, 5], gap="medium", vertical_alignment="center")
 with run_column, session.catalogue().lease():
     trace = session.pick_run()
@@ -31,15 +34,16 @@ with session.catalogue().lease():
 
 if not system_form.may_run(run):
     system_form.show_why_not(run)
-context, choice, form = st.columns([4, 3, 5], gap="large")
+context, choice, form = st.columns([4, 4, 5], gap="medium")
 with choice:
     change = fork_form.pick_change(run, options)
 with context:
-    said = {at: near.script[at] for at in range(step - 2, step + 2) if at in near.script}
+    said = {at: near.script[at] for at in range(step - 3, step + 2) if at in near.script}
     show("fork_step", run=run, step=step, said=said, made=made, goes_on=change not in (None, fork_form.SYSTEM))
 if not change:
     st.stop()
-with form:
+with form, st.container(border=True):
+    st.markdown("**The change**")
     edit: Edit | None
     settings: Settings | None
     if action := next((each for each in options.targets if each == change), None):
@@ -48,17 +52,21 @@ with form:
     else:
         settings = fork_form.through_a_system(run) if change == fork_form.SYSTEM else fork_form.settings(run)
         edit, first = None, fork_form.first_step(run, settings, step)
-    if st.button(
-        "Run the fork", type="primary", icon=":material/fork_right:", disabled=not (settings and session.can_change())
-    ):
+    can_run = settings and session.can_change()
+    if st.button("Run the fork", type="primary", icon=":material/fork_right:", disabled=not can_run) and settings:
         workspace = session.workspace()
-        fork = start_fork(workspace, run.id, edit, first, settings)
-        carrying.keep_question(trace)
-        work.finish(workspace, [fork, run])
-        st.switch_page(page_path("compare"), query_params={"run": fork.id})
+        try:
+            unchanged.refuse(trace, edit, first, settings)
+            fork = start_fork(workspace, run.id, edit, first, settings)
+        except InputError as error:
+            show_error(error)
+        else:
+            carrying.keep_question(trace)
+            work.finish(workspace, [fork, run])
+            switching.go_to("compare", run=fork.id)
+with form:
     carrying.show_question()
-    st.caption(
-        "This run stays as it is. The fork reuses any earlier steps, and is then audited and compared with it."
-        if session.can_change()
-        else "This MemLens is read-only, so no fork can be made."
-    )
+    if session.can_change():
+        show("fork_next")
+    else:
+        st.caption("This MemLens is read-only, so no fork can be made.")

@@ -30,6 +30,7 @@ with left:
     if mode == "upkeep":
         space_views.upkeep(trace, step)
     else:
+        memory.ended_matches(found)
         (memory.map if mode == "map" else memory.listing)(found)
 
 with right:

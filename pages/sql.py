@@ -4,7 +4,7 @@ import streamlit as st
 
 from memcore.formats import delimited
 from memcore.fronts.dashboard import session
-from memcore.fronts.dashboard.components import chart, show, show_error
+from memcore.fronts.dashboard.components import chart, show, show_error, show_styled
 from memcore.fronts.dashboard.sql import results
 from memcore.model.errors import InputError
 from memcore.model.text import plural
@@ -46,5 +46,4 @@ with main:
     bar.download_button("CSV", content, "result.csv", icon=":material/download:", type="tertiary", on_click="ignore")
     if figure := results.figure(table):
         chart(figure)
-    with st.container(height=250 if figure else 500, border=False):
-        show("results", columns=table.columns, rows=results.cells(table))
+    show_styled("results", "results", columns=table.columns, rows=results.cells(table), height=250 if figure else 400)

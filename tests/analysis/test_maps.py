@@ -42,7 +42,11 @@ def test_nothing_moves_between_steps(demo_trace, colouring):
     early, late = drawn(demo_trace, 12, colouring), drawn(demo_trace, 43, colouring)
     assert places(early).items() < places(late).items()
     assert early.layout.xaxis.range == late.layout.xaxis.range
-    assert [each.name for each in late.data if each.mode == "lines"] == ["Merged", "Updated"]
+    assert [each.name for each in late.data if each.mode == "lines"] == ["Merged into", "Replaced by"]
+    listed = [each for each in late.data if each.showlegend]
+    dots = [each.marker for each in listed if each.mode == "markers"]
+    assert len({each.name for each in listed}) == len(listed)
+    assert len({dot.color for dot in dots}) == len({dot.symbol for dot in dots}) == len(dots)
 
 
 @pytest.mark.parametrize("count", [1, 2])

@@ -1,7 +1,6 @@
 """What a server lets its visitors run, and how the pages show a run of another system."""
 
 import asyncio
-import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,8 +8,8 @@ import pytest
 from mcp.server.mcpserver.exceptions import ToolError
 
 from memcore import Edit, Endpoint, MemLensError, Settings, Workspace, memory_system
+from memcore.fronts.dashboard.calls import reading
 from memcore.fronts.dashboard.replay import playback
-from memcore.fronts.html import calls
 from memcore.fronts.html.forking import fix_address
 from memcore.fronts.html.markup import render
 from memcore.fronts.http import tools
@@ -104,8 +103,14 @@ def test_a_step_shows_its_batch_its_failure_its_call_and_an_inexact_rebuild(work
     assert "action=remove_unit&target=u1.1" in fix_address(fork, conflict, units, "")
 
 
-def test_json_in_a_reply_is_laid_out_and_other_text_is_left_alone():
-    indented = json.dumps({"a": ["é"]}, indent=2, ensure_ascii=False)
-    assert calls.laid_out('```json\n{"a": ["\\u00e9"]}\n```') == indented
-    assert calls.laid_out('Done.\nsave({"a": ["é"]})') == f"Done.\nsave({indented})"
-    assert calls.laid_out('{"a": [') == '{"a": ['
+def test_a_call_is_laid_out_by_role_with_its_json_as_a_tree_and_its_secrets_masked():
+    def outline(nodes):
+        return [(node.name, outline(node.children) or "".join(part.text for part in node.text)) for node in nodes]
+
+    nodes, tree = reading.Layout().nodes, [("a", [("1", "é")])]
+    assert outline(nodes('```json\n{"a": ["\\u00e9"]}\n```')) == [("JSON", tree)]
+    assert outline(nodes('Done.\nsave({"a": ["é"]})')) == [("", "Done."), ("Calls save", tree)]
+    for text in ('{"a": [', "[1] Ada rows."):
+        assert outline(nodes(text)) == [("", text)]
+    assert "hunter2" not in str(outline(nodes('{"password": "hunter2x"}')))
+    assert reading.by_role("user: Hi\n\nassistant: Hello") == [("user", "Hi"), ("assistant", "Hello")]

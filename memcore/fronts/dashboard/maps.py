@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from memcore.analysis.layout import Points
-from memcore.fronts.html.legend import KINDS, LOOKS, STATUS_WORDS
+from memcore.fronts.html.legend import KINDS, LOOKS, OUTCOME_OF_SEVERITY, STATUS_WORDS
 from memcore.fronts.html.masking import masked
 from memcore.model.answers import Answer
 from memcore.model.dots import Dot
@@ -20,10 +20,14 @@ from memcore.model.findings import Finding
 from memcore.model.text import format_day, shorten
 
 COLOURINGS = {"person": "Person", "time": "Time", "status": "Status", "finding": "Finding"}
-PEOPLE = ("#3585e0", "#d4780f", "#1f9d61", "#c44fae", "#9763e6", "#1aa3b0", "#a88a14")
+PEOPLE = ("#3585e0", "#d4780f", "#1f9d61", "#c44fae", "#a5703f", "#1aa3b0", "#a88a14")
+SHAPES = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "x")
 OVER_TIME = [[0, "#56b4e9"], [0.5, "#9763e6"], [1, "#e0484e"]]
 STATUSES = {"live": "added", "merged": "merged", "superseded": "updated", "pruned": "removed"}
-GREY = LOOKS["dropped"].colour
+LINKS = {"merged": ("Merged into", "dot"), "superseded": ("Replaced by", "solid")}
+"""A name and a dash for the line from a unit to its successor. Lines are grey, which leaves the colours to the dots."""
+GREY, PALE = LOOKS["dropped"].colour, "#aab4c8"
+FINDINGS = tuple(OUTCOME_OF_SEVERITY.values())
 CROWDED_FROM = 200
 WEBGL_FROM = 1_500
 """SVG is sharper, and needs no graphics card, but is slow with more points than this."""
@@ -34,8 +38,8 @@ MOST_CAPTIONS = 14
 OVER_DOTS: dict[str, object] = {"bgcolor": "rgba(60, 65, 80, 0.85)", "font": {"size": 11, "color": "white"}}
 HOVER_LINE = re.compile(r".{1,70}(?: |$)|.{70}")
 """Wraps hover text many times faster than textwrap does."""
-Group = tuple[str, str]
-"""A name for the legend, and a colour."""
+Group = tuple[str, str, str]
+"""A name for the legend, a colour, and a shape for those who cannot tell the colours apart."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +60,8 @@ class Map:
         if colouring == "time":
             self._by_time(figure, rows)
         else:
-            for (name, colour), members in self._groups(colouring, flags, rows).items():
-                self._dots(figure, members, name, color=colour)
+            for (name, colour, shape), members in self._groups(colouring, flags, rows).items():
+                self._dots(figure, members, name, color=colour, symbol=shape)
         for row in (row for row, unit in enumerate(self.units) if unit.id == chosen):
             ring = {"size": 22, "symbol": "circle-open", "color": LOOKS["asked"].colour, "line": {"width": 3}}
             self._dots(figure, [row], "Chosen", **ring)
@@ -73,8 +77,9 @@ class Map:
         unseen = [row for row, unit in enumerate(self.units) if row not in seen and unit.status == "live"]
         self._dots(figure, unseen, None)
         self._dots(figure, sorted(seen - set(read)), "Found", color=GREY)
-        self._dots(figure, [row for row in read if row not in cited], "In the context", color=LOOKS["merged"].colour)
-        self._dots(figure, cited, "Cited", color=LOOKS["added"].colour, size=14)
+        uncited = [row for row in read if row not in cited]
+        self._dots(figure, uncited, "In the context", color=LOOKS["merged"].colour, symbol="square")
+        self._dots(figure, cited, "Cited", color=LOOKS["added"].colour, symbol="diamond", size=14)
         self._captions(figure, [*cited, *read])
         if best := found[:5]:
             x, y = np.average(self.points[best], axis=0, weights=0.6 ** np.arange(len(best)))
@@ -90,16 +95,19 @@ class Map:
     ) -> dict[Group, list[int]]:
         people = Counter(unit.person for unit in self.units if unit.person)
         commonest = dict(people.most_common(len(PEOPLE)))
-        named = zip((name for name in people if name in commonest), PEOPLE, strict=False)
-        by_person = {name: (escape(shorten(name, 24), quote=False), colour) for name, colour in named}
+        named = zip((name for name in people if name in commonest), PEOPLE, SHAPES, strict=False)
+        by_person = {name: (escape(shorten(name, 24), quote=False), colour, shape) for name, colour, shape in named}
 
         def group(unit: Dot) -> Group:
             if colouring == "status":
-                return STATUS_WORDS[unit.status], LOOKS[STATUSES[unit.status]].colour
+                shape = SHAPES[list(STATUSES).index(unit.status)]
+                return STATUS_WORDS[unit.status], LOOKS[STATUSES[unit.status]].colour, shape
             if colouring == "person":
-                return by_person.get(unit.person, ("Others", GREY))
-            looks = (LOOKS[KINDS[finding.kind].outcome] for finding in flags.get(unit.id, ()))
-            return next(((look.word, look.colour) for look in looks), ("No finding", GREY))
+                return by_person.get(unit.person, ("Others", PALE, "pentagon"))
+            if not (findings := flags.get(unit.id)):
+                return "No finding", PALE, SHAPES[0]
+            outcome = KINDS[findings[0].kind].outcome
+            return LOOKS[outcome].word, LOOKS[outcome].colour, SHAPES[1 + FINDINGS.index(outcome)]
 
         groups = defaultdict(list)
         for row in rows:
@@ -116,13 +124,12 @@ class Map:
     def _links(self, figure: go.Figure, chosen: str | None) -> None:
         """Draws lines to successors. On a crowded map they would hide the dots, so only the chosen unit gets them."""
         row_of = {unit.id: row for row, unit in enumerate(self.units)}
-        for status in ("merged", "superseded"):
+        for status, (name, dash) in LINKS.items():
             ends = (unit for unit in self.units if unit.status == status)
             if len(self.points) >= WEBGL_FROM:
                 ends = (end for end in ends if chosen in (end.id, end.successor))
             pairs = [self.points[[row_of[end.id], row_of[end.successor]]] for end in ends if end.successor in row_of]
-            look = LOOKS[STATUSES[status]]
-            self._lines(figure, pairs, look.word, look.colour)
+            self._lines(figure, pairs, name, GREY, dash)
 
     def _captions(self, figure: go.Figure, rows: Sequence[int]) -> None:
         """Captions as many units as there is room for. Units that come earlier in `rows` have priority."""
@@ -142,10 +149,12 @@ class Map:
             free = free[(np.abs(centres[free] - centres[row]) >= CAPTION_SIZE).any(axis=1)]
         figure.update_layout(annotations=captions)
 
-    def _lines(self, figure: go.Figure, pairs: Sequence[Any], name: str | None, colour: str) -> None:
+    def _lines(
+        self, figure: go.Figure, pairs: Sequence[Any], name: str | None, colour: str, dash: str = "solid"
+    ) -> None:
         if pairs:
             path = np.array([[*pair, (np.nan, np.nan)] for pair in pairs], dtype=np.float32).reshape(-1, 2)
-            line = {"color": colour, "width": 1.5}
+            line = {"color": colour, "width": 1.5, "dash": dash}
             self._add_trace(figure, path, name, mode="lines", line=line, opacity=0.6, hoverinfo="skip")
 
     def _dots(self, figure: go.Figure, rows: Sequence[int], name: str | None, **marker: object) -> None:

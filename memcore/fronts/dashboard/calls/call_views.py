@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from memcore.fronts.dashboard import session
-from memcore.fronts.dashboard.components import show
-from memcore.fronts.html import calls as call_text
+from memcore.fronts.dashboard.calls import reading
+from memcore.fronts.dashboard.components import show_styled
 from memcore.fronts.html.findings import by_version
 from memcore.model.calls import Call
 from memcore.services import provenance
@@ -43,14 +43,18 @@ def detail(trace: TraceView, call: Call) -> None:
         is_writing = call.task in provenance.WRITING_TASKS
         stored = trace.units(call.last_step, first=call.first_step) if is_writing else []
         flags = by_version(trace.findings(), trace.units_by_id(), trace.run.steps) if stored else {}
-    wanted, reply = st.query_params.get("unit"), call_text.laid_out(call.reply)
-    show(
+    wanted = st.query_params.get("unit")
+    reply = reading.Layout(stored, wanted).nodes(call.reply)
+    show_styled(
+        "call",
         "call",
         run=trace.run,
         call=call,
         stored=sorted(stored, key=lambda unit: unit.id != wanted),
         wanted=wanted,
         flags=flags,
-        reply=call_text.with_memories_marked(reply, stored, wanted),
-        is_laid_out=reply != call.reply,
+        messages=reading.by_role(call.data),
+        nodes=reading.Layout().nodes,
+        reply=reply,
+        is_in_reply=any(node.has_mark("source") for node in reply),
     )

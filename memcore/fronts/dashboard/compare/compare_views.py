@@ -18,12 +18,26 @@ from memcore.model.run import Run
 from memcore.services.traces import TraceView
 from memcore.services.workspace import start_fork
 
+PICKER_WIDTH = 310
 ONLY = {"all": "All", "both": "Worded differently", "first": "Only before", "second": "Only after"}
 AGAINST_GOLD = ("answer_correct", "recall")
 WITHOUT_GOLD = ("answering_flagged", "extraction_flagged")
 
 
-def pick_base(run: Run) -> Run | None:
+def pick_runs(*, with_base: bool) -> tuple[TraceView, Run | None]:
+    """Draws the pickers in the order of the columns. The run after is picked first, since the other depends on it."""
+    before = st.container(horizontal=True, vertical_alignment="center", width="content") if with_base else None
+    if before:
+        st.text("After")
+    with st.container(width=PICKER_WIDTH):
+        trace = session.pick_run(include_empty=True)
+    if not before:
+        return trace, None
+    with before:
+        return trace, _pick_base(trace.run)
+
+
+def _pick_base(run: Run) -> Run | None:
     """Draws the choice of a run to compare with. The default is the parent, or the newest run of the conversation."""
     with (catalogue := session.catalogue()).lease():
         near = [*catalogue.family(run)[::-1], *catalogue.named(run.conversation)[::-1][: session.MOST_RUNS]]
@@ -35,9 +49,11 @@ def pick_base(run: Run) -> Run | None:
     related = [id for id, other in others.items() if other.is_kin_to(run)]
     related += [id for id, other in others.items() if other.conversation == run.conversation]
     chosen = session.choice("base", others, default=run.parent if run.parent in others else next(iter(related), None))
-    st.text("against")
+    st.text("Before")
     names = {id: labels[id] for id in others}
-    session.dropdown("Against", "base", chosen, names, resets=["judge", "page"], placeholder="Choose a run", width=380)
+    session.dropdown(
+        "Before", "base", chosen, names, resets=["judge", "page"], placeholder="Choose a run", width=PICKER_WIDTH
+    )
     return others.get(chosen or "")
 
 

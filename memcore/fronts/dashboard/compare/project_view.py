@@ -11,7 +11,7 @@ from memcore.model.projects import Scope
 from memcore.services.projects import comparing
 from memcore.services.projects.project import Project, names
 
-PICKER_WIDTH = 230
+PICKER_WIDTH = 190
 USERS_ON_A_PAGE = 12
 
 
@@ -38,8 +38,9 @@ def _pick_base(project: Project) -> GroupComparison | None:
     if "run" not in st.query_params:  # on the way from the other views, "base" is still a run
         session.warn_if_unknown("base", others, "The project to compare with is gone.")
     base = session.choice("base", others)
-    session.dropdown("Before", "base", base, others, resets=["page"], placeholder="Before", width=PICKER_WIDTH)
-    st.text("→")
+    st.text("Before")
+    session.dropdown("Before", "base", base, others, resets=["page"], placeholder="A project", width=PICKER_WIDTH)
+    st.text("After")
     return comparing.compare(project.within(project=base), project) if base else None
 
 
@@ -49,7 +50,6 @@ def _pick_values(project: Project, tag: str) -> GroupComparison | None:
     if len(values) < 2:
         return None
     first = _pick_value("Before", "first", values, values[-2])
-    st.text("→")
     second = _pick_value("After", "second", values, values[-1])
     return comparing.compare(project.within(tag=tag, value=first), project.within(tag=tag, value=second))
 
@@ -58,7 +58,8 @@ def _pick_value(label: str, parameter: str, values: list[str], default: str) -> 
     session.warn_if_unknown(parameter, values, "A value in this link is on no live memory, so another is shown.")
     chosen = session.choice(parameter, values) or default
     offered = {value: masked(value) for value in (*values[-session.MOST_OPTIONS :], chosen)}
-    session.dropdown(label, parameter, chosen, offered, resets=["page"], width=130)
+    st.text(label)
+    session.dropdown(label, parameter, chosen, offered, resets=["page"], width=110)
     return chosen
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import streamlit as st
 
 from memcore.fronts.dashboard import llm_form, session, settings_form, system_form
+from memcore.fronts.dashboard.fork import choices
 from memcore.fronts.html import forking
 from memcore.fronts.html.forking import Options
 from memcore.fronts.html.masking import masked
@@ -45,8 +46,7 @@ def pick_change(run: Run, options: Options) -> str | None:
     if system_form.may_run(run):
         session.warn_if_unknown("action", labels, "The change in this link cannot be made at this step. Choose one.")
     chosen = session.choice("action", labels, default=next(iter(labels)))
-    keep = session.bound("action", chosen, resets=["target", "text", "other", "system"])
-    st.radio("What to change", labels, format_func=labels.__getitem__, **keep)
+    choices.draw(labels, chosen)
     if not system_form.named() and run.has_dialogue and not run.is_driven and session.can_change():
         st.caption(system_form.HOW_TO_NAME_ONE)
     return chosen

@@ -25,6 +25,7 @@ from memcore.services.traces import TraceView
 
 STATUSES = {"live": STATUS_WORDS["live"], "flagged": "Flagged", **STATUS_WORDS, "all": "All"}
 HEIGHT = 540
+MOST_ENDED_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,17 @@ class MemoryView:
             show_link("Annotate these →", "annotate", **address)
         if "picked" in view:
             show_link("Clear the selection", "memory", **view | {"picked": None})
+
+    def ended_matches(self, found: Sequence[str]) -> None:
+        """A search of the live units says so if a replaced or removed fact matches, since it may be the one wanted."""
+        view = st.query_params.to_dict()
+        if not view.get("search", "").strip() or session.choice("status", STATUSES, default="live") != "live":
+            return
+        chosen = UnitFilter("all", session.choice("person", self.trace.people()), view.get("picked"))
+        units = chosen.apply(self.trace, self.step, self.units, self.flags)
+        if ids := unit_views.select([u for u in units if u.status in ("superseded", "pruned")], view["search"]):
+            shown = [self.units[id] for id in ids[:MOST_ENDED_SHOWN]]
+            show("ended_matches", shown=shown, count=len(ids), has_live=bool(found), view=view)
 
     def listing(self, found: Sequence[str], height: int = HEIGHT) -> None:
         view = st.query_params.to_dict()

@@ -15,7 +15,7 @@ VIEWS = {
     "users": "Users",
     "patterns": "Patterns",
     "findings": "Findings",
-    "blame": "Trace a reply",
+    "blame": "It told me…",
 }
 OF_ONE_VIEW = ["page", "search", "name", "sort", "pattern", "kind", "severity", *blame_view.PARAMETERS]
 

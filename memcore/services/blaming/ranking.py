@@ -1,14 +1,31 @@
-"""Ranks memories by how likely each is to lie behind a reply."""
+"""Ranks memories by how likely each is to lie behind a reply.
 
-from collections.abc import Mapping, Sequence
+Most of a reply has nothing to do with memory, so each memory is scored by the sentence or clause that it fits best.
+"""
+
+import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from memcore.analysis.audit.judge import EMBEDDERS
+from memcore.analysis.audit.judge import EMBEDDERS, Vectors
 from memcore.inference.models import Embedder
 from memcore.language import clauses, words
-from memcore.memory.builtin.pipeline.memory import unpack
+from memcore.language.clauses import Clause
+from memcore.memory.builtin.pipeline.memory import pack, unpack
+from memcore.model.record import digest
+
+BEST = 40
+IMPERSONAL_PENALTY = 0.15
+"""A part of the reply that does not address the user seldom comes from memory."""
+ADDRESSES_THE_USER = re.compile(r"\byour?\b", re.IGNORECASE)
+CLAUSE_BREAK = re.compile(r"[,;:] ")
+FEWEST_CLAUSE_WORDS = 3
+MOST_CACHED = 20_000
+
+_cached: dict[str, bytes] = {}
+"""The vectors of memories that are stored with none. The keys are digests, so no erased text stays here."""
 
 
 class Match(NamedTuple):
@@ -16,6 +33,7 @@ class Match(NamedTuple):
     score: float
     start: int
     end: int
+    """The sentence of the reply that it fits best."""
 
 
 def embedder_for(reply: str) -> str:
@@ -23,9 +41,36 @@ def embedder_for(reply: str) -> str:
 
 
 def rank(reply: str, memories: Mapping[str, bytes | None]) -> list[Match]:
+    """The best few, best first. Each memory's text comes with its vector from `embedder_for(reply)`, if it has one."""
     if not memories:
         return []
-    embedder, parts, texts = Embedder(embedder_for(reply)), clauses.sentences(reply), list(memories)
-    cosines = embedder.embed(texts) @ embedder.embed([part.text for part in parts]).T
-    found = [Match(t, float(r.max()), parts[r.argmax()].start, parts[r.argmax()].end) for t, r in zip(texts, cosines)]
-    return sorted(found, key=lambda match: -match.score)[:30]
+    embedder, texts, parts = Embedder(embedder_for(reply)), list(memories), _parts(reply)
+    cosines = _vectors(embedder, memories) @ embedder.embed([part for part, _ in parts]).T
+    fits = cosines - [0 if ADDRESSES_THE_USER.search(part) else IMPERSONAL_PENALTY for part, _ in parts]
+    matches = []
+    for row in np.argsort(-fits.max(axis=1), kind="stable")[:BEST]:
+        _, sentence = parts[fits[row].argmax()]
+        matches.append(Match(texts[row], float(fits[row].max()), sentence.start, sentence.end))
+    return matches
+
+
+def _parts(reply: str) -> list[tuple[str, Clause]]:
+    """Each sentence, each of its clauses, and the whole reply, with the sentence to show for each."""
+    parts: dict[str, Clause] = {}
+    for sentence in clauses.sentences(reply):
+        pieces = CLAUSE_BREAK.split(sentence.text)
+        long_enough = [piece for piece in pieces if len(piece.split()) >= FEWEST_CLAUSE_WORDS]
+        parts |= dict.fromkeys([sentence.text, *long_enough], sentence)
+    parts.setdefault(reply, Clause(reply, 0))
+    return list(parts.items())
+
+
+def _vectors(embedder: Embedder, memories: Mapping[str, bytes | None]) -> Vectors:
+    keys = {text: digest(embedder.name, text) for text, vector in memories.items() if not vector}
+    made = {text: vector for text, key in keys.items() if (vector := _cached.get(key))}
+    if new := [text for text in keys if text not in made]:
+        made.update(zip(new, map(pack, embedder.embed(new)), strict=True))
+        if len(_cached) > MOST_CACHED:
+            _cached.clear()
+        _cached.update((keys[text], made[text]) for text in new)
+    return np.array([unpack(vector or made[text]) for text, vector in memories.items()])

@@ -53,11 +53,10 @@ class Search:
         every = f"{plural(self.size.texts, 'distinct memory')}{whose}, past ones included"
         if not self.is_partial:
             return f"Searched {every}, by meaning."
+        advice = " Name the user to search all of theirs by meaning." if self.size.users > 1 else ""
         return (
             f"Searched {every}, by their words, and {self.compared:,} of them by meaning. "
-            "A memory that shares no word with the reply may be missed: name the user to search all of theirs."
-            if self.size.users > 1
-            else f"Searched {every}, by their words, and {self.compared:,} of them by meaning."
+            f"One that shares no word with the reply may be missed.{advice}"
         )
 
 

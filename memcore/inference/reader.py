@@ -50,6 +50,17 @@ class Reader:
             written.update(zip(batch, map(Written, map(str.strip, texts), doubts), strict=True))
         return [written[prompt] for prompt in prompts]
 
+    def likelihoods(self, prompt: str, texts: Sequence[str], max_tokens: int) -> list[float]:
+        """The log probability that the model, with no adapter, would answer the prompt with the start of each text."""
+        with models.using(load, self.name) as (tokenizer, model):
+            inputs = tokenizer([prompt], truncation=True, max_length=models.MAX_INPUT_TOKENS, return_tensors="pt")
+            wanted = tokenizer(list(texts), padding=True, truncation=True, max_length=max_tokens, return_tensors="pt")
+            tokens, mask = wanted.input_ids.to(model.device), wanted.attention_mask.to(model.device)
+            encoded = model.encoder(**inputs.to(model.device)).last_hidden_state.expand(len(texts), -1, -1)
+            logits = model(encoder_outputs=(encoded,), labels=tokens, use_cache=False).logits
+            each = logits.float().log_softmax(-1).gather(2, tokens[..., None])[..., 0]
+            return list((each * mask).sum(1).tolist())
+
 
 def load(folder: str) -> Any:
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer

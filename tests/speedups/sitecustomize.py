@@ -17,7 +17,7 @@ METHODS = {
         ("Entailment", "judge", 1),
         ("Reranker", "score", 2),
     ],
-    "memcore.inference.reader": [("Reader", "complete", 1)],
+    "memcore.inference.reader": [("Reader", "complete", 1), ("Reader", "likelihoods", 2)],
     "memcore.inference.tagger": [("Tagger", "tag", 1)],
 }
 """Each method that runs a model: its class, its name, and which argument is the list of inputs (0 is self)."""

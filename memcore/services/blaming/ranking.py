@@ -1,6 +1,7 @@
 """Ranks memories by how likely each is to lie behind a reply.
 
 Most of a reply has nothing to do with memory, so each memory is scored by the sentence or clause that it fits best.
+Where many memories compete, a language model then reorders the best few: it knows better what a reply implies.
 """
 
 import re
@@ -10,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from memcore.analysis.audit.judge import EMBEDDERS, Vectors
+from memcore.inference import reader
 from memcore.inference.models import Embedder
 from memcore.language import clauses, words
 from memcore.language.clauses import Clause
@@ -23,6 +25,9 @@ ADDRESSES_THE_USER = re.compile(r"\byour?\b", re.IGNORECASE)
 CLAUSE_BREAK = re.compile(r"[,;:] ")
 FEWEST_CLAUSE_WORDS = 3
 MOST_CACHED = 20_000
+MANY, REREAD, REREADING_WEIGHT, MOST_TOKENS = 50, 12, 0.01, 48
+PROMPT = 'An assistant said to a user: "{}"\nWhat does the assistant know about the user?'
+EMPTY_REPLY = "Happy to help!"
 
 _cached: dict[str, bytes] = {}
 """The vectors of memories that are stored with none. The keys are digests, so no erased text stays here."""
@@ -51,7 +56,19 @@ def rank(reply: str, memories: Mapping[str, bytes | None]) -> list[Match]:
     for row in np.argsort(-fits.max(axis=1), kind="stable")[:BEST]:
         _, sentence = parts[fits[row].argmax()]
         matches.append(Match(texts[row], float(fits[row].max()), sentence.start, sentence.end))
+    if len(texts) > MANY and words.is_english(reply):
+        matches[:REREAD] = _reread(reply, matches[:REREAD])
     return matches
+
+
+def _reread(reply: str, matches: list[Match]) -> list[Match]:
+    """Adds how much likelier the reply makes each memory than a reply that says nothing does."""
+    model, texts = reader.Reader(reader.BASE), [match.text for match in matches]
+    given, anyway = (model.likelihoods(PROMPT.format(each), texts, MOST_TOKENS) for each in (reply, EMPTY_REPLY))
+    gains = np.subtract(given, anyway)
+    bonuses = REREADING_WEIGHT * (gains - gains.min())  # none may fall behind those that were not reread
+    raised = [match._replace(score=match.score + float(bonus)) for match, bonus in zip(matches, bonuses, strict=True)]
+    return sorted(raised, key=lambda match: -match.score)
 
 
 def _parts(reply: str) -> list[tuple[str, Clause]]:

@@ -3,12 +3,19 @@
 import streamlit as st
 
 from memcore.fronts.dashboard import session
-from memcore.fronts.dashboard.annotate import agreement_view, queue_views, subject, tuning_view
+from memcore.fronts.dashboard.annotate import agreement_view, own_view, queue_views, subject, tuning_view
 from memcore.fronts.dashboard.components import desk, show
 from memcore.model.links import link
 from memcore.services.traces import TraceView
 
-VIEWS = {"label": "Label", "queues": "Queues", "agreement": "Agreement", "settle": "Settle", "tune": "Tune"}
+VIEWS = {
+    "label": "Label",
+    "queues": "Queues",
+    "mine": "My labels",
+    "agreement": "Agreement",
+    "settle": "Settle",
+    "tune": "Tune",
+}
 
 with session.catalogue().lease():
     bar = st.container(horizontal=True, vertical_alignment="center", gap="small")
@@ -19,6 +26,7 @@ with session.catalogue().lease():
 reviewer = session.reviewer()
 offered = {
     "label": session.can_change() and bool(queues),
+    "mine": session.can_change() or bool(reviewer),
     "settle": session.can_change(),
     "tune": session.can_change() and chosen.noun == "run",
 }
@@ -30,10 +38,7 @@ with bar:
     if queues and view not in ("queues", "tune"):
         queue_views.pick(queues, queue, hint=None if view == "label" else f"All of this {chosen.noun}'s labels")
     st.space("stretch")
-    if reviewer:
-        with st.container(width=80):
-            show("reviewer", reviewer=reviewer)
-    session.segments("view", {name: VIEWS[name] for name in views})
+    session.segments("view", {name: VIEWS[name] for name in views}, resets=["page", "remove"])
 
 if view == "agreement":
     agreement_view.report(chosen, queue)
@@ -41,6 +46,8 @@ elif view == "tune" and isinstance(chosen.source, TraceView):
     tuning_view.tuning(chosen.source.run)
 elif session.can_change() and not reviewer:
     show("name_form", next=link("annotate", **st.query_params.to_dict()).removeprefix("."))
+elif view == "mine":
+    own_view.listing(chosen, queue)
 elif view == "queues":
     if queues:
         queue_views.listing(chosen, queues)

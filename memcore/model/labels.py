@@ -1,5 +1,6 @@
 """What people say about a run: the items that can be labelled, the labels, and queues of items to label."""
 
+import unicodedata
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Literal, Self
@@ -119,10 +120,23 @@ class Label(Opinion):
             raise ValueError("the selected words lie outside the text")
         return self
 
+    @property
+    def slot(self) -> tuple[str, str, bool]:
+        """A later label with the same slot replaces this one."""
+        return self.item, folded(self.author), self.decision
+
+    def is_by(self, reviewer: str | None) -> bool:
+        return reviewer is not None and folded(self.author) == folded(reviewer)
+
+
+def folded(name: str) -> str:
+    """What all spellings of a reviewer's name share, whatever their case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold()).split())
+
 
 def standing(history: Sequence[Label]) -> list[Label]:
     """The labels that have been neither replaced nor withdrawn. Both lists are oldest first."""
-    last = {(label.item, label.author, label.decision): label.id for label in history}
+    last = {label.slot: label.id for label in history}
     ids = set(last.values())
     return [label for label in history if label.id in ids and label.verdict != "withdrawn"]
 

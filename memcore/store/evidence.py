@@ -6,7 +6,7 @@ from memcore.model.answers import Answer
 from memcore.model.conversation import Message
 from memcore.model.units import Fact
 from memcore.store.reading import Trace, message_from
-from memcore.store.rows import IN_LIST, as_list, select
+from memcore.store.rows import IN_LIST, as_list, select, tuples
 
 
 def messages_near(trace: Trace, steps: Collection[int], reach: int) -> dict[int, Message]:
@@ -42,3 +42,21 @@ def answers_to(trace: Trace, questions: Collection[str]) -> dict[str, Answer]:
     query = f"SELECT question, body FROM retrievals WHERE run = ? AND question {IN_LIST}"
     rows = select(trace.database, query, trace.run.id, as_list(questions))
     return {row["question"]: Answer.model_validate_json(row["body"]) for row in rows}
+
+
+def said_after(trace: Trace, step: int) -> list[tuple[int, str, str, str]]:
+    """The step, id, speaker and text of what people said after `step`."""
+    query = """
+        SELECT step, id, speaker, text FROM messages
+        WHERE conversation = ? AND step > ? AND step <= ? AND role = 'user' AND text <> '' ORDER BY rowid
+    """
+    return tuples(trace.database, query, trace.run.conversation_key, step, trace.run.steps)
+
+
+def embedded_from(trace: Trace, step: int) -> list[tuple[str, str | None, bytes]]:
+    """The id, last source message and embedding of each version that was made from `step` on."""
+    query = """
+        SELECT id, fact ->> '$.sources[#-1].message', embedding FROM versions
+        WHERE run = ? AND step >= ? AND embedding <> '' ORDER BY step, position
+    """
+    return tuples(trace.database, query, trace.run.id, step)

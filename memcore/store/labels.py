@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 from memcore.model.errors import InputError
 from memcore.model.labels import Item, ItemKind, Label
 from memcore.store.database import Database
+from memcore.store.reviewers import CURRENT_LABELS, spellings
 from memcore.store.rows import IN_LIST, as_list, insert, select
 
 OF_RUN = "item IN (SELECT key FROM items WHERE run = ?)"
@@ -80,8 +81,9 @@ def labelled_users(database: Database, project: str) -> dict[str, str]:
 
 
 def current(database: Database, keys: Collection[str]) -> list[Label]:
-    """Returns each author's latest label on each of these items, oldest first."""
-    return _labels(database, "current_labels", f"item {IN_LIST}", as_list(keys))
+    """Returns each reviewer's latest label on each of these items, oldest first, under their usual name."""
+    with database.lease():
+        return _labels(database, CURRENT_LABELS, f"item {IN_LIST}", spellings(database), as_list(keys))
 
 
 def history(database: Database, run: str | None = None) -> list[Label]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memcore.model.labels import Queue, Sampling
 from memcore.model.projects import Scope
 from memcore.store.database import Database
+from memcore.store.reviewers import CURRENT_LABELS, spellings, usual_name
 from memcore.store.rows import IN_LIST, as_list, insert, select, tuples
 
 
@@ -80,11 +81,12 @@ def reviewers(database: Database, queue: Queue) -> dict[str, list[str]]:
     exists, run = ("true", []) if queue.scope else ("q.item IN (SELECT key FROM items WHERE run = ?)", [queue.run])
     query = f"""
         SELECT q.item, coalesce(list(author) FILTER (author IS NOT NULL), []) AS authors
-        FROM queued q LEFT JOIN current_labels l ON l.item = q.item AND NOT decision
+        FROM queued q LEFT JOIN {CURRENT_LABELS} l ON l.item = q.item AND NOT decision
         WHERE queue = ? AND {exists}
         GROUP BY q.item, position ORDER BY position
     """
-    return {row["item"]: row["authors"] for row in select(database, query, queue.id, *run)}
+    with database.lease():
+        return dict(tuples(database, query, spellings(database), queue.id, *run))
 
 
 def reviewers_wanted(database: Database, keys: Collection[str]) -> dict[str, int]:
@@ -98,12 +100,14 @@ def reviewers_wanted(database: Database, keys: Collection[str]) -> dict[str, int
 
 def hidden_from(database: Database, reviewer: str | None) -> set[str]:
     """The keys of the items that a blind queue still needs labels for, and that this reviewer has not labelled."""
-    query = """
+    query = f"""
         SELECT q.item FROM queues b JOIN queued q ON q.queue = b.id
-        LEFT JOIN current_labels l ON l.item = q.item AND NOT decision
+        LEFT JOIN {CURRENT_LABELS} l ON l.item = q.item AND NOT decision
         WHERE (sampling -> 'blind')::BOOLEAN
         GROUP BY b.id, q.item
         HAVING count(l.author) < any_value((sampling -> 'reviewers')::INTEGER)
            AND NOT bool_or(l.author IS NOT DISTINCT FROM ?)
     """
-    return {row["item"] for row in select(database, query, reviewer or "")}
+    with database.lease():
+        rows = select(database, query, spellings(database), usual_name(database, reviewer or ""))
+    return {row["item"] for row in rows}

@@ -77,8 +77,13 @@ def test_two_reviewers_label_disagree_settle_and_export(page, browser, server):
     expect(page.locator(".card", has_text="Cohen's kappa")).to_contain_text("0.50")
     page.get_by_role("link", name="Settle them by keyboard").click()
     expect(page.locator(".opinions")).to_contain_text("Bo:")
-    type_keys(page, "1")
+    type_keys(page, "u")
+    expect(page.locator(".count")).to_contain_text("0 settled")
     page.get_by_role("link", name="See the agreement").click()
+    expect(page.locator(".card.doubtful")).to_contain_text("Left open by Ana")
+    page.get_by_role("button", name="Settle", exact=True).click()
+    expect(page.locator("dialog .subject")).to_be_visible()
+    page.keyboard.press("1")
     expect(page.locator(".card", has_text="Decide again")).to_contain_text("Settled by Ana")
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
@@ -116,7 +121,8 @@ def test_selected_words_are_counted_in_code_points(page, served):
     run = served.replay(talk(f"Li: {text}", id="cats")).id
     sign_in(page, "Di", queue_of(served, run)[0])
     select(page.locator(".subject"), "一只猫")
-    select(page.locator("[data-message]"), "Mochi")
+    for key in ("m", "ArrowDown", *["ArrowRight"] * 20, "ArrowLeft", "Enter", "Escape"):
+        page.keyboard.press(key)
     select(page.locator("[data-message]"), "Thanks")
     page.keyboard.press("o")
     expect(page.locator(".subject mark")).to_have_text("Thanks")
@@ -125,6 +131,29 @@ def test_selected_words_are_counted_in_code_points(page, served):
     assert (omission.verdict, [text[slice(*words)] for words in omission.words]) == ("omission", ["Thanks"])
     assert (wrong.fault, wrong.tags, wrong.text[slice(*wrong.words[0])]) == ("fabricated", ("pets", "zh"), "一只猫")
     assert [text[span.start : span.end] for span in wrong.evidence] == ["Mochi"]
+
+
+def test_undo_and_skips_outlast_a_reload_and_a_label_can_be_changed_or_withdrawn(page, served):
+    run = served.replay(talk(*(f"Guest{n}: I sowed {n} beans." for n in range(4)), id="beans")).id
+    address, items = queue_of(served, run)
+    sign_in(page, "Gil", address)
+    type_keys(page, "s12")
+    page.reload()
+    expect(page.locator(".subject")).to_have_text(items[3].text)
+    page.keyboard.press("z")
+    expect(page.locator(".subject")).to_have_text(items[2].text)
+    type_keys(page, "3b")
+    expect(page.locator(".subject")).to_have_text(items[0].text)
+
+    page.get_by_role("radio", name="My labels").click()
+    page.locator("tr", has_text=items[1].text).get_by_role("button", name="Change").click()
+    expect(page.locator("dialog .subject")).to_be_visible()
+    page.keyboard.press("2")
+    expect(page.locator("tr", has_text=items[1].text)).to_contain_text("Gil: hallucination")
+    page.locator("tr", has_text=items[2].text).get_by_role("button", name="Withdraw").click()
+    page.get_by_role("button", name="Really withdraw?").click()
+    expect(page.locator("tbody tr")).to_have_count(1)
+    assert [each.verdict[0] for each in served.labels(run)] == list("chwphw")
 
 
 def test_keys_typed_while_the_gold_is_fetched_go_to_the_gold(page, served):

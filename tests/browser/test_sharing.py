@@ -1,16 +1,22 @@
 """Sign-in and the read-only mode. Every server here listens on loopback."""
 
 import sys
+import time
 
 import httpx
 import pytest
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from memcore import Workspace
+from memcore.analysis.review import queueing
 from memcore.fronts.http.access import COOKIE, Access
 from memcore.fronts.http.gate import REVIEWER, Gate
+from memcore.model.labels import Sampling
+from memcore.services.review.reviews import Review
+from memcore.services.workspace import open_trace
 from tests.browser.harness import MEMLENS, dashboard, expect, free_port
 from tests.browser.provider import openid_provider
 from tests.helpers import ROOT, memlens
@@ -20,13 +26,13 @@ STREAMLIT_RUN = [sys.executable, "-m", "streamlit", "run"]
 ADDRESSES = ("/", "/memory?unit=u1.1", "/modules/desk.js", "/media/x.csv", "/_stcore/metrics", "/api/review/verdicts")
 
 
-def visitor(access, url="http://127.0.0.1", address="127.0.0.1"):
+def visitor(access, url="http://127.0.0.1", address="127.0.0.1", signed_out=None):
     """Calls the gate in this process. No socket is opened."""
 
     async def behind_the_gate(scope, receive, send):
         await PlainTextResponse(dict(scope["headers"])[REVIEWER.lower().encode()])(scope, receive, send)
 
-    return TestClient(Gate(behind_the_gate, access), url, client=(address, 5000), follow_redirects=False)
+    return TestClient(Gate(behind_the_gate, access, signed_out), url, client=(address, 5000), follow_redirects=False)
 
 
 def assert_shut(server):
@@ -59,12 +65,28 @@ def test_the_secret():
     assert "Wait a minute" in client.post("/signin", data={"name": "Bo", "secret": SECRET}).text
 
 
+def test_a_session_ends_on_signing_out_or_after_twelve_hours(tmp_path, monkeypatch):
+    access, file = Access(SECRET), tmp_path / "signed-out"
+    client = visitor(access, signed_out=file)
+    ended, other = ({"Cookie": f"{COOKIE}={access.cookie_for('Ana')}"} for _ in range(2))
+    client.get("/signout", headers=ended)
+    assert client.post("/signout", headers=ended | {"Origin": "http://elsewhere.example"}).status_code == 403
+    assert client.get("/", headers=ended).text == "Ana"
+    client.post("/signout", headers=ended)
+    for server in (client, visitor(access, signed_out=file)):
+        assert [server.get("/", headers=each).status_code for each in (ended, other)] == [401, 200]
+    later = time.time() + 12 * 3600 + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert client.get("/", headers=other).status_code == 401
+
+
 def test_a_deep_link_needs_the_secret_and_read_only_changes_nothing(browser, tmp_path):
     settings = {"MEMLENS_SECRET": SECRET, "MEMLENS_READ_ONLY": "1"}
     with (
         dashboard(tmp_path / "t.duckdb", [*STREAMLIT_RUN, "app.py"], ROOT, **settings) as server,
-        browser.new_page() as page,
+        browser.new_context() as context,
     ):
+        page = context.new_page()
         assert_shut(server)
         page.goto(f"{server.url}/memory?unit=u1.1")
         page.get_by_label("Your name").fill("Ana")
@@ -77,6 +99,20 @@ def test_a_deep_link_needs_the_secret_and_read_only_changes_nothing(browser, tmp
         assert "read-only" in page.request.post(f"{server.url}/api/review/save", data=body).text()
         page.goto(f"{server.url}/runs")
         expect(page.get_by_text("This MemLens is read-only.")).to_be_visible()
+
+        trace = open_trace(Workspace(server.db), run)
+        queue = queueing.create(trace, Review(trace).items(["unit"]), Sampling(), name="All", author="Bo")
+        (other := context.new_page()).goto(f"{server.url}/annotate?run={run}&view=queues&remove={queue.id}")
+        expect(other.get_by_text("a queue cannot be removed here")).to_be_visible()
+
+        cookie = {"Cookie": "; ".join(f"{each['name']}={each['value']}" for each in context.cookies())}
+        with connect(f"ws://127.0.0.1:{server.port}/_stcore/stream", proxy=None, additional_headers=cookie) as socket:
+            page.get_by_role("button", name="Sign out").click()
+            for tab in (page, other):
+                expect(tab.get_by_text("You have signed out.")).to_be_visible()
+            socket.send(b"")
+            with pytest.raises(ConnectionClosed, match="1008"):
+                socket.recv(timeout=10)
 
 
 def test_a_page_that_is_run_by_itself_shows_nothing(browser, tmp_path):
@@ -107,3 +143,10 @@ def test_oidc(browser, tmp_path):
                     provider.email = email
                     page.goto(server.url)
                     expect(page.get_by_text(sees)).to_be_visible()
+                    cookies = {each["name"]: each["value"] for each in page.context.cookies()}
+                    assert page.request.get(f"{server.url}/auth/logout").url.endswith("/signin")
+                    assert "_streamlit_user" in {each["name"] for each in page.context.cookies()}
+                    page.get_by_role("button", name="Sign out").click()
+                    expect(page.get_by_text("You have signed out.")).to_be_visible()
+                    assert "_streamlit_user" not in {each["name"] for each in page.context.cookies()}
+                    assert httpx.get(server.url, cookies=cookies, trust_env=False).status_code == 401

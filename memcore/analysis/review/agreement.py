@@ -11,6 +11,7 @@ from typing import get_args
 from memcore.analysis import intervals
 from memcore.analysis.review.cases import Case
 from memcore.analysis.review.checker import Checker, PooledChecker
+from memcore.analysis.review.gaps import RATED
 from memcore.model.labels import Item, ItemKind, Queue, Verdict
 from memcore.store.health import Sums
 
@@ -123,7 +124,7 @@ def estimates(
     """Estimates for each kind of item. `cases` must come from `sample`. `users` says whose each is, by its key."""
     settled: dict[ItemKind, list[tuple[Item, str, Verdict]]] = defaultdict(list)
     for case in cases:
-        if case.settled and case.item.kind in ("unit", "update", "answer"):
+        if case.settled and case.item.kind in RATED:
             settled[case.item.kind].append((case.item, users[case.item.key] if users else "", case.settled.verdict))
     found = []
     for kind, verdicts in settled.items():

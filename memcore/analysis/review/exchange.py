@@ -53,11 +53,11 @@ def read(source: Source) -> list[Label]:
 
 def with_ids(labels: Sequence[Label], current: Sequence[Label]) -> list[Label]:
     """Gives an id to each label that was edited in a file. An edit that changes nothing was imported before."""
-    opinions = {(label.item, label.author, label.decision): label.opinion() for label in current}
+    opinions = {label.slot: label.opinion() for label in current}
 
     def changes_nothing(label: Label) -> bool:
         opinion = None if label.verdict == "withdrawn" else label.opinion()
-        return opinions.get((label.item, label.author, label.decision)) == opinion
+        return opinions.get(label.slot) == opinion
 
     edits = (label for label in labels if label.id == NO_ID and not changes_nothing(label))
     named = [label.model_copy(update={"id": f"edit-{uuid.uuid4().hex}"}) for label in edits]

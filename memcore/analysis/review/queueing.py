@@ -28,34 +28,43 @@ def create(
 ) -> Queue:
     if not items:
         raise InputError("No item matches the filter.")
-    distinct = list({item.key: item for item in items}.values())
     queue = Queue(
         id=uuid.uuid4().hex[:12],
         run=trace.run.id,
         name=name,
         by_findings=by_findings,
-        population=len(distinct),
+        population=len({item.key for item in items}),
         sampling=sampling,
         author=author,
         created_at=datetime.now(UTC),
     )
-    drawn = draw(distinct, sampling, Checker.of(trace, distinct))
-    queues.add(trace.database, queue, {item.key: trace.run.id for item in drawn})
+    queues.add(trace.database, queue, draw_from_run(trace, items, sampling))
     return queue
 
 
-def create_in_project(database: Database, scope: Scope, sampling: Sampling, *, name: str, author: str) -> Queue:
-    """Draws live memories. Of those that share a key, and so would share a label, only the first is queued."""
+def draw_from_run(trace: Trace, items: Sequence[Item], sampling: Sampling) -> dict[str, str]:
+    """Maps the key of each item that a queue would hold, in its order, to the item's run."""
+    distinct = list({item.key: item for item in items}.values())
+    return {item.key: trace.run.id for item in draw(distinct, sampling, Checker.of(trace, distinct))}
+
+
+def draw_from_project(database: Database, scope: Scope, sampling: Sampling) -> dict[str, str]:
+    """Draws live memories. Of those that share a key, and so would share a label, only the first is kept."""
     if sampling.size is None or sampling.size > MAX_DRAWN:
         raise InputError(f"A project's queue holds at most {MAX_DRAWN:,} memories.")
     with database.lease():
         drawn = samples.draw(database, scope, sampling)
         items = labels.items_of_versions(database, drawn)
-        runs: dict[str, str] = {}
-        for run, version in drawn:
-            if item := items.get((run, version)):
-                runs.setdefault(item.key, run)
-        if not runs:
+    runs: dict[str, str] = {}
+    for run, version in drawn:
+        if item := items.get((run, version)):
+            runs.setdefault(item.key, run)
+    return runs
+
+
+def create_in_project(database: Database, scope: Scope, sampling: Sampling, *, name: str, author: str) -> Queue:
+    with database.lease():
+        if not (runs := draw_from_project(database, scope, sampling)):
             raise InputError("No memory matches the filter.")
         queue = Queue(
             id=uuid.uuid4().hex[:12],

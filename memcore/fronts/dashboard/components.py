@@ -89,6 +89,13 @@ def chat(run: str, speaker: str, on_stored: Callable[[], None]) -> None:
     _mount("chat", "chat", data, on_stored_change=on_stored)
 
 
+def account(reviewer: str | None) -> None:
+    """Draws the visitor's name and Sign out, at the top right."""
+    if reviewer:
+        with st.container(key="unseen-account"):
+            _mount("account", "account", render("account", reviewer=reviewer))
+
+
 def bookmarks(run: str | None) -> None:
     data = {"run": run, "mark": st.query_params.get("mark"), "frame": render("bookmarks", most=MAX_NOTE)}
     with st.container(key="corner"):

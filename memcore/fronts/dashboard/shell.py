@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 import streamlit as st
 
 from memcore.fronts.dashboard import session, switching, work
-from memcore.fronts.dashboard.components import STATIC, page_path, show_error, style_the_page
+from memcore.fronts.dashboard.components import STATIC, account, page_path, show_error, style_the_page
 from memcore.fronts.html import masking
 from memcore.fronts.http.access import served_workspace
 from memcore.lab import demo
@@ -54,6 +54,7 @@ def main() -> None:
     st.set_page_config(page_title=f"{page.title} · MemLens")
     st.logo(STATIC / "logo.svg")
     style_the_page()
+    account(session.reviewer())
     try:
         session.mark_admitted()
         if page.title == "Replay" and _should_open_on_overview():

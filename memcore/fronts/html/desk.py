@@ -17,6 +17,7 @@ from memcore.model.text import format_moment
 from memcore.model.units import Span
 from memcore.services.forking import fixes
 from memcore.services.review.evidence import Evidence
+from memcore.services.review.later import later_messages
 from memcore.services.review.reviews import Review
 from memcore.services.traces import TraceView
 
@@ -35,7 +36,10 @@ def chips(run: str, found: Iterable[Case]) -> dict[str, str]:
 
 def checks(trace: TraceView, found: Sequence[Case]) -> dict[str, str]:
     """The checker's verdicts as HTML, by the item's address."""
-    checker = Checker.of(trace, [case.item for case in found])
+    return _checks(Checker.of(trace, [case.item for case in found]), found)
+
+
+def _checks(checker: Checker, found: Sequence[Case]) -> dict[str, str]:
     return {
         case.item.address: render("check", findings=checker.findings(case.item), risk=checker.risk(case.item))
         for case in found
@@ -61,7 +65,9 @@ def sheets(trace: TraceView, items: Sequence[Item], reviewer: str | None) -> lis
     with trace.lease():
         masking.include_secrets_of(trace)
         found = Review(trace, reviewer).cases(items)
-        evidence, checked = Evidence(trace, items), checks(trace, found)
+        evidence, checker = Evidence(trace, items), Checker.of(trace, items)
+        later = later_messages(trace, items, checker)
+    checked = _checks(checker, found)
     return [
         case.item.model_dump()
         | {
@@ -74,9 +80,10 @@ def sheets(trace: TraceView, items: Sequence[Item], reviewer: str | None) -> lis
             "user": masked(trace.run.conversation),
             "choices": choices(case.item.kind),
             "messages": [_message(*each, evidence.spans(case.item)) for each in evidence.messages(case.item)],
+            "later": [_message(message, False, ()) for message in later.get(case.item.address, [])],
             "facts": [(heading, masked(text)) for heading, text in evidence.facts(case.item)],
             "hasGold": case.item.kind == "answer" and case.item.ref in evidence.gold,
-            "own": [label.opinion() for label in case.labels if label.author == reviewer],
+            "own": [label.opinion() for label in case.labels if label.is_by(reviewer)],
             "verdicts": render("opinions", case=case, check=checked.get(case.item.address)),
         }
         for case in found

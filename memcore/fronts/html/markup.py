@@ -21,7 +21,7 @@ STYLES = {file.stem: file for file in FRONTS.rglob("*.css")}
 
 
 _environment = Environment(
-    loader=FileSystemLoader(sorted(FRONTS.rglob("templates"))),
+    loader=FileSystemLoader([*sorted(FRONTS.rglob("templates")), FRONTS / "dashboard" / "static"]),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

@@ -3,17 +3,21 @@
 import hmac
 import ipaddress
 import os
+import uuid
 from dataclasses import dataclass, field
 from functools import cache
 
 from itsdangerous import BadData, URLSafeTimedSerializer
 
+from memcore.fronts.http.sessions import Session
 from memcore.model.errors import InputError
 from memcore.services import systems
 from memcore.services.workspace import Workspace, restrict_systems
 
 MIN_SECRET_CHARACTERS = 12
-COOKIE, COOKIE_SECONDS = "memlens", 30 * 24 * 3600
+COOKIE = "memlens"
+SHARED_HOURS, LOCAL_HOURS = 12, 7 * 24
+"""How long a sign-in lasts. On a server with no secret it only saves typing a name."""
 NEEDS_SIGN_IN = (
     "To be reached from another machine, MemLens needs sign-in. "
     "Set MEMLENS_SECRET to a shared secret, or MEMLENS_ALLOW to those who may sign in with OIDC."
@@ -44,19 +48,24 @@ class Access:
         email = email.lower()
         return "*" in self.allowed or ("@" in email and bool({email, email[email.rindex("@") :]} & set(self.allowed)))
 
-    def cookie_for(self, name: str) -> str:
-        return self._signer.dumps(name)
+    @property
+    def session_seconds(self) -> int:
+        return 3600 * (LOCAL_HOURS if self.is_open else SHARED_HOURS)
 
-    def name_in(self, cookie: str) -> str | None:
+    def cookie_for(self, name: str) -> str:
+        return self._signer.dumps([uuid.uuid4().hex, name])
+
+    def session_in(self, cookie: str) -> Session | None:
         try:
-            return str(self._signer.loads(cookie, max_age=COOKIE_SECONDS))
+            (id, name), signed = self._signer.loads(cookie, return_timestamp=True)
         except BadData:
             return None
+        return Session(id, name, signed.timestamp() + self.session_seconds)
 
     @property
     def _signer(self) -> URLSafeTimedSerializer:
         """Keyed by the secret, so that a restart signs nobody out and a new secret signs everybody out."""
-        return URLSafeTimedSerializer(self.secret or "open", salt=COOKIE)
+        return URLSafeTimedSerializer(self.secret or "open", salt="memlens session")
 
 
 def is_loopback(host: str | None) -> bool:

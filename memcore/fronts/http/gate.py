@@ -1,5 +1,6 @@
 """The one check that every request passes first: pages, their socket, files and routes alike."""
 
+from pathlib import Path
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -9,7 +10,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from memcore.fronts.http import oidc, otlp, signin
-from memcore.fronts.http.access import COOKIE, NEEDS_SIGN_IN, Access, is_loopback
+from memcore.fronts.http.access import NEEDS_SIGN_IN, Access, is_loopback
+from memcore.fronts.http.sessions import POLICY_VIOLATION, Sessions
 from memcore.model.errors import InputError
 
 REVIEWER = "X-MemLens-Reviewer"
@@ -28,9 +30,9 @@ def reviewer_in(header: str | None) -> str | None:
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
-        self._sign_in = signin.SignInPage(access)
+    def __init__(self, app: ASGIApp, access: Access, signed_out: Path | None = None) -> None:
+        self._app, self._access, self._sessions = app, access, Sessions(signed_out)
+        self._sign_in = signin.SignInPage(access, self._sessions)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_policy(message: Message) -> None:
@@ -39,8 +41,11 @@ class Gate:
             await send(message)
 
         app = self._app if scope["type"] == "lifespan" else self._route(HTTPConnection(scope))
-        if scope["type"] == "websocket" and app is not self._app:
-            app = WebSocketClose(1008)
+        if scope["type"] == "websocket":
+            if app is not self._app:
+                app = WebSocketClose(POLICY_VIOLATION)
+            elif session := self._sign_in.session_of(HTTPConnection(scope)):
+                app = self._sessions.guard(app, session)
         await app(scope, receive, send_with_policy)
 
     def _route(self, request: HTTPConnection) -> ASGIApp:
@@ -49,8 +54,10 @@ class Gate:
             return _refusal(request, NEEDS_SIGN_IN, 403)
         if _is_from_another_site(request):
             return _refusal(request, "Requests from another site are refused.", 403)
-        if path == signin.PATH:
+        if path in (signin.PATH, signin.SIGN_OUT):
             return self._sign_in
+        if path.rstrip("/") == oidc.LOGOUT and self._sign_in.session_of(request):
+            return RedirectResponse(signin.PATH, 303)  # any site can link to it, so it only follows a sign-out
         try:
             name = self._name(request)
         except InputError as error:
@@ -65,10 +72,8 @@ class Gate:
         if self._access.secret and scheme.lower() == "bearer":
             self._sign_in.check_secret(token, request.client.host if request.client else "")
             return "A program"
-        if self._access.allowed:
-            identity = oidc.identity(request.cookies)
-            return identity if identity and self._access.allows(identity) else None
-        return self._access.name_in(request.cookies.get(COOKIE, ""))
+        session = self._sign_in.session_of(request)
+        return session.name if session and self._sign_in.admits(session) else None
 
 
 def _is_local(request: HTTPConnection) -> bool:

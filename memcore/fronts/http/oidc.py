@@ -8,9 +8,12 @@ import json
 from collections.abc import Mapping
 from urllib.parse import urlencode
 
+from memcore.fronts.http.sessions import Session
 from memcore.model.errors import InputError
+from memcore.model.record import digest
 
-PATHS = ("/auth/login", "/auth/logout", "/oauth2callback")
+LOGOUT = "/auth/logout"
+PATHS = ("/auth/login", LOGOUT, "/oauth2callback")
 
 
 def login_address() -> str:
@@ -24,8 +27,8 @@ def login_address() -> str:
     return f"/auth/login?{urlencode({'provider': encode_provider_token('default')})}"
 
 
-def identity(cookies: Mapping[str, str]) -> str | None:
-    """The signed-in user's email address or, if that is not verified, the provider's id for the user."""
+def session_in(cookies: Mapping[str, str], seconds: int) -> Session | None:
+    """Its name is the user's email address or, if that is not verified, the provider's id for the user."""
     from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
     from streamlit.web.server.starlette.starlette_websocket import _get_signed_cookie_with_chunks
 
@@ -33,4 +36,6 @@ def identity(cookies: Mapping[str, str]) -> str | None:
     if not user.get("is_logged_in"):
         return None
     is_confirmed = str(user.get("email_verified", True)).lower() == "true"
-    return str((is_confirmed and user.get("email")) or str(user["sub"]).replace("@", " at "))
+    name = str((is_confirmed and user.get("email")) or str(user["sub"]).replace("@", " at "))
+    # The claims hold a nonce and the time of issue, so they differ for each sign-in.
+    return Session(digest(json.dumps(user, sort_keys=True)), name, float(user.get("iat", 0)) + seconds)

@@ -14,7 +14,7 @@ from memcore.fronts.html import desk
 from memcore.fronts.http.access import served_workspace
 from memcore.fronts.http.api import route
 from memcore.model.errors import InputError
-from memcore.model.labels import Item
+from memcore.model.labels import Item, folded
 from memcore.model.record import Record
 from memcore.services import bookmarks
 from memcore.services.catalogue import Catalogue
@@ -97,7 +97,7 @@ def deal(body: DealRequest, reviewer: str | None) -> object:
 
 def save(body: SaveRequest, reviewer: str | None) -> object:
     """The reply's "chips" are for the pages of the request's run, and "revealed" is for the desk, by the item's key."""
-    if body.author != reviewer:
+    if not reviewer or folded(body.author) != folded(reviewer):
         raise InputError(f"These labels are by {body.author}, who is not the one signed in.")
     by_run: dict[str, list[Submission]] = defaultdict(list)
     for label in body.labels:

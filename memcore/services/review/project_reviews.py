@@ -32,6 +32,14 @@ class ProjectReview(Pool):
     def create_queue(self, scope: Scope, sampling: Sampling, *, name: str, author: str) -> Queue:
         return queueing.create_in_project(self._database, scope, sampling, name=name, author=author)
 
+    def draw(self, scope: Scope, sampling: Sampling) -> dict[str, str]:
+        return queueing.draw_from_project(self._database, scope, sampling)
+
+    def newest_random_queue(self) -> Queue | None:
+        """Of those with no filter."""
+        whole = (queue for queue in self.queues().values() if queue.scope == self.project.scope)
+        return next((queue for queue in whole if queue.sampling.order == "random"), None)
+
     def corrected_rate(self, queue: Queue | None) -> rates.CorrectedRate | None:
         return rates.from_queue(self._database, queue) if queue else rates.corrected_rate(self.project)
 

@@ -8,9 +8,8 @@ import streamlit as st
 from memcore.analysis.review import agreement
 from memcore.fronts.dashboard import session
 from memcore.fronts.dashboard.annotate import selection
-from memcore.fronts.dashboard.annotate.subject import Subject
+from memcore.fronts.dashboard.annotate.subject import Subject, runs_shown
 from memcore.fronts.dashboard.components import show
-from memcore.fronts.html import masking
 from memcore.model.labels import Queue
 from memcore.services.review import label_files
 from memcore.services.review.project_reviews import ProjectReview
@@ -28,16 +27,16 @@ def report(subject: Subject, queue: Queue | None) -> None:
         labelled = list(pool.labelled(queue).values())
         rate = pool.corrected_rate(queue) if isinstance(pool, ProjectReview) else None
         sampled = rate.queue if rate else queue
+        if not sampled and isinstance(pool, ProjectReview):
+            sampled = pool.newest_random_queue()
         sample = pool.sample(sampled) if sampled else None
         left_behind = pool.count_left_behind() if isinstance(pool, Review) else 0
     found = [each.case for each in labelled]
     downloads = st.container()
     disputed = sorted((each for each in labelled if each.case.is_disputed), key=lambda each: not each.case.is_open)
     with session.paged(disputed, "disagreement", "open ones first", pager_from=1) as shown:
-        with catalogue.lease():
-            runs = {run.id: run for run in catalogue.find([each.run for each in shown])}
-            for run in runs.values():
-                masking.include_secrets_of(catalogue.open(run))
+        gaps = sample.first_gaps if sample else []
+        runs = runs_shown([each.run for each in shown] + [gap.run for gap in gaps])
         show(
             "agreement",
             subject=subject,

@@ -1,6 +1,6 @@
 """Annotate's list of queues, and the form for a new one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import streamlit as st
@@ -18,6 +18,7 @@ from memcore.model.text import plural
 from memcore.services.projects.project import Project
 from memcore.services.review.pools import Pool
 from memcore.services.review.project_reviews import ProjectReview
+from memcore.services.review.reviews import Review
 from memcore.services.traces import TraceView
 
 
@@ -30,7 +31,11 @@ def pick(queues: Mapping[str, Queue], queue: Queue | None, *, hint: str | None) 
 
 def listing(subject: Subject, queues: Mapping[str, Queue]) -> None:
     show("queues", rows=subject.pool.progress(queues.values()), place=subject.address, can_change=session.can_change())
-    if queue := queues.get(st.query_params.get("remove", "")):
+    if "remove" not in st.query_params:
+        return
+    if not session.can_change():
+        st.info("This MemLens is read-only, so a queue cannot be removed here.")
+    elif queue := queues.get(st.query_params["remove"]):
         _remove(subject.pool, queue)
 
 
@@ -58,7 +63,10 @@ def _run_form(trace: TraceView, author: str) -> Queue | None:
     with how:
         sampling = _choose_sampling("risk" if trace.run.audited else "random")
         name = _choose_name(chosen.describe())
-    if not _start(chosen.describe(), count, sampling):
+    is_agreed = not count or _agrees_to_unsettle(
+        Review(trace), sampling, lambda: queueing.draw_from_run(trace, chosen.apply(trace), sampling)
+    )
+    if not _start(chosen.describe(), count, sampling, is_agreed):
         return None
     items = chosen.apply(trace)
     return queueing.create(trace, items, sampling, name=name, author=author, by_findings=chosen.uses_findings)
@@ -74,7 +82,8 @@ def _project_form(project: Project, author: str) -> Queue | None:
         is_for_findings = project.scope.is_by_findings or st.query_params.get("order") == "risk"
         sampling = _choose_sampling("risk" if is_for_findings else "random", MAX_DRAWN, review.new_seed())
         name = _choose_name(project_filter.describe(scope))
-    if not _start(project_filter.describe(scope), count, sampling):
+    is_agreed = not count or _agrees_to_unsettle(review, sampling, lambda: review.draw(scope, sampling))
+    if not _start(project_filter.describe(scope), count, sampling, is_agreed):
         return None
     return review.create_queue(scope, sampling, name=name, author=author)
 
@@ -84,11 +93,27 @@ def _choose_name(description: str) -> str:
     return typed.strip() or description
 
 
-def _start(description: str, count: int, sampling: Sampling) -> bool:
+def _agrees_to_unsettle(pool: Pool, sampling: Sampling, draw: Callable[[], Mapping[str, str]]) -> bool:
+    """A warning alone would not do: one click can both leave the field for reviewers and press Start."""
+    place = st.container()
+    if sampling.reviewers == 1 or not (count := pool.count_unsettled_by(draw(), sampling)):
+        return True
+    with place:
+        st.warning(
+            f"This queue would unsettle {plural(count, 'item')}, settled so far by fewer than {sampling.reviewers} "
+            "reviewers. The labels stay, but count toward no rate, gold or repair until the other reviewers agree, "
+            "or the queue is removed.",
+            icon=":material/warning:",
+        )
+        return st.checkbox(f"Unsettle {plural(count, 'item')}")
+
+
+def _start(description: str, count: int, sampling: Sampling, is_agreed: bool) -> bool:
+    can_start = bool(count) and is_agreed
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        is_pressed = st.button("Start labelling", type="primary", icon=":material/play_arrow:", disabled=not count)
+        is_pressed = st.button("Start labelling", type="primary", icon=":material/play_arrow:", disabled=not can_start)
         st.text(f"{description}: {min(count, sampling.size or count):,} of {plural(count, 'item')}")
-    return is_pressed
+    return is_pressed and can_start
 
 
 def _choose_items(trace: TraceView) -> tuple[Filter, int]:

@@ -6,6 +6,8 @@ import streamlit as st
 
 from memcore.fronts.dashboard import session
 from memcore.fronts.dashboard.projects import offer_bookmarks, pick_project
+from memcore.fronts.html import masking
+from memcore.model.run import Run
 from memcore.services.projects.project import Project
 from memcore.services.review.pools import Pool
 from memcore.services.review.project_reviews import ProjectReview, newest_queue
@@ -41,3 +43,12 @@ def pick() -> Subject:
             return Subject(project, pool, {"over": over, "project": project.name})
         trace = session.pick_run()
         return Subject(trace, Review(trace, session.reviewer()), {"run": trace.run.id})
+
+
+def runs_shown(ids: list[str]) -> dict[str, Run]:
+    """The runs whose items a view is about to show. Their secrets are masked from here on."""
+    with (catalogue := session.catalogue()).lease():
+        runs = {run.id: run for run in catalogue.find(ids)}
+        for run in runs.values():
+            masking.include_secrets_of(catalogue.open(run))
+    return runs

@@ -78,7 +78,7 @@ def _mask_secrets_of(shown: Iterable[Repair]) -> None:
 
 def _row(explained: Explained, reviewer: str | None) -> dict[str, object]:
     repair, memory = explained.repair, explained.repair.memory
-    own = (each for each in explained.labels if each.decision and each.author == reviewer)
+    own = (each for each in explained.labels if each.decision and each.is_by(reviewer))
     standing = next((label for label in own if label.item == explained.item.key), None)
     outcome = legend.KINDS[repair.kind].outcome if repair.kind else "doubtful"
     return {

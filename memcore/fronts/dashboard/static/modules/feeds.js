@@ -4,8 +4,7 @@ import { call } from "./api.js";
 const BATCH_SIZE = 30;
 const REFRESH_MILLISECONDS = 3000;
 
-/** A queue, or the disagreements. Items are fetched well ahead, so that a key never waits for the server. */
-export class QueueFeed {
+class Feed {
   sheets = [];
   skipped = new Set();
   given = 0;
@@ -13,8 +12,38 @@ export class QueueFeed {
   loading = true;
   error = "";
 
+  /** `given` is 1 if the item on screen is done, and 0 if it was passed over. */
+  shift(given) {
+    this.count(this.sheets.shift(), given, -1);
+  }
+
+  putBack(sheet, given) {
+    const others = this.sheets.filter(({ key }) => key !== sheet.key);
+    this.count(sheet, -given, others.length + 1 - this.sheets.length);
+    this.sheets = [sheet, ...others];
+    this.skipped.delete(sheet.key);
+  }
+
+  count(sheet, given, left) {
+    if (sheet.isAside) return;
+    this.given = Math.max(0, this.given + given);
+    this.left += left;
+  }
+}
+
+/** A queue, or the disagreements. Items are fetched well ahead, so that a key never waits for the server. */
+export class QueueFeed extends Feed {
   constructor({ run, project, queue, settling, next }) {
-    Object.assign(this, { run, project, queue, settling, next });
+    super();
+    Object.assign(this, { run, project, queue, settling, next, name: JSON.stringify([run, project, queue, settling]) });
+  }
+
+  /** The items at hand are dealt again, after the skipped ones. */
+  unskip() {
+    this.skipped.clear();
+    this.sheets = [];
+    this.loading = true;
+    this.isOutdated = this.fetching;
   }
 
   async refill(outbox, changed) {
@@ -23,11 +52,15 @@ export class QueueFeed {
     this.fetching = true;
     const { run, project, queue, settling, left, sheets } = this;
     const holding = sheets.map(({ key }) => key);
-    const passed = [...this.skipped, ...outbox.waiting.map(({ label }) => label.key).filter((key) => !holding.includes(key))];
+    const skipped = [...this.skipped];
+    const passed = [...skipped, ...outbox.waiting.map(({ label }) => label.key).filter((key) => !holding.includes(key))];
     try {
       const count = Math.max(1, BATCH_SIZE - sheets.length);
       const reply = await call("deal", { run, project, queue, settling, holding, passed, count });
-      this.sheets = this.sheets.filter(({ key }, position) => !position || !reply.gone.includes(key));
+      if (this.isOutdated) return;
+      const gone = new Set(reply.gone);
+      this.sheets = this.sheets.filter(({ key }, position) => !position || !(gone.has(key) && holding.includes(key)));
+      for (const key of skipped) if (gone.has(key)) this.skipped.delete(key);
       this.sheets.push(...reply.sheets.filter((sheet) => !this.sheets.some(({ key }) => key === sheet.key)));
       if (!this.fetchedAt) this.given = reply.given;
       this.left = Math.max(this.sheets.length, reply.waiting + this.left - left);
@@ -37,9 +70,10 @@ export class QueueFeed {
     } catch (error) {
       this.error = error.message;
       await new Promise((resolve) => setTimeout(resolve, 1000));
+    } finally {
+      this.fetching = this.isOutdated = false;
+      changed();
     }
-    this.fetching = false;
-    changed();
   }
 
   get wantsMore() {
@@ -48,13 +82,9 @@ export class QueueFeed {
 }
 
 /** One item, labelled in place. */
-export class SingleItemFeed {
-  sheets = [];
-  skipped = new Set();
-  loading = true;
-  error = "";
-
+export class SingleItemFeed extends Feed {
   constructor({ run, address, settling }, finish) {
+    super();
     Object.assign(this, { run, address, settling, finish });
   }
 

@@ -14,8 +14,10 @@ export class Outbox extends EventTarget {
     this.pool = pool;
     this.author = author;
     this.prefix = `memlens ${JSON.stringify([pool.run ?? pool, author])} `;
-    const names = Object.keys(localStorage).filter((name) => name.startsWith(this.prefix));
-    this.waiting = names.sort().map((name) => ({ name, label: JSON.parse(localStorage[name]) }));
+    const isOwn = (name) => name.toLowerCase().startsWith(this.prefix.toLowerCase()); // "Ana" may come back as "ana"
+    const clockOf = (name) => Number(name.split(" ").at(-2));
+    const names = Object.keys(localStorage).filter(isOwn);
+    this.waiting = names.sort((one, other) => clockOf(one) - clockOf(other)).map((name) => ({ name, label: JSON.parse(localStorage[name]) }));
     this.flush();
   }
 

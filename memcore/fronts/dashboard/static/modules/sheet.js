@@ -10,7 +10,7 @@ export function keyed(key, words, className = "") {
 }
 
 export function drawItem(node, sheet, draft, withUser) {
-  const subject = element("p", "subject", ...marked(sheet.text, { chosen: draft.words }));
+  const subject = element("p", "subject", ...marked(sheet.text, { chosen: draft.words, cursor: cursorIn(undefined, draft) }));
   subject.classList.toggle("long", sheet.text.length > LONG_TEXT);
   subject.dir = "auto";
   const facts = sheet.facts.filter(([name]) => name !== "Context");
@@ -31,7 +31,8 @@ export function drawChoices(node, sheet, draft) {
       .filter(({ fault }) => Boolean(fault) === faults)
       .map(({ key, label, outcome, verdict, fault }) => {
         const isGiven = verdict === draft.verdict && fault === draft.fault;
-        return keyed(key, faults ? label : label[0].toUpperCase() + label.slice(1), isGiven ? `${outcome} given` : outcome);
+        const words = faults ? label : label[0].toUpperCase() + label.slice(1);
+        return keyed(key, draft.decision && verdict === "unsure" ? "Leave open" : words, isGiven ? `${outcome} given` : outcome);
       });
   node.replaceChildren(element("p", "", ...buttons(false)), element("p", "", ...buttons(true)));
 }
@@ -40,23 +41,37 @@ export function drawEvidence(node, sheet, draft, withDialogue) {
   const hasEvidence = sheet.messages.some(({ cited }) => cited);
   const isAlone = sheet.kind === "message" || !hasEvidence;
   const shown = sheet.messages.filter(({ cited }) => cited || withDialogue || isAlone);
+  const later = sheet.later.filter((message) => !shown.some(({ id }) => id === message.id));
   const context = sheet.facts.filter(([name]) => name === "Context");
   const given = sheet.look.noun === "search" ? "What the search returned" : "What the answerer was given";
   node.replaceChildren(
     element("h3", "", withDialogue || isAlone ? "The dialogue" : "The evidence"),
     ...(hasEvidence ? [] : [element("p", "quiet", "It cites nothing.")]),
     ...shown.map((message) => quote(message, draft)),
+    ...(later.length ? laterWords(later, draft) : []),
     ...context.flatMap(([, text]) => [element("h3", "", given), element("div", "message", element("p", "small", text))]),
   );
 }
 
+function laterWords(messages, draft) {
+  return [
+    element("h3", "", "Said later"),
+    element("p", "quiet small", "The closest later messages, as shown for every memory. Does one make it out of date?"),
+    element("div", "later", ...messages.map((message) => quote(message, draft))),
+  ];
+}
+
 function quote(message, draft) {
   const chosen = draft.evidence.filter((span) => span.message === message.id).map(({ start, end }) => [start, end]);
-  const words = element("p", "", ...marked(message.text, { source: message.sources, chosen }));
+  const words = element("p", "", ...marked(message.text, { source: message.sources, chosen, cursor: cursorIn(message.id, draft) }));
   words.dataset.message = message.id;
   words.dir = "auto";
   const header = element("header", "", element("b", "", message.speaker), element("time", "", message.when));
   return element("div", message.cited ? "message quote cited" : "message quote", header, words);
+}
+
+function cursorIn(message, { cursor }) {
+  return cursor && cursor.message === message ? [[cursor.start, cursor.end]] : [];
 }
 
 function list(facts) {

@@ -26,9 +26,16 @@ function outboxOf(pool, reviewer) {
     outboxes.get(name).addEventListener("saved", async ({ detail }) => {
       Object.assign((await reviewOf(pool, Infinity)).chips, detail.chips);
       roots.forEach((root) => paint(root));
+      if (!outboxes.get(name).waiting.length) redrawFigures();
     });
   }
   return outboxes.get(name);
+}
+
+/** Some views are computed from the labels on the server. Streamlit reruns the page on a change of history. */
+function redrawFigures() {
+  const follows = (root) => root.isConnected && root.querySelector("[data-follows-labels]");
+  if ([...roots].some(follows)) dispatchEvent(new PopStateEvent("popstate"));
 }
 
 export function watch(root) {
@@ -57,9 +64,14 @@ async function onClick(root, event) {
   const button = event.target.closest("[data-label]");
   if (!button) return;
   event.stopImmediatePropagation();
-  const { run, label: address, decide } = button.dataset;
-  if (!(await reviewOf({ run })).reviewer) {
+  const { run, label: address, decide, withdraw } = button.dataset;
+  const { reviewer, outbox } = await reviewOf({ run });
+  if (!reviewer) {
     return location.assign(`/signin?${new URLSearchParams({ next: location.pathname + location.search })}`);
+  }
+  if (withdraw !== undefined) {
+    if (isConfirmed(button)) outbox.add({ run, address }, { verdict: "withdrawn", decision: decide !== undefined });
+    return;
   }
   const [{ Desk }, { SingleItemFeed }] = await Promise.all([import("./desk.js"), import("./feeds.js")]);
   const dialog = Object.assign(document.createElement("dialog"), { className: "root" });
@@ -70,4 +82,13 @@ async function onClick(root, event) {
     desk.close();
     dialog.remove();
   };
+}
+
+/** The first press only asks. Leaving the button takes the question back. */
+function isConfirmed(button) {
+  if (button.isAsking) return (button.disabled = true);
+  const words = button.textContent;
+  Object.assign(button, { isAsking: true, textContent: `Really ${words.toLowerCase()}?` });
+  button.onblur = () => Object.assign(button, { isAsking: false, textContent: words });
+  return false;
 }

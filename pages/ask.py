@@ -20,7 +20,8 @@ with session.catalogue().lease():
     trace, step = session.pick_run_and_step()
     recorded, kept_questions = trace.questions(), kept.of_run(trace)
 
-question = st.query_params.get("q", recorded[step].text if step in recorded else "").strip()
+is_at_a_question = step in recorded and "step" in st.query_params
+question = st.query_params.get("q", recorded[step].text if is_at_a_question else "").strip()
 if question and "q" not in st.query_params:
     session.set_parameters(q=question)
 

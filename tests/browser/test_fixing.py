@@ -35,12 +35,21 @@ def test_the_tour_and_a_bookmark_of_ones_own(page):
 def test_from_a_wrong_answer_to_a_comparison_that_shows_it_mended(page, server):
     page.goto(f"/errors?run={faulty(server)}")
     page.get_by_text("Against gold").click()  # 1
+    page.get_by_role("link", name="Omission").click()
+    expect(page.locator("tr", has_text="In which city")).to_contain_text("Omission")
+    page.get_by_role("link", name="All findings").click()
     page.locator("a.row", has_text="In which city").click()  # 2
     expect(page.get_by_text("Gated out.")).to_be_visible()
     page.get_by_role("link", name="Try this fix").click()  # 3
     page.get_by_role("button", name="Run the fork").click()  # 4
     expect(page.locator(".card.mended")).to_contain_text("Sunderland", timeout=300_000)
     expect(page.locator(".count-broken b")).to_have_text("0")
+
+    # The same fix, reached from a typed question. That fork exists by now, so it is not made again.
+    page.goto(f"/ask?run={faulty(server)}&q=Where is Halcyon Glass based?&expected=Sunderland")
+    page.locator(".judged").get_by_role("link", name="Store these words").click()
+    page.get_by_role("button", name="Run the fork").click()
+    expect(page.locator(".card.kept.mended")).to_contain_text("Where is Halcyon Glass based?")
 
     page.get_by_role("link", name="Replay", exact=True).first.click()
     expect(page.locator(".turn.current")).to_be_visible()

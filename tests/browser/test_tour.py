@@ -61,6 +61,17 @@ def test_ask_in_the_past_and_why_not(page):
     page.get_by_role("option").first.click()
     expect(page.get_by_text("Not yet in memory")).to_be_visible()
 
+    page.get_by_label("What should the answer be?").fill("Cardiff")
+    page.get_by_role("button", name="Keep question").click()
+    expect(page.locator(".judged")).to_contain_text("Said only later")
+    page.goto("/ask")
+    page.locator("a.row", has_text="Expected: Cardiff").click()
+    page.get_by_role("link", name="Ask as of step").first.click()
+    expect(page.locator(".judged")).to_contain_text("Right")
+    page.get_by_role("button", name="Kept (1)").click()
+    page.get_by_role("button", name="Remove 1").click()
+    expect(page.get_by_role("button", name="Kept (1)")).to_have_count(0)
+
 
 def test_a_stale_link_says_what_to_do(page):
     page.goto("/memory?run=gone&step=x")

@@ -68,7 +68,9 @@ def _not_stored(said: Said, then: Run, step: int) -> Fate:
         return Fate("added", "In the context", f"{then.system} gave these words to the model that answers.")
     if drop := said.drop:
         reason = (
-            "The gate found too little in it to store." if drop.reason == "below_gate" else DROP_REASONS[drop.reason]
+            "The gate, which picks what is worth storing, turned it down."
+            if drop.reason == "below_gate"
+            else DROP_REASONS[drop.reason]
         )
         return Fate("dropped", "Dropped", reason)
     if said.stored_at and said.stored_at > step:

@@ -10,19 +10,17 @@ from memcore.analysis.audit.causes import Diagnosis
 from memcore.analysis.audit.dialogue import Statement, of_memory, statements
 from memcore.analysis.audit.evidence import Corpus
 from memcore.analysis.audit.judge import Judge
-from memcore.analysis.audit.mentions import Mention, Sought, rank
 from memcore.language import identify, words
 from memcore.language.answers import is_unknown
 from memcore.model.answers import Answer
-from memcore.model.conversation import Message
+from memcore.model.conversation import GoldAnswer, Message
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
+from memcore.services.asking import sentences
 from memcore.services.asking.explanation import Explanation, Said
 from memcore.services.traces import TraceView
 
 MOST_SHOWN, MOST_LATER, MOST_NEAREST = 4, 2, 2
-MOST_REPLIES = 4
-"""How many messages by an assistant or a tool are read, of those that share most words with the question."""
 
 
 def explain(trace: TraceView, step: int, answer: Answer, expected: str = "") -> Explanation:
@@ -39,15 +37,17 @@ def explain(trace: TraceView, step: int, answer: Answer, expected: str = "") -> 
     if not dialogue.statements:
         return Explanation(grade, has_dialogue=False, units=_units_about(run, judge, answer.question, sought))
     search = _Search(trace, run, dialogue, step, answer, sought)
+    found = sentences.by_people(dialogue, step, answer.question, sought)
+    replies = sentences.by_others(dialogue, step, answer.question, sought)
     is_wrong = grade.verdict != "correct" if grade else bool(sought) and answer.is_only_a_search
-    diagnosis = causes.explain(run, dialogue, step, answer, sought or None) if is_wrong else None
-    ranked = rank(dialogue, step, answer.question, sought)
-    said = search.bearing(ranked, diagnosis)
+    diagnosis = search.diagnose(found.bearing, replies) if is_wrong else None
+    others = replies[:1] if answer.abstained or not found.bearing else []
+    said = search.follow_all([*found.bearing, *others], diagnosis)
     return Explanation(
         grade,
         cause=diagnosis.cause if diagnosis else None,
         said=said,
-        nearest=[] if said else [search.follow(each.statement) for each in ranked[:MOST_NEAREST]],
+        nearest=[] if said else [search.follow(each) for each in found.nearest[:MOST_NEAREST]],
         later=search.later(),
     )
 
@@ -67,12 +67,8 @@ def _units_about(run: Snapshot, judge: Judge, question: str, sought: str) -> lis
     units = {of_memory(unit.text): unit for unit in run.units.values()}
     if not units:
         return []
-    ranked = rank(Corpus(list(units), judge, is_english=identify.is_english(question)), 0, question, sought)
-    return [units[statement] for statement in _relevant(ranked)[:MOST_SHOWN]]
-
-
-def _relevant(ranked: Sequence[Mention]) -> list[Statement]:
-    return [each.statement for each in ranked if each.log_odds >= 0]
+    memories = Corpus(list(units), judge, is_english=identify.is_english(question))
+    return [units[each] for each in sentences.by_people(memories, 0, question, sought).bearing[:MOST_SHOWN]]
 
 
 @dataclass(frozen=True)
@@ -84,24 +80,33 @@ class _Search:
     answer: Answer
     sought: str
 
-    def bearing(self, ranked: Sequence[Mention], diagnosis: Diagnosis | None) -> list[Said]:
+    def diagnose(self, by_people: Sequence[Statement], by_others: Sequence[Statement]) -> Diagnosis:
+        """The audit looks among an assistant's words only where gold cites them, so they are cited if need be."""
+        key = grading.key_terms(self.answer.question, self.sought)
+        holding = [each for each in (*by_people, *by_others) if each.terms & key]
+        cited = tuple(each.spans[-1].message for each in holding[:1] if not each.by_person)
+        gold = GoldAnswer(question="", answer=self.sought or None, evidence=cited)
+        faults = [finding for finding in self.trace.findings() if finding.source == "check"]
+        return causes.diagnose(self.run, self.dialogue, self.step, self.answer, gold, faults)
+
+    def follow_all(self, bearing: Sequence[Statement], diagnosis: Diagnosis | None) -> list[Said]:
         """The sentences that the diagnosis rests on come first."""
         blamed = []
         if diagnosis and diagnosis.cause != "never_said":
             blamed = [each for each in self.dialogue.everything if each.spans[-1] in diagnosis.evidence]
-        others = [each for each in _relevant(ranked) or self._replies() if each not in blamed]
-        return [self.follow(each, diagnosis if each in blamed else None) for each in [*blamed, *others][:MOST_SHOWN]]
+            blamed = [each for each in blamed if not each.asks] or blamed  # a short reply's evidence has its question
+        shown = list(dict.fromkeys([*blamed, *bearing]))[:MOST_SHOWN]
+        return [self.follow(each, diagnosis if each in blamed else None) for each in shown]
 
     def later(self) -> list[Said]:
         last = self.dialogue.statements[-1].step
         if last <= self.step:
             return []
-        ranked = _relevant(rank(self.dialogue, last, self.answer.question, self.sought))
-        found = [each for each in ranked if each.step > self.step][:MOST_LATER]
-        return [self._said_later(each) for each in found]
+        bearing = sentences.by_people(self.dialogue, last, self.answer.question, self.sought).bearing
+        return [self._said_later(each) for each in bearing if each.step > self.step][:MOST_LATER]
 
     def follow(self, statement: Statement, diagnosis: Diagnosis | None = None) -> Said:
-        fate = diagnosis or causes.fate_of(self.run, self.dialogue, self.step, self.answer, statement)
+        fate = diagnosis or self._fate(statement)
         sentence, message = statement.spans[-1], self.run.messages[statement.step]
         related = [self.run.units[id] for id in fate.related]
         own = [unit for unit in related if any(map(sentence.overlap, unit.sources))]
@@ -127,11 +132,12 @@ class _Search:
         made = (unit for unit in self.run.may_come_from(sentence.message) if any(map(sentence.overlap, unit.sources)))
         return min((unit.version.step for unit in made), default=None)
 
-    def _replies(self) -> list[Statement]:
-        """Only people's sentences are embedded, since an assistant may say a hundred times as much."""
-        sought = Sought(self.dialogue, self.step, self.answer.question, self.sought)
-        terms = sought.topic | sought.wanted
-        replies = [s for s in self.dialogue.everything if not s.by_person and s.step <= self.step and s.terms & terms]
-        replies.sort(key=lambda each: -len(each.terms & terms))
-        messages = {each.spans[-1].message for each in replies[:MOST_REPLIES]}
-        return _relevant(sought.within(messages)) if messages else []
+    def _fate(self, statement: Statement) -> Diagnosis:
+        """Where sources were inferred, a unit from other words counts only if it has much of this sentence."""
+        fate = causes.fate_of(self.run, self.dialogue, self.step, self.answer, statement)
+        sentence, said = statement.spans[-1], words.term_set(statement.said)
+        for unit in (self.run.units[id] for id in fate.related):
+            is_from_elsewhere = unit.version.fact.inferred and not any(map(sentence.overlap, unit.sources))
+            if is_from_elsewhere and len(said & words.term_set(unit.text)) <= causes.HELD_SHARE * len(said):
+                return Diagnosis("gated_out", statement.spans)
+        return fate

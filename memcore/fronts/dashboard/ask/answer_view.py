@@ -60,7 +60,9 @@ def draw(trace: TraceView, step: int, question: str, kept: Sequence[KeptQuestion
 
 
 def _findings(asked: Asked) -> None:
-    if own := [each for each in asked.findings if asked.recorded and each.question == asked.recorded]:
+    """An answer that someone typed takes the place of the gold."""
+    own = [each for each in asked.findings if asked.recorded and each.question == asked.recorded]
+    if own := [each for each in own if each.source == "check" or not asked.expected]:
         shown = finding_views.show_all(asked.trace, own, asked.units)
         shown = [replace(each, fix=each.fix and carrying.with_question(each.fix, asked)) for each in shown]
         show("finding_cards", run=asked.run, findings=shown)
@@ -97,7 +99,7 @@ def _search_view(view: str, asked: Asked) -> None:
         map_view.draw(asked.trace, asked.step, figure, height=HEIGHT - 60, with_lasso=False)
     else:
         with_numbers = _why_not(asked, offers_numbers=True)
-        with st.container(height=HEIGHT - 60, border=False):
+        with st.container(height=HEIGHT - (180 if "unit" in st.query_params else 60), border=False):
             show("candidates", with_numbers=with_numbers, **shared)
 
 

@@ -19,7 +19,7 @@ def begin(comparison: Comparison) -> tuple[Comparison, Asking | None]:
     if not (questions := comparing.to_ask(workspace, comparison)):
         return comparison, None
     key = ([(side.run.id, side.run.steps) for side in comparison.sides], questions)
-    asking = work.in_background("kept_answers", key, lambda: comparing.ask(workspace, comparison, questions))
+    asking = work.in_background("asked_of_both", key, lambda: comparing.ask(workspace, comparison, questions))
     if wait([asking], timeout=PATIENCE_SECONDS).done:
         return comparing.including(comparison, asking.result()), None
     return comparison, asking

@@ -17,7 +17,7 @@ VIEWS = {
     "findings": "Findings",
     "blame": "It told me…",
 }
-OF_ONE_VIEW = ["page", "search", "name", "sort", "pattern", "kind", "severity", *blame_view.PARAMETERS]
+OF_ONE_VIEW = ["page", "search", "name", "sort", "pattern", "kind", "severity", "without", "question"]
 
 with session.catalogue().lease():
     work.follow()

@@ -26,7 +26,7 @@ def pick_project() -> Project:
     if not wanted:
         session.set_parameters(project=name)
     labels = {project: f"{project} · {plural(users, 'user')}" for project, users in known.items()}
-    others = [parameter for parameter in st.query_params if parameter not in ("project", "view")]
+    others = [parameter for parameter in st.query_params if parameter not in ("project", "view", "reply")]
     session.dropdown("Project", "project", name, labels, resets=others)
     return Project(session.workspace(), _scope())
 

@@ -15,7 +15,6 @@ from memcore.services.projects.project import Project
 from memcore.services.traces import TraceView
 
 MOST_SHOWN = 8
-PARAMETERS = ("reply", "without", "question")
 
 
 def draw_for_run(trace: TraceView) -> None:
@@ -52,7 +51,7 @@ def _form(among: Among, reply: str) -> None:
 
     def submit() -> None:
         typed = {name: st.session_state[key].strip() for name, key in keys.items()}
-        session.set_parameters(**dict.fromkeys(PARAMETERS) | typed)
+        session.set_parameters(without=None, question=None, **typed)
 
     with st.form("blame", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         example = "Paste the reply, such as: Since you don't eat meat, try the mushroom risotto."

@@ -25,7 +25,8 @@ def draw(place: int, suspect: Suspect, reply: str, repair: Reviewed | None, *, n
     is_tried = st.query_params.get("without") == key
     masking.include_secrets_of(suspect.trace)
     with st.container(border=True, key=f"suspect-{place}"):
-        with st.container(horizontal=True, gap="medium"):
+        facts, buttons = st.columns([4, 1], gap="medium")
+        with facts:
             show(
                 "suspect",
                 key=f"suspect-{key}",
@@ -35,15 +36,15 @@ def draw(place: int, suspect: Suspect, reply: str, repair: Reviewed | None, *, n
                 quotes=quotes(suspect.unit.sources, suspect.messages)[-MOST_QUOTES:],
                 names_user=names_user,
             )
-            with st.container(width=230, gap="xsmall"):
-                st.button(
-                    "Close the trial" if is_tried else "Try without it",
-                    icon=f":material/{'close' if is_tried else 'science'}:",
-                    key=f"try-{key}",
-                    width="stretch",
-                    on_click=partial(session.set_parameters, without=None if is_tried else key),
-                )
-                _repair(key, suspect, repair)
+        with buttons, st.container(gap="xsmall"):
+            st.button(
+                "Hide the answers" if is_tried else "Try without it",
+                icon=f":material/{'close' if is_tried else 'science'}:",
+                key=f"try-{key}",
+                width="stretch",
+                on_click=partial(session.set_parameters, without=None if is_tried else key),
+            )
+            _repair(key, suspect, repair)
         if is_tried:
             _trial(suspect, reply)
 
@@ -88,14 +89,14 @@ def _trial(suspect: Suspect, reply: str) -> None:
         [units[each.version] for each in answer.candidates if each.version in answer.read and each.version in units]
         for answer in answers
     ]
-    can_fork = session.can_change() and run.has_dialogue
     show(
         "suspect_trial",
         suspect=suspect,
         trial=trial,
         answers=answers,
+        is_returned=any(unit.version.unit in suspect.units for unit in results[0]),
         results=[each[:MOST_RESULTS] for each in results],
-        fork=link("fork", run=run.id, action="remove_unit", target=suspect.unit.id) if can_fork else None,
+        fork=link("fork", run=run.id, action="remove_unit", target=suspect.unit.id) if session.can_change() else None,
     )
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from memcore import Workspace
 from memcore.fronts.cli.runs import describe
+from memcore.fronts.html.markup import render
 from memcore.fronts.html.naming import run_labels
 from memcore.model.errors import InputError
 from memcore.model.listing import Listing
@@ -42,6 +43,8 @@ def test_the_preview_has_what_erasing_a_person_then_takes(workspace):
     [cut] = preview.messages
     assert [cut.text[start:end].rstrip(".") for start, end in cut.spans] == ["My sister Odalys keeps bees"]
     assert preview.memories and all("Odalys" in text for text in preview.memories)
+    html = render("erase_from_space", run=workspace.runs()[0], name="Odalys", preview=preview)
+    assert "I teach Latin. <del>My sister Odalys keeps bees" in html
 
     erased = space.erase_person("Odalys")
     assert (erased.messages, erased.units) == (1, len(preview.memories))

@@ -127,7 +127,7 @@ def _align(first: Side, second: Side) -> Alignment:
     one, two = first.run, second.run
     aligned = (alignment.step_for_step if one.is_kin_to(two) else alignment.by_content)(first.whole, second.whole)
     if not aligned.messages:
-        raise InputError(f'"{one.conversation}" and "{two.conversation}" have no dialogue in common.')
+        raise InputError(f'"{one.title}" and "{two.title}" have no dialogue in common.')
     return aligned
 
 

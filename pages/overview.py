@@ -8,7 +8,7 @@ from memcore.fronts.dashboard.components import show_link
 from memcore.fronts.dashboard.overview import list_views
 from memcore.fronts.dashboard.overview.addresses import show_filters
 from memcore.fronts.dashboard.overview.summary_view import summary
-from memcore.fronts.dashboard.projects import offer_bookmarks, pick_project
+from memcore.fronts.dashboard.projects import pick_project
 
 VIEWS = {
     "summary": "Summary",
@@ -28,7 +28,6 @@ with session.catalogue().lease():
         view = session.segments("view", VIEWS, resets=OF_ONE_VIEW)
         show_link("Experiments →", "compare", view="experiments", project=project.name)
 
-    offer_bookmarks(project)
     if words.strip():
         list_views.search(project, words)
     elif view == "findings":

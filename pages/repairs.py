@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from memcore.fronts.dashboard.projects import offer_bookmarks, pick_project
+from memcore.fronts.dashboard.projects import pick_project
 from memcore.fronts.dashboard.repairs import repair_views
 
 with st.container(horizontal=True, vertical_alignment="center", gap="small"):
@@ -11,5 +11,4 @@ with st.container(horizontal=True, vertical_alignment="center", gap="small"):
     st.space("stretch")
     repair_views.downloads(project)
 
-offer_bookmarks(project)
 repair_views.listing(project)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memcore.model.bookmarks import Bookmark
 from memcore.store.database import Database
-from memcore.store.rows import insert, select
+from memcore.store.rows import IN_LIST, as_list, insert, select
 
 
 def of_run(database: Database, run: str) -> list[Bookmark]:
@@ -29,3 +29,10 @@ def replace(database: Database, run: str, bookmarks: Sequence[Bookmark]) -> None
         connection.execute("DELETE FROM bookmarks WHERE run = ?", [run])
         rows = (each.model_dump() | {"run": run, "position": i} for i, each in enumerate(bookmarks))
         insert(connection, "bookmarks", rows)
+
+
+def put_first(database: Database, run: str, bookmarks: Sequence[Bookmark]) -> None:
+    """Replaces any that have the same ids, and keeps the run's others."""
+    with database.transaction() as connection:
+        connection.execute(f"DELETE FROM bookmarks WHERE id {IN_LIST}", [as_list(each.id for each in bookmarks)])
+        replace(database, run, [*bookmarks, *of_run(database, run)])

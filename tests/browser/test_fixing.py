@@ -17,7 +17,8 @@ def test_the_tour_and_a_bookmark_of_ones_own(page):
     page.get_by_label("Note").fill("<b>The piano</b>")
     page.keyboard.press("Enter")
     expect(page.locator(".tray li")).to_have_count(11)
-    page.get_by_role("link", name="Take the tour").click()
+    page.locator(".tours summary").click()
+    page.get_by_role("button", name="One conversation").click()
     for number in range(1, 11):
         expect(page.locator(".place")).to_have_text(f"{number} of 11")
         expect(page.get_by_role("alert").filter(has=page.locator(".error"))).to_have_count(0)
@@ -25,10 +26,12 @@ def test_the_tour_and_a_bookmark_of_ones_own(page):
     expect(page.locator(".note")).to_have_text("<b>The piano</b>")
     expect(page.locator(".position b")).to_contain_text("Step 30 of")
 
-    page.get_by_role("link", name="Open in Memory").click()
+    page.get_by_role("link", name="Errors", exact=True).click()
+    expect(page.get_by_text("Against gold")).to_be_visible()
+    page.get_by_role("link", name="Memory", exact=True).click()
     expect(page.get_by_text("As of step 30")).to_be_visible()
     expect(page.locator(".place")).to_have_text("11 of 11")
-    page.get_by_label("End the tour").click()
+    page.get_by_role("button", name="Finish").click()
     expect(page.locator(".stop")).to_be_hidden()
 
 

@@ -7,8 +7,9 @@ def test_the_tour_goes_from_overview_to_a_repair(page):
     def go_on():
         page.get_by_role("link", name="Next", exact=True).click()
 
-    page.goto("/overview?project=Juniper+(invented)")
-    page.get_by_role("link", name="Take the tour").click()
+    page.goto("/sql")
+    page.locator(".tours summary").click()
+    page.get_by_role("button", name="A whole project").click()
     expect(page.locator(".stop .note")).to_contain_text("invented")
     go_on()
     expect(page.locator("b.overall")).to_have_text("Worse")

@@ -2,7 +2,9 @@ import pytest
 
 from memcore.analysis.audit.auditor import audit
 from memcore.lab import demo
+from memcore.lab.demo import tours
 from memcore.model.snapshot import Snapshot
+from memcore.services.bookmarks import Request, apply
 from memcore.services.workspace import delete_runs
 
 
@@ -35,12 +37,22 @@ def test_it_shows_each_kind_of_step():
     assert any(step.answer.follow_ups for step in demo.CLEAN.recorded_steps() if step.answer)
 
 
-def test_a_deleted_demo_stays_deleted(workspace):
+def test_a_deleted_demo_stays_deleted_until_its_tour_is_taken(workspace):
     demo.install_on_first_start(workspace)
     assert [run.project for run in workspace.runs()] == [demo.project.NAME] * 12 + ["default"] * 2
-    assert not demo.lacks_project(workspace)
-    delete_runs(workspace, [run.id for run in workspace.runs(project=demo.project.NAME)], with_labels=False)
-    assert demo.lacks_project(workspace)
+    faulty, clean = workspace.runs(project="default")
+    own = Request(action="add", run=clean.id, address=f"./?run={clean.id}", note="Mine")
+    delete_runs(workspace, [faulty.id], with_labels=False)
+    assert [mark.id for mark in apply(workspace, own)][:-1] == [f"tour{number}" for number in range(1, 8)]
+
+    assert tours.first_stop(workspace, "conversation").id == "tour1"  # which brings the deleted run back
+    marks = apply(workspace, Request(action="list", run=clean.id))
+    assert (len(marks), marks[-1].note) == (11, "Mine")
+
+    delete_runs(workspace, [run.id for run in workspace.runs(project=demo.project.NAME)[1:]], with_labels=False)
+    assert tours.first_stop(workspace, "project").id == "project_tour1"
+    assert [run.audited for run in workspace.runs(project=demo.project.NAME)] == [True] * 12
+
     delete_runs(workspace, [run.id for run in workspace.runs()], with_labels=False)
     demo.install_on_first_start(workspace)
     assert workspace.runs() == []

@@ -1,4 +1,4 @@
-"""The browser components: a view of a template, the player, the labelling desk and the bookmarks.
+"""The browser components: a view of a template, the player, the labelling desk and the top bar.
 
 Streamlit renders Markdown, images included, in nearly every element. Users' text therefore goes only
 through these components, st.text, st.code and the options of a selectbox.
@@ -23,7 +23,7 @@ from memcore.paths import APP_ROOT
 from memcore.services.traces import TraceView
 
 STATIC = Path(__file__).parent / "static"
-WITH_OWN_STYLES = ("player", "repairs", "bookmarks", "chat")
+WITH_OWN_STYLES = ("player", "repairs", "navigation", "bookmarks", "chat")
 
 
 def page_path(name: str) -> Path:
@@ -89,17 +89,14 @@ def chat(run: str, speaker: str, on_stored: Callable[[], None]) -> None:
     _mount("chat", "chat", data, on_stored_change=on_stored)
 
 
-def account(reviewer: str | None) -> None:
-    """Draws the visitor's name and Sign out, at the top right."""
-    if reviewer:
-        with st.container(key="unseen-account"):
+def top_bar(navigation: str, reviewer: str | None) -> None:
+    """Draws the links to the pages, the tours and bookmarks, and Sign out, over Streamlit's own header."""
+    bookmarks = {"mark": st.query_params.get("mark"), "frame": render("bookmarks", most=MAX_NOTE)}
+    with st.container(key="top-bar", horizontal=True, vertical_alignment="center", gap="small"):
+        _mount("navigation", "navigation", navigation)
+        _mount("bookmarks", "bookmarks", bookmarks)
+        if reviewer:
             _mount("account", "account", render("account", reviewer=reviewer))
-
-
-def bookmarks(run: str | None) -> None:
-    data = {"run": run, "mark": st.query_params.get("mark"), "frame": render("bookmarks", most=MAX_NOTE)}
-    with st.container(key="corner"):
-        _mount("bookmarks", "bookmarks", data)
 
 
 def _mount(name: str, key: str, data: object, **callbacks: Any) -> None:

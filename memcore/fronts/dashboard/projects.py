@@ -4,11 +4,10 @@ import streamlit as st
 from pydantic import ValidationError
 
 from memcore.fronts.dashboard import session
-from memcore.fronts.dashboard.components import bookmarks, page_path, show_error
+from memcore.fronts.dashboard.components import page_path, show_error
 from memcore.model.errors import InputError
 from memcore.model.projects import Scope
 from memcore.model.text import plural
-from memcore.services.bookmarks import run_for_project
 from memcore.services.projects.project import Project, names
 
 
@@ -29,10 +28,6 @@ def pick_project() -> Project:
     others = [parameter for parameter in st.query_params if parameter not in ("project", "view", "reply")]
     session.dropdown("Project", "project", name, labels, resets=others)
     return Project(session.workspace(), _scope())
-
-
-def offer_bookmarks(project: Project) -> None:
-    bookmarks(run_for_project(project.workspace, project.name))
 
 
 def _scope() -> Scope:

@@ -8,7 +8,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from memcore.fronts.dashboard.components import STATIC
-from memcore.fronts.http import chatting, intake, mcp_route, reviewing
+from memcore.fronts.http import chatting, intake, mcp_route, reviewing, touring
 from memcore.fronts.http.access import Access
 from memcore.fronts.http.gate import Gate
 from memcore.services.workspace import default_database
@@ -20,6 +20,7 @@ ROUTES: list[BaseRoute] = [
     *intake.ROUTES,
     *mcp_route.ROUTES,
     *reviewing.ROUTES,
+    *touring.ROUTES,
     # Replay is the default page, which Streamlit serves only at the root.
     Route("/replay", lambda request: RedirectResponse(f"./?{request.url.query}".removesuffix("?"))),
     Mount("/modules", StaticFiles(directory=STATIC / "modules")),

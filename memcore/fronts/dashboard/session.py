@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from memcore.fronts.dashboard.components import bookmarks, page_path, show, show_error
+from memcore.fronts.dashboard.components import page_path, show, show_error
 from memcore.fronts.html import masking
 from memcore.fronts.html import units as unit_views
 from memcore.fronts.html.masking import masked
@@ -134,7 +134,6 @@ def pick_run(*, include_empty: bool = False) -> TraceView:
     st.session_state["last_run"] = run.id
     if not wanted:
         set_parameters(run=run.id)
-    bookmarks(run.id)
     _run_selector(run, offered)
     masking.include_secrets_of(trace := runs.open(run))
     return trace

@@ -4,12 +4,14 @@ import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from typing import NamedTuple
 
 import streamlit as st
 
 from memcore.fronts.dashboard import session, switching, work
-from memcore.fronts.dashboard.components import STATIC, account, page_path, show_error, style_the_page
+from memcore.fronts.dashboard.components import STATIC, page_path, show_error, style_the_page, top_bar
 from memcore.fronts.html import masking
+from memcore.fronts.html.markup import render
 from memcore.fronts.http.access import served_workspace
 from memcore.lab import demo
 from memcore.lab.demo.project import NAME as DEMO_PROJECT
@@ -18,43 +20,54 @@ from memcore.model.projects import DEFAULT_PROJECT
 from memcore.services.projects.project import names
 from memcore.services.workspace import Workspace
 
+
+class Page(NamedTuple):
+    title: str
+    question: str
+
+
 PAGES = {
-    "overview": "monitoring",
-    "runs": "list",
-    "replay": "play_circle",
-    "memory": "neurology",
-    "ask": "help",
-    "errors": "report",
-    "annotate": "rate_review",
-    "repairs": "build",
-    "compare": "compare_arrows",
-    "calls": "terminal",
-    "sql": "database",
-    "fork": "fork_right",
+    "Start": {
+        "overview": Page("Overview", "Across all users, what goes wrong most, and is it getting worse?"),
+        "runs": Page("Runs", "What is here, and how do I add mine?"),
+    },
+    "Inspect": {
+        "replay": Page("Replay", "What happened at this step?"),
+        "memory": Page("Memory", "What did it believe, and where did that come from?"),
+        "ask": Page("Ask", "Why this answer, and why not that memory?"),
+    },
+    "Review": {
+        "errors": Page("Errors", "What went wrong, at which stage, and what did it cause?"),
+        "annotate": Page("Annotate", "What do we say about it, and do we agree?"),
+    },
+    "Fix": {
+        "repairs": Page("Repairs", "What should be deleted or rewritten in the real store?"),
+        "fork": Page("Fork", "What if this step had gone differently?"),
+        "compare": Page("Compare", "Did the change help?"),
+    },
+    "Raw data": {
+        "calls": Page("Calls", "What was the large model sent, and what did it say?"),
+        "sql": Page("SQL", "Any other question, as a query."),
+    },
 }
+"""The pages, grouped by what the user is doing."""
 
 
 def main() -> None:
     if _preparer.is_alive():
         _preparer.join()
-    # Without an icon of its own, set first, Streamlit would fetch each page's from Google for the browser's tab.
     st.set_page_config(page_icon=STATIC / "icon.svg", layout="wide")
     pages = [
-        st.Page(
-            page_path(name),
-            title="SQL" if name == "sql" else name.capitalize(),
-            icon=f":material/{icon}:",
-            default=name == "replay",
-            visibility="hidden" if name == "fork" else "visible",
-        )
-        for name, icon in PAGES.items()
+        st.Page(page_path(name), title=page.title, default=name == "replay")
+        for group in PAGES.values()
+        for name, page in group.items()
     ]
-    page = st.navigation(pages, position="top")
+    page = st.navigation(pages, position="hidden")  # its own links would drop the step
     switching.arrive_at(page.title)
     st.set_page_config(page_title=f"{page.title} · MemLens")
     st.logo(STATIC / "logo.svg")
     style_the_page()
-    account(session.reviewer())
+    top_bar(render("navigation", groups=PAGES, current=page.title), session.reviewer())
     try:
         session.mark_admitted()
         if page.title == "Replay" and _should_open_on_overview():

@@ -1,4 +1,4 @@
-"""The routes behind labelling and bookmarks. They are the dashboard's own, and not a public interface.
+"""The routes behind labelling. They are the dashboard's own, and not a public interface.
 
 Labels go over HTTP and not through Streamlit, whose reruns drop key presses and do not say what was stored.
 """
@@ -16,7 +16,6 @@ from memcore.fronts.http.api import route
 from memcore.model.errors import InputError
 from memcore.model.labels import Item, folded
 from memcore.model.record import Record
-from memcore.services import bookmarks
 from memcore.services.catalogue import Catalogue
 from memcore.services.review.project_reviews import ProjectReview
 from memcore.services.review.reviews import Review
@@ -121,12 +120,6 @@ def save(body: SaveRequest, reviewer: str | None) -> object:
     return {"refused": refused, "chips": chips, "revealed": revealed}
 
 
-def edit_bookmarks(body: bookmarks.Request, reviewer: str | None) -> object:
-    """The browser manages the bookmarks, since only it knows the current URL."""
-    marks = bookmarks.apply(served_workspace(), body)
-    return {"marks": [mark.model_dump() for mark in marks], "readOnly": Catalogue(served_workspace()).read_only}
-
-
 @contextmanager
 def _trace(run: str) -> Iterator[TraceView]:
     with Catalogue(served_workspace()).lease():
@@ -138,5 +131,4 @@ ROUTES = [
     route("/api/review/open", OpenRequest, open_item),
     route("/api/review/deal", DealRequest, deal),
     route("/api/review/save", SaveRequest, save),
-    route("/api/review/bookmarks", bookmarks.Request, edit_bookmarks),
 ]

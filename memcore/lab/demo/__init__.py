@@ -18,10 +18,11 @@ from memcore.model.run import PLANTED, Settings, Step
 from memcore.paths import APP_ROOT
 from memcore.services.catalogue import Catalogue
 from memcore.services.workspace import Workspace, database_of
-from memcore.store import audits, bookmarks, writing
+from memcore.store import audits, bookmarks, catalogue, writing
 from memcore.store.database import Database
 
 DATA = APP_ROOT / "data"
+TOUR, STOP = DATA / "tour.json", "tour{}"
 
 
 @dataclass(frozen=True)
@@ -54,11 +55,12 @@ class Demo:
         return runner.run(self.story().conversation, Settings(), engine)
 
     def install(self, database: Database) -> str:
-        """Stores the demo, and returns its run's id."""
+        """Stores the demo, unless it is there, and returns its run's id."""
         with database.lease():
             run = writing.open_run(database, self.story(), Settings())
-            writing.append_steps(database, run, self.recorded_steps())
-            audits.save(database, run, self.recorded_audit())
+            if not catalogue.find_run(database, run).steps:
+                writing.append_steps(database, run, self.recorded_steps())
+                audits.save(database, run, self.recorded_audit())
         return run
 
 
@@ -70,24 +72,17 @@ def install(workspace: Workspace) -> None:
     database = database_of(workspace)
     faulty, clean = FAULTY.install(database), CLEAN.install(database)
     marks = []
-    for number, stop in enumerate(json.loads((DATA / "tour.json").read_bytes()), 1):
+    for number, stop in enumerate(json.loads(TOUR.read_bytes()), 1):
         runs = {"run": faulty if stop["with_faults"] else clean, "base": clean if stop["page"] == "compare" else None}
-        marks.append(
-            Bookmark(id=f"tour{number}", address=link(stop["page"], **runs, **stop["parameters"]), note=stop["note"])
-        )
-    bookmarks.replace(database, clean, marks)
+        address = link(stop["page"], **runs, **stop["parameters"])
+        marks.append(Bookmark(id=STOP.format(number), address=address, note=stop["note"]))
+    bookmarks.put_first(database, clean, marks)
 
 
 def install_both(workspace: Workspace) -> None:
     with database_of(workspace).transaction():
         project.install(workspace)
         install(workspace)
-
-
-def lacks_project(workspace: Workspace) -> bool:
-    """Whether the database has the first demo and not the second, as one from an earlier release does."""
-    with (database := database_of(workspace)).lease():
-        return bool(bookmarks.owner(database, "tour1")) and not bookmarks.holder_in(database, project.NAME)
 
 
 def install_on_first_start(workspace: Workspace) -> None:

@@ -14,6 +14,7 @@ from memcore.store import audits, bookmarks
 NAME = "Juniper (invented)"
 DATA = APP_ROOT / "data"
 LOG, TOUR, RECORDING = DATA / "demo-project.jsonl", DATA / "project-tour.json", DATA / "recorded" / "project.jsonl"
+STOP = "project_tour{}"
 
 
 class Recorded(Record):
@@ -51,11 +52,13 @@ def install(workspace: Workspace) -> None:
     """Stores the project with its audits, and its tour as the bookmarks of one of its runs."""
     recording = recorded()
     with (database := database_of(workspace)).transaction():
-        runs = {run.conversation: run.id for run in workspace.import_files(LOG, project=NAME)}
+        imported = workspace.import_files(LOG, project=NAME)
+        runs, audited = {run.conversation: run.id for run in imported}, {run.id for run in imported if run.audited}
         renamed = {each.run: runs[each.user] for each in recording}
         for each in recording:
-            audits.save(database, runs[each.user], _with_runs(each.audit, renamed))
-        bookmarks.replace(database, runs[min(runs)], _tour(runs))
+            if runs[each.user] not in audited:
+                audits.save(database, runs[each.user], _with_runs(each.audit, renamed))
+        bookmarks.put_first(database, runs[min(runs)], _tour(runs))
 
 
 def _with_runs(audit: Audit, renamed: Mapping[str, str]) -> Audit:
@@ -69,5 +72,5 @@ def _tour(runs: Mapping[str, str]) -> list[Bookmark]:
     for number, stop in enumerate(json.loads(TOUR.read_bytes()), 1):
         subject = {"run": runs[stop["user"]]} if "user" in stop else {"project": NAME}
         address = link(stop["page"], **subject, **stop["parameters"])
-        marks.append(Bookmark(id=f"project_tour{number}", address=address, note=stop["note"]))
+        marks.append(Bookmark(id=STOP.format(number), address=address, note=stop["note"]))
     return marks

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from memcore.fronts.dashboard import session
-from memcore.fronts.dashboard.projects import offer_bookmarks, pick_project
+from memcore.fronts.dashboard.projects import pick_project
 from memcore.fronts.html import masking
 from memcore.model.run import Run
 from memcore.services.projects.project import Project
@@ -38,7 +38,7 @@ def pick() -> Subject:
     over = session.segments("over", OVER, resets=[name for name in st.query_params if name not in ("over", "view")])
     with st.container(width=280):
         if over == "project":
-            offer_bookmarks(project := pick_project())
+            project = pick_project()
             pool = ProjectReview(project.workspace, project.name, session.reviewer())
             return Subject(project, pool, {"over": over, "project": project.name})
         trace = session.pick_run()

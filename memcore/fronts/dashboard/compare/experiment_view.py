@@ -9,7 +9,7 @@ from memcore.analysis.compare.arms import Experiment
 from memcore.fronts.dashboard import llm_form, session, work
 from memcore.fronts.dashboard.compare import experiment_form
 from memcore.fronts.dashboard.components import show_link, show_styled
-from memcore.fronts.dashboard.projects import offer_bookmarks, pick_project
+from memcore.fronts.dashboard.projects import pick_project
 from memcore.fronts.html import masking
 from memcore.model.projects import Scope
 from memcore.model.text import plural
@@ -30,7 +30,6 @@ def pick() -> Project:
     with st.container(width=320):
         chosen = pick_project()
     project = Project(chosen.workspace, Scope(project=chosen.name))
-    offer_bookmarks(project)
     if (
         session.can_change()
         and not experiments.source_of(project)

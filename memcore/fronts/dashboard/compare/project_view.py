@@ -5,7 +5,7 @@ import streamlit as st
 from memcore.analysis.compare.projects import GroupComparison
 from memcore.fronts.dashboard import session
 from memcore.fronts.dashboard.components import show
-from memcore.fronts.dashboard.projects import offer_bookmarks, pick_project
+from memcore.fronts.dashboard.projects import pick_project
 from memcore.fronts.html.masking import masked
 from memcore.model.projects import Scope
 from memcore.services.projects import comparing
@@ -22,7 +22,6 @@ def pick() -> GroupComparison | None:
     with before if is_by_tag else st.container(width="content"), st.container(width=PICKER_WIDTH + 30):
         chosen = pick_project()
     project = Project(chosen.workspace, Scope(project=chosen.name))
-    offer_bookmarks(project)
     tags = project.tags()
     session.warn_if_unknown("by", tags, "No memory in this project has the tag in this link.")
     tag = session.choice("by", tags)

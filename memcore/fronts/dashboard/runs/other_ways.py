@@ -17,8 +17,6 @@ def draw(*, has_runs: bool) -> None:
     _generator_form()
     if not has_runs:
         st.button("Load the demo", on_click=demo.install_both, args=[workspace()])
-    elif demo.lacks_project(workspace()):
-        st.button("Load the demo project", on_click=demo.project.install, args=[workspace()])
 
 
 def _generator_form() -> None:

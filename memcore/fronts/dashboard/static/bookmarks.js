@@ -1,85 +1,113 @@
-// The corner of every page: a run's bookmarks, and the note of the one that is being presented.
+// The demos' tours, the bookmarks of a run or project, and the note of the one that is being presented.
 
 /** The storage key for the tour's current stop, so that a presenter can follow a link and then continue. */
 const STOP = "memlens.stop";
+const HOW_TO_PRESENT = "Open one to present them in order, as a tour.";
+const NONE_YET = "There are none here yet. A bookmark keeps a view and a note, for a tour of your own.";
+const NO_SUBJECT = "Open a run or a project to see its bookmarks.";
 
 export default function ({ data, parentElement }) {
   const root = rootOf(parentElement);
-  root.corner?.closing.abort(); // this is called again for new data, with no clean-up between
-  root.corner = new Corner(root, data);
+  root.bookmarks?.closing.abort(); // this is called again for new data, with no clean-up between
+  root.bookmarks = new Bookmarks(root, data);
   return () => {
-    root.corner.closing.abort();
+    root.bookmarks.closing.abort();
     makeRoom(0);
   };
 }
 
-class Corner {
-  constructor(root, { frame, run, mark }) {
+class Bookmarks {
+  constructor(root, { frame, mark }) {
     if (!root.firstChild) root.innerHTML = frame;
     if (mark) sessionStorage.setItem(STOP, mark);
-    Object.assign(this, { root, run, mark: sessionStorage.getItem(STOP), marks: [], closing: new AbortController() });
+    Object.assign(this, { root, mark: sessionStorage.getItem(STOP), marks: [], closing: new AbortController() });
+    const { signal } = this.closing;
     root.onclick = (event) => this.onClick(event);
     this.find("form").onsubmit = (event) => this.add(event);
-    document.addEventListener("keydown", (event) => this.onKey(event), { signal: this.closing.signal });
-    this.send({ action: "list" });
+    this.find(".marks").ontoggle = ({ target }) => target.open && this.send({ action: "list" });
+    document.addEventListener("keydown", (event) => this.onKey(event), { signal });
+    document.addEventListener("click", (event) => event.composedPath().includes(root) || this.closeMenu(), { signal });
+    if (this.mark) this.send({ action: "list" });
   }
 
   find(selector) {
     return this.root.querySelector(selector);
   }
 
-  async send(request) {
+  /** Gives nothing if it fails, and then the open menu says why. */
+  async call(route, request) {
     const { call } = await load("api");
-    try {
-      Object.assign(this, await call("bookmarks", { run: this.run, mark: this.mark, ...request }));
-      this.find("[role=status]").textContent = "";
-    } catch (error) {
-      this.find("[role=status]").textContent = error.message;
-    }
+    const status = this.find("[open] [role=status]") ?? {};
+    status.textContent = "";
+    return call(route, request).catch((error) => void (status.textContent = error.message));
+  }
+
+  async send(request) {
+    const result = await this.call("bookmarks", { ...subject(), mark: this.mark, ...request });
+    Object.assign(this, result);
     if (!this.closing.signal.aborted) this.draw();
+    return result;
   }
 
   async add(event) {
     event.preventDefault();
-    await this.send({ action: "add", address: here(), note: this.find("input").value });
-    this.find("input").value = "";
+    if (await this.send({ action: "add", address: here(), note: this.find("input").value })) this.find("input").value = "";
   }
 
   onClick(event) {
-    const { action, mark } = event.target.closest("[data-action]")?.dataset ?? {};
+    const { action, mark, tour } = event.target.closest("[data-action], [data-tour]")?.dataset ?? {};
+    if (tour) return this.startTour(tour);
     if (mark) return this.send({ action, mark });
-    if (action === "end") return this.endTour();
-    if (event.target.closest("a")) this.find("details").open = false;
+    if (event.target.closest("a")) this.closeMenu();
     followLink(event);
+    if (action === "end") this.endTour();
+  }
+
+  async startTour(name) {
+    const first = await this.call("tour", { name });
+    if (!first) return;
+    this.closeMenu();
+    visit(withMark(first.address, first.id));
   }
 
   endTour() {
     sessionStorage.removeItem(STOP);
     this.mark = null;
+    this.draw();
     if (new URLSearchParams(location.search).has("mark")) visit(here());
-    else this.send({ action: "list" });
   }
 
-  /** These are the keys that a presenter's remote sends. */
+  closeMenu() {
+    const menu = this.find("details[open]");
+    if (menu?.matches(":focus-within")) menu.querySelector("summary").focus();
+    if (menu) menu.open = false;
+  }
+
+  /** Page Down and Page Up are the keys that a presenter's remote sends. */
   onKey(event) {
-    const link = { PageDown: ".next", PageUp: ".previous" }[event.key];
-    if (!link || this.find(".stop").hidden || this.find(link).hidden) return;
+    if (event.key === "Escape") return this.closeMenu();
+    const control = { PageDown: ":is(.next, .finish)", PageUp: ".previous" }[event.key];
+    const shown = control && this.find(`.stop:not([hidden]) ${control}:not([hidden])`);
+    if (!shown) return;
     event.preventDefault();
-    this.find(link).click();
+    shown.click();
   }
 
   draw() {
     const at = this.marks.findIndex(({ id }) => id === this.mark);
+    const { run, project } = subject();
+    const isKept = run || project || at >= 0;
     this.root.classList.toggle("read-only", this.readOnly);
-    this.find(".stop").hidden = at < 0;
-    this.find(".tray").hidden = at >= 0 || (this.readOnly && !this.marks.length);
-    this.point(".start", this.marks[0]);
     this.find("ol").replaceChildren(...this.marks.map((mark) => this.row(mark)));
+    this.find("form").hidden = !isKept;
+    this.find(".advice").textContent = isKept ? (this.marks.length ? HOW_TO_PRESENT : NONE_YET) : NO_SUBJECT;
+    this.find(".stop").hidden = at < 0;
     if (at < 0) return makeRoom(0);
     this.find(".stop .note").textContent = this.marks[at].note;
     this.find(".stop .place").textContent = `${at + 1} of ${this.marks.length}`;
     this.point(".previous", this.marks[at - 1]);
     this.point(".next", this.marks[at + 1]);
+    this.find(".finish").hidden = this.find(".own").hidden = at < this.marks.length - 1;
     makeRoom(this.find(".stop").offsetHeight);
   }
 
@@ -100,6 +128,11 @@ class Corner {
 /** The page ends above the tour's bar, which would otherwise hide what its note describes. */
 function makeRoom(pixels) {
   document.documentElement.style.setProperty("--tour-bar", `${pixels}px`);
+}
+
+function subject() {
+  const { run, project } = Object.fromEntries(new URLSearchParams(location.search));
+  return { run, project };
 }
 
 function here() {

@@ -5,7 +5,6 @@ const MOST_UNITS_LISTED = 150;
 const TIMELINE_SLOTS = 500;
 
 const players = new WeakMap();
-const positions = new Map(); // by run, for coming back from another page
 
 export default function (component) {
   const root = rootOf(component.parentElement);
@@ -22,8 +21,9 @@ class Player {
   constructor(root, { data }) {
     root.innerHTML = data.frame;
     this.root = root;
-    const linked = new URLSearchParams(location.search).has("step");
-    this.step = linked || data.live ? data.start : (positions.get(data.run) ?? data.start);
+    this.step = data.start;
+    // A step that nobody chose stays out of the address, or the other pages would open at it too.
+    this.unchosen = new URLSearchParams(location.search).has("step") ? null : data.start;
     this.path = location.pathname;
     this.closing = new AbortController();
     root.onclick = (event) => this.onClick(event);
@@ -31,10 +31,13 @@ class Player {
     this.find("[type=search]").oninput = () => this.search();
     document.addEventListener("keydown", (event) => this.onKey(event), { signal: this.closing.signal });
     addEventListener("popstate", () => this.readAddress(), { signal: this.closing.signal });
+    // The list of runs keeps the focus after a choice, and would take the keys for typing.
+    if (document.activeElement.matches("[role=combobox]")) this.find(".timeline input").focus({ focusVisible: false });
   }
 
   receive(component) {
     const follows = this.step === this.data?.total; // a live run grows
+    if (follows && component.data.live) this.unchosen = component.data.total;
     if (follows) this.step = component.data.total;
     const awaited = this.data?.unsent && !component.data.unsent;
     this.component = component;
@@ -60,9 +63,8 @@ class Player {
   // Moving
 
   go(step) {
-    const { run, total, first, steps } = this.data;
+    const { total, first, steps } = this.data;
     this.step = Math.max(1, Math.min(total, step));
-    positions.set(run, this.step);
     const last = first + steps.length - 1;
     const nearStart = first > 1 && this.step < first + PREFETCH_MARGIN;
     const nearEnd = last < total && this.step > last - PREFETCH_MARGIN;
@@ -144,8 +146,11 @@ class Player {
   }
 
   writeAddress() {
-    const mark = new URLSearchParams(location.search).get("mark");
-    if (location.pathname === this.path) history.replaceState(history.state, "", this.address("", mark && { mark }));
+    if (location.pathname !== this.path) return;
+    const address = new URL(location.href);
+    if (this.step === this.unchosen) address.searchParams.delete("step");
+    else address.searchParams.set("step", this.step);
+    history.replaceState(history.state, "", address);
   }
 
   // Drawing

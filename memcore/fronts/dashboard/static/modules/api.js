@@ -1,4 +1,4 @@
-/** Calls one of the routes in http/reviewing.py. A failure has a message for the user. */
+/** Calls one of the routes under /api/review. A failure has a message for the user. */
 export async function call(name, body) {
   // Half an emoji is not valid in the server's JSON.
   const text = JSON.stringify(body, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));

@@ -74,3 +74,10 @@ def test_a_blind_desk_shows_the_later_words_alike_for_every_memory(workspace):
     home, bees = desk.sheets(trace, labels.items(trace.database, trace.run.id, ["unit"])[:2], "Ana")
     assert move in [f"Ola: {message['text']}" for message in home["later"]]
     assert len(home["later"]) == len(bees["later"]) == 4 and home["verdicts"] == bees["verdicts"]
+
+
+def test_the_words_that_the_checker_cites_are_among_the_later_ones(faulty_trace):
+    stale = next(each for each in faulty_trace.findings() if (each.kind, each.source) == ("stale", "check"))
+    [sheet] = desk.sheets(faulty_trace, [Review(faulty_trace).item_at(f"unit:{stale.version}")], "Ana")
+    assert stale.evidence[-1].message in [message["id"] for message in sheet["later"]]
+    assert not any(message["cited"] or message["sources"] for message in sheet["later"])

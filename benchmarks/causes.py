@@ -1,56 +1,110 @@
-"""How often the audit's root cause is the fault that was planted.
+"""How often the root cause of a real wrong answer names the right stage and quotes the right words.
 
-python -m benchmarks.causes traces.duckdb
+python -m benchmarks.causes LOCOMO.json
 
-Faults are planted behind each correct answer that cites a memory made from the gold's evidence. The audit is tried
-twice: with the gold's list of evidence messages, as LoCoMo has it, and without, as HaluMem has it.
+It replays the first sessions of three conversations, draws 50 of the wrong or missing answers, and scores their causes
+against causes.jsonl. A label gives the right cause, and the sentences that may be quoted for it as a message's id and
+two offsets. The labels describe one trace: after a change to the pipeline, they have to be read again.
 """
 
 import json
+import random
 import sys
-from collections import Counter
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.planting import Planter
-from memcore import Workspace
+import memcore
 from memcore.analysis.audit import causes, grading
-from memcore.analysis.audit.dialogue import statements
 from memcore.analysis.audit.evidence import Corpus
 from memcore.analysis.audit.judge import Judge
+from memcore.model.answers import Answer
+from memcore.model.conversation import Conversation, Gold, GoldAnswer, Transcript
 from memcore.model.findings import Cause
+from memcore.model.record import Record
 from memcore.model.snapshot import Snapshot
+from memcore.model.units import Span
 from memcore.services.workspace import open_trace
 
+CONVERSATIONS, SESSIONS = ("conv-26", "conv-42", "conv-50"), range(1, 11)
+SAMPLE, SEED = 50, 0
+LABELS = Path(__file__).with_suffix(".jsonl")
 
-def trials(run: Snapshot, *, shows_evidence: bool = True) -> Iterator[tuple[str, Cause, Cause]]:
-    """Each question, the fault that was planted, and the cause that the audit named."""
-    judge, golds = Judge(), {gold.question: gold for gold in run.gold.answers}
-    said = statements(run.messages.items())
+
+class Label(Record):
+    conversation: str
+    question: str
+    cause: Cause
+    sentences: tuple[tuple[str, int, int], ...]
+
+    def accepts(self, found: causes.Diagnosis) -> bool:
+        """Every quote must be a right one, and there must be a quote unless the answer was never said."""
+        right = [Span(message=message, start=start, end=end) for message, start, end in self.sentences]
+        is_quoted = bool(found.evidence) or self.cause == "never_said"
+        return found.cause == self.cause and is_quoted and all(any(map(s.overlap, right)) for s in found.evidence)
+
+
+class Failure(NamedTuple):
+    conversation: str
+    run: Snapshot
+    dialogue: Corpus
+    step: int
+    answer: Answer
+    gold: GoldAnswer
+
+    def diagnose(self, *, shows_citations: bool) -> causes.Diagnosis:
+        gold = self.gold if shows_citations else self.gold.model_copy(update={"evidence": ()})
+        return causes.diagnose(self.run, self.dialogue, self.step, self.answer, gold, ())
+
+
+def stretch(whole: Transcript) -> Transcript:
+    """The chosen sessions, followed by the questions whose evidence is all in them."""
+    messages = tuple(message for message in whole.conversation.messages if int(message.session) in SESSIONS)
+    ids = {message.id for message in messages}
+    golds = {gold.question: gold for gold in whole.gold.answers if gold.evidence and ids.issuperset(gold.evidence)}
+    asked = [question for question in whole.conversation.questions if question.id in golds]
+    questions = tuple(question.model_copy(update={"after": messages[-1].id}) for question in asked)
+    conversation = Conversation(id=whole.conversation.id, messages=messages, questions=questions)
+    return Transcript(conversation=conversation, gold=Gold(answers=tuple(golds.values())))
+
+
+def replayed(locomo: Path) -> Iterator[tuple[str, Snapshot]]:
+    transcripts = {transcript.conversation.id: transcript for transcript in memcore.read(locomo)}
+    with tempfile.TemporaryDirectory() as folder:
+        workspace = memcore.Workspace(Path(folder, "traces.duckdb"))
+        for name in CONVERSATIONS:
+            yield name, open_trace(workspace, workspace.replay(stretch(transcripts[name])).id).snapshot()
+
+
+def failures(name: str, run: Snapshot) -> Iterator[Failure]:
+    dialogue = Corpus.of(run.messages.items(), (), Judge())
+    golds = {gold.question: gold for gold in run.gold.answers}
     for step, question, answer in run.asked():
-        if not (gold := golds.get(question.id)) or not gold.answer:
-            continue
-        planter = Planter(run, step, gold)
-        if planter.targets.keys().isdisjoint(answer.cited):
-            continue
-        if grading.grade([grading.Attempt.of(answer, gold)], judge)[0].verdict != "correct":
-            continue
-        shown = gold if shows_evidence else gold.model_copy(update={"evidence": ()})
-        for planted, faulty, failed in planter.faults():
-            dialogue = Corpus([each for each in said if faulty.messages[each.step].text], judge)
-            yield question.text, planted, causes.diagnose(faulty, dialogue, step, failed, shown, ()).cause
+        [grade] = grading.grade([grading.Attempt.of(answer, golds[question.id])], dialogue.judge)
+        if grade.verdict != "correct":
+            yield Failure(name, run, dialogue, step, answer, golds[question.id])
 
 
-def figures(runs: list[Snapshot]) -> Iterator[dict[str, object]]:
-    for shows_evidence in (True, False):
-        results = [trial for run in runs for trial in trials(run, shows_evidence=shows_evidence)]
-        planted = Counter(fault for _, fault, _ in results)
-        named = Counter(fault for _, fault, cause in results if fault == cause)
-        overall = {"faults": len(results), "named": round(named.total() / len(results), 3)}
-        by_fault = {fault: f"{named[fault]} of {count}" for fault, count in planted.items()}
-        yield {"shows_evidence": shows_evidence} | overall | by_fault
+def figures(failed: Sequence[Failure]) -> Iterator[dict[str, object]]:
+    read = map(Label.model_validate_json, LABELS.read_text(encoding="utf-8").splitlines())
+    labels = {(label.conversation, label.question): label for label in read}
+    sample = {(each.conversation, each.gold.question): each for each in random.Random(SEED).sample(failed, SAMPLE)}
+    if unlabelled := sorted(sample.keys() - labels.keys()):
+        raise SystemExit(f"The pipeline's answers have changed, and these have no label: {unlabelled}")
+    for shows_citations in (True, False):
+        found = {key: each.diagnose(shows_citations=shows_citations) for key, each in sample.items()}
+        missed = sorted(key for key in sample if not labels[key].accepts(found[key]))
+        yield {
+            "shows_citations": shows_citations,
+            "failed_answers": len(failed),
+            "sample": SAMPLE,
+            "right_cause": sum(found[key].cause == labels[key].cause for key in sample),
+            "right_cause_and_evidence": SAMPLE - len(missed),
+            "missed": [" ".join(key) for key in missed],
+        }
 
 
 if __name__ == "__main__":
-    workspace = Workspace(sys.argv[1])
-    for row in figures([open_trace(workspace, run.id).snapshot() for run in workspace.runs()]):
+    for row in figures([each for name, run in replayed(Path(sys.argv[1])) for each in failures(name, run)]):
         print(json.dumps(row), flush=True)

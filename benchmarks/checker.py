@@ -17,7 +17,7 @@ from statistics import fmean
 import click
 
 import memcore
-from benchmarks import agreement, causes, labelled
+from benchmarks import agreement, labelled
 from memcore.analysis.audit import grading, tuning
 from memcore.analysis.audit.examples import History
 from memcore.analysis.audit.judge import Judge
@@ -62,7 +62,7 @@ def gold(data: Path) -> Rows:
 
 
 def long(data: Path) -> Rows:
-    """Yields the audit's time, its findings with a random sample to read, and the accuracy of root causes."""
+    """Yields the audit's time, and its findings with a random sample to read."""
     shortest = min(memcore.read(data / "locomo" / "locomo.json"), key=lambda each: len(each.conversation.messages))
     with tempfile.TemporaryDirectory() as folder:
         workspace = memcore.Workspace(Path(folder, "traces.duckdb"))
@@ -80,7 +80,6 @@ def long(data: Path) -> Rows:
                 said = [whole.messages[whole.step_of[span.message]] for span in each.evidence[:2]]
                 quotes = [f"{message.speaker}: {message.text}" for message in dict.fromkeys(said)]
                 yield "to read", {"kind": each.kind, "memory": whole.units[each.version].text, "said": quotes}
-        yield from (("root causes", row) for row in causes.figures([open_trace(workspace, ours.id).snapshot()]))
 
 
 def _rates(some: Iterable[History]) -> dict[str, object]:

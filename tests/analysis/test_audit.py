@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.causes import trials
 from memcore import MemLensError, Settings
 from memcore.analysis.audit import causes
 from memcore.analysis.audit.auditor import audit
@@ -14,6 +13,7 @@ from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
 from memcore.services.workspace import database_of
 from memcore.store import writing
+from tests.analysis.planting import trials
 from tests.helpers import Replayed, talk
 
 

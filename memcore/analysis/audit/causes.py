@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from memcore.analysis.audit import claims, lineage, memories
+from memcore.analysis.audit import claims, lineage, memories, support
 from memcore.analysis.audit.dialogue import Statement, of_memory
 from memcore.analysis.audit.evidence import Corpus
-from memcore.analysis.audit.mentions import MOST_PARTS, Sought
+from memcore.analysis.audit.mentions import Sought
 from memcore.language import dates, words
 from memcore.language.answers import is_unknown
 from memcore.model.answers import Answer
 from memcore.model.conversation import GoldAnswer
 from memcore.model.findings import Cause, Finding
-from memcore.model.kinds import Kind
+from memcore.model.kinds import KINDS, Kind
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Span, Unit
 
@@ -22,6 +22,7 @@ CAUSE_OF_KIND: dict[Kind, Cause] = {"stale": "not_updated", "conflict": "not_upd
 HELD_SHARE = 0.5
 """The share of a sentence's telling words that a unit needs, to count as holding what the sentence said."""
 SAME_FRAME = 0.7
+MOST_QUOTES = 3
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def _taken_for_the_answer(run: Snapshot, answer: Answer) -> tuple[Span, ...]:
     given = words.term_set(answer.text) - words.term_set(answer.question)
     shared = {span: len(given & words.term_set(_quote(run, span))) for span in sources}
     most = max(shared.values(), default=0)
-    return tuple(span for span in sources if shared[span] == most)[:MOST_PARTS]
+    return tuple(span for span in sources if shared[span] == most)[:MOST_QUOTES]
 
 
 def _quote(run: Snapshot, span: Span) -> str:
@@ -81,19 +82,15 @@ class _AnswerTracer:
 
     def follow(self, cited: Sequence[str], cited_faults: Sequence[Finding]) -> Diagnosis:
         """An answer may need several sentences. The one that was lost first gives the cause."""
-        ranked = self._sought.within(cited)
-        parts = self._sought.parts(ranked, are_cited=True)
-        if not parts:
-            elsewhere = self._sought.anywhere()
-            parts = self._sought.parts(elsewhere, are_cited=False)
-            ranked = ranked or [mention for mention in elsewhere if mention.log_odds >= 0]
+        parts = self._sought.parts(cited)
         if self._is_in_foreign_context():
             return Diagnosis("misread", parts[0].spans if parts else ())
         if not parts:
-            return Diagnosis("never_said", ranked[0].statement.spans if ranked else ())
+            closest = self._sought.closest(cited)
+            return Diagnosis("never_said", closest.spans if closest else ())
         fates = [self._furthest(statement) for statement in parts]
         cause = min(fates, key=_stage_reached).cause
-        lost = [fate for fate in fates if fate.cause == cause]
+        lost = [fate for fate in fates if fate.cause == cause][:MOST_QUOTES]
         evidence = tuple(dict.fromkeys(span for fate in lost for span in fate.evidence))
         found = Diagnosis(cause, evidence, tuple(dict.fromkeys(id for fate in lost for id in fate.related)))
         if _stage_reached(found) > ORDER.index("not_updated") and self._is_outdated(found, cited_faults):
@@ -124,7 +121,7 @@ class _AnswerTracer:
             if unit.version.step <= self._step
             and (any(map(sentence.overlap, unit.sources)) or self._may_be_from(unit, statement, part))
         ]
-        holding = [unit for unit in made if self._holds(unit, statement, part)]
+        holding = [unit for unit in made if self._holds(unit, statement, part) and not self._is_false(unit, statement)]
         if holding:
             return max((self._fate_of_unit(unit, statement, part) for unit in holding), key=_stage_reached)
         # A sentence may be split, and the clause with the answer dropped.
@@ -166,6 +163,14 @@ class _AnswerTracer:
         if statement.periods and not self._sought.fits_date(dates.periods(unit.text), statement):
             return False
         return len(part & words.term_set(unit.text)) >= HELD_SHARE * len(part)
+
+    def _is_false(self, unit: Unit, statement: Statement) -> bool:
+        """A unit may have the answer's words, and add something that changes them, such as the wrong "she"."""
+        said = statement.terms | words.term_set(self._run.messages[statement.step].text)
+        if words.term_set(unit.text) <= said:
+            return False
+        [checked] = support.check(self._dialogue, [unit.text], [unit.version.step])
+        return checked.verdict == "flagged" and checked.kind is not None and KINDS[checked.kind].severity == "false"
 
     def _is_outdated(self, found: Diagnosis, cited_faults: Sequence[Finding]) -> bool:
         """Whether the answer came from a live fact that the right one should have replaced."""

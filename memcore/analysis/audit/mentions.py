@@ -1,6 +1,7 @@
 """Finds, by meaning, the sentences of a dialogue that bear on a question, and those that give its answer."""
 
 from collections.abc import Collection, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from memcore.analysis.audit import claims, grading, memories
@@ -18,9 +19,14 @@ BY_MEANING, BY_WORDS = 12, 6
 ANSWER_BONUS, OFF_TARGET = 8, 4
 """In log-odds: what holding the whole answer adds, and what being a question or about someone else takes away."""
 EVEN_COSINE, COSINE_SCALE = 0.5, 20
-"""The reranker knows only English. For other languages, these turn a cosine into rough log-odds."""
-ENOUGH_OF_THE_ANSWER = 1 / 4
-MOST_PARTS = 3
+"""These turn a cosine into rough log-odds. The reranker knows only English, and is poor at paraphrases."""
+SOME, MOST = 1 / 4, 2 / 3
+"""Shares of the answer's words."""
+NEARBY_STEPS = 2
+AS_GOOD = 2
+"""In log-odds: how far a sentence may score below another, and still stand in for it."""
+MAY_BEAR = -4
+"""In log-odds. A cited message whose best sentence is below this is taken to be only the setting."""
 
 
 class Mention(NamedTuple):
@@ -66,24 +72,24 @@ class Sought:
         so_far = (statement for statement in self._dialogue.everything if statement.step <= self._step)
         return self._ranked([statement for statement in so_far if statement.spans[-1].message in messages])
 
-    def parts(self, ranked: Sequence[Mention], *, are_cited: bool) -> list[Statement]:
-        """The few sentences that together give the answer. Empty if it was not said in any of those ranked."""
-        usable = [each.statement for each in ranked if are_cited or each.log_odds >= 0]
-        if self.period:
-            return self._dated_parts(usable, are_cited)
-        if not usable or not self._may_be_in(usable, are_cited):
-            return []
-        found, left = usable[:1], self.wanted - usable[0].terms
-        for statement in usable[1:]:
-            is_new_citation = are_cited and all(statement.step != other.step for other in found)
-            adds = len(statement.terms & left)
-            if adds and (is_new_citation or adds >= ENOUGH_OF_THE_ANSWER * len(self.wanted)):
-                found.append(statement)
-                left -= statement.terms
-        return found[:MOST_PARTS]
+    def parts(self, cited: Collection[str]) -> list[Statement]:
+        """The few sentences that together give the answer. Empty if it was not said."""
+        in_cited = self._parts_of(self.within(cited), are_cited=True)
+        is_only_asked = all(statement.asks for statement in in_cited)
+        if in_cited and (not self.wanted or (self._share_in(in_cited) >= MOST and not is_only_asked)):
+            return in_cited
+        elsewhere = self._parts_of([each for each in self.anywhere() if each.log_odds >= 0], are_cited=False)
+        # A citation may be off by a message or two.
+        is_miscited = (is_only_asked or self._share_in(in_cited) <= SOME) and self._share_in(elsewhere[:1]) >= MOST
+        return elsewhere if not in_cited or (is_miscited and self._is_beside(elsewhere[0], in_cited)) else in_cited
+
+    def closest(self, cited: Collection[str]) -> Statement | None:
+        """What was said on the subject, for an answer that was not."""
+        ranked = self.within(cited) or [each for each in self.anywhere() if each.log_odds >= 0]
+        return ranked[0].statement if ranked else None
 
     def repeats(self, statement: Statement) -> list[Statement]:
-        """Other sentences that give the same part of the answer, and that answer the question by themselves."""
+        """Other sentences that give the same part of the answer, and that bear on the question as much."""
         part = statement.terms & self.wanted
         if not part:
             return []
@@ -93,11 +99,14 @@ class Sought:
             if other.step <= self._step and other is not statement and part <= other.terms
             if other.speaker == statement.speaker and not other.asks
         ]
-        return self.that_answer(alike[-BY_MEANING:])
+        if not alike:
+            return []
+        [own] = self._meaning(self._question, [statement.text])
+        return self.that_answer(alike[-BY_MEANING:], at_least=max(0, own - AS_GOOD))
 
-    def that_answer(self, statements: Sequence[Statement]) -> list[Statement]:
+    def that_answer(self, statements: Sequence[Statement], at_least: float = 0) -> list[Statement]:
         scores = self._meaning(self._question, [statement.text for statement in statements])
-        return [statement for statement, score in zip(statements, scores, strict=True) if score >= 0]
+        return [statement for statement, score in zip(statements, scores, strict=True) if score >= at_least]
 
     def best_clause(self, statement: Statement) -> str:
         """The clause that bears most on the answer. A sentence may be split, and only that clause dropped."""
@@ -114,18 +123,45 @@ class Sought:
             return any(map(self.period.overlaps, periods))
         return self.period.includes(statement.day or self.period.start)
 
-    def _dated_parts(self, usable: Sequence[Statement], are_cited: bool) -> list[Statement]:
+    def _parts_of(self, ranked: Sequence[Mention], *, are_cited: bool) -> list[Statement]:
+        statements = [mention.statement for mention in ranked]
+        if self.period:
+            return self._dated_parts(statements, are_cited)
+        if not statements or not self._may_be_in(statements, are_cited):
+            return []
+        found, left = statements[:1], self.wanted - statements[0].terms
+        for statement in statements[1:]:
+            is_new_citation = are_cited and all(statement.step != other.step for other in found)
+            adds = len(statement.terms & left)
+            if adds and not statement.asks and (is_new_citation or adds >= SOME * len(self.wanted)):
+                found.append(statement)
+                left -= statement.terms
+        if are_cited and (left or not self.wanted):
+            found += self._paraphrases(ranked, found)
+        return found
+
+    def _paraphrases(self, ranked: Sequence[Mention], found: Sequence[Statement]) -> list[Statement]:
+        """The best sentence of each cited message that has no word of the answer, and may put it another way."""
+        done = {statement.step for statement in found}
+        done |= {statement.step for statement, _ in ranked if statement.terms & self.key}
+        best: dict[int, Statement] = {}
+        for statement, log_odds in ranked:
+            if statement.step not in done and log_odds >= MAY_BEAR and not self._misses(statement):
+                best.setdefault(statement.step, statement)
+        return list(best.values())
+
+    def _dated_parts(self, statements: Sequence[Statement], are_cited: bool) -> list[Statement]:
         if not are_cited:
-            return [each for each in usable if self.fits_date(each.periods, each)][:1]
-        dated = [each for each in usable if each.periods and self.fits_date(each.periods, each)]
-        if dated:
-            return dated[:1]
-        # With no date in the sentence, the answer is worked out from the day on which it was said.
-        return [each for each in usable[:1] if not each.periods]
+            return [each for each in statements if self.fits_date(each.periods, each)][:1]
+        dated = next((each for each in statements if each.periods and self.fits_date(each.periods, each)), None)
+        if not dated:
+            # With no date in the sentence, the answer is worked out from the day on which it was said.
+            return [each for each in statements[:1] if not each.periods]
+        # One sentence may say what happened, and another when.
+        return [dated] if dated.terms & self.topic else list(dict.fromkeys([statements[0], dated]))
 
     def _may_be_in(self, usable: Sequence[Statement], are_cited: bool) -> bool:
-        said = self.wanted & frozenset().union(*(statement.terms for statement in usable))
-        if not self.wanted or len(said) >= ENOUGH_OF_THE_ANSWER * len(self.wanted):
+        if not self.wanted or self._share_in(usable) >= SOME:
             return True
         if are_cited:
             # An answer may be a paraphrase or an inference, but a name or a number has to be said.
@@ -140,7 +176,11 @@ class Sought:
         return f"{self._question} {self._expected}" if self.wanted else self._question
 
     def _ranked(self, statements: Sequence[Statement]) -> list[Mention]:
-        scores = self._meaning(self._query, [statement.text for statement in statements])
+        texts = [statement.text for statement in statements]
+        scores = self._meaning(self._query, texts)
+        if self.wanted:
+            # Or else a sentence on another subject wins by having a word of the answer.
+            scores = list(map(fmean, zip(scores, self._meaning(self._question, texts), strict=True)))
         found = [
             Mention(statement, score + ANSWER_BONUS * self._share(statement) - OFF_TARGET * self._misses(statement))
             for statement, score in zip(statements, scores, strict=True)
@@ -148,10 +188,17 @@ class Sought:
         return sorted(found, key=lambda mention: -mention.log_odds)
 
     def _meaning(self, query: str, texts: Sequence[str]) -> list[float]:
-        if self._dialogue.is_english and identify.is_english(query):
-            return self._dialogue.judge.relevance(query, texts)
-        own, *others = self._dialogue.judge.embed([query, *texts], is_english=False)
-        return [COSINE_SCALE * (float(own @ other) - EVEN_COSINE) for other in others]
+        judge, is_english = self._dialogue.judge, self._dialogue.is_english and identify.is_english(query)
+        own, *others = judge.embed([query, *texts], is_english)
+        by_cosine = [COSINE_SCALE * (float(own @ other) - EVEN_COSINE) for other in others]
+        return list(map(fmean, zip(by_cosine, judge.relevance(query, texts), strict=True))) if is_english else by_cosine
+
+    def _share_in(self, statements: Sequence[Statement]) -> float:
+        said = {term for statement in statements for term in statement.terms & self.wanted}
+        return len(said) / (len(self.wanted) or 1)
+
+    def _is_beside(self, statement: Statement, others: Sequence[Statement]) -> bool:
+        return any(abs(statement.step - other.step) <= NEARBY_STEPS for other in others)
 
     def _share(self, statement: Statement) -> float:
         """How much of the answer the statement has."""

@@ -7,6 +7,10 @@ audit's term matching, which is what the planted faults are meant to test.
 from collections.abc import Iterator
 from dataclasses import replace
 
+from memcore.analysis.audit import causes, grading
+from memcore.analysis.audit.dialogue import statements
+from memcore.analysis.audit.evidence import Corpus
+from memcore.analysis.audit.judge import Judge
 from memcore.model.answers import Answer, Fate
 from memcore.model.conversation import GoldAnswer
 from memcore.model.findings import Cause
@@ -92,6 +96,23 @@ class Planter:
                 text = unit.text.replace(self._answer.text, NONSENSE)
                 return Unit(version=_without_sources(_reworded(unit, text, unit=f"old{unit.id}", step=0, parents=())))
         return None
+
+
+def trials(run: Snapshot) -> Iterator[tuple[str, Cause, Cause]]:
+    """Each question, the fault that was planted, and the cause that the audit named."""
+    judge, golds = Judge(), {gold.question: gold for gold in run.gold.answers}
+    said = statements(run.messages.items())
+    for step, question, answer in run.asked():
+        if not (gold := golds.get(question.id)) or not gold.answer:
+            continue
+        planter = Planter(run, step, gold)
+        if planter.targets.keys().isdisjoint(answer.cited):
+            continue
+        if grading.grade([grading.Attempt.of(answer, gold)], judge)[0].verdict != "correct":
+            continue
+        for planted, faulty, failed in planter.faults():
+            dialogue = Corpus([each for each in said if faulty.messages[each.step].text], judge)
+            yield question.text, planted, causes.diagnose(faulty, dialogue, step, failed, gold, ()).cause
 
 
 def _unrelated_text(unit: Unit) -> str:

@@ -28,8 +28,8 @@ def delete(run: Run) -> None:
     going = [run, *others] if takes_all else [run]
     labels = catalogue.count_labels(going)
     with summary:
-        facts = {"tally": catalogue.tallies([run])[run.id], "has_copies": catalogue.is_in_experiments(run)}
-        show("delete_run", run=run, others=others, takes_all=takes_all, labels=labels, **facts)
+        tally, copies = catalogue.tallies([run])[run.id], catalogue.is_in_experiments(run)
+        show("delete_run", run=run, others=others, takes_all=takes_all, labels=labels, tally=tally, has_copies=copies)
     agreed = bool(labels) and st.checkbox("Erase those labels too", key=f"labels-{run.id}")
     if _is_confirmed("Delete for good", disabled=bool(labels) and not agreed):
         with closing_on_success(), st.spinner("Deleting…"):

@@ -186,8 +186,8 @@ def test_talking_to_a_space_loses_nothing_and_shows_its_units_form(page, server)
     page.evaluate("window.holdsNext = true")
     page.wait_for_function("!!window.held")
     page.get_by_test_id("stForm").get_by_role("button", name="Open", exact=True).click()
-    say("where do I live")
-    expect(page.locator(".refused")).to_contain_text("Nothing has been remembered")
+    say(too_long := "a" * 20_001)
+    expect(page.locator(".refused")).to_contain_text("at most 20,000 characters")
 
     workspace, told = Workspace(server.db), ["I live in Leeds.", "I keep bees, did I tell you?", "I play the oboe."]
     with FileLock(f"{server.db}.spaces.lock"):  # the server waits for it, as it would for a model
@@ -196,8 +196,8 @@ def test_talking_to_a_space_loses_nothing_and_shows_its_units_form(page, server)
         page.reload()  # which sends them all, and then sends them again
         expect(page.locator(".pending")).to_have_count(3)
     page.locator(".refused").get_by_role("button", name="Edit").click()
-    expect(page.get_by_role("textbox", name="Your message")).to_have_value("where do I live")
-    page.keyboard.press("Enter")
+    expect(page.get_by_role("textbox", name="Your message")).to_have_value(too_long)
+    say("where do I live")
     expect(page.locator(".receipt")).to_contain_text("Asked: where do I live → Leeds")
     script = open_trace(workspace, workspace.space().run).script()
     assert [item.text for item in script.values() if item.text] == [*told, "where does User live"]

@@ -13,6 +13,7 @@ UNREAD = -8.0
 """The relevance given to a unit that the reranker did not score."""
 WEAK = -4.0
 MOST_DOUBT = 0.95
+FEW_UNITS, MOST_DOUBT_AMONG_FEW = 12, 0.2
 LEAST_ENTAILMENT = 0.2
 
 
@@ -46,8 +47,16 @@ def before_reading(asked: AnswerRequest, own: Sequence[Found], others: Sequence[
     return None
 
 
-def after_reading(question: str, answer: str, passage: str, doubt: float) -> str | None:
-    if doubt > MOST_DOUBT or answer.lower() in questions.READER_REFUSALS:
+def most_doubt(asked: AnswerRequest, own: Sequence[Found]) -> float:
+    """A memory of a few units lacks most answers, so the reader must be surer if no unit has the question's words."""
+    is_small = asked.memory_size is not None and asked.memory_size <= FEW_UNITS
+    if not is_small or any(found.keywords for found in own) or questions.ASKS_TO_JUDGE.search(asked.question):
+        return MOST_DOUBT
+    return MOST_DOUBT_AMONG_FEW
+
+
+def after_reading(question: str, answer: str, passage: str, doubt: float, limit: float = MOST_DOUBT) -> str | None:
+    if doubt > limit or answer.lower() in questions.READER_REFUSALS:
         return "The reader found no answer in the best units."
     said = words.term_set(answer)
     counted = questions.ASKS_COUNT.match(question)

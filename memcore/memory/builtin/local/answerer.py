@@ -33,6 +33,7 @@ class _Reading:
     units: Sequence[Unit]
     via: Unit | None = None
     """For a chain, the unit that leads to the one with the answer."""
+    most_doubt: float = abstention.MOST_DOUBT
 
     @property
     def prompt(self) -> str:
@@ -84,10 +85,11 @@ def _approach(asked: AnswerRequest) -> Reply | _Reading:
     if plan.intent == "as_of" and search.period:  # the units' texts seldom give the date, so it is settled here
         own = [found for found in own if found.unit.concerns(search.period)] or own
         question = questions.LEFT_BY_A_DATE.sub("", dates.without(question))
+    most_doubt = abstention.most_doubt(asked, own)
     if plan.intent == "list":
         good = [found for found in own if found.score > own[0].score - LIST_MARGIN]
-        return _Reading(question, [found.unit for found in good[:UNITS_FOR_A_LIST]])
-    return _Reading(question, [found.unit for found in own[:UNITS_READ]])
+        return _Reading(question, [found.unit for found in good[:UNITS_FOR_A_LIST]], most_doubt=most_doubt)
+    return _Reading(question, [found.unit for found in own[:UNITS_READ]], most_doubt=most_doubt)
 
 
 def _best_match(context: Sequence[Found]) -> Reply:
@@ -133,7 +135,7 @@ def _compose(reading: _Reading, written: Written) -> Reply:
     answer = questions.BEFORE_A_PLACE.sub("", answer)
     items = _without_repeats(answer.split(", "))
     answer = ", ".join(items)
-    if reason := abstention.after_reading(reading.question, answer, _text(units), written.doubt):
+    if reason := abstention.after_reading(reading.question, answer, _text(units), written.doubt, reading.most_doubt):
         return Reply(None, reason)
     sources = [max(units, key=lambda unit: len(words.term_set(item) & words.term_set(unit.text))) for item in items]
     cited = list(dict.fromkeys([*filter(None, [reading.via]), *sources]))

@@ -166,6 +166,8 @@ class AnswerRequest:
     plan: Plan
     context: Sequence[Found]
     """The units that fit the budget, best first."""
+    memory_size: int | None = None
+    """How many units are live."""
 
 
 class Answerer(Protocol):

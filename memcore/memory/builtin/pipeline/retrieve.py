@@ -38,7 +38,10 @@ def answer(
         _Retrieval(plan, vector, memory, engine, budget, today, report)
         for plan, vector in zip(plans, vectors, strict=True)
     ]
-    asked = [AnswerRequest(text, each.plan, each.context()) for text, each in zip(questions, retrievals, strict=True)]
+    size = len(memory.live())
+    asked = [
+        AnswerRequest(text, each.plan, each.context(), size) for text, each in zip(questions, retrievals, strict=True)
+    ]
     replies = engine.attempt("answer", lambda each: each.answerer.answer(asked), report)
     return list(map(_Retrieval.record, retrievals, asked, replies))
 

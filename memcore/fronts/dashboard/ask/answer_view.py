@@ -13,7 +13,6 @@ from memcore.fronts.dashboard.components import show
 from memcore.fronts.dashboard.maps import Map
 from memcore.fronts.html import findings as finding_views
 from memcore.fronts.html.answers import funnel, why_not
-from memcore.fronts.html.masking import masked
 from memcore.model.kept import KeptQuestion
 from memcore.services.traces import TraceView
 
@@ -91,8 +90,7 @@ def _search_view(view: str, asked: Asked) -> None:
     if view == "search":
         show("how_it_searched", funnel=funnel(answer), **shared)
     elif view == "context":
-        st.caption("All that the model that answers was given from memory.")
-        st.code(masked(answer.context) or "(empty)", language=None, wrap_lines=True, height=HEIGHT - 40)
+        show("exact_context", answer=answer, height=HEIGHT - 40)
     elif view == "map":
         _why_not(asked)
         figure = partial(Map.of_answer, answer=answer)

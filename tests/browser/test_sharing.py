@@ -17,7 +17,7 @@ from memcore.fronts.http.gate import REVIEWER, Gate
 from memcore.model.labels import Sampling
 from memcore.services.review.reviews import Review
 from memcore.services.workspace import open_trace
-from tests.browser.harness import MEMLENS, dashboard, expect, free_port
+from tests.browser.harness import MEMLENS, PATIENCE_SECONDS, dashboard, expect, free_port
 from tests.browser.provider import openid_provider
 from tests.helpers import ROOT, memlens
 
@@ -37,7 +37,7 @@ def visitor(access, url="http://127.0.0.1", address="127.0.0.1", signed_out=None
 
 def assert_shut(server):
     for address in ADDRESSES:
-        assert httpx.get(server.url + address, trust_env=False).status_code == 401
+        assert httpx.get(server.url + address, trust_env=False, timeout=PATIENCE_SECONDS).status_code == 401
     with pytest.raises(InvalidStatus):
         connect(f"ws://127.0.0.1:{server.port}/_stcore/stream", proxy=None)
 

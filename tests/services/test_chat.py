@@ -31,7 +31,7 @@ def test_a_message_that_tells_and_asks_is_stored_once_and_a_forgotten_fact_is_no
     for _ in range(2):
         receipt = chat.send(space, "My dog is called Biscuit. What am I allergic to?", "Noor", "a")
         assert receipt.is_stored and [answer.text for _, answer in receipt.answers] == ["penicillin"]
-    assert workspace.run(space.run).steps == 4
+    assert open_trace(workspace, space.run).run.steps == 4
     space.forget(allergy.unit)
     assert space.ask("What am I allergic to?").abstained
 

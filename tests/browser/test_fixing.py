@@ -38,7 +38,7 @@ def test_the_tour_and_a_bookmark_of_ones_own(page):
 def test_from_a_wrong_answer_to_a_comparison_that_shows_it_mended(page, server):
     page.goto(f"/errors?run={faulty(server)}")
     page.get_by_text("Against gold").click()  # 1
-    page.get_by_role("link", name="Omission").click()
+    page.get_by_role("link", name="Omission").last.click()
     expect(page.locator("tr", has_text="In which city")).to_contain_text("Omission")
     page.get_by_role("link", name="All findings").click()
     page.locator("a.row", has_text="In which city").click()  # 2

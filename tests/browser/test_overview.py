@@ -32,6 +32,19 @@ def test_a_project_opens_on_overview_and_its_figures_lead_to_steps(page):
     page.keyboard.press("Enter")
     expect(page.locator("a.row")).to_contain_text("Keeps bees")
 
+    page.get_by_text("It told me…").click()
+    page.get_by_label("What did the assistant say?").fill("How are your hives? ![](/x.png)")
+    page.get_by_role("button", name="Find the memories").click()
+    suspect = page.locator(".st-key-suspect-1")
+    expect(suspect).to_contain_text("Keeps bees", timeout=60_000)
+    expect(suspect).to_contain_text(MARKUP)
+    suspect.get_by_role("button", name="Queue its deletion").click()
+    expect(suspect).to_contain_text("Queued to be deleted, by Anonymous")
+    suspect.get_by_role("button", name="Undo").click()
+    expect(suspect).not_to_contain_text("Queued")
+    suspect.get_by_role("button", name="Try without it").click()
+    expect(suspect.locator(".card").last).to_contain_text("The search returns nothing", timeout=60_000)
+
     page.goto(f"/overview?project={demo_project.NAME}")
     release = page.locator(".named a.column").last
     flagged = int(re.search(r"(\d+) of \d+ memories flagged", release.get_attribute("title"))[1])

@@ -177,7 +177,7 @@ def test_a_label_given_in_place_shows_wherever_its_item_does(page, served):
     expect(page.locator(".memory .verdict")).to_contain_text(f"{name}: wrong person")
     expect(page.locator("dialog")).to_have_count(0)
     for address in ("memory", "ask"):
-        page.goto(f"/{address}?run={run}")
+        page.goto(f"/{address}?run={run}&step=2")
         expect(page.locator(".verdict").first).to_contain_text("wrong person")
 
     page.goto(f"/runs?delete={run}")

@@ -89,7 +89,8 @@ def test_from_a_finding_to_its_evidence_and_what_it_spoiled(page):
     expect(page.get_by_text("Distorted in extraction.").first).to_be_visible()
 
     page.get_by_role("link", name="Replay").click()
-    expect(page.locator(".current")).to_be_visible()
+    expect(page.locator(".current")).to_contain_text("When did Noor adopt")
+    page.keyboard.press("Home")
     page.keyboard.press("n")
     expect(page.locator(".panel .finding")).to_contain_text("The merge lost “oat milk”")
 

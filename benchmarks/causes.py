@@ -2,18 +2,18 @@
 
 python -m benchmarks.causes LOCOMO.json
 
-It replays the first sessions of three conversations, draws 50 of the wrong or missing answers, and scores their causes
-against causes.jsonl. A label gives the right cause, and the sentences that may be quoted for it as a message's id and
-two offsets. The labels describe one trace: after a change to the pipeline, they have to be read again.
+It replays the first sessions of three conversations, and scores the causes of the wrong or missing answers against
+causes.jsonl. Fifty of them, drawn at random, were used to mend the audit. The rest were held out. A label gives the
+right cause, and the sentences that may be quoted for it as a message's id and two offsets. The labels describe one
+trace: after a change to the pipeline, they have to be read again.
 """
 
 import json
-import random
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import memcore
 from memcore.analysis.audit import causes, grading
@@ -28,11 +28,11 @@ from memcore.model.units import Span
 from memcore.services.workspace import open_trace
 
 CONVERSATIONS, SESSIONS = ("conv-26", "conv-42", "conv-50"), range(1, 11)
-SAMPLE, SEED = 50, 0
 LABELS = Path(__file__).with_suffix(".jsonl")
 
 
 class Label(Record):
+    part: Literal["drawn", "held out"]
     conversation: str
     question: str
     cause: Cause
@@ -89,20 +89,22 @@ def failures(name: str, run: Snapshot) -> Iterator[Failure]:
 def figures(failed: Sequence[Failure]) -> Iterator[dict[str, object]]:
     read = map(Label.model_validate_json, LABELS.read_text(encoding="utf-8").splitlines())
     labels = {(label.conversation, label.question): label for label in read}
-    sample = {(each.conversation, each.gold.question): each for each in random.Random(SEED).sample(failed, SAMPLE)}
-    if unlabelled := sorted(sample.keys() - labels.keys()):
-        raise SystemExit(f"The pipeline's answers have changed, and these have no label: {unlabelled}")
+    every = {(each.conversation, each.gold.question): each for each in failed}
+    if differing := sorted(every.keys() ^ labels.keys()):
+        print(f"Left out, since the pipeline's answers have changed since the labelling: {differing}", file=sys.stderr)
     for shows_citations in (True, False):
-        found = {key: each.diagnose(shows_citations=shows_citations) for key, each in sample.items()}
-        missed = sorted(key for key in sample if not labels[key].accepts(found[key]))
-        yield {
-            "shows_citations": shows_citations,
-            "failed_answers": len(failed),
-            "sample": SAMPLE,
-            "right_cause": sum(found[key].cause == labels[key].cause for key in sample),
-            "right_cause_and_evidence": SAMPLE - len(missed),
-            "missed": [" ".join(key) for key in missed],
-        }
+        for part in ("drawn", "held out"):
+            keys = [key for key in every if key in labels and labels[key].part == part]
+            found = {key: every[key].diagnose(shows_citations=shows_citations) for key in keys}
+            missed = sorted(key for key in keys if not labels[key].accepts(found[key]))
+            yield {
+                "part": part,
+                "shows_citations": shows_citations,
+                "answers": len(keys),
+                "right_cause": sum(found[key].cause == labels[key].cause for key in keys),
+                "right_cause_and_evidence": len(keys) - len(missed),
+                "missed": [" ".join(key) for key in missed],
+            }
 
 
 if __name__ == "__main__":

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from memcore.analysis.audit import judge_batches
+from memcore.analysis.audit import breakdown, judge_batches
+from memcore.analysis.audit.closest import Closest
 from memcore.services.workspace import open_trace
 from memcore.store import audits
 
@@ -37,6 +38,25 @@ def test_verdicts_on_repeated_and_blank_memories_all_count(load, workspace):
     assert [score.value for score in workspace.scores(id) if score.name == "accuracy"] == [round(3 / 9, 4)]
     found = [finding.id for finding in workspace.findings(id)]
     assert len(found) == len(set(found))
+
+
+def test_bare_verdicts_are_listed_beside_the_dialogue_and_the_memory(load, workspace):
+    points = {"Ada rows.": 2, "Ada keeps six hens.": 1, "Ada moved from Hull.": 0, "Ada sings.": None}
+    session = {"extracted_memories": ["Rows", "Keeps hens"], "memory_points": [{"memory_content": p} for p in points]}
+    records = [{"ssession_id": 0, "memory_content": p, "memory_integrity_score": score} for p, score in points.items()]
+    trace = load([session], {"memory_integrity_records": records})
+    run, [omitted] = trace.snapshot(), trace.findings()
+
+    recall = breakdown.of("recall", trace.judgements())
+    rows = breakdown.rows(recall.ratio, recall.listed, [omitted], run)
+    assert [(row.judgement.verdict, row.text, row.closest and row.closest.text, row.finding) for row in rows] == [
+        ("none", "Ada moved from Hull.", None, omitted),
+        ("partial", "Ada keeps six hens.", "Keeps hens", None),
+        ("unchecked", "Ada sings.", None, None),
+    ]
+    assert [score.value for score in workspace.scores(trace.run.id) if score.name == "recall"] == [1 - len(rows) / 4]
+    said, _ = Closest(run).to_finding(omitted)
+    assert SAID[0]["content"][said.start : said.end] == "I have moved from Hull to Leeds."
 
 
 def test_updates_are_judged_on_the_systems_own_search(load, workspace):

@@ -15,6 +15,12 @@ def test_every_example_finds_something(faulty_trace):
     assert (len(EXAMPLES), empty) == (10, ["What each task of the large model cost"])
 
 
+def test_the_example_count_of_findings_keeps_gold_and_notes_out(faulty_trace):
+    errors = [finding for finding in faulty_trace.findings() if finding.source == "check" and not finding.is_note]
+    counted = sandbox.query(faulty_trace.database, EXAMPLES["Findings by kind"])
+    assert sum(count for _, count in counted.rows) == len(errors) < len(faulty_trace.findings())
+
+
 def test_ids_are_links_and_labels_are_escaped(demo_trace):
     table = sandbox.query(
         demo_trace.database, "SELECT run, version, valid_from FROM units ORDER BY from_step, version", rows=1

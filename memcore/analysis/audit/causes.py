@@ -23,6 +23,7 @@ HELD_SHARE = 0.5
 """The share of a sentence's telling words that a unit needs, to count as holding what the sentence said."""
 SAME_FRAME = 0.7
 MOST_QUOTES = 3
+MIN_TIES = 2
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,8 @@ class _AnswerTracer:
             closest = self._sought.closest(cited)
             return Diagnosis("never_said", closest.spans if closest else ())
         fates = [self._furthest(statement) for statement in parts]
-        cause = min(fates, key=_stage_reached).cause
+        # An inference can be drawn from any one of its grounds.
+        cause = (max if self._sought.is_an_inference else min)(fates, key=_stage_reached).cause
         lost = [fate for fate in fates if fate.cause == cause][:MOST_QUOTES]
         evidence = tuple(dict.fromkeys(span for fate in lost for span in fate.evidence))
         found = Diagnosis(cause, evidence, tuple(dict.fromkeys(id for fate in lost for id in fate.related)))
@@ -121,6 +123,10 @@ class _AnswerTracer:
             if unit.version.step <= self._step
             and (any(map(sentence.overlap, unit.sources)) or self._may_be_from(unit, statement, part))
         ]
+        # The answer's words are no use without the clause that ties them to the question.
+        ties = self._sought.topic & words.term_set(statement.said)
+        if len(ties) >= MIN_TIES and not any(ties & words.term_set(self._with_quotes(unit)) for unit in made):
+            return Diagnosis("gated_out", statement.spans)
         holding = [unit for unit in made if self._holds(unit, statement, part) and not self._is_false(unit, statement)]
         if holding:
             return max((self._fate_of_unit(unit, statement, part) for unit in holding), key=_stage_reached)
@@ -130,6 +136,9 @@ class _AnswerTracer:
             if len(part & words.term_set(quoted)) >= HELD_SHARE * len(part):
                 return Diagnosis("distorted", statement.spans, (unit.id,))
         return Diagnosis("gated_out", statement.spans)
+
+    def _with_quotes(self, unit: Unit) -> str:
+        return " ".join([unit.text, *(_quote(self._run, span) for span in unit.sources)])
 
     def _telling_terms(self, statement: Statement) -> frozenset[str]:
         """The words to follow: the answer's own or, if it was put another way, those of the clause that gives it."""

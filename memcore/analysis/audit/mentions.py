@@ -11,6 +11,7 @@ from memcore.analysis.audit.judge import nearest
 from memcore.inference.weights import logistic
 from memcore.language import identify, words
 from memcore.language.english import questions
+from memcore.language.english.claims import LIST_BREAK
 from memcore.model.findings import FLAG_AT
 from memcore.model.units import Period
 
@@ -23,6 +24,7 @@ EVEN_COSINE, COSINE_SCALE = 0.5, 20
 SOME, MOST = 1 / 4, 2 / 3
 """Shares of the answer's words."""
 NEARBY_STEPS = 2
+QUOTES = ('"', "“")
 AS_GOOD = 2
 """In log-odds: how far a sentence may score below another, and still stand in for it."""
 MAY_BEAR = -4
@@ -55,6 +57,9 @@ class Sought:
         self.period = grading.gold_period(question, expected) if expected else None
         self.topic = words.term_set(question) - words.term_set(" ".join([*dialogue.people, *questions.FRAMING]))
         self.key = grading.key_terms(question, expected)
+        items = [words.term_set(item) for item in LIST_BREAK.split(expected)]
+        self._is_list = len(items) > 1 and all(len(item) <= grading.ITEM_WORDS for item in items)
+        self.is_an_inference = bool(questions.ASKS_FOR_A_GUESS.search(question))
         # A date or a "yes" is not among the words that were said.
         is_worded = not self.period and not self.key <= {"yes", "no", "like"}
         self.wanted = (self.key - words.term_set(given) or self.key) if is_worded else frozenset()
@@ -74,14 +79,10 @@ class Sought:
 
     def parts(self, cited: Collection[str]) -> list[Statement]:
         """The few sentences that together give the answer. Empty if it was not said."""
-        in_cited = self._parts_of(self.within(cited), are_cited=True)
-        is_only_asked = all(statement.asks for statement in in_cited)
-        if in_cited and (not self.wanted or (self._share_in(in_cited) >= MOST and not is_only_asked)):
-            return in_cited
-        elsewhere = self._parts_of([each for each in self.anywhere() if each.log_odds >= 0], are_cited=False)
-        # A citation may be off by a message or two.
-        is_miscited = (is_only_asked or self._share_in(in_cited) <= SOME) and self._share_in(elsewhere[:1]) >= MOST
-        return elsewhere if not in_cited or (is_miscited and self._is_beside(elsewhere[0], in_cited)) else in_cited
+        found = self._parts_of(self.within(cited), are_cited=True)
+        if found and self.wanted and (self._share_in(found) <= SOME or all(each.asks for each in found)):
+            found = self._beside(found) or found
+        return found or self._parts_of([each for each in self.anywhere() if each.log_odds >= 0], are_cited=False)
 
     def closest(self, cited: Collection[str]) -> Statement | None:
         """What was said on the subject, for an answer that was not."""
@@ -90,19 +91,20 @@ class Sought:
 
     def repeats(self, statement: Statement) -> list[Statement]:
         """Other sentences that give the same part of the answer, and that bear on the question as much."""
-        part = statement.terms & self.wanted
-        if not part:
+        if not statement.terms & self.wanted:
             return []
+        needed = statement.terms & (self.wanted if self._is_list else self.wanted | self.topic)
         alike = [
             other
             for other in self._dialogue.statements
-            if other.step <= self._step and other is not statement and part <= other.terms
+            if other.step <= self._step and other is not statement and needed <= other.terms
             if other.speaker == statement.speaker and not other.asks
         ]
         if not alike:
             return []
         [own] = self._meaning(self._question, [statement.text])
-        return self.that_answer(alike[-BY_MEANING:], at_least=max(0, own - AS_GOOD))
+        # No one item of a list looks like the answer to its question.
+        return self.that_answer(alike[-BY_MEANING:], own - AS_GOOD if self._is_list else max(0, own - AS_GOOD))
 
     def that_answer(self, statements: Sequence[Statement], at_least: float = 0) -> list[Statement]:
         scores = self._meaning(self._question, [statement.text for statement in statements])
@@ -133,7 +135,11 @@ class Sought:
         for statement in statements[1:]:
             is_new_citation = are_cited and all(statement.step != other.step for other in found)
             adds = len(statement.terms & left)
-            if adds and not statement.asks and (is_new_citation or adds >= SOME * len(self.wanted)):
+            if adds and (is_new_citation or (not statement.asks and adds >= SOME * len(self.wanted))):
+                found.append(statement)
+                left -= statement.terms
+        for statement, _ in self.anywhere() if are_cited and left and self._is_list else ():
+            if statement.terms & left and not self._misses(statement):
                 found.append(statement)
                 left -= statement.terms
         if are_cited and (left or not self.wanted):
@@ -164,9 +170,9 @@ class Sought:
         if not self.wanted or self._share_in(usable) >= SOME:
             return True
         if are_cited:
-            # An answer may be a paraphrase or an inference, but a name or a number has to be said.
+            # An answer may be a paraphrase or an inference, but a name, a title or a number has to be said.
             particulars = [word for word in words.split(self._expected) if not words.is_common(word)]
-            is_particular = self.wanted <= words.term_set(" ".join(particulars))
+            is_particular = self.wanted <= words.term_set(" ".join(particulars)) or self._expected.startswith(QUOTES)
             return not is_particular or bool(questions.ASKS_TO_JUDGE.search(self._question))
         [risk] = memories.not_held([(usable[0].text, self._query)], self._dialogue.judge)
         return risk < FLAG_AT
@@ -197,8 +203,16 @@ class Sought:
         said = {term for statement in statements for term in statement.terms & self.wanted}
         return len(said) / (len(self.wanted) or 1)
 
-    def _is_beside(self, statement: Statement, others: Sequence[Statement]) -> bool:
-        return any(abs(statement.step - other.step) <= NEARBY_STEPS for other in others)
+    def _beside(self, cited: Sequence[Statement]) -> list[Statement]:
+        """A citation may be off by a message or two, or give the question in place of its reply."""
+        close = [
+            statement
+            for statement in self._dialogue.statements
+            if any(abs(statement.step - other.step) <= NEARBY_STEPS for other in cited)
+            if statement.step <= self._step and not statement.asks and self._share(statement) >= MOST
+        ]
+        close.sort(key=lambda statement: min(abs(statement.step - other.step) for other in cited))
+        return [mention.statement for mention in self._ranked([s for s in close if s.step == close[0].step])[:1]]
 
     def _share(self, statement: Statement) -> float:
         """How much of the answer the statement has."""

@@ -27,6 +27,7 @@ ASKS_CHAIN = re.compile(
     """,
     _FLAGS,
 )
+ASKS_FOR_A_GUESS = re.compile(r"\b(?:would|wouldn['’]t|might|likely)\b", re.IGNORECASE)
 ASKS_TO_JUDGE = re.compile(
     r"""
       ^\W* (?: am | is | are | was | were | do | does | did | has | have | will | can ) \b

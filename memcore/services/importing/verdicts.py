@@ -13,6 +13,11 @@ from memcore.model.snapshot import Snapshot
 
 Subject = dict[str, Any]
 Result = tuple[Judgement, Finding | None]
+IN_WORDS = {
+    ("integrity", "none"): "the verdict that no memory holds it",
+    ("integrity", "full"): "the verdict that memory holds this false claim",
+    ("accuracy", "none"): "the verdict that the dialogue does not support it",
+}
 
 
 def attach(verdicts: Verdicts, runs: Mapping[str, Snapshot]) -> tuple[str, Audit]:
@@ -80,5 +85,6 @@ def _each_finding_once(results: Iterable[Result]) -> Iterator[Result]:
 
 
 def _judged(judge: str, record: Verdict, subject: Subject) -> Result:
-    reason = f'{judge} gave it the verdict "{record.verdict}" for {record.measure}, and no reason is recorded.'
+    found = IN_WORDS.get((record.measure, record.verdict), f'the verdict "{record.verdict}"')
+    reason = f"{judge} gave {found}, and no reason is recorded."
     return judged(judge, record.measure, record.verdict, reason, {**subject, "in_gold": record.in_gold})

@@ -18,8 +18,9 @@ MOST_STEPS_TO_PREVIEW_UNASKED = 2_000
 
 def open_form() -> None:
     with st.popover("Talk to a live memory", icon=":material/forum:"), st.form("space", border=False):
+        st.caption("Type to it, and watch what it stores. A new name starts an empty memory.")
         name = st.text_input(
-            "The space", DEFAULT_SPACE, max_chars=MAX_NAME_CHARACTERS, help="Agents reach it over MCP by this name."
+            "Its name", DEFAULT_SPACE, max_chars=MAX_NAME_CHARACTERS, help="Agents reach it over MCP by this name."
         )
         if st.form_submit_button("Open", type="primary"):
             if not (space := session.workspace().space(name)).run:

@@ -1,6 +1,7 @@
 """Which sentences to show for a question. The audit's ranking finds them, and this decides which are worth showing."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from memcore.analysis.audit.dialogue import Statement
@@ -27,7 +28,8 @@ class Found(NamedTuple):
 def by_people(dialogue: Corpus, step: int, question: str, expected: str) -> Found:
     """With no answer to look for, the reranker favours whatever has the person's name, so the topic is weighed too."""
     ranked = [each for each in rank(dialogue, step, question, expected) if not each.statement.asks]
-    asked, *said = dialogue.embed([_first_person(question, dialogue.people), *(each.statement.said for each in ranked)])
+    texts = _with_own_questions(dialogue, [each.statement for each in ranked])
+    asked, *said = dialogue.embed([_first_person(question, dialogue.people), *texts])
     scores, bearing = {}, []
     for (statement, log_odds), vector in zip(ranked, said, strict=True):
         cosine = float(asked @ vector)
@@ -51,6 +53,16 @@ def by_others(dialogue: Corpus, step: int, question: str, expected: str) -> list
     if not (messages := {each.spans[-1].message for each in replies[:MOST_REPLIES]}):
         return []
     return [each.statement for each in sought.within(messages) if each.log_odds >= 0]
+
+
+def _with_own_questions(dialogue: Corpus, statements: list[Statement]) -> list[str]:
+    """A sentence that answers its speaker's own question has its topic there: "My badge? It is in the car"."""
+    questions = {
+        sentence: before.said
+        for before, sentence in pairwise(dialogue.everything)
+        if before.asks and before.step == sentence.step
+    }
+    return [f"{questions[each]} {each.said}" if each in questions else each.said for each in statements]
 
 
 def _first_person(question: str, people: list[str]) -> str:

@@ -37,8 +37,8 @@ def draw(trace: TraceView, step: int, question: str, kept: Sequence[KeptQuestion
 
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        notes = {"rebuilds": [note] if note and recorded else [], "can_change": session.can_change()}
-        show("answer", question=recorded, **notes, **asked.for_templates())
+        rebuilds = [note] if note and recorded else []
+        show("answer", question=recorded, rebuilds=rebuilds, can_change=session.can_change(), **asked.for_templates())
         asked = replace(asked, expected=question_form.expected_answer(trace, step, question, kept))
         verdict_box = st.container()
         _findings(asked)

@@ -44,11 +44,13 @@ def explain(asked: Asked) -> Explanation | None:
 
 
 def mentions(asked: Asked, found: Explanation, height: int) -> None:
-    cards = {name: [_card(said, asked) for said in getattr(found, name)] for name in ("said", "nearest", "later")}
+    said = [_card(each, asked) for each in found.said]
+    nearest = [_card(each, asked) for each in found.nearest]
+    later = [_card(each, asked) for each in found.later]
     budget = asked.run.settings.budget
     about = [(unit, why_not(unit, asked.answer, asked.step, budget)) for unit in found.units]
     with st.container(height=height, border=False):
-        show("mentions", found=found, about=about, **cards, **asked.for_templates())
+        show("mentions", found=found, about=about, said=said, nearest=nearest, later=later, **asked.for_templates())
 
 
 def verdict(asked: Asked, found: Explanation) -> None:

@@ -61,7 +61,7 @@ def growth_figure(trace: TraceView, step: int) -> go.Figure:
         height=210,
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
         hovermode="x unified",
-        legend={"orientation": "h", "x": 0.01, "y": 1, "yanchor": "top", "bgcolor": "rgba(0,0,0,0)"},
+        legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"},
         xaxis={"title": "Step", "fixedrange": True},
         yaxis={"title": "Tokens", "fixedrange": True},
     )

@@ -5,6 +5,7 @@ const PLACE = "memlens.place";
 
 export default function ({ data, parentElement }) {
   const root = rootOf(parentElement);
+  load("overlays"); // here, since every page has these links
   if (root.drawn !== data) {
     const hadFocus = root.matches(":focus-within");
     root.innerHTML = root.drawn = data; // escaped by its template

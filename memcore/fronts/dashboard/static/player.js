@@ -242,5 +242,6 @@ class Player {
       button.hidden = !count;
       button.querySelector(".count").textContent = count;
     }
+    this.find(".jumps > span").hidden = !this.find("[data-jump]:not([hidden])");
   }
 }

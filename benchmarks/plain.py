@@ -12,7 +12,8 @@ import numpy as np
 
 import memcore
 from memcore.analysis.audit.judge import ENTAILMENT
-from memcore.inference.models import Embedder, Entailment, Reranker
+from memcore.inference.adapters import ENTAILMENT_LABELS, Adapter
+from memcore.inference.models import Embedder, Reranker
 from memcore.inference.reader import Reader
 
 MODELS = memcore.Settings()
@@ -37,7 +38,7 @@ def check(file: str) -> list[float]:
         said = [f"{m['speaker']}: {m['text']}" for m in case["messages"] if m.get("role", "user") == "user"]
         for memory, cosines in zip(case["memories"], embed(case["memories"]) @ embed(said).T, strict=True):
             pairs.append((" ".join(said[row] for row in sorted(np.argsort(-cosines)[:2])), memory))
-    return [odds["entailment"] for odds in Entailment(ENTAILMENT).judge(pairs)]
+    return [odds["entailment"] for odds in Adapter(ENTAILMENT, ENTAILMENT_LABELS).classify(pairs)]
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import gc
 import logging
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -22,8 +22,16 @@ os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 log = logging.getLogger(__name__)
 
 MAX_INPUT_TOKENS = 512
-BATCH = 12
-Item = TypeVar("Item")
+TOKENS_PER_BATCH = 1024
+KNOWN = frozenset(
+    (
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "cross-encoder/ms-marco-MiniLM-L6-v2",
+    )
+)
+"""The embedders and rerankers that run in `networks`. Any other is run by its library."""
+Item = TypeVar("Item", bound=Sized)
 # Tokenizers are not safe to share among threads, and one call already uses every core.
 _ONE_AT_A_TIME = threading.RLock()
 
@@ -33,9 +41,8 @@ class Embedder:
     name: str
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        with using(_load_embedder, self.name) as model:
-            vectors = model.encode(list(texts), normalize_embeddings=True, batch_size=16, show_progress_bar=False)
-        return np.asarray(vectors, dtype=np.float32)
+        with using(_load_embedder if self.name in KNOWN else _load_other_embedder, self.name) as embed:
+            return np.asarray(embed(list(texts)), dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -45,44 +52,22 @@ class Reranker:
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         if not texts:
             return []
-        with using(load_classifier, self.name) as (tokenizer, model):
-            return [logits[0] for logits in _classify(tokenizer, model, [(query, text) for text in texts])]
+        with using(_load_reranker if self.name in KNOWN else _load_other_reranker, self.name) as score:
+            return list(score([(query, text) for text in texts]))
 
 
-@dataclass(frozen=True)
-class Entailment:
-    name: str
-
-    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
-        """For each premise and claim, the probability of "entailment", "neutral" and "contradiction"."""
-        if not pairs:
-            return []
-        with using(load_classifier, self.name) as (tokenizer, model):
-            odds = np.exp(_classify(tokenizer, model, pairs))
-            labels = [label.lower() for _, label in sorted(model.config.id2label.items())]
-        return [dict(zip(labels, (row / row.sum()).tolist(), strict=True)) for row in odds]
-
-
-def batches(items: list[Item]) -> list[list[Item]]:
-    return [items[start : start + BATCH] for start in range(0, len(items), BATCH)]
-
-
-def _classify(tokenizer: Any, model: Any, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
-    """Logits for each pair. Pairs of similar length go together, since padding costs as much as text."""
-    order = sorted(range(len(pairs)), key=lambda i: len(pairs[i][0]) + len(pairs[i][1]))
-    logits: dict[int, list[float]] = {}
-    for chosen in batches(order):
-        firsts, seconds = zip(*(pairs[i] for i in chosen), strict=True)
-        inputs = tokenizer(
-            list(firsts),
-            list(seconds),
-            padding=True,
-            truncation=True,
-            max_length=MAX_INPUT_TOKENS,
-            return_tensors="pt",
-        )
-        logits.update(zip(chosen, model(**inputs.to(model.device)).logits.float().tolist(), strict=True))
-    return [logits[i] for i in range(len(pairs))]
+def batches(items: Sequence[Item], tokens: int = TOKENS_PER_BATCH) -> Iterator[list[Item]]:
+    """Each item is one text's tokens. A larger batch is no faster, since it falls out of the processor's cache."""
+    batch: list[Item] = []
+    room = tokens
+    for item in items:
+        if batch and len(item) > room:
+            yield batch
+            batch, room = [], tokens
+        batch.append(item)
+        room -= len(item)
+    if batch:
+        yield batch
 
 
 @contextmanager
@@ -99,29 +84,45 @@ def using(load: Callable[[str], Any], name: str) -> Iterator[Any]:
 def _loaded(load: Callable[[str], Any], name: str) -> Any:
     folder = locate(name)
     log.info("Loading the model %s.", name)
-    from transformers.utils import logging as transformers_logging
-
-    transformers_logging.set_verbosity_error()
-    transformers_logging.disable_progress_bar()
     try:
         return load(folder)
-    except Exception as error:  # transformers has no base class for a wrong or damaged model
+    except Exception as error:  # the libraries have no base class for a wrong or damaged model
         cause = str(error).partition("\n")[0]
         raise ModelError(f'The model "{name}" in {folder} could not be loaded: {cause}') from None
 
 
 def _load_embedder(folder: str) -> Any:
-    from sentence_transformers import SentenceTransformer
+    import torch
+
+    from memcore.inference.networks.checkpoint import Checkpoint
+    from memcore.inference.networks.heads import Embedding
 
     # Always float32: in bfloat16 a vector depends on what shared its batch, and a resumed run would drift.
-    return SentenceTransformer(folder, device=device())
+    return Embedding(Checkpoint.open(folder, torch.float32, device()))
 
 
-def load_classifier(folder: str) -> Any:
-    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+def _load_reranker(folder: str) -> Any:
+    from memcore.inference.networks.heads import Relevance
 
-    model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=fastest_float())
-    return AutoTokenizer.from_pretrained(folder), model.to(device())
+    return Relevance(open_checkpoint(folder))
+
+
+def _load_other_embedder(folder: str) -> Any:
+    from memcore.inference import library
+
+    return library.embedder(folder)
+
+
+def _load_other_reranker(folder: str) -> Any:
+    from memcore.inference import library
+
+    return library.reranker(folder)
+
+
+def open_checkpoint(folder: str) -> Any:
+    from memcore.inference.networks.checkpoint import Checkpoint
+
+    return Checkpoint.open(folder, fastest_float(), device())
 
 
 def device() -> str:

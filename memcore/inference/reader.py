@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from memcore.inference import lora, models, weights
+from memcore.inference import models, weights
 
 BASE = "google/flan-t5-base"
 WEIGHTS = weights.FOLDER / "reader.safetensors"
-ADAPTED = r"(decoder\..*\.(q|v|o|wo))|(encoder\.block\.(8|9|10|11)\..*\.(q|k|v|o|wo))"
-"""The decoder and the top third of the encoder, which halves the cost of training."""
-RANK = 8
+LORA_SCALE = 2
 REFUSAL = "None"
 """What the adapter was trained to write if the units hold no answer. It is a single token."""
+WRITTEN_TOGETHER = 32
+"""Writing a token costs nearly the same for many answers as for one."""
 
 
 class Written(NamedTuple):
@@ -28,52 +28,38 @@ class Reader:
     """Whether to use our adapter, if the model is the one that it was trained for."""
 
     def complete(self, prompts: Sequence[str], max_tokens: int) -> list[Written]:
-        """Completes the prompts in batches, since generating a token costs nearly the same for a batch as for one."""
-        is_adapted = self.adapted and self.name == BASE
-        written: dict[str, Written] = {}
-        for batch in models.batches(sorted(prompts, key=len)):
-            with models.using(_load_adapted if is_adapted else load, self.name) as (tokenizer, model):
-                inputs = tokenizer(
-                    batch, padding=True, truncation=True, max_length=models.MAX_INPUT_TOKENS, return_tensors="pt"
-                )
-                refusal = tokenizer(REFUSAL, add_special_tokens=False).input_ids if is_adapted else None
-                output = model.generate(
-                    **inputs.to(model.device),
-                    max_new_tokens=max_tokens,
-                    do_sample=False,
-                    begin_suppress_tokens=refusal,
-                    output_logits=True,
-                    return_dict_in_generate=True,
-                )
-                texts = tokenizer.batch_decode(output.sequences, skip_special_tokens=True)
-                doubts = output.logits[0].float().softmax(-1)[:, refusal or []].sum(-1).tolist()
-            written.update(zip(batch, map(Written, map(str.strip, texts), doubts), strict=True))
-        return [written[prompt] for prompt in prompts]
+        written = []
+        for start in range(0, len(prompts), WRITTEN_TOGETHER):
+            written += self._complete(list(prompts[start : start + WRITTEN_TOGETHER]), max_tokens)
+        return [Written(text.strip(), doubt) for text, doubt in written]
 
     def likelihoods(self, prompt: str, texts: Sequence[str], max_tokens: int) -> list[float]:
-        """The log probability that the model, with no adapter, would answer the prompt with the start of each text."""
-        with models.using(load, self.name) as (tokenizer, model):
-            inputs = tokenizer([prompt], truncation=True, max_length=models.MAX_INPUT_TOKENS, return_tensors="pt")
-            wanted = tokenizer(list(texts), padding=True, truncation=True, max_length=max_tokens, return_tensors="pt")
-            tokens, mask = wanted.input_ids.to(model.device), wanted.attention_mask.to(model.device)
-            encoded = model.encoder(**inputs.to(model.device)).last_hidden_state.expand(len(texts), -1, -1)
-            logits = model(encoder_outputs=(encoded,), labels=tokens, use_cache=False).logits
-            each = logits.float().log_softmax(-1).gather(2, tokens[..., None])[..., 0]
-            return list((each * mask).sum(1).tolist())
+        """The log probability that a T5, with no adapter, would answer the prompt with the start of each text."""
+        with models.using(_load, self.name) as writer:
+            return list(writer.likelihoods(prompt, texts, max_tokens))
+
+    def _complete(self, prompts: list[str], max_tokens: int) -> list[tuple[str, float]]:
+        if self.adapted and self.name == BASE:
+            with models.using(_load_adapted, BASE) as writer:
+                return list(writer.complete(prompts, max_tokens, REFUSAL))
+        with models.using(_load_other, self.name) as complete:
+            return [(text, 0) for text in complete(prompts, max_tokens)]
 
 
-def load(folder: str) -> Any:
-    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+def _load(folder: str) -> Any:
+    from memcore.inference.networks.writing import Writer
 
-    model = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=models.fastest_float())
-    return AutoTokenizer.from_pretrained(folder), model.to(models.device())
-
-
-def with_adapter(model: Any) -> Any:
-    model.config.tie_word_embeddings = False  # the loaded weights are not tied, and peft warns if this says they are
-    return lora.attach(model, r=RANK, lora_alpha=2 * RANK, target_modules=ADAPTED)
+    return Writer(models.open_checkpoint(folder))
 
 
 def _load_adapted(folder: str) -> Any:
-    tokenizer, model = load(folder)
-    return tokenizer, lora.merge(with_adapter(model), WEIGHTS)
+    from memcore.inference.networks.checkpoint import read_adapter
+    from memcore.inference.networks.writing import Writer
+
+    return Writer(models.open_checkpoint(folder).adapted(read_adapter(WEIGHTS), LORA_SCALE))
+
+
+def _load_other(folder: str) -> Any:
+    from memcore.inference import library
+
+    return library.reader(folder)

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from memcore.inference import lora, models, weights
+from memcore.inference import models, weights
 
 Sort = Literal[
     "state",
@@ -28,8 +28,6 @@ Sort = Literal[
 SORTS: tuple[Sort, ...] = get_args(Sort)
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 WEIGHTS = weights.FOLDER / "tagger.safetensors"
-ADAPTED = ["query", "key", "value", "dense"]
-RANK = 32
 PROMPT_TOKENS, OPENING_TOKENS, WINDOW_TOKENS = 20, 24, 128
 """How many tokens are read of the assistant's last words, of a long message's opening, and in each window."""
 
@@ -64,27 +62,30 @@ class Tags:
 class Tagger:
     def tag(self, messages: Sequence[tuple[str, str]]) -> list[Tags]:
         """Each text comes with what the assistant said just before, such as "Paste it here", or with ""."""
-        with models.using(_load_trained, BASE) as (tokenizer, model):
-            return [_tag(tokenizer, model, text, prompt) for text, prompt in messages]
+        with models.using(_load, BASE) as (tokenizer, network):
+            tokens = [tokenize(tokenizer, text) for text, _ in messages]
+            read = [
+                list(windows(tokenizer, ids, prompt)) for (ids, _), (_, prompt) in zip(tokens, messages, strict=True)
+            ]
+            logits = iter(network([window for own in read for window, _ in own]))
+            return [
+                _tags(starts, [next(logits)[first:-1] for _, first in own])
+                for (_, starts), own in zip(tokens, read, strict=True)
+            ]
 
 
-def _tag(tokenizer: Any, model: Any, text: str, prompt: str) -> Tags:
+def _tags(starts: list[int], by_window: list[Any]) -> Tags:
+    """The model has an output for each sort, and a last one for a break."""
     import torch
 
-    ids, starts = tokenize(tokenizer, text)
-    logits = torch.cat(
-        [
-            model(torch.tensor([window], device=model.device)).logits[0, first:-1].cpu()
-            for window, first in windows(tokenizer, ids, prompt)
-        ]
-    )
+    logits = torch.cat(by_window)
     return Tags(np.array(starts), logits[:, :-1].softmax(-1).numpy(), logits[:, -1].sigmoid().numpy())
 
 
 def tokenize(tokenizer: Any, text: str) -> tuple[list[int], list[int]]:
     """The tokens' ids, and where each starts. Line breaks become pilcrows, since the tokenizer would drop them."""
-    tokens = tokenizer(text.replace("\n", "¶"), add_special_tokens=False, return_offsets_mapping=True)
-    return tokens.input_ids, [start for start, _ in tokens.offset_mapping]
+    tokens = tokenizer.encode(text.replace("\n", "¶"), add_special_tokens=False)
+    return tokens.ids, [start for start, _ in tokens.offsets]
 
 
 def windows(tokenizer: Any, ids: list[int], prompt: str) -> Iterator[tuple[list[int], int]]:
@@ -93,22 +94,17 @@ def windows(tokenizer: Any, ids: list[int], prompt: str) -> Iterator[tuple[list[
     Later windows repeat the message's opening, where "Translate this:" says what all the rest is.
     """
     before = tokenize(tokenizer, prompt[-10 * PROMPT_TOKENS :])[0][-PROMPT_TOKENS:]
+    opener, closer = map(tokenizer.token_to_id, ("[CLS]", "[SEP]"))
     for start in range(0, len(ids) or 1, WINDOW_TOKENS):
-        known = [tokenizer.cls_token_id, *before, tokenizer.sep_token_id, *(ids[:OPENING_TOKENS] if start else ())]
-        yield [*known, *ids[start : start + WINDOW_TOKENS], tokenizer.sep_token_id], len(known)
+        known = [opener, *before, closer, *(ids[:OPENING_TOKENS] if start else ())]
+        yield [*known, *ids[start : start + WINDOW_TOKENS], closer], len(known)
 
 
-def load_untrained(folder: str) -> Any:
-    """The model has an output for each sort, and a last one for a break."""
-    from transformers import AutoModelForTokenClassification, AutoTokenizer
+def _load(folder: str) -> Any:
+    import torch
 
-    model = AutoModelForTokenClassification.from_pretrained(
-        folder, num_labels=len(SORTS) + 1, attention_probs_dropout_prob=0.0
-    )
-    adapted = lora.attach(model, task_type="TOKEN_CLS", r=RANK, lora_alpha=RANK, target_modules=ADAPTED)
-    return AutoTokenizer.from_pretrained(folder), adapted.to(models.device())
+    from memcore.inference.networks.checkpoint import Checkpoint, read_adapter
+    from memcore.inference.networks.heads import Tagging
 
-
-def _load_trained(folder: str) -> Any:
-    tokenizer, adapted = load_untrained(folder)
-    return tokenizer, lora.merge(adapted, WEIGHTS)
+    model = Checkpoint.open(folder, torch.float32, models.device())
+    return model.tokenizer(None), Tagging(model.adapted(read_adapter(WEIGHTS)))

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memcore.inference import hub, models
-from memcore.inference.adapters import Adapter, Network, Pair
+from memcore.inference import hub
+from memcore.inference.adapters import Adapter, Pair, load_base
 
 BATCH = 16
 BATCHES_SORTED_TOGETHER = 30
@@ -32,21 +32,22 @@ def train(
 ) -> Adapter:
     """Training is deterministic, so an interrupted run resumes from its `checkpoint`."""
     import torch
+    from safetensors.torch import save
 
     torch.manual_seed(0)
-    network = Network(*models.load_classifier(hub.locate(adapter.base)))
-    network.use(adapter)
-    tokens = network.tokenize([example.pair for example in examples])
+    base = load_base(hub.locate(adapter.base))
+    network, tensors = base.trainable(adapter.labels.values(), adapter.weights)
+    tokens = base.tokenize([example.pair for example in examples])
     is_wrong = torch.tensor([[label not in example.labels for label in adapter.labels] for example in examples])
 
     def loss_of(rows: list[int]) -> Any:
-        logits = network.logits([tokens[row] for row in rows])
+        logits = network([tokens[row] for row in rows])
         right = logits.masked_fill(is_wrong[rows].to(logits.device), -torch.inf)
         return (logits.logsumexp(-1) - right.logsumexp(-1)).mean()
 
     batches = shuffled_batches([len(each) for each in tokens], epochs)
-    optimise(network.trainable(), batches, loss_of, learning_rate, checkpoint, progress)
-    return replace(adapter, weights=network.weights())
+    optimise([tensors[name] for name in sorted(tensors)], batches, loss_of, learning_rate, checkpoint, progress)
+    return replace(adapter, weights=save({name: each.detach().half().cpu() for name, each in tensors.items()}))
 
 
 def optimise(

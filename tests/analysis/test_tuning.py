@@ -9,7 +9,7 @@ from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTok
 from memcore import MemLensError
 from memcore.analysis.audit import tuning
 from memcore.analysis.audit.examples import History, LabelledMemory
-from memcore.inference import deberta, hub, models, training, weights
+from memcore.inference import hub, training, weights
 from memcore.inference.adapters import Adapter
 from memcore.lab.judge import histories
 from memcore.services import judges
@@ -29,17 +29,6 @@ def tiny(tmp_path_factory):
     AutoModelForSequenceClassification.from_config(config).save_pretrained(folder)
     AutoTokenizer.from_pretrained(real).save_pretrained(folder)
     return str(folder)
-
-
-@pytest.mark.parametrize("words", [3, 400])
-def test_our_forward_pass_gives_what_the_librarys_does(tiny, words):
-    tokenizer, model = models.load_classifier(tiny)
-    model.float()
-    batch = tokenizer(
-        [" ".join((PETS * 40)[:words]), "A goat."], ["It swims.", "No."], padding=True, return_tensors="pt"
-    )
-    ours = model.classifier(deberta.pooled(model, batch.input_ids, batch.attention_mask))
-    assert torch.allclose(ours, model(**batch).logits, atol=1e-4)
 
 
 def lessons():

@@ -14,7 +14,6 @@ METHODS = {
     "memcore.inference.adapters": [("Adapter", "classify", 1)],
     "memcore.inference.models": [
         ("Embedder", "embed", 1),
-        ("Entailment", "judge", 1),
         ("Reranker", "score", 2),
     ],
     "memcore.inference.reader": [("Reader", "complete", 1), ("Reader", "likelihoods", 2)],

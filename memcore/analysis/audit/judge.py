@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memcore.inference import models, weights
+from memcore.inference.adapters import ENTAILMENT_LABELS, Adapter
 from memcore.inference.weights import Task, Weights, logistic, logit
 from memcore.language import identify
 from memcore.model.findings import Readings
@@ -120,7 +121,7 @@ class Judge:
 
     def read(self, pairs: Sequence[Pair]) -> list[Reading]:
         """How likely each premise is to entail its claim, and to contradict it, by a small off-the-shelf model."""
-        results = self._classify(ENTAILMENT, models.Entailment(ENTAILMENT).judge, pairs)
+        results = self._classify(ENTAILMENT, Adapter(ENTAILMENT, ENTAILMENT_LABELS).classify, pairs)
         return [Reading(odds["entailment"], odds["contradiction"]) for odds in results]
 
     def _classify(self, name: str, model: Callable[[list[Pair]], Sequence[Odds]], pairs: Sequence[Pair]) -> list[Odds]:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from memcore.inference.adapters import Adapter
+from memcore.inference.adapters import ENTAILMENT_LABELS, Adapter
 from memcore.model.findings import LOCAL_JUDGE, LOCAL_JUDGE_VERSION
 
 Task = Literal["support", "change"]
@@ -58,7 +58,7 @@ UNTRAINED = {
     for is_english in (True, False)
     for task, labels in LABELS.items()
 }
-BASE_MODEL = Adapter(ENGLISH_BASE, {label: label for label in ("entailment", "neutral", "contradiction")})
+BASE_MODEL = Adapter(ENGLISH_BASE, ENTAILMENT_LABELS)
 """The base model alone: an untrained adapter changes nothing."""
 
 

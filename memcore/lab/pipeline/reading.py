@@ -4,14 +4,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from memcore.inference import hub, lora, reader, training
+from memcore.inference import hub, reader, training
 from memcore.lab.judge import histories
+from memcore.lab.pipeline import lora
 from memcore.lab.progress import loss_bar
 from memcore.language.english.questions import READER_PROMPT
 
 FOLDER = histories.FOLDER / "questions"
 LEARNING_RATE, BATCH = 8e-4, 8
 NO_ANSWER = "-"
+ADAPTED = r"(decoder\..*\.(q|v|o|wo))|(encoder\.block\.(8|9|10|11)\..*\.(q|k|v|o|wo))"
+"""The decoder and the top third of the encoder, which halves the cost of training."""
+RANK = 8
 
 
 def examples() -> Iterator[tuple[str, str]]:
@@ -27,10 +31,15 @@ def examples() -> Iterator[tuple[str, str]]:
 
 def train(checkpoint: Path) -> bytes:
     import torch
+    from transformers import AutoModelForSeq2SeqLM
+
+    from memcore.inference import library
 
     torch.manual_seed(0)
-    tokenizer, model = reader.load(hub.locate(reader.BASE))
-    adapted = reader.with_adapter(model).eval()  # no dropout, which is slow and does nothing in a single epoch
+    tokenizer, model = library.load(AutoModelForSeq2SeqLM, hub.locate(reader.BASE))
+    model.config.tie_word_embeddings = False  # the loaded weights are not tied, and peft warns if this says they are
+    adapted = lora.attach(model, r=RANK, lora_alpha=reader.LORA_SCALE * RANK, target_modules=ADAPTED)
+    adapted.eval()  # no dropout, which is slow and does nothing in a single epoch
     prompts, answers = zip(*examples(), strict=True)
 
     def loss_of(rows: list[int]) -> Any:

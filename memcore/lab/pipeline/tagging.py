@@ -7,14 +7,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memcore.inference import hub, lora, tagger, training
+from memcore.inference import hub, tagger, training
 from memcore.inference.tagger import SORTS, Sort
 from memcore.lab.judge import histories
+from memcore.lab.pipeline import lora
 from memcore.lab.pipeline.chats import Chat
 from memcore.lab.progress import loss_bar
 from memcore.language import identify
 from memcore.language.english import patterns
 
+ADAPTED, RANK = ["query", "key", "value", "dense"], 32
 LEARNING_RATE, EPOCHS = 2e-3, 3
 FOREIGN_MESSAGES = 260
 UNPUNCTUATED, JOINED = 0.1, 0.08
@@ -115,7 +117,7 @@ def train(chats: Sequence[Chat], checkpoint: Path) -> bytes:
 
     torch.manual_seed(0)
     shuffler = random.Random(0)
-    tokenizer, model = tagger.load_untrained(hub.locate(tagger.BASE))
+    tokenizer, model = _untrained(hub.locate(tagger.BASE))
     written = [lesson for chat in chats if not chat.is_kept_aside for lesson in lessons(chat)] + _foreign(shuffler)
     written += [*_variants(written, shuffler), *_spliced(written, shuffler), *_framed(written, shuffler)]
     rows = [torch.tensor(row) for lesson in written for row in _rows(lesson, tokenizer)]
@@ -133,3 +135,15 @@ def train(chats: Sequence[Chat], checkpoint: Path) -> bytes:
         batches = training.shuffled_batches([len(row) for row in rows], EPOCHS)
         training.optimise(parameters, batches, loss_of, LEARNING_RATE, checkpoint, report)
     return lora.save(model)
+
+
+def _untrained(folder: str) -> tuple[Any, Any]:
+    import torch
+    from transformers import AutoModelForTokenClassification
+
+    from memcore.inference import library, models
+
+    options = {"dtype": torch.float32, "num_labels": len(SORTS) + 1, "attention_probs_dropout_prob": 0.0}
+    _, model = library.load(AutoModelForTokenClassification, folder, **options)
+    adapted = lora.attach(model, task_type="TOKEN_CLS", r=RANK, lora_alpha=RANK, target_modules=ADAPTED)
+    return models.open_checkpoint(folder).tokenizer(None), adapted

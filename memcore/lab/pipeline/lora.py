@@ -1,6 +1,5 @@
-"""LoRA adapters for models that only ever carry one. `adapters` has those that share the judge's base model."""
+"""Training a LoRA adapter on one of transformers' models."""
 
-from pathlib import Path
 from typing import Any
 
 
@@ -17,12 +16,3 @@ def save(adapted: Any) -> bytes:
 
     state = get_peft_model_state_dict(adapted, save_embedding_layers=False)
     return bytes(torch.save({name: tensor.detach().half().cpu() for name, tensor in state.items()}))
-
-
-def merge(adapted: Any, weights: Path) -> Any:
-    """Merges saved adapter weights into the base model and returns it, so that the adapter costs no time."""
-    from peft import set_peft_model_state_dict
-    from safetensors.torch import load_file
-
-    set_peft_model_state_dict(adapted, load_file(weights))
-    return adapted.merge_and_unload().eval()

@@ -7,7 +7,7 @@ from typing import Any
 from transformers import AutoModelForSeq2SeqLM, AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
 
-from memcore.inference.models import MAX_INPUT_TOKENS, device, fastest_float
+from memcore.inference import models
 
 BATCH = 12
 
@@ -17,14 +17,14 @@ logging.disable_progress_bar()
 
 def load(kind: Any, folder: str, **options: Any) -> tuple[Any, Any]:
     """A tokenizer, and a model of one of transformers' `AutoModel` classes."""
-    model = kind.from_pretrained(folder, **{"dtype": fastest_float()} | options)
-    return AutoTokenizer.from_pretrained(folder), model.to(device())
+    model = kind.from_pretrained(folder, **{"dtype": models.fastest_float()} | options)
+    return AutoTokenizer.from_pretrained(folder), model.to(models.device())
 
 
 def embedder(folder: str) -> Callable[[list[str]], Any]:
     from sentence_transformers import SentenceTransformer
 
-    model = SentenceTransformer(folder, device=device())
+    model = SentenceTransformer(folder, device=models.device())
     return partial(model.encode, normalize_embeddings=True, batch_size=16, show_progress_bar=False)
 
 
@@ -53,6 +53,7 @@ def reader(folder: str) -> Callable[[list[str], int], list[str]]:
 def _tokenized(tokenizer: Any, inputs: Sequence[Any]) -> Iterator[Any]:
     for start in range(0, len(inputs), BATCH):
         batch = list(inputs[start : start + BATCH])
-        yield tokenizer(batch, padding=True, truncation=True, max_length=MAX_INPUT_TOKENS, return_tensors="pt").to(
-            device()
+        tokens = tokenizer(
+            batch, padding=True, truncation=True, max_length=models.MAX_INPUT_TOKENS, return_tensors="pt"
         )
+        yield tokens.to(models.device())

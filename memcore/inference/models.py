@@ -52,7 +52,7 @@ class Reranker:
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         if not texts:
             return []
-        with using(_load_reranker if self.name in KNOWN else _load_other_reranker, self.name) as score:
+        with using(load_reranker if self.name in KNOWN else _load_other_reranker, self.name) as score:
             return list(score([(query, text) for text in texts]))
 
 
@@ -101,7 +101,7 @@ def _load_embedder(folder: str) -> Any:
     return Embedding(Checkpoint.open(folder, torch.float32, device()))
 
 
-def _load_reranker(folder: str) -> Any:
+def load_reranker(folder: str) -> Any:
     from memcore.inference.networks.heads import Relevance
 
     return Relevance(open_checkpoint(folder))

@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 
 from memcore.model.errors import DatabaseError
@@ -10,27 +10,49 @@ from memcore.model.findings import Audit, Finding, Judgement, Readings
 from memcore.model.run import Run
 from memcore.model.version import __version__
 from memcore.store.database import Database
-from memcore.store.rows import IN_LIST, as_list, insert, select, tuples
+from memcore.store.rows import IN_LIST, Row, as_list, insert, select, tuples
 
 TABLES = ("audits", "judgements", "findings", "meanings", "readings")
 
 
 def edition(database: Database, run: str) -> object:
     """A value that changes when a person is erased from the run, or when it is deleted and made again."""
-    return tuples(database, "SELECT created_at, erasures FROM runs LEFT JOIN spaces ON run = id WHERE id = ?", run)
+    return editions(database, [run]).get(run)
+
+
+def editions(database: Database, runs: Collection[str]) -> dict[str, object]:
+    query = f"SELECT id, (created_at, erasures) FROM runs LEFT JOIN spaces ON run = id WHERE id {IN_LIST}"
+    return dict(tuples(database, query, as_list(runs)))
 
 
 def save_unless_erased(database: Database, run: str, audit: Audit, edition_read: object) -> None:
     """An audit quotes its run, so one that began before an erasure would bring the erased words back."""
     with database.transaction():
-        if edition(database, run) not in (edition_read, []):
+        if edition(database, run) not in (edition_read, None):
             raise DatabaseError(f"Something was erased from run {run} while it was being audited. Audit it again.")
         save(database, run, audit)
 
 
 def save(database: Database, run: str, audit: Audit) -> None:
+    save_all(database, audit.judge, {run: audit})
+
+
+def save_all(database: Database, judge: str, audits: Mapping[str, Audit]) -> None:
+    """Stores one judge's audits, by run. A statement's fixed cost is high, so all the runs share each one."""
+    with database.transaction() as connection:
+        can_grow = dict(tuples(database, f"SELECT id, id = conversation FROM runs WHERE id {IN_LIST}", as_list(audits)))
+        if deleted := audits.keys() - can_grow.keys():
+            raise DatabaseError(f"Run {min(deleted)} was deleted while it was being audited.")
+        rows = {run: _rows(audit, can_grow[run]) for run, audit in audits.items()}
+        for table in TABLES:
+            connection.execute(f"DELETE FROM {table} WHERE run {IN_LIST} AND judge = ?", [as_list(audits), judge])
+            insert(connection, table, (row | {"run": run} for run in rows for row in rows[run][table]))
+
+
+def _rows(audit: Audit, can_grow: bool) -> dict[str, list[Row]]:
     header = {"judge": audit.judge, "version": audit.version, "steps": audit.steps, "release": __version__}
-    tables = {
+    kept = audit.readings if can_grow else {}
+    return {
         "audits": [header | {"created_at": datetime.now(UTC).replace(tzinfo=None)}],
         "judgements": [judgement.model_dump() for judgement in audit.judgements],
         "findings": [finding.model_dump() | {"id": finding.id} for finding in audit.findings],
@@ -38,16 +60,14 @@ def save(database: Database, run: str, audit: Audit) -> None:
             meaning.model_dump() | {"judge": audit.judge, "vector": base64.b64decode(meaning.vector)}
             for meaning in audit.meanings
         ],
+        "readings": [{"judge": audit.judge, "digest": key, "odds": json.dumps(kept[key])} for key in kept],
     }
-    with database.transaction() as connection:
-        if not (found := connection.execute("SELECT id = conversation FROM runs WHERE id = ?", [run]).fetchall()):
-            raise DatabaseError(f"Run {run} was deleted while it was being audited.")
-        [(can_grow,)] = found
-        kept = audit.readings if can_grow else {}
-        tables["readings"] = [{"judge": audit.judge, "digest": key, "odds": json.dumps(kept[key])} for key in kept]
-        for table, rows in tables.items():
-            connection.execute(f"DELETE FROM {table} WHERE run = ? AND judge = ?", [run, audit.judge])
-            insert(connection, table, (row | {"run": run} for row in rows))
+
+
+def steps_audited(database: Database, runs: Collection[str], judge: str) -> dict[str, int]:
+    """How many steps the judge's audit covers, for each of the runs that has one."""
+    query = f"SELECT run, steps FROM audits WHERE run {IN_LIST} AND judge = ?"
+    return dict(tuples(database, query, as_list(runs), judge))
 
 
 def readings(database: Database, run: Run, judge: str, version: str) -> Readings:

@@ -1,4 +1,5 @@
 import gc
+import math
 import os
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from hypothesis import settings
 
 from memcore import Workspace
 from memcore.lab import demo
+from memcore.services.spreading import backlog
 from memcore.services.workspace import database_of, open_trace
 from tests.speedups import shared_models, sitecustomize
 
@@ -36,6 +38,7 @@ def speedups(tmp_path_factory, worker_id):
     folder_of_run = folder if worker_id == "master" else folder.parent
     with shared_models.sharing(folder_of_run / "outputs.sqlite"), pytest.MonkeyPatch.context() as patch:
         patch.setenv("STREAMLIT_RUNNER_POST_SCRIPT_GC", "false")  # collecting after every click is half a server's work
+        patch.setattr(backlog, "LEAST_COST", math.inf)  # with shared models, more processes only add their start-up
         patch.setenv("PYTHONPATH", str(Path(sitecustomize.__file__).parent), prepend=os.pathsep)
         yield
 

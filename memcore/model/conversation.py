@@ -1,6 +1,7 @@
 """A conversation's messages and questions and, kept separate from them, the gold (expected) answers and memories."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from datetime import date, datetime
 from typing import Literal
 
@@ -38,6 +39,11 @@ class Conversation(Record):
     id: str
     messages: tuple[Message, ...]
     questions: tuple[Question, ...] = ()
+
+    @classmethod
+    def of(cls, id: str, script: Collection[Message | Question]) -> "Conversation":
+        messages = tuple(item for item in script if isinstance(item, Message))
+        return cls(id=id, messages=messages, questions=tuple(item for item in script if isinstance(item, Question)))
 
     def script(self) -> list[Message | Question]:
         """The messages and questions in the order of a run's steps."""

@@ -29,6 +29,10 @@ class StepError(MemLensError):
     """An engine failed at one step's task. The run records the failure and continues."""
 
 
+class WorkerError(MemLensError):
+    """A cluster cannot be reached or used, or workers keep dying."""
+
+
 class LabelledError(MemLensError):
     """The data to be deleted has labels, and the user has not confirmed that they may be deleted too."""
 

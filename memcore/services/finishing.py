@@ -18,6 +18,12 @@ def reporting_to(report: Callable[[State], object]) -> Watch[State]:
     return lambda _: nullcontext(report)
 
 
+def needs_audit(run: Run, when: When) -> bool:
+    """Whether the run is to be audited, once it is finished."""
+    has = {"never": True, "if missing": run.audited, "if missing or old": run.has_a_current_audit, "always": False}
+    return when != "never" and not (run.finished and has[when])
+
+
 def finish(
     workspace: Workspace,
     id: str,
@@ -33,8 +39,7 @@ def finish(
     if retry or not run.finished:
         with replaying(run) as report_steps:
             run = (workspace.retry if retry else workspace.resume)(id, progress=report_steps)
-    is_done = {"never": True, "if missing": run.audited, "if missing or old": run.has_a_current_audit, "always": False}
-    if not is_done[audit]:
+    if needs_audit(run, audit):
         with auditing(run) as report_share:
             report_share(0)
             run = audit_alone(workspace, id, judge, report_share)

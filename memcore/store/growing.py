@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
 
+from memcore.model.answers import Answer
 from memcore.model.conversation import Gold, GoldAnswer, GoldMemory, Message, Question
 from memcore.model.run import Origin, Run, Step
 from memcore.model.snapshot import Snapshot
@@ -13,7 +14,7 @@ from memcore.model.units import Unit
 from memcore.store import writing
 from memcore.store.database import Database
 from memcore.store.reading import UNIT_AS_JSON, message_from, question_from
-from memcore.store.rows import IN_LIST, as_list, insert, select, tuples, update
+from memcore.store.rows import IN_LIST, Parsed, as_list, insert, select, tuples, update
 from memcore.store.writing import Script
 
 DIGESTS_PER_ROW = 4
@@ -98,6 +99,15 @@ def snapshots(database: Database, runs: Collection[Run]) -> dict[str, Snapshot]:
         return Snapshot(dict(sorted(scripts[key].items())), units[run], {}, gold)
 
     return {run.id: snapshot(run.id, run.conversation_key) for run in runs}
+
+
+def answers(database: Database, runs: Collection[str]) -> dict[str, Mapping[str, Answer]]:
+    """Each run's answers by question id, in the order of asking."""
+    rows = defaultdict(list)
+    query = f"SELECT run, question, body FROM retrievals WHERE run {IN_LIST} ORDER BY step"
+    for run, question, body in tuples(database, query, as_list(runs)):
+        rows[run].append((question, body))
+    return {run: Parsed(rows[run], Answer) for run in runs}
 
 
 def digests(database: Database, runs: Collection[str]) -> dict[str, list[str]]:

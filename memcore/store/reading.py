@@ -65,12 +65,7 @@ class Trace:
         )
 
     def conversation(self) -> Conversation:
-        script = self.script().values()
-        return Conversation(
-            id=self.run.conversation,
-            messages=tuple(item for item in script if isinstance(item, Message)),
-            questions=tuple(item for item in script if isinstance(item, Question)),
-        )
+        return Conversation.of(self.run.conversation, self.script().values())
 
     def events(self, first: int = 1, last: int = END) -> dict[int, list[Event]]:
         query = "SELECT step, body FROM events WHERE run = ? AND step BETWEEN ? AND ? ORDER BY step, position"

@@ -90,7 +90,12 @@ def append_steps(database: Database, run: str, steps: Sequence[Step], seconds: f
             raise DatabaseError(f"Run {run} was deleted while it was being replayed.")
         if steps := [step for step in steps if step.number > stored]:
             insert_steps(connection, {run: steps})
-            connection.execute("UPDATE runs SET seconds = seconds + ? WHERE id = ?", [seconds, run])
+            add_seconds(connection, {run: seconds})
+
+
+def add_seconds(connection: DuckDBPyConnection, seconds: Mapping[str, float]) -> None:
+    """Adds to the time that each run's steps took to make."""
+    update(connection, "runs", "seconds = seconds + more", ({"id": run, "more": seconds[run]} for run in seconds))
 
 
 def insert_steps(connection: DuckDBPyConnection, steps: Mapping[str, Sequence[Step]]) -> None:

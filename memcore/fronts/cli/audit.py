@@ -18,6 +18,7 @@ from memcore.fronts.cli.options import (
 )
 from memcore.fronts.cli.runs import describe
 from memcore.fronts.cli.thresholds import Thresholds
+from memcore.fronts.cli.workers import Where, worker_options
 from memcore.model.calls import Endpoint
 from memcore.model.errors import InputError
 from memcore.model.run import Run
@@ -33,9 +34,16 @@ RETRY = '"memlens retry" finishes it, and accepts --max-tokens.'
 @project_option
 @click.option("--again", is_flag=True, help="Also redo existing audits, for example after an upgrade.")
 @judge_option
+@worker_options
 @score_thresholds
 def audit(
-    db: Path | None, only: str | None, project: str | None, again: bool, judge: str, thresholds: Thresholds
+    db: Path | None,
+    only: str | None,
+    project: str | None,
+    again: bool,
+    judge: str,
+    where: Where,
+    thresholds: Thresholds,
 ) -> None:
     """Look for errors in stored runs, and score them against any gold. Prints a line for each run.
 
@@ -49,7 +57,7 @@ def audit(
             raise InputError(f"Run {run.id} was cut off. {RETRY}")
         else:
             _skip(run, RETRY)
-    audit_and_report(workspace, runs, thresholds, project=project, again=again, judge=judge)
+    audit_and_report(workspace, runs, thresholds, where, project=project, again=again, judge=judge)
     thresholds.finish()
 
 

@@ -10,11 +10,12 @@ from pydantic import ValidationError
 from memcore.analysis.audit.scores import RATIOS
 from memcore.analysis.compare import comparison, live, sweeps
 from memcore.fronts.cli import compare_projects
-from memcore.fronts.cli.finishing import audited
+from memcore.fronts.cli.finishing import audited, finish_all
 from memcore.fronts.cli.llm import PROMPTS_OPTION, endpoint_options, fail_on_failures
 from memcore.fronts.cli.options import chosen_project, database_option, emit, open_workspace
 from memcore.fronts.cli.systems import batch_option, system_options
 from memcore.fronts.cli.thresholds import Thresholds, fail_if_option
+from memcore.fronts.cli.workers import Where, worker_options
 from memcore.model.calls import Endpoint
 from memcore.model.edits import Action, Edit
 from memcore.model.errors import InputError
@@ -129,13 +130,14 @@ def fork(
 @click.argument("values", metavar="[VALUE]...", nargs=-1)
 @database_option
 @endpoint_options
-def sweep(run: str, setting: str, values: Sequence[str], db: Path | None, endpoint: Endpoint) -> None:
+@worker_options
+def sweep(run: str, setting: str, values: Sequence[str], db: Path | None, endpoint: Endpoint, where: Where) -> None:
     """Fork RUN at several values of a setting, and print a line for each with its size and its scores."""
     workspace = open_workspace(db, endpoint=endpoint)
     parent = (trace := open_trace(workspace, run)).run
-    for settings in sweeps.variants(trace, setting, values or sweeps.USUAL_VALUES[setting]):
-        audited(workspace, start_fork(workspace, run, None, None, settings))
-    audited(workspace, parent, again=parent.has_an_old_audit)
+    variants = sweeps.variants(trace, setting, values or sweeps.USUAL_VALUES[setting])
+    forks = [start_fork(workspace, run, None, None, settings) for settings in variants]
+    finish_all(workspace, [*forks, parent], where, "if missing or old")
     for point in sweeps.points(open_trace(workspace, run), setting):
         emit(point.model_dump())
 

@@ -8,18 +8,17 @@ import click
 from memcore.analysis.audit import scores
 from memcore.analysis.compare.arms import Experiment, Pairing, Result
 from memcore.fronts.cli.compare_projects import SHARES, TOTALS, changes
-from memcore.fronts.cli.finishing import audited, finished
+from memcore.fronts.cli.finishing import finish_all
 from memcore.fronts.cli.llm import endpoint_options, fail_on_failures
 from memcore.fronts.cli.options import chosen_project, database_option, emit, open_workspace
 from memcore.fronts.cli.systems import batch_option
 from memcore.fronts.cli.thresholds import Thresholds, fail_if_option
+from memcore.fronts.cli.workers import Where, worker_options
 from memcore.model.calls import Endpoint
-from memcore.model.run import Run
 from memcore.model.text import plural
 from memcore.services.job import find_leaks
 from memcore.services.projects import experiments
 from memcore.services.systems import SPECIFICATION
-from memcore.services.workspace import Workspace
 
 OF_AN_ARM = (*SHARES, *TOTALS, *scores.NAMES, "tokens", "cost", "seconds")
 AGAINST_THE_FIRST = (
@@ -43,6 +42,7 @@ AGAINST_THE_FIRST = (
 @click.option("--baseline", is_flag=True, help="Take the project itself as the first arm.")
 @endpoint_options
 @click.option("--no-audit", is_flag=True, help="Do not look for errors. Run it again without this to do so.")
+@worker_options
 @fail_if_option((*OF_AN_ARM, *AGAINST_THE_FIRST), "regressions>0")
 def experiment(
     db: Path | None,
@@ -53,6 +53,7 @@ def experiment(
     baseline: bool,
     endpoint: Endpoint,
     no_audit: bool,
+    where: Where,
     thresholds: Thresholds,
 ) -> None:
     """Run a project's dialogue through several memory systems or configurations, and compare them.
@@ -69,21 +70,13 @@ def experiment(
     if left_out:
         listed = ", ".join(left_out[:10]) + (", …" if left_out[10:] else "")
         click.echo(f"Left out {plural(len(left_out), 'user')} with no dialogue: {listed}", err=True)
-    _finish(workspace, runs, audit=not no_audit)
+    finish_all(workspace, runs, where, "never" if no_audit else "if missing or old")
+    if not no_audit:
+        find_leaks(workspace, runs)
     if found := experiments.latest(source, with_baseline=baseline):
         _report(found, thresholds)
         fail_on_failures([run for arm in found.arms if not arm.is_baseline for run in arm.runs.values()])
     thresholds.finish()
-
-
-def _finish(workspace: Workspace, runs: Sequence[Run], *, audit: bool) -> None:
-    for run in runs:
-        if not audit:
-            finished(workspace, run)
-        elif not (run.finished and run.has_a_current_audit):
-            audited(workspace, run, again=True)
-    if audit:
-        find_leaks(workspace, runs)
 
 
 def _report(found: Experiment, thresholds: Thresholds) -> None:

@@ -11,6 +11,7 @@ from memcore.fronts.cli.options import database_option, destination_option, emit
 from memcore.fronts.cli.reading import Reading, reading_options
 from memcore.fronts.cli.runs import describe
 from memcore.fronts.cli.thresholds import Thresholds
+from memcore.fronts.cli.workers import Where, worker_options
 from memcore.model.projects import Scope, checked_name
 from memcore.model.tags import checked
 from memcore.model.text import plural
@@ -30,6 +31,7 @@ from memcore.services.workspace import knowing_users, store_contents
 @click.option("--judge", metavar="NAME", help="Who gave the verdicts, if their file does not say.")
 @reading_options
 @click.option("--audit/--no-audit", default=None, help="Look for errors.  [default: unless verdicts come with the run]")
+@worker_options
 @score_thresholds
 def import_(
     files: tuple[Path, ...],
@@ -40,6 +42,7 @@ def import_(
     judge: str | None,
     audit: bool | None,
     reading: Reading,
+    where: Where,
     thresholds: Thresholds,
 ) -> None:
     """Add another system's memories, with or without a transcript; verdicts on them; labels; or an exported run.
@@ -63,7 +66,7 @@ def import_(
             to_audit.append(run)
         else:
             emit(describe(run))
-    audit_and_report(workspace, to_audit, thresholds, project=project)
+    audit_and_report(workspace, to_audit, thresholds, where, project=project)
     if project and (line := repairs.progress(Project(workspace, Scope(project=checked_name(project))))):
         click.echo(line, err=True)
     thresholds.finish()

@@ -1,12 +1,11 @@
 """`memlens replay` and `memlens retry`."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import click
 
-from memcore.fronts.cli.finishing import audit_and_report, finished, score_thresholds
+from memcore.fronts.cli.finishing import audit_and_report, finish_all, score_thresholds
 from memcore.fronts.cli.llm import endpoint_options, fail_on_failures
 from memcore.fronts.cli.options import (
     chosen_runs,
@@ -24,14 +23,14 @@ from memcore.fronts.cli.runs import describe
 from memcore.fronts.cli.settings import settings_options
 from memcore.fronts.cli.systems import batch_option, system_options
 from memcore.fronts.cli.thresholds import Thresholds
+from memcore.fronts.cli.workers import Where, worker_options
 from memcore.model.calls import Endpoint
-from memcore.model.run import Run, Settings
+from memcore.model.run import Settings
 from memcore.model.systems import System
 from memcore.model.tags import checked
-from memcore.services import parallel
 from memcore.services.catalogue import Catalogue
 from memcore.services.importing import survey
-from memcore.services.workspace import Workspace, open_runs
+from memcore.services.workspace import open_runs
 
 FOR_ANOTHER_SYSTEM = {"budget", "reranker", "reader", "embedder", "model", "llm", "fallback", "prompts"}
 
@@ -48,9 +47,7 @@ FOR_ANOTHER_SYSTEM = {"budget", "reranker", "reader", "embedder", "model", "llm"
 @endpoint_options
 @click.option("--estimate", is_flag=True, help="Print roughly how many tokens the large model would take, and stop.")
 @click.option("--no-audit", is_flag=True, help='Do not look for errors. "memlens audit" can do that later.')
-@click.option(
-    "--jobs", type=click.IntRange(1), metavar="N", help="Parallel conversations.  [default: one per core, if faster]"
-)
+@worker_options
 @score_thresholds
 def replay(
     file: Path,
@@ -64,7 +61,7 @@ def replay(
     reading: Reading,
     endpoint: Endpoint,
     estimate: bool,
-    jobs: int | None,
+    where: Where,
 ) -> None:
     """Build memory from each conversation in FILE, answer its questions, and audit the result.
 
@@ -87,12 +84,12 @@ def replay(
         click.echo(f"This will take about {expected:,} tokens, less whatever is cached.", err=True)
     workspace = open_workspace(db, must_exist=False, endpoint=endpoint)
     opened = open_runs(workspace, transcripts, settings.model_copy(update={"system": system}), project, checked(tags))
-    _finish_in_parallel(workspace, opened, jobs, audit=not no_audit)
     if no_audit:
-        for run in opened:
-            emit(describe(finished(workspace, run)))
+        finish_all(workspace, opened, where, "never")
+        for run in Catalogue(workspace).find([run.id for run in opened]):
+            emit(describe(run))
     else:
-        audit_and_report(workspace, opened, thresholds, project=project)
+        audit_and_report(workspace, opened, thresholds, where, project=project)
     fail_on_failures(Catalogue(workspace).find([run.id for run in opened]))
     thresholds.finish()
 
@@ -110,7 +107,7 @@ def retry(db: Path | None, only: str | None, project: str | None, endpoint: Endp
             with progress_bar(f"Retrying {run.title}", run.total_steps) as move_to:
                 runs.append(workspace.retry(run.id, progress=lambda so_far: move_to(so_far.steps)))
             if run.audited:
-                audit_and_report(workspace, runs[-1:], Thresholds([]))
+                audit_and_report(workspace, runs[-1:], Thresholds([]), Where())
             else:
                 emit(describe(runs[-1]))
     fail_on_failures(runs)
@@ -125,12 +122,3 @@ def _check_for_a_system(settings: Settings, estimate: bool) -> None:
             f"--{min(unused, default='engine').replace('_', '-')} is for MemLens's own pipeline. A system takes its "
             "model and settings from --system-config. To have a large model answer, add --retrieve llm --model NAME."
         )
-
-
-def _finish_in_parallel(workspace: Workspace, runs: Sequence[Run], jobs: int | None, *, audit: bool) -> None:
-    """Leaves out runs with a large model, which has its own concurrency and one token limit for all runs."""
-    left = list({run.id: run for run in runs if not (run.finished or run.uses_endpoint)}.values())
-    if (workers := min(jobs or parallel.workers_for(left), len(left))) > 1:
-        total = sum(run.total_steps - run.steps for run in left)
-        with progress_bar(f"Replaying {len(left):,} conversations", total) as move_to:
-            parallel.finish(workspace.path, left, workers, audit, move_to)

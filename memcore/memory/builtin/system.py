@@ -17,13 +17,13 @@ from memcore.memory.builtin.pipeline.memory import Memory, pack, unpack
 from memcore.memory.builtin.pipeline.protocols import Engine, Vectors
 from memcore.memory.builtin.pipeline.runner import Runner
 from memcore.memory.builtin.planted import planted_in
+from memcore.memory.builtin.start import Start, stored_units
 from memcore.model.answers import Answer
 from memcore.model.conversation import Conversation
 from memcore.model.events import Failed
 from memcore.model.importance import Importance
-from memcore.model.run import PLANTED, SPACE, Settings, Step
+from memcore.model.run import PLANTED, SPACE, Run, Settings, Step
 from memcore.model.units import Unit
-from memcore.store import catalogue
 from memcore.store.reading import Trace
 
 
@@ -33,24 +33,13 @@ class Pipeline:
     connect: Callable[[], Client]
 
     def steps(self, conversation: Conversation, done: int) -> Iterator[Step]:
-        run, memory, known = self.trace.run, memory_at(self.trace, done), _parents_vectors(self.trace, done)
-        engine = self._engine(run.settings)
-        for phase in run.phases:
-            if phase.last <= done:
-                continue
-            own = engine if phase.settings == run.settings else self._engine(phase.settings)
-            own = replace(own, embedder=_CachedEmbedder(own.embedder, known)) if known else own
-            # In a space, users decide when to consolidate, and a fork of it has those decisions as overrides.
-            settings = phase.settings.model_copy(update={"consolidation": False} if run.format == SPACE else {})
-            runner = Runner(conversation, settings, own, memory, run.fork.overrides if run.fork else ())
-            yield from islice(runner.steps(done), phase.last - done)
-            done = phase.last
+        yield from steps_from(Start.read(self.trace, done), conversation, self.connect)
 
     def answer(self, question: str, step: int, without: Collection[str] = ()) -> Answer:
         """`without` has the ids of units to leave out."""
         settings = self.trace.run.as_of(step).settings
         kept = [(unit, vector) for unit, vector in with_vectors(self.trace, step) if unit.version.unit not in without]
-        engine, memory = self._engine(settings), Memory(terms, kept)
+        engine, memory = _engine(self.trace.run, settings, self.connect), Memory(terms, kept)
         failures: list[Failed] = []
         with scope.at(step):
             [found] = retrieve.answer(
@@ -62,9 +51,26 @@ class Pipeline:
         )
         return found.model_copy(update={"reason": " ".join([found.reason, *notes])})
 
-    def _engine(self, settings: Settings) -> Engine:
-        engine = engine_for(settings, self.connect)
-        return planted_in(engine) if self.trace.run.format == PLANTED else engine
+
+def steps_from(start: Start, conversation: Conversation, connect: Callable[[], Client]) -> Iterator[Step]:
+    run, done, known = start.run, start.done, start.parents_vectors
+    memory = Memory(terms, _filled(start.units, start.texts_without_vectors, run), start.importance)
+    engine = _engine(run, run.settings, connect)
+    for phase in run.phases:
+        if phase.last <= done:
+            continue
+        own = engine if phase.settings == run.settings else _engine(run, phase.settings, connect)
+        own = replace(own, embedder=_CachedEmbedder(own.embedder, known)) if known else own
+        # In a space, users decide when to consolidate, and a fork of it has those decisions as overrides.
+        settings = phase.settings.model_copy(update={"consolidation": False} if run.format == SPACE else {})
+        runner = Runner(conversation, settings, own, memory, run.fork.overrides if run.fork else ())
+        yield from islice(runner.steps(done), phase.last - done)
+        done = phase.last
+
+
+def _engine(run: Run, settings: Settings, connect: Callable[[], Client]) -> Engine:
+    engine = engine_for(settings, connect)
+    return planted_in(engine) if run.format == PLANTED else engine
 
 
 def memory_at(trace: Trace, step: int) -> Memory:
@@ -72,25 +78,18 @@ def memory_at(trace: Trace, step: int) -> Memory:
 
 
 def with_vectors(trace: Trace, step: int) -> list[tuple[Unit, bytes]]:
+    return _filled(*stored_units(trace, step), trace.run)
+
+
+def _filled(stored: Sequence[tuple[Unit, bytes]], lacking: tuple[str, ...], run: Run) -> list[tuple[Unit, bytes]]:
     """Another system's memories come with no vectors of ours, so theirs are made now."""
-    stored = trace.embedded_units(step)
-    lacking = () if all(vector for _, vector in stored) else tuple(trace.texts_without_vectors())
-    made = _embedded(lacking, trace.run.settings.embedder) if lacking else {}
+    made = _embedded(lacking, run.settings.embedder) if lacking else {}
     return [(unit, vector or made[unit.text]) for unit, vector in stored]
 
 
 @lru_cache(maxsize=4)
 def _embedded(texts: tuple[str, ...], embedder: str) -> dict[str, bytes]:
     return dict(zip(texts, map(pack, Embedder(embedder).embed(texts)), strict=True))
-
-
-def _parents_vectors(trace: Trace, since: int) -> dict[str, bytes]:
-    run = trace.run
-    with trace.database.lease():
-        for parent in catalogue.list_runs(trace.database, only=run.parent) if run.parent else ():
-            if parent.settings.embedder == run.settings.embedder:
-                return Trace(trace.database, parent).vectors_by_text(since)
-    return {}
 
 
 @dataclass(frozen=True)

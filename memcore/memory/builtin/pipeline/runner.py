@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
+from itertools import pairwise
 
 from memcore.inference.llm import scope
 from memcore.memory.builtin.pipeline import consolidation, retrieve, windows
@@ -29,6 +30,18 @@ BATCH = 32
 def run(conversation: Conversation, settings: Settings, engine: Engine) -> Iterator[Step]:
     """Runs every step of the conversation, starting from an empty memory."""
     return Runner(conversation, settings, engine, Memory(engine.terms)).steps()
+
+
+def pauses(conversation: Conversation) -> set[int]:
+    """The steps after which the local engine has worked nothing out in advance, so that stopping wastes nothing."""
+    script = conversation.script()
+    ahead = {step for window in windows.cut(script) for step in range(min(window), max(window))}
+    asked = 0
+    for step, (item, following) in enumerate(pairwise(script), 1):
+        asked = asked + 1 if isinstance(item, Question) else 0
+        if asked % BATCH and isinstance(following, Question):
+            ahead.add(step)
+    return set(range(1, len(script) + 1)) - ahead
 
 
 class Runner:

@@ -63,3 +63,20 @@ def test_a_project_opens_on_overview_and_its_figures_lead_to_steps(page):
     expect(page).to_have_url(re.compile(r"/\?run=\w+&step=\d+"))
     expect(page.locator(".listed")).to_have_count(0)
     expect(page.get_by_text(text).first).to_be_visible()
+
+
+SLOW_LINK = """const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (data) { setTimeout((copy) => send.call(this, copy), 600, data.slice()); };"""
+
+
+def test_on_a_slow_link_a_second_input_keeps_the_first_and_back_still_goes_back(page):
+    page.add_init_script(SLOW_LINK)
+    page.goto(f"/overview?project={demo_project.NAME}&view=users")
+    page.get_by_role("textbox", name="User").fill("ben")
+    page.get_by_role("textbox", name="Search").press("Enter", delay=200)  # leaving the first field sends it
+    page.get_by_role("textbox", name="Search").fill("magnesium")
+    page.keyboard.press("Enter")
+    expect(page.locator("a.row").first).to_contain_text("magnesium")
+    expect(page).to_have_url(re.compile("name=ben.*search=magnesium"))
+    page.go_back()
+    expect(page.locator("tbody tr")).to_have_count(1)

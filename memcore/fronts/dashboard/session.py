@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from memcore.fronts.dashboard.components import page_path, show, show_error
+from memcore.fronts.dashboard.url import set_parameters as set_parameters
 from memcore.fronts.html import masking
 from memcore.fronts.html import units as unit_views
 from memcore.fronts.html.masking import masked
@@ -65,11 +66,6 @@ def bound(name: str, value: object, *, resets: Sequence[str] = ()) -> dict[str, 
         set_parameters(**dict.fromkeys(resets), **{name: st.session_state[key]})
 
     return {"key": key, "on_change": write}
-
-
-def set_parameters(**parameters: object) -> None:
-    merged = st.query_params.to_dict() | parameters
-    st.query_params.from_dict({name: str(value) for name, value in merged.items() if value not in (None, "")})
 
 
 def choice(name: str, options: Collection[str], default: str | None = None) -> str | None:

@@ -8,11 +8,13 @@ that it has forgotten, but forgets the old page's only when the new one is compl
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from memcore.fronts.dashboard import url
 from memcore.fronts.dashboard.components import page_path
 
 
 def go_to(page: str, **parameters: str) -> None:
     _forget_fragments()
+    url.forget_changes()
     st.switch_page(page_path(page), query_params=parameters)
 
 
@@ -20,7 +22,9 @@ def arrive_at(title: str) -> None:
     """Call this before a page is drawn, since the navigation bar and links change page too."""
     if st.session_state.get("page_title") != title:
         _forget_fragments()
+        url.forget_changes()
         st.session_state["page_title"] = title
+    url.begin_page()
 
 
 def _forget_fragments() -> None:

@@ -22,9 +22,9 @@ OF_ONE_VIEW = ["page", "search", "name", "sort", "pattern", "kind", "severity", 
 with session.catalogue().lease():
     work.follow()
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        with st.container(width=320):
+        with st.container(width=280):
             project = pick_project()
-        words = session.search_box("Search all memories and messages, or a memory's id", icon=":material/search:")
+        words = session.search_box("Search memories, messages and ids", icon=":material/search:")
         view = session.segments("view", VIEWS, resets=OF_ONE_VIEW)
         show_link("Experiments →", "compare", view="experiments", project=project.name)
 

@@ -14,7 +14,7 @@ def test_the_tour_goes_from_overview_to_a_repair(page):
     go_on()
     expect(page.locator("b.overall")).to_have_text("Worse")
     expect(page.locator("tr", has_text="Said only by the assistant")).to_be_visible()
-    for words in ("thanked the assistant", "takes magnesium", "Porta Palazzo", "Cycles to work"):
+    for words in ("thanked the assistant", "takes magnesium", "Keep up your", "Porta Palazzo", "Cycles to work"):
         go_on()
         expect(page.get_by_text(words).first).to_be_visible()
-    expect(page.locator(".stop .place")).to_have_text("6 of 6")
+    expect(page.locator(".stop .place")).to_have_text("7 of 7")

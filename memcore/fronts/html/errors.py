@@ -101,7 +101,7 @@ def flow_figure(findings: Sequence[Finding], trace: TraceView, source: Source) -
         figure.add_annotation(
             text=f"<b>{stage.capitalize()}</b>", x=x, y=1, xanchor=anchor, yanchor="bottom", yshift=6, showarrow=False
         )
-    return figure.update_layout(height=440, margin={"l": 4, "r": 4, "t": 30, "b": 12})
+    return figure.update_layout(height=360, margin={"l": 4, "r": 4, "t": 30, "b": 12})
 
 
 def _path_of_fault(finding: Finding, units: Mapping[str, Unit], last_used: Mapping[str, int]) -> list[Node]:
@@ -143,7 +143,7 @@ def rates_figure(verdicts: Sequence[tuple[str, int, str]], source: Source) -> go
             line = {"color": LOOKS[outcome].colour, "width": 2}
             figure.add_scatter(x=steps, y=values, name=name, mode="lines" if len(steps) > 1 else "markers", line=line)
     return figure.update_layout(
-        height=440,
+        height=360,
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
         hovermode="x unified",
         showlegend=True,

@@ -66,13 +66,13 @@ class SignInPage:
             raise InputError("That is not the secret. Check it with whoever runs this server.")
 
     def _admit(self, request: Request, form: dict[str, str]) -> Response:
-        name, wanted = " ".join(form.get("name", "").split()), form.get("next", "")
+        name = " ".join(form.get("name", "").split())
         if self._access.secret:
             self.check_secret(form.get("secret", ""), request.client.host if request.client else "")
         if not 0 < len(name) <= MAX_NAME_CHARACTERS:
             raise InputError(f"Give a name of up to {MAX_NAME_CHARACTERS} characters.")
         self._end_session(request)
-        response = RedirectResponse(wanted if LOCAL_PATH.fullmatch(wanted) else "/", 303)
+        response = RedirectResponse(_next_page(form), 303)
         cookie, secure = self._access.cookie_for(name), request.url.scheme == "https"
         response.set_cookie(COOKIE, cookie, self._access.session_seconds, httponly=True, secure=secure)
         response.delete_cookie(HAS_LEFT)
@@ -108,6 +108,7 @@ class SignInPage:
         page = render(
             "signin",
             form=form,
+            next=_next_page(form),
             error=error,
             secret=bool(self._access.secret),
             oidc=bool(self._access.allowed),
@@ -116,3 +117,8 @@ class SignInPage:
             hours=self._access.session_seconds // 3600,
         )
         return HTMLResponse(page, 403 if error else 200, {"Cache-Control": "no-store"})
+
+
+def _next_page(form: dict[str, str]) -> str:
+    wanted = form.get("next", "")
+    return wanted if LOCAL_PATH.fullmatch(wanted) else "/"

@@ -32,8 +32,7 @@ class Quote(NamedTuple):
     step: int
     speaker: str
     text: str
-    start: int
-    end: int
+    spans: list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -95,8 +94,10 @@ class Repairs:
             cited = [(run, span) for (run, _), of_one in spans.items() for span in of_one[-MOST_QUOTES:]]
             said = repairs.messages(self._database, [(run, span.message) for run, span in cited])
         for one, (run, version) in zip(explained, places, strict=True):
-            known = (span for span in spans[run, version][-MOST_QUOTES:] if (run, span.message) in said)
-            one.quotes.extend(Quote(*said[run, span.message], span.start, span.end) for span in known)
+            by_message: dict[str, list[tuple[int, int]]] = {}
+            for span in spans[run, version][-MOST_QUOTES:]:
+                by_message.setdefault(span.message, []).append((span.start, span.end))
+            one.quotes.extend(Quote(*said[run, id], marks) for id, marks in by_message.items() if (run, id) in said)
         return explained
 
     def _in(self, state: State) -> list[Repair]:

@@ -26,7 +26,7 @@ def pick(queues: Mapping[str, Queue], queue: Queue | None, *, hint: str | None) 
     oldest_first = sorted(queues.values(), key=lambda each: each.created_at)
     names = {q.id: f"{n}. {q.name} ({ORDERS[q.sampling.order].lower()})" for n, q in enumerate(oldest_first, 1)}
     names = {id: names[id] for id in queues}
-    session.dropdown("Queue", "queue", queue.id if queue else None, names, resets=["page"], placeholder=hint, width=240)
+    session.dropdown("Queue", "queue", queue.id if queue else None, names, resets=["page"], placeholder=hint, width=300)
 
 
 def listing(subject: Subject, queues: Mapping[str, Queue]) -> None:
@@ -50,6 +50,7 @@ def _remove(pool: Pool, queue: Queue) -> None:
 
 def form(subject: Subject, author: str) -> None:
     st.subheader("New queue", anchor=False)
+    st.caption("A queue is a list of items for you or your team to mark as right or wrong, one key press for each.")
     source = subject.source
     if queue := _project_form(source, author) if isinstance(source, Project) else _run_form(source, author):
         st.query_params.from_dict(subject.address | {"queue": queue.id, "view": "label"})
@@ -140,12 +141,13 @@ def _choose_sampling(default: Order, most: int | None = None, first_seed: int = 
         default=default,
         required=True,
         format_func=ORDERS.__getitem__,
-        help="Risk and certainty come from the checker. Only a random sample gives a hallucination rate.",
+        help="Risk and certainty come from the audit. Only a random sample gives a hallucination rate.",
     )
     limit = f"A project's queue holds up to {most:,} memories." if most else None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         size = st.number_input("At most", 1, most, 100, step=10, placeholder="All", help=limit)
         reviewers = st.number_input("Reviewers per item", 1, MAX_REVIEWERS)
-        seed = st.number_input("Seed", 0, 2**31, min(first_seed, 2**31), disabled=order != "random")
-        blind = st.toggle("Blind", help="Hides the checker's and colleagues' verdicts until you have given yours.")
+        about = "The same seed draws the same random sample."
+        seed = st.number_input("Seed", 0, 2**31, min(first_seed, 2**31), disabled=order != "random", help=about)
+        blind = st.toggle("Blind", help="Hides the audit's and colleagues' verdicts until you have given yours.")
     return Sampling(order=order, size=size, seed=seed, reviewers=reviewers, blind=blind)

@@ -8,9 +8,11 @@ from memcore.fronts.dashboard import session
 from memcore.fronts.dashboard.blame import suspect_view
 from memcore.fronts.dashboard.components import show, show_error
 from memcore.model.errors import InputError
+from memcore.model.projects import Scope
 from memcore.services.blaming import queueing
 from memcore.services.blaming.search import Among, Search, search, size_of
 from memcore.services.blaming.suspects import explain
+from memcore.services.projects import listings
 from memcore.services.projects.project import Project
 from memcore.services.traces import TraceView
 
@@ -27,7 +29,7 @@ def draw_for_project(project: Project) -> None:
 
 def _draw(among: Among) -> None:
     reply = st.query_params.get("reply", "")
-    _form(among, reply)
+    _form(among, reply or st.query_params.get("draft", ""))  # a draft is not searched, so a tour loads no model
     if not reply:
         show("blame_intro")
         return
@@ -35,6 +37,8 @@ def _draw(among: Among) -> None:
         found = _searched(among, reply)
     except InputError as error:
         show_error(error)
+        if among.user:
+            _suggest_users(among.project, among.user, reply)
         return
     with session.catalogue().lease():
         suspects = explain(session.workspace(), found.leads, MOST_SHOWN)
@@ -45,13 +49,19 @@ def _draw(among: Among) -> None:
         suspect_view.draw(place, suspect, reply, repair, names_user=among.run is None)
 
 
+def _suggest_users(project: str, typed: str, reply: str) -> None:
+    users = [user.name for user in listings.users(Project(session.workspace(), Scope(project=project)), typed).rows]
+    if typed not in users:
+        show("similar_users", users=users[:MOST_SHOWN], project=project, reply=reply)
+
+
 def _form(among: Among, reply: str) -> None:
     """The fields' keys change with the URL, so a link fills them in, and a redraw keeps what is being typed."""
     keys = {"reply": f"reply-{hash(reply)}"} | ({} if among.run else {"user": f"whose-{among.user}"})
 
     def submit() -> None:
         typed = {name: st.session_state[key].strip() for name, key in keys.items()}
-        session.set_parameters(without=None, question=None, **typed)
+        session.set_parameters(without=None, question=None, draft=None, **typed)
 
     with st.form("blame", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         example = "Paste the reply, such as: Since you don't eat meat, try the mushroom risotto."

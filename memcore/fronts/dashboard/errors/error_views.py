@@ -1,7 +1,8 @@
 """The views of the Errors page."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import streamlit as st
@@ -17,7 +18,9 @@ from memcore.fronts.html.legend import CAUSES
 from memcore.fronts.html.units import Quote, quotes
 from memcore.model.findings import LOCAL_JUDGE, Finding, Judgement, Measure, Source, is_our_judge
 from memcore.model.kinds import KINDS
+from memcore.model.links import Address, link
 from memcore.model.listing import Listing
+from memcore.model.projects import FLAGGED
 from memcore.model.run import Run
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Unit
@@ -27,6 +30,8 @@ from memcore.services.judges import Judges
 from memcore.services.traces import TraceView
 
 FILTERS = ("stage", "kind", "cause", "finding", "score", "page")
+LINK_INTO_MANUAL = re.compile(r"\[([^]]+)]\((?!https?:)[^)]+\)")
+"""The dashboard does not serve the manual, so such a link would lead nowhere."""
 
 
 def pick_judge(judges: Sequence[str], findings: Sequence[Finding]) -> str:
@@ -56,7 +61,18 @@ def browser(trace: TraceView, findings: Sequence[Finding]) -> None:
             reach = provenance.reach(trace, run.units, chosen.version, chosen.step) if chosen.version else None
             [detailed] = finding_views.show_all(trace, [chosen], run.units)
             said, stored = _closest(trace, chosen)
-            show("finding", run=trace.run, shown=detailed, reach=reach, closest_said=said, closest_stored=stored)
+            closest = {"closest_said": said, "closest_stored": stored}
+            repair = _link_to_repair(trace.run, chosen, run.units)
+            show("finding", run=trace.run, shown=detailed, reach=reach, repair=repair, **closest)
+
+
+def _link_to_repair(run: Run, finding: Finding, units: Mapping[str, Unit]) -> Address | None:
+    """The audit proposes a repair for each live memory that its own checks flag."""
+    unit = units.get(finding.version or "")
+    is_proposed = (finding.source, finding.judge) == ("check", LOCAL_JUDGE) and KINDS[finding.kind].severity in FLAGGED
+    if run.fork or not is_proposed or not unit or unit.status != "live":
+        return None
+    return link("repairs", project=run.project, user=run.conversation)
 
 
 def _closest(trace: TraceView, finding: Finding) -> tuple[list[Quote], Unit | None]:
@@ -93,7 +109,8 @@ def _filters(findings: Sequence[Finding]) -> dict[str, str]:
         for name, labels in choices.items():
             if value := session.choice(name, labels):
                 wanted[name] = value
-            session.dropdown(name.capitalize(), name, value, labels, resets=resets, placeholder=name.capitalize())
+            if labels:
+                session.dropdown(name.capitalize(), name, value, labels, resets=resets, placeholder=name.capitalize())
     return wanted
 
 
@@ -124,7 +141,7 @@ def judges(trace: TraceView, findings: Sequence[Finding], *, has_several: bool) 
         _offer_tuned_judges(run)
         with st.expander("Have a large model judge this run"):
             model = llm_form.model()
-            only_unsure = st.toggle("Only what the local checker is unsure of")
+            only_unsure = st.toggle("Only what the local judge is unsure of")
             is_ready = bool(model) and not work.is_busy_with(run)
             if st.button("Judge", type="primary", icon=":material/gavel:", disabled=not is_ready):
                 work.jobs().start(session.workspace(), [run], audit=only_unsure, judge=model, only_unsure=only_unsure)
@@ -151,8 +168,9 @@ def nothing_found(run: Run) -> None:
 
 def trust() -> None:
     """Shows docs/checker.md, so that the error rates are written in only one place."""
+    text = (APP_ROOT / "docs" / "checker.md").read_text(encoding="utf-8")
     with st.container(width=900):
-        st.markdown((APP_ROOT / "docs" / "checker.md").read_text(encoding="utf-8").replace("# ", "### "), anchors=False)
+        st.markdown(LINK_INTO_MANUAL.sub(r"\1", text).replace("# ", "### "), anchors=False)
 
 
 @dataclass(frozen=True)

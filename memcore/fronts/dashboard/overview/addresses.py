@@ -6,6 +6,7 @@ import streamlit as st
 
 from memcore.fronts.dashboard import session
 from memcore.fronts.dashboard.overview import show
+from memcore.fronts.html.legend import OUTCOME_OF_SEVERITY
 from memcore.model.kinds import KINDS
 from memcore.model.links import Address, link
 from memcore.model.projects import Scope
@@ -43,7 +44,7 @@ def show_filters(scope: Scope, pattern: str | None = None) -> None:
     if scope.until:
         chips.append((f"To {format_day(scope.until)}", here(until=None)))
     if scope.severity:
-        chips.append((f"Worst finding: {scope.severity}", here(severity=None)))
+        chips.append((f"Worst finding: {OUTCOME_OF_SEVERITY[scope.severity]}", here(severity=None)))
     if scope.kind:
         chips.append((f"Kind: {KINDS[scope.kind].label}", here(kind=None, pattern=None)))
     if pattern:

@@ -11,6 +11,7 @@ from memcore.fronts.dashboard import session
 from memcore.fronts.dashboard.overview import show
 from memcore.fronts.dashboard.overview.addresses import Links, here
 from memcore.fronts.html import masking
+from memcore.fronts.html.legend import OUTCOME_OF_SEVERITY
 from memcore.fronts.html.segments import Segment, highlight
 from memcore.model.kinds import KINDS, SEVERITIES
 from memcore.model.overview import ROWS_PER_PAGE, Page, UserOrder
@@ -38,7 +39,7 @@ def patterns(project: Project) -> None:
 
 def findings(project: Project, pattern: str | None) -> None:
     scope, resets = project.scope, ["page", "pattern"]
-    severities: dict[str, str] = {name: name.capitalize() for name in SEVERITIES}
+    severities: dict[str, str] = {name: OUTCOME_OF_SEVERITY[name].capitalize() for name in SEVERITIES}
     kinds: dict[str, str] = {kind: about.label.capitalize() for kind, about in sorted(KINDS.items())}
     with st.container(horizontal=True):
         look: dict[str, Any] = {"resets": resets, "width": 260}

@@ -100,10 +100,15 @@ def _row(explained: Explained, reviewer: str | None) -> dict[str, object]:
 
 def _excerpt(quote: Quote) -> list[Segment]:
     """The text is masked whole, since a secret that was cut short might no longer look like one."""
-    text, end = masking.masked(quote.text), min(quote.end, quote.start + 3 * AROUND)
-    first, last = max(0, quote.start - AROUND), end + AROUND
-    return [
-        Segment("…" * (first > 0) + text[first : quote.start]),
-        Segment(text[quote.start : end], "source"),
-        Segment(text[end:last] + "…" * (last < len(text))),
-    ]
+    text, windows = masking.masked(quote.text), list[list[int]]()
+    for start, end in sorted(quote.spans):
+        first, last = max(0, start - AROUND), min(end, start + 3 * AROUND) + AROUND
+        if windows and first <= windows[-1][1]:
+            windows[-1][1] = max(windows[-1][1], last)
+        else:
+            windows.append([first, last])
+    segments = [Segment("…" * (windows[0][0] > 0))]
+    for first, last in windows:
+        marks = [(max(0, start - first), max(0, end - first), "source") for start, end in quote.spans]
+        segments += [*highlight(text[first:last], marks), Segment("…" * (last < len(text)))]
+    return segments

@@ -76,7 +76,7 @@ export class Frame {
   drawEmpty({ loading, skipped, next, finish, settling }) {
     const link = Object.assign(element("a", "", "See the agreement →"), { href: next });
     const left = `${skipped.size} that you ${settling ? "left open" : "skipped"} ${skipped.size === 1 ? "is" : "are"}`;
-    const words = skipped.size ? `Only the ${left} still to do.` : "There is nothing left for you here.";
+    const words = skipped.size ? `Only the ${left} still to do.` : settling ? "No disagreement is left to settle." : "There is nothing left for you here.";
     const parts = loading || finish ? [element("p", "quiet", loading ? "Loading…" : "")] : [element("p", "answer", words), link];
     this.find(".rest").replaceChildren(...parts);
   }
@@ -84,7 +84,7 @@ export class Frame {
   drawStatus(feed, outbox) {
     const { given, left, finish, settling } = feed;
     const count = (number) => number.toLocaleString("en");
-    this.find(".count").textContent = finish ? "" : `${count(given)} ${settling ? "settled" : "labelled"}, ${count(left)} to go`;
+    this.find(".count").textContent = finish || !feed.fetchedAt ? "" : `${count(given)} ${settling ? "settled" : "labelled"}, ${count(left)} to go`;
     this.find("header .bar").hidden = Boolean(finish);
     this.find("header .bar span").style.width = `${(100 * given) / (given + left || 1)}%`;
     const error = outbox.error || feed.error;

@@ -94,6 +94,13 @@ def test_words_that_answer_nothing_are_not_stored_as_an_answer(reply):
     assert not any("answered" in fact for fact in facts("Bo: What would you like help with?", f"Ines: {reply}"))
 
 
+@pytest.mark.parametrize("joint", ["'cause", "cuz", "because", "since", "cos"])
+def test_no_fact_ends_in_a_conjunction(joint):
+    stored = facts(f"Ines: I'm opening a pottery shop {joint} I'm passionate about clay and it'd be great to share it.")
+    assert stored[0].startswith("Ines is opening a pottery shop")
+    assert not any(fact.endswith(("because.", f"{joint}.")) for fact in stored)
+
+
 def test_a_short_correction_replaces_a_whole_word():
     assert facts("Ines: I keep 2 cats born in 2022.", "Ines: I meant 3, not 2.") == ["Ines keeps 3 cats born in 2022."]
 

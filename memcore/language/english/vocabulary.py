@@ -98,6 +98,8 @@ FOREIGN_STOP_WORDS = _words("""
 
 NEVER_LAST = _words("a an the my our your their and or but of to at in for with from i is am are was because")
 """A line that ends in one of these is taken to go on."""
+SUBORDINATORS = _words("because cause cos coz bc since although whereas unless until if whether while whilst when")
+"""Each ties the next clause to the one before."""
 CLAUSE_OPENERS = _words("i we you they he she that which who when where because if how what")
 RELATIVES = _words("that which who")
 MOTION = _words("go move travel drive fly come get return head")

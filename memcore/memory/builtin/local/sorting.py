@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from typing import cast
 
 from memcore.inference.tagger import Sort, Tagger, Tags
-from memcore.language import clauses, parts, words
+from memcore.language import clauses, parts, pronouns, words
 from memcore.language.clauses import Clause
 from memcore.language.english import patterns, vocabulary
 from memcore.model.conversation import Message
@@ -137,7 +137,8 @@ def _subject_if_cut(left: Piece, right: Piece, rest: str) -> str | None:
     is_only_an_opener = not clauses.trim(Clause(f"{left.clause.text} ", 0), ()).text
     whole = f"{before} {rest}"
     is_one_phrase = patterns.AMENDMENT.match(whole) or patterns.REMEMBER_THAT.match(whole) or rest.startswith("or ")
-    is_unfinished = before.rpartition(" ")[2].lower() in vocabulary.NEVER_LAST
+    last_word = pronouns.expand(before.rpartition(" ")[2]).lower()
+    is_unfinished = last_word in vocabulary.NEVER_LAST | vocabulary.SUBORDINATORS
     if is_only_an_opener or is_one_phrase or is_unfinished or before.count('"') % 2:
         return None
     if bool(left.drop_reason) != bool(right.drop_reason):

@@ -98,6 +98,15 @@ def test_claude_is_a_person_only_in_a_group(others, role):
     assert said("".join(f"{name}: Hello.\n" for name in ["Claude", *others]), "role")[0] == role
 
 
+@pytest.mark.parametrize("name", ["You", "me", "Me"])
+def test_a_pronoun_is_not_taken_for_a_name(name):
+    assert said(f"{name}: I live in Hull.\nbot: Noted.\n", "speaker") == ["User", "bot"]
+
+
+def test_me_and_you_stay_two_people():
+    assert said("Me: I live in Hull.\nYou: I live in York.\n", "speaker") == ["Me", "User"]
+
+
 @pytest.mark.parametrize("heading", ["## {}", "### **{}:**", "# 💬 {}", "**{}**", "## {} (2024-03-15 09:00)"])
 @pytest.mark.parametrize("names", [("User", "Assistant"), ("Ines", "Tom"), ("You", "ChatGPT"), ("Prompt", "Response")])
 def test_headings_as_speakers(heading, names):

@@ -12,6 +12,8 @@ from memcore.formats.sources import Source
 from memcore.model.conversation import Transcript
 
 RULE = re.compile(r"\n(?:-{3,}|\*{3,}|_{3,}|={3,})\Z")
+PRONOUNS = ("me", "you")
+"""These are no names: a fact would read "Me lives in Hull"."""
 
 
 def recognises(source: Source) -> bool:
@@ -43,6 +45,7 @@ def read(source: Source, context: Context) -> list[Transcript]:
     is_log = all(prefixes.is_log_entry(lines[turn.line]) for turn in turns)
     builder, names = Builder(whole, "Markdown" if is_headed else "plain text"), {turn.name for turn in turns}
     roles = {name: role_of(name, names) for name in names}
+    is_one_user = len({name.lower() for name in names} & {"user", *PRONOUNS}) == 1
     for turn, end in zip(turns, [*(turn.line for turn in turns[1:]), len(lines)], strict=True):
         node, rest = nodes[turn.line], nodes[turn.line + 1 : end]
         rest = _until_next_entry(rest) if is_log else rest
@@ -51,7 +54,8 @@ def read(source: Source, context: Context) -> list[Transcript]:
             each.skip(speakers.KEPT_AS_TEXT, bool(is_alike))
         text = RULE.sub("", "\n".join([turn.words, *(each.value for each in rest)]).strip()).rstrip()
         at, name = prefixes.dated_moment(node.holding(turn.at)), _speaker(node.holding(turn.name), names)
-        builder.message(node, text=text, role=roles[name], speaker=name, session=day_of(at), at=at)
+        speaker = "User" if name.lower() in PRONOUNS and is_one_user else name
+        builder.message(node, text=text, role=roles[name], speaker=speaker, session=day_of(at), at=at)
     return [builder.build(source.stem)]
 
 

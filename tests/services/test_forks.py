@@ -201,3 +201,9 @@ def test_a_reviewers_correction_offers_a_fix(demo_trace, workspace):
     label(demo_trace, "Ada", "unit:u1.1", "partial", correction="Noor lives in Bath.")
     [chip] = desk.chips(demo_trace.run.id, cases.of_run(demo_trace)).values()
     assert "action=correct_unit&amp;target=u1.1&amp;text=Noor+lives+in+Bath." in chip
+
+
+def test_kept_words_bring_the_speakers_own_question(workspace):
+    run = workspace.replay(talk("Ines: Hello. My seat? 14"))
+    fork = workspace.fork(run.id, Edit(action="keep", target="m1", text="14"))
+    assert live(workspace, fork) == ['Ines said "My seat? 14"']

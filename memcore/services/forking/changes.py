@@ -60,7 +60,7 @@ def _insertion(edit: Edit, text: str, message: Message, trace: Trace, run: Snaps
         fact = facts.written_in(run, text, (Span(message=message.id, start=0, end=len(message.text)),))
     elif (start := message.text.find(text)) >= 0:
         span = Span(message=message.id, start=start, end=start + len(text))
-        fact = facts.by_rule(span, run) or facts.written_in(run, f'{message.speaker} said "{text}"', (span,))
+        fact = facts.by_rule(span, run) or facts.quoted(span, run)
     else:
         raise InputError(f'The message "{message.id}" does not have the words {_quote(text)}.')
     summary = f"{'Kept' if edit.action == 'keep' else 'Added'} {_quote(fact.text)}"

@@ -1,6 +1,6 @@
 """Facts that a person wrote, or asked to have kept."""
 
-from memcore.language import attributes, dates, names
+from memcore.language import attributes, clauses, dates, names
 from memcore.memory.builtin.local import sorting
 from memcore.memory.builtin.local.extractor import LocalExtractor
 from memcore.model.conversation import Message
@@ -41,3 +41,12 @@ def by_rule(span: Span, run: Snapshot) -> Fact | None:
     drafts = LocalExtractor(sorting.all_own).extract(run.messages[step], earlier).drafts
     facts = [draft.fact for draft in drafts if draft.fact.sources[-1].overlap(span)]
     return max(facts, key=lambda fact: fact.sources[-1].overlap(span), default=None)
+
+
+def quoted(span: Span, run: Snapshot) -> Fact:
+    """The words as they were said. After the speaker's own question they need it too: "My seat? 14C"."""
+    message = run.messages[run.step_of[span.message]]
+    before = clauses.sentences(message.text[: span.start])
+    if before and before[-1].is_question:
+        span = span.model_copy(update={"start": before[-1].start})
+    return written_in(run, f'{message.speaker} said "{message.text[span.start : span.end]}"', (span,))

@@ -111,3 +111,28 @@ def test_a_job_that_ends_loses_neither_a_click_nor_typing(page, server):
     page.keyboard.type("st\n")
     expect(search).to_have_value("first")
     expect(row_of(page, "first")).not_to_contain_text("waiting")
+
+
+def test_the_keyboard_goes_round_a_dialog_and_a_popover_and_a_paste_is_kept(page):
+    page.goto("/runs?project=default")
+    (manage := page.get_by_role("link", name="Manage").first).press("Enter")
+    page.get_by_role("link", name="Delete this run").press("Tab")
+    expect(page.get_by_role("dialog").get_by_role("button", name="Close")).to_be_focused()
+    page.keyboard.press("Shift+Tab")
+    expect(page.get_by_role("link", name="Delete this run")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(manage).to_be_focused()
+
+    (opener := page.get_by_role("button", name="Talk to a live memory")).press("Enter")
+    (last := page.get_by_role("dialog").get_by_role("button", name="Open")).press("Tab")
+    expect(opener).to_be_focused()
+    page.keyboard.press("Shift+Tab")
+    expect(last).to_be_focused()
+    page.keyboard.press("Escape")
+
+    page.get_by_text("Paste", exact=True).click()
+    (paste := page.get_by_role("textbox", name="Conversation")).fill("Ines: I keep bees.")
+    page.get_by_text("Upload", exact=True).click()
+    expect(paste).to_have_count(0)
+    page.get_by_text("Paste", exact=True).click()
+    expect(paste).to_have_value("Ines: I keep bees.")

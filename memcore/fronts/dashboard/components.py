@@ -83,9 +83,9 @@ def repairs(html: str, project: str, reviewer: str | None) -> None:
     _mount("repairs", "repairs", {"html": html, "project": project, "reviewer": reviewer})
 
 
-def chat(run: str, speaker: str, on_stored: Callable[[], None]) -> None:
+def chat(run: str, speaker: str, on_stored: Callable[[], None], *, is_new: bool) -> None:
     """Draws a space's chat box, which sends messages by itself, through http/chatting.py."""
-    data = {"run": run, "speaker": speaker, "frame": render("chat", most=MAX_NAME_CHARACTERS)}
+    data = {"run": run, "speaker": speaker, "isNew": is_new, "frame": render("chat", most=MAX_NAME_CHARACTERS)}
     _mount("chat", "chat", data, on_stored_change=on_stored)
 
 

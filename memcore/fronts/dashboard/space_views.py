@@ -30,7 +30,8 @@ def open_form() -> None:
 
 def chat(trace: TraceView) -> None:
     speakers = [message.speaker for message in trace.last_messages(20) if message.role == "user"]
-    components.chat(trace.run.id, speakers[-1] if speakers else session.reviewer() or "User", _show_last_step)
+    speaker = speakers[-1] if speakers else session.reviewer() or "User"
+    components.chat(trace.run.id, speaker, _show_last_step, is_new=trace.run.steps == 1)
 
 
 def _show_last_step() -> None:

@@ -104,7 +104,12 @@ def _files_or_text() -> tuple[str, list[Source]]:
         )
         return " ".join(file.file_id for file in files), [Source.of(file.getvalue(), file.name) for file in files]
     text = box.text_area(
-        "Conversation", placeholder=EXAMPLE, height=130, label_visibility="collapsed", key=f"text-{round}"
+        "Conversation",
+        placeholder=EXAMPLE,
+        height=130,
+        label_visibility="collapsed",
+        key=f"text-{round}",
+        persist_state="session",  # through a look at Upload, or at another page
     )
     if not text.strip():
         box.button("Preview")  # leaving the text area is what sends it
@@ -152,9 +157,11 @@ def _choose(name: str, contents: Contents, takes_all: bool) -> Choices:
     system = judge = ""
     with st.container(horizontal=True):
         if contents.histories:
-            system = st.text_input("System", placeholder=contents.histories[0].system, key=f"system-{name}")
+            system = st.text_input(
+                "The system that stored them", placeholder=contents.histories[0].system, key=f"system-{name}"
+            )
         if contents.verdicts:
-            judge = st.text_input("Judge", placeholder=contents.verdicts[0].judge, key=f"judge-{name}")
+            judge = st.text_input("Who judged them", placeholder=contents.verdicts[0].judge, key=f"judge-{name}")
     return Choices(picks, cast, together, system.strip(), judge.strip())
 
 

@@ -15,8 +15,9 @@ class Chat {
   receipt = "";
   trouble = "";
 
-  constructor({ run, speaker, frame }) {
+  constructor({ run, speaker, frame, isNew }) {
     this.run = run;
+    this.isNew = isNew;
     this.prefix = `memlens-chat ${run} `;
     const names = Object.keys(localStorage).filter((name) => name.startsWith(this.prefix));
     this.messages = names.sort().map((name) => JSON.parse(localStorage[name]));
@@ -37,7 +38,10 @@ class Chat {
 
   attach(root, onStored) {
     Object.assign(this, { root, onStored });
-    if (this.box.parentNode !== root) root.replaceChildren(this.box);
+    if (this.box.parentNode === root) return;
+    root.replaceChildren(this.box);
+    if (this.isNew) this.form.text.focus(); // there are no steps yet for Replay's keys to go through
+    this.isNew = false;
   }
 
   detach(root) {

@@ -5,7 +5,7 @@ const DIALOG = "[data-testid=stDialog]";
 const POPOVER = "[data-testid=stPopoverBody]";
 const OPEN_POPOVER_BUTTON = "[data-testid=stPopoverButton][aria-expanded=true]";
 
-let beforeDialog = null;
+let findOpener = () => null;
 let hadDialog = false;
 
 addEventListener("keydown", onKey, { capture: true });
@@ -37,17 +37,23 @@ function tabOrder(focused) {
 function tabStops(parent) {
   return [...parent.querySelectorAll("*")].flatMap((each) => {
     if (each.shadowRoot) return tabStops(each.shadowRoot);
-    return each.tabIndex >= 0 && !each.disabled && each.checkVisibility() ? [each] : [];
+    // While the focus is outside a popover, Streamlit moves each tabindex in it to data-tabindex.
+    const index = Number(each.dataset.tabindex ?? each.tabIndex);
+    return index >= 0 && !each.disabled && each.checkVisibility() ? [each] : [];
   });
 }
 
 function rememberOpener(event) {
-  if (!hadDialog) beforeDialog = event.composedPath()[0].closest("a, button");
+  if (hadDialog) return;
+  const opener = event.composedPath()[0].closest("a, button");
+  const root = opener?.getRootNode();
+  // A component may be drawn again while the dialog is open.
+  findOpener = () => (opener?.isConnected ? opener : [...(root?.querySelectorAll("a") ?? [])].find((link) => link.href === opener.href));
 }
 
 function onChange() {
   const hasDialog = Boolean(document.querySelector(DIALOG));
-  if (hadDialog && !hasDialog) beforeDialog?.focus({ preventScroll: true });
+  if (hadDialog && !hasDialog) findOpener()?.focus({ preventScroll: true });
   hadDialog = hasDialog;
   for (const toast of document.querySelectorAll("[data-testid=stToast]:not([aria-label])")) {
     toast.setAttribute("aria-label", "Notice");

@@ -25,7 +25,7 @@ question = st.query_params.get("q", recorded[step].text if is_at_a_question else
 if question and "q" not in st.query_params:
     session.set_parameters(q=question)
 
-with st.container(horizontal=True):
+with st.container(horizontal=True, vertical_alignment="center"):
     session.segments("view", VIEWS)
     question_form.question_box(question)
     if recorded:

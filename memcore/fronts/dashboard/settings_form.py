@@ -7,6 +7,11 @@ from memcore.inference.llm import prompts
 from memcore.inference.llm.prompts import PIPELINE_TASKS
 from memcore.model.run import AT_THE_ENDPOINT, BUDGET_RANGE, LLM_STAGES, Settings
 
+BUDGET = "Token budget for an answer"
+GATE_HELP = "Each fact is scored for being worth remembering. A higher gate stores less."
+SYNTHESIS_HELP = "Synthesis: similar facts become one, and a newer fact replaces an outdated one."
+PLANNING_HELP = "Planning: the kind of question, and its names and dates, decide how memory is searched."
+
 
 def for_a_new_run() -> Settings | None:
     """Draws the choice of a memory system, and the fields that apply to it."""
@@ -20,20 +25,17 @@ def for_a_new_run() -> Settings | None:
 def for_our_reader(base: Settings) -> Settings:
     """The one setting that applies to another system, if that only searches."""
     hint = "The system only searches, so MemLens answers from its results. An answer may read this much of them."
-    return base.model_copy(
-        update={"budget": st.number_input("Token budget", *BUDGET_RANGE, base.budget, 50, help=hint)}
-    )
+    return base.model_copy(update={"budget": st.number_input(BUDGET, *BUDGET_RANGE, base.budget, 50, help=hint)})
 
 
 def fields(base: Settings) -> Settings | None:
     """Draws the fields, starting from `base`. Returns None while the large model has no name."""
     left, right = st.columns(2, gap="medium")
-    gate = left.slider("Gate", 0.0, 1.0, base.gate, 0.05, help="Facts that score below this are dropped.")
-    budget = right.number_input(
-        "Token budget", *BUDGET_RANGE, base.budget, 50, help="How much of memory an answer may read."
-    )
-    synthesis = left.toggle("Synthesis", base.synthesis, help="Merge, fold and supersede facts.")
-    planning = right.toggle("Planning", base.planning, help="Plan each search from its question.")
+    gate = left.slider("Gate: lowest score kept", 0.0, 1.0, base.gate, 0.05, help=GATE_HELP)
+    budget = right.number_input(BUDGET, *BUDGET_RANGE, base.budget, 50, help="How much of memory an answer may read.")
+    left, right = st.columns(2, gap="medium")
+    synthesis = left.toggle("Merge and replace facts", base.synthesis, help=SYNTHESIS_HELP)
+    planning = right.toggle("Plan each search", base.planning, help=PLANNING_HELP)
     chosen = dict(base) | {"gate": gate, "budget": budget, "synthesis": synthesis, "planning": planning}
     chosen |= _consolidation(base)
     engines = ["Local", "Large model"]
@@ -52,8 +54,22 @@ def _consolidation(base: Settings) -> dict[str, object]:
     with st.container(horizontal=True):
         return {
             "consolidation": True,
-            "half_life": st.number_input("Half-life, in days", 1, 36_500, base.half_life, 30),
-            "prune_below": st.number_input("Prune below", 0.0, 1.0, base.prune_below, 0.01),
+            "half_life": st.number_input(
+                "Half-life, in days",
+                1,
+                36_500,
+                base.half_life,
+                30,
+                help="An unused unit loses half its importance in this time.",
+            ),
+            "prune_below": st.number_input(
+                "Prune below",
+                0.0,
+                1.0,
+                base.prune_below,
+                0.01,
+                help="A unit whose importance fades below this is removed.",
+            ),
             "max_units": st.number_input("Maximum units", 1, value=base.max_units, step=100, placeholder="Any"),
         }
 

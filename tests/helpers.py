@@ -17,6 +17,8 @@ from memcore.formats import read_source
 from memcore.formats.context import Context
 from memcore.formats.sources import Source
 from memcore.fronts import cli
+from memcore.inference.adapters import Adapter
+from memcore.inference.models import Embedder, Reranker
 from memcore.memory.builtin.local import local_engine
 from memcore.memory.builtin.pipeline import runner
 from memcore.model.conversation import Conversation, Message, Question, Transcript
@@ -39,6 +41,24 @@ def talk(*turns, ask=(), id="chat"):
         messages.append(Message(id=f"m{len(messages) + 1}", speaker=speaker, role=role, text=text, session=day, at=at))
     questions = [Question(id=f"q{n}", text=text, after=messages[-1].id) for n, text in enumerate(ask, 1)]
     return Transcript(conversation=Conversation(id=id, messages=messages, questions=questions))
+
+
+def model_inputs(monkeypatch):
+    """A list that from now on gets each text or pair that a model reads, with the model."""
+    read = []
+
+    def watch(owner, name):
+        real = getattr(owner, name)
+
+        def method(model, *arguments):
+            read.extend((getattr(model, "key", model), *arguments[:-1], each) for each in arguments[-1])
+            return real(model, *arguments)
+
+        monkeypatch.setattr(owner, name, method)
+
+    for owner, name in ((Adapter, "classify"), (Embedder, "embed"), (Reranker, "score")):
+        watch(owner, name)
+    return read
 
 
 class Replayed:

@@ -38,8 +38,8 @@ Cause = Literal[
 ]
 """The root cause of a wrong answer: the first failure between the dialogue and the answer, in pipeline order."""
 
-Readings = Mapping[str, dict[str, float]]
-"""A judge's probabilities for each pair of texts that it read, under a digest of the pair."""
+Readings = Mapping[str, bytes]
+"""What a judge's models gave for each text or pair of texts, under a digest of the model's name and the texts."""
 
 Words = tuple[tuple[int, int], ...]
 """Ranges of a text as (start, end) offsets, in code points."""

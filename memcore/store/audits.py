@@ -1,7 +1,6 @@
 """Writes and reads audits. They are derived from a trace, so a judge's new audit replaces its old one."""
 
 import base64
-import json
 from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 
@@ -12,7 +11,8 @@ from memcore.model.version import __version__
 from memcore.store.database import Database
 from memcore.store.rows import IN_LIST, Row, as_list, insert, select, tuples
 
-TABLES = ("audits", "judgements", "findings", "meanings", "readings")
+REPLACED = ("audits", "judgements", "findings", "meanings")
+TABLES = (*REPLACED, "readings")
 
 
 def edition(database: Database, run: str) -> object:
@@ -43,15 +43,31 @@ def save_all(database: Database, judge: str, audits: Mapping[str, Audit]) -> Non
         can_grow = dict(tuples(database, f"SELECT id, id = conversation FROM runs WHERE id {IN_LIST}", as_list(audits)))
         if deleted := audits.keys() - can_grow.keys():
             raise DatabaseError(f"Run {min(deleted)} was deleted while it was being audited.")
-        rows = {run: _rows(audit, can_grow[run]) for run, audit in audits.items()}
-        for table in TABLES:
+        rows = {run: _rows(audit) for run, audit in audits.items()}
+        for table in REPLACED:
             connection.execute(f"DELETE FROM {table} WHERE run {IN_LIST} AND judge = ?", [as_list(audits), judge])
             insert(connection, table, (row | {"run": run} for run in rows for row in rows[run][table]))
+        _keep(database, judge, {run: audit.readings if can_grow[run] else {} for run, audit in audits.items()})
 
 
-def _rows(audit: Audit, can_grow: bool) -> dict[str, list[Row]]:
+def _keep(database: Database, judge: str, by_run: Mapping[str, Readings]) -> None:
+    """Writes only what has changed, since a grown run's readings are large, and nearly all stored already."""
+    query = f"SELECT (run, digest, output), rowid FROM readings WHERE run {IN_LIST} AND judge = ?"
+    with database.transaction() as connection:
+        stored = dict(tuples(database, query, as_list(by_run), judge))
+        new = [
+            {"run": run, "judge": judge, "digest": digest, "output": output}
+            for run, wanted in by_run.items()
+            for digest, output in wanted.items()
+            if stored.pop((run, digest, output), None) is None
+        ]
+        if unused := list(stored.values()):
+            connection.execute("DELETE FROM readings WHERE rowid IN (SELECT unnest(?::JSON::BIGINT[]))", [str(unused)])
+        insert(connection, "readings", new)
+
+
+def _rows(audit: Audit) -> dict[str, list[Row]]:
     header = {"judge": audit.judge, "version": audit.version, "steps": audit.steps, "release": __version__}
-    kept = audit.readings if can_grow else {}
     return {
         "audits": [header | {"created_at": datetime.now(UTC).replace(tzinfo=None)}],
         "judgements": [judgement.model_dump() for judgement in audit.judgements],
@@ -60,7 +76,6 @@ def _rows(audit: Audit, can_grow: bool) -> dict[str, list[Row]]:
             meaning.model_dump() | {"judge": audit.judge, "vector": base64.b64decode(meaning.vector)}
             for meaning in audit.meanings
         ],
-        "readings": [{"judge": audit.judge, "digest": key, "odds": json.dumps(kept[key])} for key in kept],
     }
 
 
@@ -73,11 +88,10 @@ def steps_audited(database: Database, runs: Collection[str], judge: str) -> dict
 def readings(database: Database, run: Run, judge: str, version: str) -> Readings:
     """What the same judge read in the run when it was shorter. An audit of the same steps starts afresh."""
     query = """
-        SELECT digest, odds FROM readings WHERE run = $1 AND judge = $2
+        SELECT digest, output FROM readings WHERE run = $1 AND judge = $2
         AND EXISTS (FROM audits WHERE run = $1 AND judge = $2 AND version = $3 AND release = $4 AND steps < $5)
     """
-    found = tuples(database, query, run.id, judge, version, __version__, run.steps)
-    return {digest: json.loads(odds) for digest, odds in found}
+    return dict(tuples(database, query, run.id, judge, version, __version__, run.steps))
 
 
 def versions(database: Database, run: str) -> dict[str, str]:

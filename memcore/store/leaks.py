@@ -1,13 +1,14 @@
 """Finds which of a project's memories and search results may be another user's, and stores the verdicts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from datetime import datetime
 from typing import NamedTuple
 
 from memcore.model.findings import LOCAL_JUDGE, Finding
 from memcore.model.history import UNRECORDED
 from memcore.model.kinds import KINDS, OF_A_MEMORY
 from memcore.store.database import Database
-from memcore.store.rows import as_list, insert, select, tuples
+from memcore.store.rows import IN_LIST, as_list, insert, select, tuples
 
 RAREST_KEYS, MOST_USES, MOST_USERS = 3, 1000, 6
 """A memory is looked up by its rarest words, if no more messages than this have them. The best users are returned."""
@@ -178,6 +179,22 @@ def on_searches(database: Database, project: str, runs: Collection[str]) -> dict
     """The leaks that searches are flagged for now, by run and step."""
     query = f"{_TABLES} SELECT * EXCLUDE (id) FROM open_findings WHERE kind = 'leaked' AND question NOT NULL"
     return {(row.pop("run"), row["step"]): Finding(**row) for row in select(database, query, project, as_list(runs))}
+
+
+def unsearched(database: Database, runs: Collection[str]) -> dict[str, datetime | None]:
+    """The runs that were audited or grew since their last search for leaks, each with the time of its audit."""
+    query = f"""
+        SELECT id, a.created_at FROM runs r LEFT JOIN (FROM audits WHERE judge = '{LOCAL_JUDGE}') a ON a.run = id
+        WHERE id {IN_LIST} AND (searched AND a.steps = r.steps) IS NOT true
+    """
+    return dict(tuples(database, query, as_list(runs)))
+
+
+def set_searched(database: Database, runs: Mapping[str, datetime | None]) -> None:
+    """Takes what `unsearched` gave. An audit that was made since then still awaits its search."""
+    query = f"UPDATE audits SET searched = true WHERE run {IN_LIST} AND judge = '{LOCAL_JUDGE}' AND created_at <= ?"
+    with database.transaction() as connection:
+        connection.execute(query, [as_list(runs), max(filter(None, runs.values()), default=None)])
 
 
 def count_users(database: Database, project: str) -> int:

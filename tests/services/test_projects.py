@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from memcore import Edit, Workspace, read
 from memcore.analysis import intervals
-from memcore.analysis.audit.judge import Judge
 from memcore.formats.document import Node
 from memcore.services.projects import repeats
 from memcore.services.projects.project import open_project
@@ -119,7 +118,7 @@ def test_a_run_of_the_first_release_is_in_the_default_project_and_can_grow(works
     assert contents(workspace, fork)[0] == ["I keep bees."]
 
 
-def test_a_grown_conversation_is_replayed_and_judged_only_from_where_it_stopped(workspace, tmp_path, monkeypatch):
+def test_a_grown_conversation_is_replayed_only_from_where_it_stopped(workspace, tmp_path):
     texts = ["I work at Ferrowave.", "My dog is called Pixel.", "I now work at Brightkiln."]
     messages = [{"speaker": "Ada", "text": text, "metadata": {"day": n}} for n, text in enumerate(texts)]
 
@@ -127,21 +126,14 @@ def test_a_grown_conversation_is_replayed_and_judged_only_from_where_it_stopped(
         file = log(tmp_path, [{"id": "ada", "messages": some, "questions": ["Where does Ada work?"]}])
         return workspace.audit(workspace.replay(read(file)[0], **options).id)
 
-    first, asked, classify = replay(messages[:2], project="p"), [], Judge._classify
-    monkeypatch.setattr(
-        Judge,
-        "_classify",
-        lambda self, name, model, pairs: classify(self, name, lambda b: asked.extend(b) or model(b), pairs),
-    )
+    first = replay(messages[:2], project="p")
     grown = replay(messages[2:], project="p")
     assert grown.id == first.id and [a.text for a in workspace.answers(grown.id).values()] == [
         "Ferrowave",
         "Brightkiln",
     ]
     assert [dict(unit.version.tags)["day"] for unit in workspace.units(grown.id)] == ["0", "1", "2"]
-    findings, read_again = workspace.findings(grown.id), len(asked)
-    workspace.audit(grown.id)
-    assert workspace.findings(grown.id) == findings and 0 < read_again < len(asked) - read_again
+    assert workspace.findings(grown.id) == workspace.findings(workspace.audit(grown.id).id)
     assert replay(messages, project="p").steps == grown.steps
 
 

@@ -1,11 +1,10 @@
-"""The local judge's models, with their results cached for the length of one audit."""
+"""The local judge's models, which read nothing twice."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from memcore.inference import models, weights
 from memcore.inference.adapters import ENTAILMENT_LABELS, Adapter
@@ -28,9 +27,11 @@ LANGUAGES = frozenset(
     )
 )
 """The languages in which the multilingual model or its adapters were trained."""
-PAIRS_BETWEEN_TICKS = 48
-ROWS_AT_ONCE = 256
+PAIRS_AT_ONCE, TEXTS_AT_ONCE, ROWS_AT_ONCE = 48, 512, 256
+SINGLE, HALF = "<f4", "<f2"
+"""Vectors are most of what is stored, so they have half precision. New ones too, so that reuse changes no result."""
 Item = TypeVar("Item")
+Texts = TypeVar("Texts", bound=tuple[str, ...])
 Vectors = NDArray[np.float32]
 Pair = tuple[str, str]
 Odds = dict[str, float]
@@ -66,23 +67,19 @@ class Judge:
     def __init__(
         self, trained: Weights | None = None, tick: Callable[[], object] = lambda: None, earlier: Readings | None = None
     ) -> None:
-        """`tick` is called every few seconds of work, and may raise to stop it. `earlier` pairs are not reread."""
-        self._earlier = earlier or {}
+        """`tick` is called every few seconds of work, and may raise to stop it. Nothing in `earlier` is read again."""
         self.weights = trained or weights.shipped()
-        self._tick = tick
-        self._vectors: dict[tuple[str, bool], Vectors] = {}
-        self._odds: dict[str, dict[Pair, Odds]] = defaultdict(dict)
+        self._tick, self._earlier = tick, earlier or {}
+        self._outputs: dict[str, bytes] = {}
 
     def readings(self) -> Readings:
-        """The models' outputs for every pair that was asked about."""
-        return {digest(name, *pair): odds for name, known in self._odds.items() for pair, odds in known.items()}
+        """The models' outputs for everything that this judge was asked about."""
+        return self._outputs
 
     def embed(self, texts: Sequence[str], is_english: bool = True) -> Vectors:
-        if new := [text for text in dict.fromkeys(texts) if (text, is_english) not in self._vectors]:
-            vectors = models.Embedder(EMBEDDERS[is_english]).embed(new)
-            self._vectors.update(((text, is_english), vector) for text, vector in zip(new, vectors, strict=True))
-            self._tick()
-        return np.array([self._vectors[text, is_english] for text in texts], dtype=np.float32)
+        model = models.Embedder(EMBEDDERS[is_english])
+        inputs = [(text,) for text in texts]
+        return self._run(model.name, lambda new: model.embed([text for (text,) in new]), inputs, HALF, TEXTS_AT_ONCE)
 
     def rows(self, own: Vectors, others: Vectors) -> Iterator[Vectors]:
         """Yields the cosines of each of `own` with `others`, in blocks: a long run's would not fit in memory."""
@@ -92,11 +89,15 @@ class Judge:
             self._tick()
 
     def answer(self, task: Task, questions: Sequence[Question]) -> list[Odds]:
-        for is_english in (True, False):
-            pairs = [(each.passage, each.claim) for each in questions if each.is_english == is_english]
-            name = weights.name_of(task, is_english)
-            self._classify(name, self.weights.adapters[name].classify, pairs)
-        return [self._odds[weights.name_of(task, each.is_english)][each.passage, each.claim] for each in questions]
+        odds: dict[Question, Odds] = {}
+        for is_english in dict.fromkeys(each.is_english for each in questions):
+            some, name = (
+                [each for each in questions if each.is_english == is_english],
+                weights.name_of(task, is_english),
+            )
+            pairs = [(each.passage, each.claim) for each in some]
+            odds.update(zip(some, self._classify(name, self.weights.adapters[name], pairs), strict=True))
+        return [odds[each] for each in questions]
 
     def ends(self, questions: Sequence[Question]) -> list[float]:
         """The risk that each passage ends its claim."""
@@ -108,31 +109,45 @@ class Judge:
     def contradicts(self, questions: Sequence[Question]) -> list[float]:
         """How likely each English passage is to contradict its claim, by the base model with no adapter."""
         pairs = [(question.passage, question.claim) for question in questions]
-        return [odds["contradiction"] for odds in self._classify("base", weights.BASE_MODEL.classify, pairs)]
+        return [odds["contradiction"] for odds in self._classify("base", weights.BASE_MODEL, pairs)]
 
     def answers_question(self, question: str, memory: str) -> float:
         return round(logistic(self.relevance(question, [memory])[0]), 3)
 
     def relevance(self, question: str, texts: Sequence[str]) -> list[float]:
         """The log-odds that each English text answers the question."""
-        scores = models.Reranker(RELEVANCE).score(question, texts)
-        self._tick()
-        return scores
+        model, pairs = models.Reranker(RELEVANCE), [(question, text) for text in texts]
+        scores = self._run(model.name, lambda new: model.score(question, [text for _, text in new]), pairs)
+        return [float(score) for (score,) in scores]
 
     def read(self, pairs: Sequence[Pair]) -> list[Reading]:
         """How likely each premise is to entail its claim, and to contradict it, by a small off-the-shelf model."""
-        results = self._classify(ENTAILMENT, Adapter(ENTAILMENT, ENTAILMENT_LABELS).classify, pairs)
+        results = self._classify(ENTAILMENT, Adapter(ENTAILMENT, ENTAILMENT_LABELS), pairs)
         return [Reading(odds["entailment"], odds["contradiction"]) for odds in results]
 
-    def _classify(self, name: str, model: Callable[[list[Pair]], Sequence[Odds]], pairs: Sequence[Pair]) -> list[Odds]:
-        """Runs the model on the pairs that are not yet cached under its name, shortest first."""
-        cache = self._odds[name]
-        cache |= {pair: odds for pair in pairs if self._earlier and (odds := self._earlier.get(digest(name, *pair)))}
-        new = sorted({pair for pair in pairs if pair not in cache}, key=lambda pair: (len("".join(pair)), pair))
-        for batch in batches(new, PAIRS_BETWEEN_TICKS):
-            cache.update(zip(batch, model(batch), strict=True))
+    def _classify(self, name: str, model: Adapter, pairs: Sequence[Pair]) -> list[Odds]:
+        rows = self._run(
+            name, lambda new: [[odds[label] for label in model.labels] for odds in model.classify(new)], pairs
+        )
+        return [dict(zip(model.labels, row, strict=True)) for row in rows.tolist()]
+
+    def _run(
+        self,
+        name: str,
+        model: Callable[[list[Texts]], ArrayLike],
+        inputs: Sequence[Texts],
+        dtype: str = SINGLE,
+        at_once: int = PAIRS_AT_ONCE,
+    ) -> Vectors:
+        """A row of numbers for each input. The model gets those that have no output under its name, shortest first."""
+        keys, known = {each: digest(name, *each) for each in inputs}, self._outputs
+        known |= {key: self._earlier[key] for key in keys.values() if key in self._earlier}
+        new = sorted((each for each in keys if keys[each] not in known), key=lambda each: (len("".join(each)), each))
+        for batch in batches(new, at_once):
+            rows = np.asarray(model(batch), dtype)
+            known.update((keys[each], row.tobytes()) for each, row in zip(batch, rows, strict=True))
             self._tick()
-        return [cache[pair] for pair in pairs]
+        return np.array([np.frombuffer(known[keys[each]], dtype) for each in inputs], dtype=np.float32)
 
 
 def batches(items: list[Item], size: int) -> list[list[Item]]:

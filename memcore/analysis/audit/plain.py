@@ -1,5 +1,6 @@
 """Checks a plain list of memories, taken as what is believed at the end of a dialogue."""
 
+from collections import OrderedDict
 from collections.abc import Sequence
 
 from memcore.analysis.audit import staleness, support
@@ -7,8 +8,30 @@ from memcore.analysis.audit.evidence import Corpus
 from memcore.analysis.audit.judge import Judge
 from memcore.analysis.audit.staleness import Staleness, Watch
 from memcore.analysis.audit.support import Support
+from memcore.inference.weights import Weights
 from memcore.model.conversation import Message
 from memcore.model.findings import FLAG_AT
+
+MOST_READINGS = 100_000
+"""They take up to 100 MB."""
+
+
+class Checker:
+    """Checks many lists. What a list shares with recent ones, such as its dialogue, is not read again."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._weights = weights
+        self._recent: OrderedDict[str, bytes] = OrderedDict()
+
+    def check(self, messages: Sequence[Message], memories: Sequence[str]) -> list[Support]:
+        judge = Judge(self._weights, earlier=self._recent)
+        results = check_memories(messages, memories, judge)
+        for key, output in judge.readings().items():
+            self._recent[key] = output
+            self._recent.move_to_end(key)
+        while len(self._recent) > MOST_READINGS:
+            self._recent.popitem(last=False)
+        return results
 
 
 def check_memories(messages: Sequence[Message], memories: Sequence[str], judge: Judge | None = None) -> list[Support]:

@@ -28,16 +28,13 @@ def check(file: Path, judge: str, db: Path | None, thresholds: Thresholds) -> No
     Each line of FILE is a conversation with a list of texts under "memories". Prints a line for each memory.
     --fail-if tests the fraction with a given verdict. Only a tuned judge needs the database.
     """
-    from memcore.analysis.audit.judge import Judge
-    from memcore.analysis.audit.plain import check_memories
+    from memcore.analysis.audit.plain import Checker
 
-    weights = Judges(open_workspace(db, must_exist=judge != LOCAL_JUDGE)).weights(judge)
+    checker = Checker(Judges(open_workspace(db, must_exist=judge != LOCAL_JUDGE)).weights(judge))
     verdicts: Counter[str] = Counter()
     for conversation, memories in read_claims(file):
         texts = {message.id: message.text for message in conversation.messages}
-        for memory, result in zip(
-            memories, check_memories(conversation.messages, memories, Judge(weights)), strict=True
-        ):
+        for memory, result in zip(memories, checker.check(conversation.messages, memories), strict=True):
             verdicts[result.verdict] += 1
             emit(
                 {"id": conversation.id, "memory": memory}

@@ -27,18 +27,21 @@ HELD_BY_ANOTHER = "The search returned a memory that this user never had, and th
 
 
 def find(workspace: Workspace, project: str, runs: Sequence[str]) -> None:
-    """Brings the project's `leaked` findings up to date. Call it after `runs` were audited or grew."""
+    """Brings the project's `leaked` findings up to date. Call it with any `runs` that were audited or grew."""
     database = database_of(workspace)
-    if not runs or (users := stored.count_users(database, project)) < 2:
+    with database.lease():
+        due, users = stored.unsearched(database, runs), stored.count_users(database, project)
+    if not due or users < 2:
         return
     search = _Search(database, users)
-    for suspect in stored.suspects(database, project, runs, {"user", *vocabulary.STOP_WORDS}):
+    for suspect in stored.suspects(database, project, due, {"user", *vocabulary.STOP_WORDS}):
         search.check_memory(suspect)
     with database.lease():
-        strangers, before = stored.strangers(database, project, runs), stored.on_searches(database, project, runs)
+        strangers, before = stored.strangers(database, project, due), stored.on_searches(database, project, due)
     by_search = {key: list(some) for key, some in groupby(strangers, key=lambda each: (each.run, each.step))}
     for run, step in sorted(by_search.keys() | before.keys()):
         search.check_results(run, step, by_search.get((run, step), []), before.get((run, step)))
+    stored.set_searched(database, due)
 
 
 class _Search:

@@ -24,13 +24,6 @@ CREATE TABLE logged (
     digests VARCHAR[] NOT NULL
 );
 
-CREATE TABLE readings (
-    run VARCHAR NOT NULL,
-    judge VARCHAR NOT NULL,
-    digest VARCHAR NOT NULL,
-    odds JSON NOT NULL
-);
-
 CREATE TABLE jobs (
     id VARCHAR NOT NULL,
     work JSON NOT NULL,

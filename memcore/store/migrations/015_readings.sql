@@ -1,0 +1,8 @@
+CREATE OR REPLACE TABLE readings (
+    run VARCHAR NOT NULL,
+    judge VARCHAR NOT NULL,
+    digest VARCHAR NOT NULL,
+    output BLOB NOT NULL
+);
+
+ALTER TABLE audits ADD COLUMN searched BOOLEAN DEFAULT false;

@@ -5,7 +5,6 @@ from itertools import accumulate, chain
 
 import torch
 from torch import Tensor
-from torch.nn.functional import gelu
 
 from memcore.inference.networks.checkpoint import Checkpoint
 from memcore.inference.networks.kernels import attend, by_head
@@ -22,7 +21,8 @@ class Block:
         self.query, self.key, self.value = (model.linear(f"{name}.attention.self.{each}") for each in self.PROJECTIONS)
         self._mix = model.linear(f"{name}.attention.output.dense")
         self._first_norm = model.layer_norm(f"{name}.attention.output.LayerNorm")
-        self._widen, self._narrow = model.linear(f"{name}.intermediate.dense"), model.linear(f"{name}.output.dense")
+        self._widen = model.linear(f"{name}.intermediate.dense", gelu="none")
+        self._narrow = model.linear(f"{name}.output.dense")
         self._second_norm = model.layer_norm(f"{name}.output.LayerNorm")
 
     def __call__(self, hidden: Tensor, lengths: list[int], *, only_first: bool) -> Tensor:
@@ -33,7 +33,7 @@ class Block:
         values = by_head(self.value(hidden), self.heads).split(lengths, dim=1)
         attended = torch.cat(list(map(self.attend, queries, keys, values)))
         hidden = self._first_norm(self._mix(attended) + wanted)
-        return self._second_norm(self._narrow(gelu(self._widen(hidden))) + hidden)
+        return self._second_norm(self._narrow(self._widen(hidden)) + hidden)
 
     def attend(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
         return attend(queries, keys, values, None, keys.shape[-1] ** -0.5)

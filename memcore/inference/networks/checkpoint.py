@@ -66,17 +66,17 @@ class Checkpoint:
         weight, bias, eps = self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias"), self.config["layer_norm_eps"]
         return partial(functional.layer_norm, normalized_shape=weight.shape, weight=weight, bias=bias, eps=eps)
 
-    def linear(self, name: str, *, has_bias: bool = True) -> Layer:
+    def linear(self, name: str, *, has_bias: bool = True, gelu: kernels.Gelu | None = None) -> Layer:
         down, up = self.lora.get(f"{name}.lora_A.weight"), self.lora.get(f"{name}.lora_B.weight")
         bias = self.tensor(f"{name}.bias") if has_bias else None
         if self.is_training:
             base = partial(functional.linear, weight=self.tensor(f"{name}.weight"), bias=bias)
-            return base if down is None else partial(_with_lora, base, down, up)
+            return kernels.then_gelu(base if down is None else partial(_with_lora, base, down, up), gelu)
         if down is not None:
             merged = self.stored(f"{name}.weight").float().addmm(up.float(), down.float(), alpha=self.lora_scale)
-            return kernels.linear(merged.to(self.device, self.dtype), bias)
+            return kernels.linear(merged.to(self.device, self.dtype), bias, gelu)
         if name not in self.shared:
-            self.shared[name] = kernels.linear(self.tensor(f"{name}.weight"), bias)
+            self.shared[name] = kernels.linear(self.tensor(f"{name}.weight"), bias, gelu)
         return self.shared[name]
 
 

@@ -5,7 +5,6 @@ from itertools import chain
 
 import torch
 from torch import Tensor
-from torch.nn.functional import gelu
 
 from memcore.inference.networks import bert
 from memcore.inference.networks.checkpoint import Checkpoint
@@ -21,12 +20,12 @@ class Deberta:
         self._blocks = [
             Block(model, f"deberta.encoder.layer.{n}", distances) for n in range(model.config["num_hidden_layers"])
         ]
-        self._pool = model.linear("pooler.dense")
+        self._pool = model.linear("pooler.dense", gelu="none")
 
     def __call__(self, ids: bert.Tokens) -> Tensor:
         """For each text, the vector that a classifier takes."""
         hidden = self._norm(self._words([*chain(*ids)]))
-        return gelu(self._pool(bert.encode(self._blocks, hidden, list(map(len, ids)), only_first=True))).float()
+        return self._pool(bert.encode(self._blocks, hidden, list(map(len, ids)), only_first=True)).float()
 
 
 class Distances:

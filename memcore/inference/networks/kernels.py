@@ -1,14 +1,39 @@
 """The two operations that take nearly all the time."""
 
 from collections.abc import Callable
-from functools import partial
+from typing import Literal
 
+import torch
 from torch import Tensor
 from torch.nn import functional
 
+Gelu = Literal["none", "tanh"]
+"""How GELU is approximated."""
 
-def linear(weight: Tensor, bias: Tensor | None) -> Callable[[Tensor], Tensor]:
-    return partial(functional.linear, weight=weight, bias=bias)
+
+def linear(weight: Tensor, bias: Tensor | None, gelu: Gelu | None = None) -> Callable[[Tensor], Tensor]:
+    """A layer for inference, followed by GELU if one is named. On x86, oneDNN does both in one pass."""
+    if not (weight.is_cpu and torch.cpu.get_capabilities().get("avx2")):
+        return then_gelu(lambda rows: functional.linear(rows, weight, bias), gelu)
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight, 256)
+
+    def multiply(rows: Tensor) -> Tensor:
+        padded = functional.pad(rows, (0, 0, 0, rounded_up(len(rows)) - len(rows)))
+        return torch.ops.mkldnn._linear_pointwise(padded, packed, bias, "gelu" if gelu else "none", [], gelu)[
+            : len(rows)
+        ]
+
+    return multiply
+
+
+def then_gelu(layer: Callable[[Tensor], Tensor], gelu: Gelu | None) -> Callable[[Tensor], Tensor]:
+    return (lambda rows: functional.gelu(layer(rows), approximate=gelu)) if gelu else layer
+
+
+def rounded_up(size: int) -> int:
+    """Adds at most an eighth. oneDNN compiles code for each new shape, which takes longer than running it."""
+    step = 2 ** max(size.bit_length() - 4, 0)
+    return -(-size // step) * step
 
 
 def by_head(tokens: Tensor, heads: int) -> Tensor:

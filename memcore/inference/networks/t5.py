@@ -43,13 +43,13 @@ class Attention:
 class FeedForward:
     def __init__(self, model: Checkpoint, layer: str) -> None:
         self._norm = _rms_norm(model, f"{layer}.layer_norm")
-        self._gate, self._widen, self._narrow = (
-            model.linear(f"{layer}.DenseReluDense.{each}", has_bias=False) for each in ("wi_0", "wi_1", "wo")
-        )
+        self._gate = model.linear(f"{layer}.DenseReluDense.wi_0", has_bias=False, gelu="tanh")
+        self._widen = model.linear(f"{layer}.DenseReluDense.wi_1", has_bias=False)
+        self._narrow = model.linear(f"{layer}.DenseReluDense.wo", has_bias=False)
 
     def __call__(self, hidden: Tensor) -> Tensor:
         normed = self._norm(hidden)
-        return hidden + self._narrow(functional.gelu(self._gate(normed), approximate="tanh") * self._widen(normed))
+        return hidden + self._narrow(self._gate(normed) * self._widen(normed))
 
 
 @dataclass

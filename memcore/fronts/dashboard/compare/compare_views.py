@@ -20,6 +20,10 @@ from memcore.services.workspace import start_fork
 
 PICKER_WIDTH = 310
 ONLY = {"all": "All", "both": "Worded differently", "first": "Only before", "second": "Only after"}
+SWEPT = {
+    "gate": "The gate is the lowest score, from 0 to 1, that a fact needs to be stored. A higher one stores less.",
+    "budget": "The budget is how many tokens of memory an answer may read.",
+}
 AGAINST_GOLD = ("answer_correct", "recall")
 WITHOUT_GOLD = ("answering_flagged", "extraction_flagged")
 
@@ -111,7 +115,7 @@ def sweep(trace: TraceView) -> None:
         if st.button("Sweep", type="primary", icon=":material/play_arrow:", disabled=not session.can_change()):
             workspace, wanted = session.workspace(), sweeps.variants(trace, setting, values.replace(",", " ").split())
             work.finish(workspace, [run, *(start_fork(workspace, run.id, None, None, each) for each in wanted)])
-        st.caption("Each value makes a fork, which is audited.")
+    st.caption(f"{SWEPT[setting]} Each value makes a fork, which is audited. A chart then plots quality against size.")
     llm_form.connection(run)
     work.show_jobs()
     if (points := sweeps.points(trace, setting))[1:]:

@@ -91,5 +91,5 @@ class MemoryView:
         details: dict[str, Any] = {"entries": entries, "findings": faults, "reach": reach, "made_by": made_by}
         show("unit_history", run=run, unit=unit, units=self.units, view=st.query_params.to_dict(), **details)
         if today and standing.days and run.as_of(unit.version.step).can_consolidate:
-            st.markdown("**Importance**")
+            st.markdown("**Importance** fades with time, and returns when the fact is said again or used.")
             chart(importance_figure(unit, standing, run.as_of(self.step).settings, today))

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from memcore.language import clauses, dates
 from memcore.memory.builtin.local.extractor import LocalExtractor
+from memcore.memory.builtin.pipeline.protocols import Turn
 from memcore.model.text import plain_spaces
 from tests.helpers import Replayed, talk
 
@@ -14,7 +15,7 @@ SPACES = ["\u00a0", "\u202f", "\u2009", "\u3000", "\u200b", "\t", "\u00a0 ", "  
 
 def facts(*turns):
     *earlier, message = talk(*turns).conversation.messages
-    return [draft.fact for draft in LocalExtractor().extract(message, earlier).drafts]
+    return [draft.fact for draft in LocalExtractor().extract([Turn(message, earlier)])[0].drafts]
 
 
 @pytest.mark.parametrize("space", SPACES, ids=ascii)

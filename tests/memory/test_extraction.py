@@ -3,12 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memcore.memory.builtin.local.extractor import LocalExtractor
+from memcore.memory.builtin.pipeline.protocols import Turn
 from tests.helpers import Replayed, talk
 
 
 def extract(*turns):
     *earlier, message = talk(*turns).conversation.messages
-    return LocalExtractor().extract(message, earlier)
+    return LocalExtractor().extract([Turn(message, earlier)])[0]
 
 
 def facts(*turns):

@@ -16,6 +16,7 @@ from memcore.memory.builtin.pipeline.protocols import (
     Extractor,
     Scored,
     Synthesizer,
+    Turn,
 )
 from memcore.model.conversation import Message
 from memcore.model.events import Dropped
@@ -47,12 +48,14 @@ def planted_in(engine: Engine) -> Engine:
 class _Careless:
     real: Extractor
 
-    def extract(self, message: Message, earlier: Sequence[Message]) -> Extraction:
+    def extract(self, turns: Sequence[Turn]) -> list[Extraction]:
+        return list(map(self._spoil, (turn.message for turn in turns), self.real.extract(turns)))
+
+    def _spoil(self, message: Message, real: Extraction) -> Extraction:
         if claim := _lookup(TAKEN_FROM_THE_ASSISTANT, message.text):
             span = Span(message=message.id, start=0, end=len(message.text))
             fact = Fact(text=claim, sources=(span,), speaker="Noor", said_on=message.day, people=("Noor",))
             return Extraction([Draft(fact, information=0.8)])
-        real = self.real.extract(message, earlier)
         missed = [
             Dropped(span=d.fact.sources[-1], reason="small_talk") for d in real.drafts if OVERLOOKED in d.fact.text
         ]

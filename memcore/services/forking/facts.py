@@ -3,6 +3,7 @@
 from memcore.language import attributes, clauses, dates, names
 from memcore.memory.builtin.local import sorting
 from memcore.memory.builtin.local.extractor import LocalExtractor
+from memcore.memory.builtin.pipeline.protocols import Turn
 from memcore.model.conversation import Message
 from memcore.model.snapshot import Snapshot
 from memcore.model.units import Fact, Span
@@ -38,7 +39,7 @@ def by_rule(span: Span, run: Snapshot) -> Fact | None:
     """What the local engine extracts from these words, before the gate."""
     step = run.step_of[span.message]
     earlier = [run.messages[at] for at in range(step - EARLIER_STEPS, step) if at in run.messages]
-    drafts = LocalExtractor(sorting.all_own).extract(run.messages[step], earlier).drafts
+    drafts = LocalExtractor(sorting.all_own).extract([Turn(run.messages[step], earlier)])[0].drafts
     facts = [draft.fact for draft in drafts if draft.fact.sources[-1].overlap(span)]
     return max(facts, key=lambda fact: fact.sources[-1].overlap(span), default=None)
 

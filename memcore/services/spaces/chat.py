@@ -7,6 +7,7 @@ from memcore.language import phrases, words
 from memcore.language.english import patterns, questions, vocabulary
 from memcore.memory.builtin.local import sorting
 from memcore.memory.builtin.local.sorting import Piece
+from memcore.memory.builtin.pipeline.protocols import Turn
 from memcore.model.answers import Answer
 from memcore.model.conversation import Message
 from memcore.model.errors import InputError
@@ -50,7 +51,7 @@ def read(text: str) -> Reading:
     """Sorts a message's pieces. Small talk is left out, unless there is nothing else."""
     told: list[str] = []
     asked: list[str] = []
-    for piece in sorting.pieces(Message(id="typed", speaker="User", role="user", text=text), []):
+    for piece in sorting.pieces([Turn(Message(id="typed", speaker="User", role="user", text=text), [])])[0]:
         if piece.drop_reason == "small_talk":
             continue
         if not _asks(piece):

@@ -13,7 +13,7 @@ from memcore.inference.llm.refusals import TooLong
 from memcore.inference.llm.tasks import Model
 from memcore.language import attributes, identify, names, secrets
 from memcore.memory.builtin.llm import periods
-from memcore.memory.builtin.pipeline.protocols import Draft, Extraction, Extractor
+from memcore.memory.builtin.pipeline.protocols import Draft, Extraction, Extractor, Turn
 from memcore.model.conversation import Message
 from memcore.model.errors import StepError
 from memcore.model.events import Dropped, Failed, GateScore
@@ -65,9 +65,8 @@ class LlmCompressor:
 
     def compress(self, window: Sequence[Message], earlier: Sequence[Message], known: Sequence[str]) -> list[Extraction]:
         said = [*earlier, *window]
-        by_rule = {
-            m.id: self.local.extract(m, said[: len(earlier) + i][-EARLIER_MESSAGES:]) for i, m in enumerate(window)
-        }
+        turns = [Turn(m, said[: len(earlier) + i][-EARLIER_MESSAGES:]) for i, m in enumerate(window)]
+        by_rule = {m.id: each for m, each in zip(window, self.local.extract(turns), strict=True)}
         if all(draft.information < self.gate for each in by_rule.values() for draft in each.drafts):
             return [_gated(each) for each in by_rule.values()]
         found = {m.id: Extraction(dropped=[] if m.role == "user" else by_rule[m.id].dropped) for m in window}

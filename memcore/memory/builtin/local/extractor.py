@@ -9,7 +9,7 @@ from memcore.language.english import patterns, vocabulary
 from memcore.memory.builtin.local import sorting
 from memcore.memory.builtin.local.sorting import NOT_THEIR_WORDS, Piece
 from memcore.memory.builtin.local.wording import Wording
-from memcore.memory.builtin.pipeline.protocols import Extraction
+from memcore.memory.builtin.pipeline.protocols import Extraction, Turn
 from memcore.model.conversation import Message
 from memcore.model.events import Dropped, DropReason
 from memcore.model.units import Span
@@ -21,17 +21,24 @@ SHORT_REQUEST = 20
 
 @dataclass(frozen=True)
 class LocalExtractor:
-    sort: Callable[[Message, Sequence[Message]], list[Piece]] = sorting.pieces
+    sort: Callable[[Sequence[Turn]], list[list[Piece]]] = sorting.pieces
 
-    def extract(self, message: Message, earlier: Sequence[Message]) -> Extraction:
-        if message.role == "user":
-            masked = message.model_copy(update={"text": secrets.mask(message.text)})
-            return _Reading(masked, earlier).run(self.sort(masked, earlier))
-        whole = Clause(message.text, 0).cut(0)
-        span = Span(message=message.id, start=whole.start, end=whole.end)
-        return Extraction(
-            dropped=[Dropped(span=span, reason=message.role)] if whole.text and message.role != "log" else []
-        )
+    def extract(self, turns: Sequence[Turn]) -> list[Extraction]:
+        own = [
+            Turn(message.model_copy(update={"text": secrets.mask(message.text)}), earlier)
+            for message, earlier in turns
+            if message.role == "user"
+        ]
+        read = (_Reading(*turn).run(pieces) for turn, pieces in zip(own, self.sort(own), strict=True))
+        return [next(read) if message.role == "user" else _dropped_whole(message) for message, _ in turns]
+
+
+def _dropped_whole(message: Message) -> Extraction:
+    whole = Clause(message.text, 0).cut(0)
+    if not whole.text or message.role == "user" or message.role == "log":
+        return Extraction()
+    span = Span(message=message.id, start=whole.start, end=whole.end)
+    return Extraction(dropped=[Dropped(span=span, reason=message.role)])
 
 
 class _Reading:

@@ -10,6 +10,7 @@ from memcore.inference.tagger import Sort, Tagger, Tags
 from memcore.language import clauses, parts, pronouns, words
 from memcore.language.clauses import Clause
 from memcore.language.english import patterns, vocabulary
+from memcore.memory.builtin.pipeline.protocols import Turn
 from memcore.model.conversation import Message
 from memcore.model.events import DropReason
 from memcore.model.text import plain_spaces
@@ -48,10 +49,16 @@ class Piece:
         return cast(DropReason, max((sort for sort in self.odds if sort not in OWN), key=self.chance))
 
 
-def pieces(message: Message, earlier: Sequence[Message]) -> list[Piece]:
-    lately = [each for each in earlier if each.session == message.session]
-    prompt = lately[-1].text if lately and lately[-1].role == "assistant" else ""
-    [tags] = Tagger().tag([(plain_spaces(message.text), prompt)])
+def pieces(turns: Sequence[Turn]) -> list[list[Piece]]:
+    """Each message's pieces. The tagger reads all the messages at once, which is twice as fast."""
+    turns = [Turn(message, [each for each in earlier if each.session == message.session]) for message, earlier in turns]
+    prompts = [lately[-1].text if lately and lately[-1].role == "assistant" else "" for _, lately in turns]
+    texts = [(plain_spaces(turn.message.text), prompt) for turn, prompt in zip(turns, prompts, strict=True)]
+    return list(map(_pieces, turns, prompts, Tagger().tag(texts) if texts else ()))
+
+
+def _pieces(turn: Turn, prompt: str, tags: Tags) -> list[Piece]:
+    message, lately = turn
     found: list[Piece] = []
     for clause, is_set_off in _clauses(message.text):
         if is_set_off:
@@ -96,9 +103,9 @@ def _in_the_light_of(before: Piece, piece: Piece) -> Piece:
     return replace(piece, odds={sort: piece.odds[sort] for sort in BORROWED})
 
 
-def all_own(message: Message, earlier: Sequence[Message]) -> list[Piece]:
+def all_own(turns: Sequence[Turn]) -> list[list[Piece]]:
     """Treats every clause as the speaker's own statement, and so needs no model."""
-    return [Piece(clause) for clause, _ in _clauses(message.text)]
+    return [[Piece(clause) for clause, _ in _clauses(turn.message.text)] for turn in turns]
 
 
 def _clauses(text: str) -> Iterator[tuple[Clause, bool]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memcore.inference.llm import scope
 from memcore.memory.builtin.pipeline.memory import Memory, pack, unpack
-from memcore.memory.builtin.pipeline.protocols import Draft, Engine, Extraction, Proposal, WindowSynthesizer
+from memcore.memory.builtin.pipeline.protocols import Draft, Engine, Extraction, Proposal, Turn, WindowSynthesizer
 from memcore.memory.builtin.pipeline.windows import Window
 from memcore.model.conversation import Message
 from memcore.model.errors import StepError
@@ -34,7 +34,7 @@ def prepare(
             known = _introductions(memory.live_before(first))
             extractions = engine.compressor.compress(messages, earlier(messages[0]), known)
         else:
-            extractions = [engine.extractor.extract(message, earlier(message)) for message in messages]
+            extractions = engine.extractor.extract([Turn(message, earlier(message)) for message in messages])
         extractions = list(map(_timed, extractions, messages))
         drafts = [draft for extraction in extractions for draft in extraction.drafts]
         texts = [draft.fact.text for draft in drafts]

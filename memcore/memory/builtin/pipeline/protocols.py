@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal, Protocol, TypeVar
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,9 +78,14 @@ class Extraction:
     failures: list[Failed] = field(default_factory=list)
 
 
+class Turn(NamedTuple):
+    message: Message
+    earlier: Sequence[Message]
+
+
 class Extractor(Protocol):
-    def extract(self, message: Message, earlier: Sequence[Message]) -> Extraction:
-        """The result must depend only on the arguments, so that a replay can resume."""
+    def extract(self, turns: Sequence[Turn]) -> list[Extraction]:
+        """Each result must depend only on its own turn, so that a replay can resume."""
 
 
 class Compressor(Protocol):

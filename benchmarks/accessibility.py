@@ -21,6 +21,7 @@ from tests.browser.harness import chromium, dashboard, expect
 INNER_VIEWS = {
     "overview": ("users", "patterns", "findings", "blame"),
     "ask": ("blame",),
+    "errors": ("flow", "judges", "trust"),
     "annotate": ("queues", "agreement"),
     "compare": ("sweep", "projects", "experiments"),
 }

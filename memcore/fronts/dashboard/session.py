@@ -19,6 +19,7 @@ from memcore.fronts.http.gate import REVIEWER, reviewer_in
 from memcore.model.calls import Endpoint
 from memcore.model.errors import InputError
 from memcore.model.listing import Listing
+from memcore.model.projects import DEFAULT_PROJECT
 from memcore.model.run import Run
 from memcore.model.text import format_day, plural
 from memcore.model.units import Brief
@@ -119,7 +120,7 @@ def pick_run(*, include_empty: bool = False) -> TraceView:
             run for run in runs.find([wanted or st.session_state.get("last_run", "")]) if run.steps or include_empty
         ]
         if not found and not wanted:
-            found = runs.newest(1, with_empty=include_empty)
+            found = runs.newest(1, first_of=st.session_state.get("last_project"), with_empty=include_empty)
         offered = runs.newest(MOST_RUNS, first_of=found[0].project, with_empty=include_empty) if found else []
     if not found:
         if wanted:
@@ -128,6 +129,8 @@ def pick_run(*, include_empty: bool = False) -> TraceView:
         st.stop()
     [run] = found
     st.session_state["last_run"] = run.id
+    if run.project != DEFAULT_PROJECT:
+        st.session_state["last_project"] = run.project
     if not wanted:
         set_parameters(run=run.id)
     _run_selector(run, offered)

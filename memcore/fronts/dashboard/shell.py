@@ -12,7 +12,7 @@ from memcore.fronts.dashboard import session, switching, work
 from memcore.fronts.dashboard.components import STATIC, page_path, show_error, style_the_page, top_bar
 from memcore.fronts.html import masking
 from memcore.fronts.html.markup import render
-from memcore.fronts.http.access import served_workspace
+from memcore.fronts.http.access import is_read_only, served_workspace
 from memcore.lab import demo
 from memcore.lab.demo.project import NAME as DEMO_PROJECT
 from memcore.model.errors import MemLensError
@@ -67,7 +67,8 @@ def main() -> None:
     st.set_page_config(page_title=f"{page.title} · MemLens")
     st.logo(STATIC / "logo.svg")
     style_the_page()
-    top_bar(render("navigation", groups=PAGES, current=page.title), session.reviewer())
+    links = render("navigation", groups=PAGES, current=page.title, is_read_only=is_read_only())
+    top_bar(links, session.reviewer())
     try:
         session.mark_admitted()
         if page.title == "Replay" and _should_open_on_overview():

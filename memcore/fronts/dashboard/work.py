@@ -25,6 +25,7 @@ from memcore.services.workspace import Workspace
 
 OLD_AUDIT = "An older judge made this audit. A newer judge is available."
 LIVE_AUDIT = "The newest steps will be audited in the background, once the run goes quiet."
+CANNOT_AUDIT = "A read-only server cannot audit."
 AUDIT_TIME = "That takes one to three minutes for every 100 memories."
 BUSY_REDRAW_SECONDS = 10
 ROWS_REDRAW_SECONDS = 2
@@ -116,7 +117,7 @@ def offer_audit(run: Run, why: str | None = None) -> None:
         why = why or (OLD_AUDIT if run.audited else "MemLens has not audited all of this run.")
         why += f" {AUDIT_TIME}" * can_change()
     if not can_change():
-        st.info(why)
+        st.info(f"{why} {CANNOT_AUDIT}")
     elif not is_busy_with(run):
         label = "Audit it again" if run.audited else "Audit it" if run.finished else "Finish and audit it"
         _offer(label, why, partial(jobs().start, workspace(), [run]))
@@ -134,7 +135,7 @@ def offer_project_audit(project: Project) -> None:
         label = f"Audit {plural(len(left), 'user')}"
         _offer(label, f"{why} {AUDIT_TIME}", partial(_audit_users, workspace(), left))
     else:
-        st.info(why)
+        st.info(f"{why} {CANNOT_AUDIT}")
 
 
 def _audit_users(workspace: Workspace, runs: list[str]) -> None:

@@ -12,6 +12,7 @@ from memcore.fronts.html import forking, legend, masking
 from memcore.fronts.html.markup import render
 from memcore.fronts.html.masking import masked
 from memcore.model.conversation import Message
+from memcore.model.kinds import KINDS
 from memcore.model.labels import FAULTS, VERDICTS, Item, ItemKind
 from memcore.model.text import format_moment
 from memcore.model.units import Span
@@ -56,6 +57,7 @@ def choices(kind: ItemKind) -> list[dict[str, object]]:
     outcomes = {verdict: look.outcome for verdict, look in legend.VERDICTS.items()}
     return [
         {"key": key, "verdict": verdict, "fault": fault, "label": look.label, "outcome": outcomes[verdict]}
+        | {"meaning": KINDS[fault].meaning if fault else ""}
         for key, (verdict, fault, look) in keyed
     ]
 

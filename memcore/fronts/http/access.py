@@ -80,8 +80,12 @@ def is_set(variable: str) -> bool:
     return os.environ.get(variable, "").lower() not in ("", "0", "false", "no")
 
 
+def is_read_only() -> bool:
+    return is_set("MEMLENS_READ_ONLY")
+
+
 @cache
 def served_workspace() -> Workspace:
-    workspace = Workspace(read_only=is_set("MEMLENS_READ_ONLY"))
+    workspace = Workspace(read_only=is_read_only())
     restrict_systems(workspace, map(systems.parse, os.environ.get("MEMLENS_SYSTEMS", "").splitlines()))
     return workspace

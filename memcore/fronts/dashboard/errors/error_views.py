@@ -127,7 +127,10 @@ def charts(trace: TraceView, findings: Sequence[Finding], source: Source, judge:
             st.caption("No wrong answer has been traced to its cause.")
     with rates:
         st.markdown("**Error rates so far, as memory grows**")
-        chart(errors.rates_figure(verdicts, source))
+        if len({step for _, step, _ in verdicts}) > 1:
+            chart(errors.rates_figure(verdicts, source))
+        else:
+            st.caption("Everything was stored at one step, so there is no trend to show.")
 
 
 def judges(trace: TraceView, findings: Sequence[Finding], *, has_several: bool) -> None:

@@ -30,7 +30,7 @@ def delete(run: Run) -> None:
     with summary:
         tally, copies = catalogue.tallies([run])[run.id], catalogue.is_in_experiments(run)
         show("delete_run", run=run, others=others, takes_all=takes_all, labels=labels, tally=tally, has_copies=copies)
-    agreed = bool(labels) and st.checkbox("Erase those labels too", key=f"labels-{run.id}")
+    agreed = bool(labels) and st.checkbox("I accept that those labels go too", key=f"labels-{run.id}")
     if _is_confirmed("Delete for good", disabled=bool(labels) and not agreed):
         with closing_on_success(), st.spinner("Deleting…"):
             delete_runs(session.workspace(), ids := [each.id for each in going], with_labels=agreed)
@@ -55,7 +55,7 @@ def erase_user(project: str, user: str) -> None:
     if not runs:
         return
     count = session.catalogue().count_labels(runs)
-    agreed = bool(count) and st.checkbox(f"Erase their {plural(count, 'label')} too")
+    agreed = bool(count) and st.checkbox(f"I accept that this also erases {plural(count, 'label')}")
     if _is_confirmed("Erase for good", disabled=bool(count) and not agreed):
         with closing_on_success(), st.spinner("Erasing…"):
             session.workspace().delete_user(project, user, with_labels=agreed)

@@ -29,10 +29,11 @@ export function drawChoices(node, sheet, draft) {
   const buttons = (faults) =>
     sheet.choices
       .filter(({ fault }) => Boolean(fault) === faults)
-      .map(({ key, label, outcome, verdict, fault }) => {
+      .map(({ key, label, meaning, outcome, verdict, fault }) => {
         const isGiven = verdict === draft.verdict && fault === draft.fault;
         const words = faults ? label : label[0].toUpperCase() + label.slice(1);
-        return keyed(key, draft.decision && verdict === "unsure" ? "Leave open" : words, isGiven ? `${outcome} given` : outcome);
+        const button = keyed(key, draft.decision && verdict === "unsure" ? "Leave open" : words, isGiven ? `${outcome} given` : outcome);
+        return Object.assign(button, { title: meaning });
       });
   node.replaceChildren(element("p", "", ...buttons(false)), element("p", "", ...buttons(true)));
 }
@@ -46,11 +47,18 @@ export function drawEvidence(node, sheet, draft, withDialogue) {
   const given = sheet.look.noun === "search" ? "What the search returned" : "What the answerer was given";
   node.replaceChildren(
     element("h3", "", withDialogue || isAlone ? "The dialogue" : "The evidence"),
-    ...(hasEvidence ? [] : [element("p", "quiet", "It cites nothing.")]),
+    ...(hasEvidence ? [] : [nothingCited(sheet)]),
     ...shown.map((message) => quote(message, draft)),
     ...(later.length ? laterWords(later, draft) : []),
     ...context.flatMap(([, text]) => [element("h3", "", given), element("div", "message", element("p", "small", text))]),
   );
+}
+
+/** The link opens a new tab, which keeps the label that is being written. */
+function nothingCited({ run, step }) {
+  const link = element("a", "", "Read the rest in a new tab");
+  Object.assign(link, { href: `/?${new URLSearchParams({ run, step })}`, target: "_blank" });
+  return element("p", "quiet", "It cites nothing, so these are only the messages around its step. ", link);
 }
 
 function laterWords(messages, draft) {

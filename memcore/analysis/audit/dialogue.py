@@ -28,6 +28,7 @@ class Statement:
     """The sentence in the speaker's own words."""
     asks: bool = False
     is_english: bool = True
+    """Only a person's language matters, so no other is identified."""
     session: str = ""
 
     @cached_property
@@ -72,7 +73,7 @@ def statements(messages: Iterable[tuple[int, Message]]) -> list[Statement]:
 
 def _of_message(step: int, message: Message, earlier: Sequence[Message], listener: str) -> Iterator[Statement]:
     by_person = message.role == "user"
-    is_english = identify.is_english(message.text)
+    is_english = not by_person or identify.is_english(message.text)
     for position, sentence in enumerate(clauses.sentences(message.text)):
         text = sentence.text
         spans: tuple[Span, ...] = (Span(message=message.id, start=sentence.start, end=sentence.end),)

@@ -73,9 +73,9 @@ def check(corpus: Corpus, memories: Sequence[str], until: Sequence[int] | None =
     split = [[] if corpus.obstacle(memory) else claims.split(memory, corpus.people) for memory in memories]
     steps = [range(last + 1) for last in until] if until else [WHOLE_DIALOGUE] * len(memories)
     wanted = [(claim, within) for parts, within in zip(split, steps, strict=True) for claim in parts]
-    verdicts = iter(case.verdict() for case in cases(corpus, wanted))
+    found = iter(cases(corpus, wanted))
     return [
-        _worst([next(verdicts) for _ in parts])
+        _worst([next(found) for _ in parts])
         if parts
         else Support.unchecked(corpus.obstacle(text) or "It has no words.")
         for text, parts in zip(memories, split, strict=True)
@@ -96,10 +96,12 @@ def cases(corpus: Corpus, wanted: Sequence[tuple[Claim, range]]) -> list["Case"]
     return found
 
 
-def _worst(verdicts: Sequence[Support]) -> Support:
-    worst = max(verdicts, key=lambda verdict: verdict.risk)
+def _worst(parts: Sequence["Case"]) -> Support:
+    """Only the worst of the faulty claims is diagnosed, since that may take another reading."""
+    worst = max(parts, key=lambda case: case.risk).verdict()
     if worst.verdict == "flagged":
-        return worst.model_copy(update={"partly": any(verdict.verdict == "supported" for verdict in verdicts)})
+        return worst.model_copy(update={"partly": any(case.risk < FLAG_AT for case in parts)})
+    verdicts = [case.verdict() for case in parts]
     evidence = tuple(dict.fromkeys(span for verdict in verdicts for span in verdict.evidence))
     note_risk = min(verdict.note_risk for verdict in verdicts)
     note = {"kind": "junk", "reason": KINDS["junk"].meaning} if note_risk >= FLAG_AT else {}

@@ -1,5 +1,7 @@
 """The `memlens` command. JSON goes to stdout; progress and errors go to stderr."""
 
+import atexit
+import gc
 import logging
 from importlib import import_module
 from pathlib import Path
@@ -91,6 +93,9 @@ def memlens(
 
 
 def main() -> None:
+    # The garbage collector would scan the libraries' objects again and again as they load, and once more at the end.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     log = logging.getLogger("memcore")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

@@ -10,7 +10,7 @@ from memcore.analysis.audit import claims, exact, junk, passages
 from memcore.analysis.audit.claims import Claim
 from memcore.analysis.audit.dialogue import Statement
 from memcore.analysis.audit.evidence import WHOLE_DIALOGUE, Corpus, Evidence
-from memcore.analysis.audit.judge import Odds, Question
+from memcore.analysis.audit.judge import Odds, Question, batches
 from memcore.inference.weights import SOUND, logistic, logit
 from memcore.language import secrets, words
 from memcore.model.findings import FLAG_AT, Words
@@ -24,6 +24,8 @@ MARKED_BY_MISSING_WORDS = ("fabricated", "contradicted")
 """For these faults, the words that nobody said are marked. For the others, the whole claim is."""
 NO_CONTRADICTION, SURE_FAULT = -6.0, 3.5
 """In log-odds. A sure fault is flagged even if every word of the claim is in the dialogue, as pasted words are."""
+READ_TOGETHER = 192
+"""A claim's second reading reuses a third of its first, if that was recent."""
 CLEAR_LEAD = 0.1
 SUSPECT_FIGURE = 0.2
 """A number that nobody said may be a correct sum. It counts as wrong only if the adapter doubts the claim this much."""
@@ -83,16 +85,16 @@ def check(corpus: Corpus, memories: Sequence[str], until: Sequence[int] | None =
 
 
 def cases(corpus: Corpus, wanted: Sequence[tuple[Claim, range]]) -> list["Case"]:
-    """Checks each claim against what was said at its steps. The judge reads them all in one batch."""
+    """Checks each claim against what was said at its steps."""
     cosines = corpus.similarities([claim.searched for claim, _ in wanted])
     found = [
         Case(claim, corpus.find(claim, row, steps), corpus, steps)
         for (claim, steps), row in zip(wanted, cosines, strict=True)
     ]
     corpus.judge.embed([claim.clause.text for claim, _ in wanted if claim.is_english])
-    readable = [case for case in found if case.evidence.statements]
-    corpus.judge.answer("support", [case.question for case in readable])
-    corpus.judge.contradicts([case.question for case in readable if case.may_be_contradicted])
+    for batch in batches([case for case in found if case.evidence.statements], READ_TOGETHER):
+        corpus.judge.answer("support", [case.question for case in batch])
+        corpus.judge.contradicts([case.question for case in batch if case.may_be_contradicted])
     return found
 
 

@@ -10,11 +10,10 @@ from torch.nn.functional import linear
 
 from memcore.inference.networks.bert import Tokens
 from memcore.inference.networks.checkpoint import Checkpoint, Tensors
-from memcore.inference.networks.deberta import Deberta
+from memcore.inference.networks.deberta import SHARED_BLOCKS, Bottom, Deberta
 
 MAX_PAIR_TOKENS = 320
 RANK = 16
-FIRST_ADAPTED_BLOCK = 4
 ADAPTED_LAYERS = ("attention.self.value_proj", "attention.output.dense", "intermediate.dense", "output.dense")
 MOST_MERGED = 5
 """Each takes 190 MB."""
@@ -26,6 +25,7 @@ class Base:
 
     def __init__(self, model: Checkpoint) -> None:
         self._model, self._tokenizer = model, model.tokenizer(MAX_PAIR_TOKENS)
+        self._bottom = Bottom(model)
         self._merged: dict[str, Classifier] = {}
 
     def tokenize(self, pairs: Sequence[tuple[str, str]]) -> list[list[int]]:
@@ -35,14 +35,14 @@ class Base:
         if key not in self._merged:
             if len(self._merged) == MOST_MERGED:
                 self._merged.clear()
-            self._merged[key] = _classifier(self._model, load(weights) if weights else self._head(labels))
+            self._merged[key] = self._classifier(self._model, load(weights) if weights else self._head(labels))
         return self._merged[key]
 
     def trainable(self, labels: Iterable[str], weights: bytes) -> tuple[Classifier, Tensors]:
         """A classifier, and the tensors to train in it."""
         start = load(weights) if weights else {**self._new_lora(), **self._head(labels)}
         tensors = {name: each.to(self._model.device, torch.float32).requires_grad_() for name, each in start.items()}
-        return _classifier(replace(self._model, is_training=True), tensors), tensors
+        return self._classifier(replace(self._model, is_training=True), tensors), tensors
 
     def _head(self, labels: Iterable[str]) -> Tensors:
         """The rows of the model's own classifier that have these labels."""
@@ -51,15 +51,14 @@ class Base:
 
     def _new_lora(self) -> Tensors:
         tensors = {}
-        for block in range(FIRST_ADAPTED_BLOCK, self._model.config["num_hidden_layers"]):
+        for block in range(SHARED_BLOCKS, self._model.config["num_hidden_layers"]):
             for name in (f"deberta.encoder.layer.{block}.{layer}" for layer in ADAPTED_LAYERS):
                 outputs, inputs = self._model.stored(f"{name}.weight").shape
                 tensors[f"{name}.lora_A.weight"] = torch.nn.Linear(inputs, RANK).weight.detach()
                 tensors[f"{name}.lora_B.weight"] = torch.zeros(outputs, RANK)
         return tensors
 
-
-def _classifier(model: Checkpoint, tensors: Tensors) -> Classifier:
-    network = Deberta(model.adapted(tensors))
-    weight, bias = (tensors[f"head.{part}"].to(model.device, torch.float32) for part in ("weight", "bias"))
-    return lambda ids: linear(network(ids), weight, bias)
+    def _classifier(self, model: Checkpoint, tensors: Tensors) -> Classifier:
+        network = Deberta(self._bottom, model.adapted(tensors))
+        weight, bias = (tensors[f"head.{part}"].to(model.device, torch.float32) for part in ("weight", "bias"))
+        return lambda ids: linear(network(ids), weight, bias)

@@ -18,10 +18,10 @@ def linear(weight: Tensor, bias: Tensor | None, gelu: Gelu | None = None) -> Cal
     packed = torch.ops.mkldnn._reorder_linear_weight(weight, 256)
 
     def multiply(rows: Tensor) -> Tensor:
-        padded = functional.pad(rows, (0, 0, 0, rounded_up(len(rows)) - len(rows)))
-        return torch.ops.mkldnn._linear_pointwise(padded, packed, bias, "gelu" if gelu else "none", [], gelu)[
-            : len(rows)
-        ]
+        extra = rounded_up(len(rows)) - len(rows)
+        padded = torch.cat([rows, rows[:extra]]) if extra else rows
+        product = torch.ops.mkldnn._linear_pointwise(padded, packed, bias, "gelu" if gelu else "none", [], gelu)
+        return product[: len(rows)]
 
     return multiply
 

@@ -119,14 +119,23 @@ def test_a_replay_outlives_an_interruption_its_scheduler_and_all_its_workers(wor
 
 
 @pytest.mark.slow
-def test_a_worker_of_another_release_is_refused(workspace, tmp_path):
-    (other := tmp_path / "other.py").write_text("from memcore.model import version\nversion.__version__ = '0.0.1'\n")
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        ("from memcore.model import version; version.__version__ = '0.0.1'", "has MemLens 0.0.1"),
+        ("import sys; sys.modules['memcore'] = None", "Every worker needs MemLens"),
+        ("import os; os.environ['MEMLENS_DEVICE'] = 'none'; del os.environ['MEMLENS_TEST_MODELS']", "could not be"),
+    ],
+)
+def test_a_worker_that_is_set_up_wrongly_says_so_and_lives_on(workspace, tmp_path, script, message):
+    (preload := tmp_path / "preload.py").write_text(script)
+    file = chats(tmp_path, talk("Ola: I keep bees."))
     with loopback(tmp_path, workers=0) as cluster:
-        cluster.add_worker("--preload", other)
-        done = memlens(
-            "replay", chats(tmp_path, talk("Ola: Hi.")), "--db", workspace.path, "--cluster", cluster.address
-        )
-    assert done.returncode == 1 and "has MemLens 0.0.1" in done.stderr and not workspace.runs()[0].steps
+        cluster.add_worker("--preload", preload)
+        done = memlens("replay", file, "--db", workspace.path, "--cluster", cluster.address)
+        assert cluster.workers["worker-1"].poll() is None
+    assert done.stderr.splitlines()[-1].startswith("Error: A worker") and message in done.stderr
+    assert done.returncode == 1 and not workspace.runs()[0].steps
 
 
 @pytest.mark.slow

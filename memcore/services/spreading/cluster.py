@@ -4,16 +4,18 @@ import logging
 import pickle
 import socket
 import time
+import uuid
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from memcore.model.errors import MemLensError, WorkerError
 from memcore.model.findings import LOCAL_JUDGE_VERSION
 from memcore.model.version import __version__
-from memcore.services.spreading.workers import WorkerDied, Workers
+from memcore.services.spreading.workers import WorkerDied, Workers, attempt
 
 log = logging.getLogger(__name__)
 
@@ -59,10 +61,9 @@ class Cluster(Workers):
         return self._count + self._count // 4 + 1
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        """The call goes as bytes, so that a worker can check its release before it reads any of our classes."""
         self._check_connection()
-        outcome = Future[Any]()
-        sent = self._executor.submit(memlens_task, RELEASE, pickle.dumps(partial(fn, *args, **kwargs)))
+        outcome, sealed = Future[Any](), pickle.dumps(_Sealed(pickle.dumps(partial(fn, *args, **kwargs))))
+        sent = self._executor.submit(pickle.loads, sealed, key=f"memlens-{uuid.uuid4().hex}")
         sent.add_done_callback(partial(self._pass_on, outcome))
         return outcome
 
@@ -74,17 +75,17 @@ class Cluster(Workers):
         from distributed import KilledWorker
 
         try:
-            outcome.set_result(pickle.loads(sent.result()))
+            result, error = pickle.loads(sent.result())
         except KilledWorker:
-            outcome.set_exception(WorkerDied())
+            error = WorkerDied()
         except CancelledError:
-            outcome.set_exception(self._lost())
-        except MemLensError as error:
+            error = self._lost()
+        except Exception as cause:  # our own code did not get to run
+            error = WorkerError(f"A worker could not start its task ({cause!r}). Every worker needs {RELEASE}.")
+        if error:
             outcome.set_exception(error)
-        except Exception as error:  # such as a machine without MemLens, for which Dask has no class of error
-            cause = f"{type(error).__name__}: {str(error).splitlines()[0] if str(error) else ''}".rstrip(".: ")
-            advice = f"Their logs say more. The scheduler and every worker need {RELEASE}."
-            outcome.set_exception(WorkerError(f"A task failed on the cluster: {cause}. {advice}"))
+        else:
+            outcome.set_result(result)
 
     def _check_connection(self) -> None:
         if self._client.status != "running":
@@ -94,12 +95,23 @@ class Cluster(Workers):
         return WorkerError(f"Lost the scheduler at {self._address}. What is done is kept: run the command again.")
 
 
-def memlens_task(release: str, call: bytes) -> bytes:
-    """Runs on a worker. Dask names the tasks after it. Every release must keep its name and its arguments."""
-    host = socket.gethostname()
+@dataclass(frozen=True)
+class _Sealed:
+    """A call that is made by unpickling it, so that Dask sees only `pickle.loads` and bytes.
+
+    Dask ends a worker that cannot import a task's function. This way only the task fails.
+    """
+
+    call: bytes
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return run_on_worker, (RELEASE, self.call)
+
+
+def run_on_worker(release: str, call: bytes) -> bytes:
+    """Checks the release before it reads any of our classes. Every release must keep its name and its arguments."""
+    worker = f"A worker on {socket.gethostname()}"
     if release != RELEASE:
-        raise WorkerError(f"A worker on {host} has {RELEASE}, and this command has {release}. They must be the same.")
-    try:
-        return pickle.dumps(pickle.loads(call)())
-    except MemLensError as error:
-        raise type(error)(f"A worker on {host}: {error}") from None
+        return pickle.dumps((None, WorkerError(f"{worker} has {RELEASE}, and this command has {release}.")))
+    result, error = attempt(pickle.loads(call))
+    return pickle.dumps((result, type(error)(f"{worker}: {error}") if isinstance(error, MemLensError) else error))

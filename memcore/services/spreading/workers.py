@@ -1,5 +1,6 @@
 """Where tasks run. This file has the interface and the two local kinds; `cluster` has the third."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -8,13 +9,14 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
 
 MOST_PROCESSES = 8
 BYTES_PER_PROCESS = 4 * 2**30
-"""Twice what a worker needs, to leave room for other programs."""
+"""A worker with every English model loaded takes 3 GB."""
 
 
 class WorkerDied(Exception):
@@ -57,7 +59,7 @@ class Processes(Workers):
         return self._count
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        return self._threads.submit(self._call, (max(1, cores() // self._busy), fn, args, kwargs))
+        return self._threads.submit(self._call, (max(1, cores() // self._busy), partial(fn, *args, **kwargs)))
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Tasks are pure, so those that are still running are simply killed."""
@@ -92,6 +94,15 @@ class Processes(Workers):
         return ours
 
 
+def attempt(call: Callable[[], object]) -> tuple[object, Exception | None]:
+    """The result or the error, for sending back. Pickling drops a traceback, so that goes in a note."""
+    try:
+        return call(), None
+    except Exception as error:
+        error.add_note(f"In a worker:\n{traceback.format_exc()}")
+        return None, error
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -107,18 +118,16 @@ def most_processes() -> int:
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    from memcore.inference import hub
     from memcore.inference.models import use_threads
 
+    hub.log.addHandler(logging.StreamHandler())  # a first download takes minutes, and must not look like a hang
+    hub.log.setLevel(logging.INFO)
     with suppress(EOFError, OSError):
         while True:
-            threads, function, args, kwargs = pipe.recv()
-            try:
-                use_threads(threads)
-                reply = function(*args, **kwargs), None
-            except Exception as error:
-                error.add_note(f"In a worker:\n{traceback.format_exc()}")
-                reply = None, error
-            pipe.send(reply)
+            threads, call = pipe.recv()
+            use_threads(threads)
+            pipe.send(attempt(call))
 
 
 def _end_with_parent() -> None:

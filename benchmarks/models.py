@@ -8,13 +8,14 @@ Only the linear layers' arithmetic is counted, without padding, so attention and
 import json
 import time
 from collections.abc import Callable
+from functools import partial
 from unittest.mock import patch
 
 import torch
 
 from memcore import Settings
 from memcore.inference import models, weights
-from memcore.inference.networks import kernels
+from memcore.inference.networks import int8, kernels
 from memcore.inference.reader import Reader
 from memcore.inference.tagger import Tagger
 from memcore.lab.generating import generate
@@ -24,7 +25,7 @@ SIDE = 2048
 operations = 0
 
 
-def counted(weight, bias, gelu=None, make=kernels.linear):
+def counted(make, weight, bias, gelu=None):
     layer, size = make(weight, bias, gelu), weight.numel()
 
     def multiply(rows):
@@ -45,9 +46,13 @@ def gigaflops(work: Callable[[], object]) -> float:
     return max(rates)
 
 
+def bare_int8(weight, bias, gelu):
+    return lambda rows: torch._int_mm(rows, weight.T)
+
+
 def ceiling(dtype: torch.dtype) -> float:
-    square = torch.randn(SIDE, SIDE, dtype=dtype)
-    layer = counted(square, None)
+    square = (10 * torch.randn(SIDE, SIDE)).to(dtype)
+    layer = counted(kernels.linear if dtype.is_floating_point else bare_int8, square, None)
     return gigaflops(lambda: [layer(square) for _ in range(5)])
 
 
@@ -55,7 +60,7 @@ def main() -> None:
     said = [message.text for message in generate(30_000, 0).conversation.messages if message.role == "user"][:192]
     passages = [" ".join(said[start : start + 4]) for start in range(48)]
     prompts = [" ".join(said[start : start + 8]) + "\n\nAnswer the question: Where?" for start in range(20)]
-    settings, fast = Settings(), models.fastest_float()
+    settings, fast = Settings(), models.precision()
     uses = {
         "embedder": (torch.float32, lambda: models.Embedder(settings.embedder).embed(said)),
         "tagger": (torch.float32, lambda: Tagger().tag([(text, "") for text in said])),
@@ -64,7 +69,8 @@ def main() -> None:
         "reader": (fast, lambda: Reader(settings.reader).complete(prompts, 24)),
     }
     ceilings = {dtype: ceiling(dtype) for dtype in {torch.float32, fast}}
-    with patch.object(kernels, "linear", counted):
+    floats, integers = (patch.object(each, "linear", partial(counted, each.linear)) for each in (kernels, int8))
+    with floats, integers:
         for name, (dtype, work) in uses.items():
             rate, most = gigaflops(work), ceilings[dtype]
             figures = {"gigaflops": round(rate), "ceiling": round(most), "share": round(rate / most, 2)}

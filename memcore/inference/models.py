@@ -122,7 +122,7 @@ def _load_other_reranker(folder: str) -> Any:
 def open_checkpoint(folder: str) -> Any:
     from memcore.inference.networks.checkpoint import Checkpoint
 
-    return Checkpoint.open(folder, fastest_float(), device())
+    return Checkpoint.open(folder, precision(), device())
 
 
 def device() -> str:
@@ -133,12 +133,18 @@ def device() -> str:
     return os.environ.get("MEMLENS_DEVICE") or (found.type if found else "cpu")
 
 
-def fastest_float() -> Any:
-    """bfloat16 is several times faster where the processor has it, and slower where it does not."""
+def precision() -> Any:
+    """The fastest type for this processor, unless $MEMLENS_FLOAT32 is set. One that it lacks would be slower."""
     import torch
 
-    has_it = device() == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
-    return torch.bfloat16 if has_it else torch.float32
+    has = torch.cpu.get_capabilities() if device() == "cpu" and not os.environ.get("MEMLENS_FLOAT32") else {}
+    return torch.bfloat16 if has.get("avx512_bf16") else torch.int8 if has.get("avx512_vnni") else torch.float32
+
+
+def fastest_float() -> Any:
+    import torch
+
+    return precision() if precision().is_floating_point else torch.float32
 
 
 def use_threads(count: int) -> None:

@@ -27,7 +27,7 @@ SMALL_T5 = {"d_model": 32, "d_ff": 64, "d_kv": 8, "num_heads": 4, "num_layers": 
 
 @pytest.fixture(autouse=True)
 def exact(monkeypatch):
-    monkeypatch.setattr(models, "fastest_float", lambda: torch.float32)
+    monkeypatch.setenv("MEMLENS_FLOAT32", "1")
 
 
 def shrunk(kind, name, folder, **sizes):

@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
-from memcore.inference.networks import kernels
+from memcore.inference.networks import int8, kernels
 
 Layer = Callable[[Tensor], Tensor]
 Tensors = Mapping[str, Tensor]
@@ -25,7 +25,8 @@ class Checkpoint:
     folder: Path
     config: dict[str, Any]
     file: Any
-    dtype: torch.dtype
+    precision: torch.dtype
+    """That of the large multiplications."""
     device: str
     lora: Tensors = field(default_factory=dict)
     """For a layer NAME, it may have NAME.lora_A.weight and NAME.lora_B.weight. It may also have whole tensors."""
@@ -35,9 +36,13 @@ class Checkpoint:
     """The layers that no adapter changes, so that several adapters hold one copy of those."""
 
     @classmethod
-    def open(cls, folder: str, dtype: torch.dtype, device: str) -> "Checkpoint":
+    def open(cls, folder: str, precision: torch.dtype, device: str) -> "Checkpoint":
         config = json.loads(Path(folder, "config.json").read_bytes())
-        return cls(Path(folder), config, safe_open(Path(folder, "model.safetensors"), "pt"), dtype, device)
+        return cls(Path(folder), config, safe_open(Path(folder, "model.safetensors"), "pt"), precision, device)
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return self.precision if self.precision.is_floating_point else torch.float32
 
     def adapted(self, lora: Tensors, scale: float = 1) -> "Checkpoint":
         return replace(self, lora=lora, lora_scale=scale)
@@ -72,12 +77,16 @@ class Checkpoint:
         if self.is_training:
             base = partial(functional.linear, weight=self.tensor(f"{name}.weight"), bias=bias)
             return kernels.then_gelu(base if down is None else partial(_with_lora, base, down, up), gelu)
-        if down is not None:
+        if down is not None and up is not None:
             merged = self.stored(f"{name}.weight").float().addmm(up.float(), down.float(), alpha=self.lora_scale)
-            return kernels.linear(merged.to(self.device, self.dtype), bias, gelu)
+            return self._fastest(merged.to(self.device, self.dtype), bias, gelu)
         if name not in self.shared:
-            self.shared[name] = kernels.linear(self.tensor(f"{name}.weight"), bias, gelu)
+            self.shared[name] = self._fastest(self.tensor(f"{name}.weight"), bias, gelu)
         return self.shared[name]
+
+    def _fastest(self, weight: Tensor, bias: Tensor | None, gelu: kernels.Gelu | None) -> Layer:
+        linear = int8.linear if self.precision == torch.int8 and int8.suits(weight) else kernels.linear
+        return linear(weight, bias, gelu)
 
 
 def read_adapter(file: Path) -> Tensors:

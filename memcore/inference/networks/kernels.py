@@ -32,7 +32,7 @@ def then_gelu(layer: Callable[[Tensor], Tensor], gelu: Gelu | None) -> Callable[
 
 def rounded_up(size: int) -> int:
     """Adds at most an eighth. oneDNN compiles code for each new shape, which takes longer than running it."""
-    step = 2 ** max(size.bit_length() - 4, 0)
+    step = 1 << max(size.bit_length() - 4, 0)
     return -(-size // step) * step
 
 

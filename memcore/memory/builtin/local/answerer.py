@@ -17,7 +17,7 @@ from memcore.model.answers import Plan, Search
 from memcore.model.text import format_day, plural, single_spaced
 from memcore.model.units import Unit
 
-UNITS_READ, UNITS_FOR_A_LIST = 8, 12
+UNITS_READ, UNITS_FOR_A_LIST = 6, 12
 LIST_MARGIN = 3.5
 """Units that score this far below the best are left out of a list, since the reader takes items from any unit."""
 MAX_ANSWER_TOKENS = 24

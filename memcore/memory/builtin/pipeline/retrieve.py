@@ -14,7 +14,7 @@ from memcore.model.errors import StepError
 from memcore.model.events import Failed
 
 ABSTENTION = "Not in memory"
-READ_CLOSELY = 20
+READ_CLOSELY = 14
 """How many candidates the reranker reads, since it is slow. The rest are ordered by their other signals."""
 ANCHORS = 4
 BEST_MATCHES, BEST_MARGIN = 3, 1.5

@@ -7,6 +7,7 @@ import pytest
 
 from memcore import Workspace
 from memcore.fronts.dashboard.replay import playback
+from memcore.services.judges import Judges
 from memcore.services.workspace import open_trace
 from memcore.store import calls, queues
 from tests.releases import freeze
@@ -38,6 +39,13 @@ def test_its_space_goes_on(old):
     space = old.space("ola")
     space.remember("I own a red canoe.", "Ola")
     assert all(word in space.recall("What do I teach and own?").context for word in ("Latin", "canoe"))
+
+
+def test_its_tuned_judge_audits(old):
+    run = old.space("ola").run
+    for judge in Judges(old).tuned():
+        old.audit(run, judge=judge.name)
+    assert {score.judge for score in old.scores(run)} == {judge.name for judge in Judges(old).tuned()}
 
 
 def test_its_exported_run_imports(release, workspace):

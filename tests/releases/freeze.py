@@ -9,24 +9,32 @@ import gzip
 import inspect
 import json
 import tempfile
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+
+import safetensors.numpy
 
 import memcore
 from memcore import Edit, Endpoint, Settings, Workspace
 from memcore.analysis.review import queueing
 from memcore.fronts import cli
 from memcore.fronts.http.tools import Tools
+from memcore.inference import weights
 from memcore.lab import demo
 from memcore.model.conversation import Gold, GoldMemory
+from memcore.model.jobs import Work
+from memcore.model.judges import Rates, Trial
+from memcore.model.kept import KeptQuestion
 from memcore.model.labels import Sampling
 from memcore.model.run import LLM_STAGES
 from memcore.services.spaces.space import Space
 from memcore.services.workspace import database_of, open_trace
-from memcore.store import bundles, labels
+from memcore.store import bundles, jobs, judges, kept, labels
 from memcore.store.rows import select
 from tests.endpoint import endpoint
-from tests.helpers import label, talk, write_lines
+from tests.helpers import ROOT, label, memlens, talk, write_lines
+from tests.projects import log, said, stored
 
 HERE = Path(__file__).parent
 
@@ -56,7 +64,8 @@ def surface():
         for name in command.list_commands(None) if hasattr(command, "commands") else ():
             yield from of_command(f"{path} {name}", command.get_command(None, name))
 
-    lines = [*memcore.__all__, *of_callable("read", memcore.read), *of_command("memlens", cli.memlens)]
+    lines = [*memcore.__all__, *of_command("memlens", cli.memlens)]
+    lines += [line for each in (memcore.read, memcore.memory_system) for line in of_callable(each.__name__, each)]
     lines += [line for each in (Workspace, Space, Tools, memcore.Tracer) for line in of_class(each)]
     lines += [line for each in (Settings, Edit, Endpoint) for line in of_callable(each.__name__, each)]
     return sorted(set(lines))
@@ -84,13 +93,20 @@ def contents(workspace):
 
 def fill(workspace):
     """Returns the run to export."""
-    demo.install(workspace)
+    for add in (add_space, add_live_run, add_paid_run, add_project, add_tuned_judge):
+        add(workspace)
+    demo.install_both(workspace)
     database = database_of(workspace)
     trace = open_trace(workspace, demo.FAULTY.install(database))
     workspace.fork(trace.run.id, Edit(action="correct_unit", target="u1.1", text="Noor lives in Bath."))
     queueing.create(trace, labels.items(database, trace.run.id, ["unit"]), Sampling(), name="All", author="Ada")
     label(trace, "Ada", "unit:u1.1", "partial", correction="Noor lives in Bath.", note="🙂")
+    kept.save(database, trace.run.id, KeptQuestion(id="k1", step=10, text="Where does Noor live?", expected="Bath"))
+    jobs.add(database, "j1", Work(runs=(trace.run.id,)))
+    return trace.run.id
 
+
+def add_space(workspace):
     space = workspace.space("ola", Settings(consolidation=True, half_life=30))
     for year, text in (
         (2020, "I cooked a lentil soup."),
@@ -102,19 +118,53 @@ def fill(workspace):
     space.restore(space.end_session().changes[0].unit)
     space.erase_person("Zed")
 
-    said = {"type": "message", "user": "ola", "speaker": "Ola", "role": "user", "text": "I keep bees."}
-    events = [said, {"type": "add", "user": "ola", "id": "a", "text": "Ola keeps bees"}]
+
+def add_live_run(workspace):
+    events = [said("ola", "I keep bees."), stored("ola", "a", "Ola keeps bees")]
     [other] = workspace.import_files(write_lines(workspace.path.with_name("acme.jsonl"), *events))
-    with database.transaction() as connection:
+    with database_of(workspace).transaction() as connection:
         connection.execute("INSERT INTO received VALUES (?, 'e1')", [other.id])
         connection.execute("INSERT INTO positions VALUES (?, 'u1.1', 0.5, 0.5)", [other.id])
 
+
+def add_paid_run(workspace):
     with endpoint() as server:
         paying = Workspace(workspace.path, endpoint=Endpoint(base_url=server.url, api_key="none"))
         chat = talk("Ola: I keep bees.", ask=["What does Ola keep?"])
         gold = Gold(memories=(GoldMemory(text="Ola keeps bees."),))
         paying.replay(chat.model_copy(update={"gold": gold}), Settings(llm=LLM_STAGES, model="m"))
-    return trace.run.id
+
+
+def add_project(workspace):
+    """It is audited, has a repair that was made in its store, and is the source of an experiment."""
+    folder = workspace.path.parent
+    events = [said("ada", "I have two cats."), stored("ada", "pets", "Has three cats")]
+    [run] = workspace.import_files(log(folder, events), project="shop", tags={"release": "1.0"})
+    label(open_trace(workspace, run.id), "Ben", "unit:u1.1", "hallucination", correction="Has two cats")
+    (shelf := folder / "shelf.json").write_text(json.dumps({"ada": {"pets": "Has three cats"}}))
+    (config := folder / "config.json").write_text(json.dumps({"file": str(shelf)}))
+    for command in (
+        ("audit",),
+        ("experiment", "--baseline", "--system", "memlens"),
+        ("repair", "--system", f"{ROOT / 'tests' / 'shelf.py'}:Shelf", "--system-config", config, "--apply"),
+    ):
+        memlens(*command, "--project", "shop", "--db", workspace.path).check_returncode()
+
+
+def add_tuned_judge(workspace):
+    """To keep the record small, each adapter has only its head and one layer."""
+
+    def trimmed(adapter):
+        tensors = safetensors.numpy.load(adapter.weights).items()
+        few = {name: each for name, each in tensors if name.startswith("head.") or ".11.attention.output." in name}
+        return replace(adapter, weights=safetensors.numpy.save(few))
+
+    local, database = weights.shipped(), database_of(workspace)
+    rates = Rates(memories=20, faulty=8, auroc=0.8, caught=0.5, false_alarms=0.1, stale_named=None, unchecked=0)
+    sizes = {"trained_on": 40, "conversations_trained_on": 2, "conversations_kept_aside": 1}
+    trial = Trial(old_judge="local", old=rates, new=rates, **sizes)
+    adapters = {name: trimmed(adapter) for name, adapter in local.adapters.items()}
+    judges.adopt(database, judges.add(database, "trimmed", trial, adapters, local.calibration).name)
 
 
 def main():

@@ -29,11 +29,11 @@ STARTS = 5
 def check_file(histories: Iterable[History], file: Path) -> Path:
     lines = [
         {
-            "id": each.id,
+            "id": str(number),
             "messages": [message.model_dump(mode="json", exclude_none=True) for message in each.messages],
             "memories": [memory.text for memory in each.memories],
         }
-        for each in histories
+        for number, each in enumerate(histories)
         if each.memories
     ]
     file.write_text("\n".join(map(json.dumps, lines)))

@@ -17,6 +17,13 @@ from tests.helpers import talk
 
 ON_LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
+IN_SHORTEST_PIECES = """
+from memcore.fronts.cli import main
+from memcore.services.spreading import backlog, writer
+writer.PIECE_SECONDS = writer.PIECE_SECONDS_PER_STEP = backlog.BATCH_COST = 0
+main()
+"""
+
 
 def long_talk(id):
     """Three windows of messages, with facts that change from one to the next, and then a question."""

@@ -61,9 +61,9 @@ def test_blind_mode_hides_verdicts_until_one_has_given_ones_own(faulty_trace):
             desk.chips(faulty_trace.run.id, cases.seen_by(faulty_trace, name))
         )
 
-    assert not any(word in seen("Bo") for word in ("Ana", "Never said", "checker"))
+    assert not any(word in seen("Bo") for word in ("Ana", "Never said", "audit"))
     label(faulty_trace, "Bo", item.address, "correct")
-    assert all(word in seen("Bo") for word in ("Ana", "Never said", "checker"))
+    assert all(word in seen("Bo") for word in ("Ana", "Never said", "audit"))
 
 
 def test_a_sheet_can_be_made_of_every_item(faulty_trace):

@@ -49,4 +49,5 @@ def test_two_configurations_of_mem0_are_compared_and_a_bad_memory_leads_to_its_c
     page.get_by_role("link", name="Errors").click()
     page.get_by_role("link", name="Open the call that made it").click()
     expect(page.locator(".code mark.source")).to_have_text(INVENTED)
-    expect(page.get_by_role("group", name="The message").filter(has_text=CREDULOUS)).to_contain_text("You own a vineyard")
+    message = page.get_by_role("group", name="The message").filter(has_text=CREDULOUS)
+    expect(message).to_contain_text("You own a vineyard")

@@ -1,11 +1,13 @@
 import subprocess
+import sys
 import time
 
 import pytest
 
 from memcore import Workspace
 from scripts import reference
-from tests.helpers import MEMLENS, memlens, rows, spawn, talk, write_lines
+from tests.cluster import IN_SHORTEST_PIECES
+from tests.helpers import memlens, rows, spawn, talk, write_lines
 
 KAYAK = {
     "id": "c1",
@@ -78,7 +80,7 @@ def test_a_killed_replay_keeps_its_steps_and_resumes(tmp_path):
     messages = [{"speaker": f"Guest{n}", "text": f"I planted {n} lilies in plot {n * 7}."} for n in range(250)]
     file, workspace = write_lines(tmp_path / "in.json", {"messages": messages}), Workspace(tmp_path / "t.duckdb")
     arguments = ["replay", file, "--db", workspace.path, "--no-audit"]
-    with subprocess.Popen([MEMLENS, *arguments], stderr=subprocess.DEVNULL) as replay:
+    with subprocess.Popen([sys.executable, "-c", IN_SHORTEST_PIECES, *arguments], stderr=subprocess.DEVNULL) as replay:
         while replay.poll() is None and not any(run.steps for run in workspace.runs()):
             time.sleep(0.1)
         replay.kill()

@@ -13,17 +13,10 @@ import pytest
 
 from memcore import Workspace
 from memcore.services.spreading import writer
-from tests.cluster import contents, long_talk, loopback
+from tests.cluster import IN_SHORTEST_PIECES, contents, long_talk, loopback
 from tests.endpoint import endpoint
 from tests.helpers import memlens, rows, talk, write_lines
 from tests.projects import log, said, stored
-
-IN_SHORTEST_PIECES = """
-from memcore.fronts.cli import main
-from memcore.services.spreading import backlog, writer
-writer.PIECE_SECONDS = writer.PIECE_SECONDS_PER_STEP = backlog.BATCH_COST = 0
-main()
-"""
 
 
 def chats(folder, *transcripts):

@@ -95,7 +95,7 @@ def test_a_step_shows_its_batch_its_failure_its_call_and_an_inexact_rebuild(work
     [note] = paying.compare(run.id, fork.id)["inexact_rebuilds"]
     assert (note["run"], note["step"], note["differs_at"]) == (fork.id, 4, 2)
     assert [trace.call(provenance.call_behind(trace, unit)).data for unit in trace.units()] == ["I row.", "I sing."]
-    details = render("run_details", run=run, can_change=True)
+    details = render("run_details", run=run, view={}, can_change=True)
     assert "2 messages at a time" in details and "hidden, and not stored" in details and "hunter2" not in details
 
     units = trace.units_by_id()

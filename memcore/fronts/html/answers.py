@@ -60,7 +60,8 @@ def why_not(unit: Unit, answer: Answer, step: int, budget: int) -> Explanation:
             when = f"on {format_day(ending.valid_until)}" if ending.valid_until else f"at step {ending.step}"
             reason = f"It stopped being true {when}, and only what is true now was searched."
         return Explanation("No longer live", reason, ending.successor)
-    return Explanation("Not found", f"It was not among the best {answer.plan.depth} by meaning, by keyword, or by name or time.")
+    reason = f"It was not among the best {answer.plan.depth} by meaning, by keyword, or by name or time."
+    return Explanation("Not found", reason)
 
 
 def _explain_imported(unit: Unit, answer: Answer, step: int, budget: int) -> Explanation:
@@ -68,7 +69,7 @@ def _explain_imported(unit: Unit, answer: Answer, step: int, budget: int) -> Exp
         return Explanation(USED, "The system retrieved it, and the answer is based on it.")
     if candidate := next((c for c in answer.candidates if c.version == unit.id), None):
         if candidate.fate == "cut_by_budget":
-            reason = f"The system retrieved it, but results that it ranked higher had used up the budget of {budget} tokens."
+            reason = f"The system retrieved it, but its better results had used up the budget of {budget} tokens."
             return Explanation(NO_ROOM, reason)
         return Explanation("Retrieved", "The system retrieved it.")
     if unit.ending and unit.ending.step <= step:

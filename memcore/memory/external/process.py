@@ -116,7 +116,7 @@ class Process:
         except StepError as error:
             self.end()
             is_missing = name in SHIPPED and "ModuleNotFoundError" in str(error)
-            advice = f" Install it with: pip install 'memlens[{name}]'" if is_missing else ""
+            advice = f" In a clone of MemLens, install it with: pip install '.[{name}]'" if is_missing else ""
             raise InputError(f"Cannot load {name}. {error}{advice}") from None
 
     def _reply(self) -> dict[str, Any]:

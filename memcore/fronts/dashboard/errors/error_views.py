@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
@@ -61,7 +62,7 @@ def browser(trace: TraceView, findings: Sequence[Finding]) -> None:
             reach = provenance.reach(trace, run.units, chosen.version, chosen.step) if chosen.version else None
             [detailed] = finding_views.show_all(trace, [chosen], run.units)
             said, stored = _closest(trace, chosen)
-            closest = {"closest_said": said, "closest_stored": stored}
+            closest: dict[str, Any] = {"closest_said": said, "closest_stored": stored}
             repair = _link_to_repair(trace.run, chosen, run.units)
             show("finding", run=trace.run, shown=detailed, reach=reach, repair=repair, **closest)
 

@@ -105,6 +105,7 @@ def _files_or_text() -> tuple[str, list[Source]]:
         return " ".join(file.file_id for file in files), [Source.of(file.getvalue(), file.name) for file in files]
     text = box.text_area(
         "Conversation",
+        st.session_state.get(f"text-{round}", ""),  # for a return so quick that the server never saw it leave
         placeholder=EXAMPLE,
         height=130,
         label_visibility="collapsed",

@@ -21,7 +21,7 @@ from memcore.lab.generating import generate
 from memcore.language import words
 
 MEMLENS = Path(sys.executable).with_name("memlens")
-PROJECT, USERS, TOKENS = "growth", 60, 3_000
+PROJECT, USERS, TOKENS = "growth", 150, 3_000
 MESSAGES_PER_USER, NEW_IN_A_SITTING = 100, 20
 Turn = list[dict[str, object]]
 """The events of one message: the message, and the memories that were made of it."""

@@ -12,9 +12,9 @@ from memcore.inference import models, weights
 from memcore.model.edits import Edit
 from memcore.model.errors import InputError, WorkerError
 from memcore.model.judges import Rates, Trial
-from memcore.services.spreading import backlog, writer
+from memcore.services.spreading import backlog, checking, writer
 from memcore.services.spreading.tasks import AuditTask
-from memcore.services.spreading.workers import Processes, WorkerDied, Workers
+from memcore.services.spreading.workers import InProcess, Processes, WorkerDied, Workers
 from memcore.services.spreading.writer import Writer
 from memcore.services.workspace import database_of, open_runs, start_fork
 from memcore.store import judges
@@ -183,3 +183,18 @@ def test_a_local_process_that_dies_is_replaced_and_errors_come_back():
         with pytest.raises(WorkerDied):
             workers.submit(os._exit, 1).result()
         assert workers.submit(os.getpid).result() not in (first, os.getpid())
+
+
+def test_plain_lists_come_back_in_order_from_other_processes(monkeypatch):
+    monkeypatch.setattr(checking, "MEMORIES_PER_TASK", 1)
+    bees, goats = (talk(f"Ola: I keep {animals}.").conversation for animals in ("bees", "goats"))
+    listings = [(bees, ["Keeps bees", "Keeps goats"]), (bees, []), (goats, ["Keeps bees", "Keeps goats"])]
+    assert isinstance(checking.local_workers(listings, None), InProcess)
+    with checking.local_workers(listings, jobs=8) as workers:
+        checked = list(checking.check(listings, weights.shipped(), workers))
+        assert workers.slots(9) == 2
+    assert [[each.verdict for each in results] for results in checked] == [
+        ["supported", "flagged"],
+        [],
+        ["flagged", "supported"],
+    ]

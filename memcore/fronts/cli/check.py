@@ -9,6 +9,7 @@ import click
 from memcore.formats.claims import read_attempts, read_claims
 from memcore.fronts.cli.options import database_option, emit, judge_option, open_workspace, quote_spans, quote_words
 from memcore.fronts.cli.thresholds import Thresholds, fail_if_option
+from memcore.fronts.cli.workers import Where, worker_options
 from memcore.model.findings import LOCAL_JUDGE
 from memcore.model.kinds import KINDS
 from memcore.services.judges import Judges
@@ -22,26 +23,29 @@ GRADES = ("correct", "hallucination", "omission")
 @judge_option
 @database_option
 @fail_if_option(SUPPORT, "flagged>0.1")
-def check(file: Path, judge: str, db: Path | None, thresholds: Thresholds) -> None:
+@worker_options
+def check(file: Path, where: Where, judge: str, db: Path | None, thresholds: Thresholds) -> None:
     """Say whether each memory is supported by its dialogue, and still holds at its end.
 
     Each line of FILE is a conversation with a list of texts under "memories". Prints a line for each memory.
     --fail-if tests the fraction with a given verdict. Only a tuned judge needs the database.
     """
-    from memcore.analysis.audit.plain import Checker
+    from memcore.services.spreading import checking
 
-    checker = Checker(Judges(open_workspace(db, must_exist=judge != LOCAL_JUDGE)).weights(judge))
-    verdicts: Counter[str] = Counter()
-    for conversation, memories in read_claims(file):
-        texts = {message.id: message.text for message in conversation.messages}
-        for memory, result in zip(memories, checker.check(conversation.messages, memories), strict=True):
-            verdicts[result.verdict] += 1
-            emit(
-                {"id": conversation.id, "memory": memory}
-                | result.model_dump(include={"verdict", "risk", "kind", "reason", "newer"})
-                | {"severity": result.kind and KINDS[result.kind].severity}
-                | {"words": quote_words(memory, result.words), "evidence": quote_spans(texts, result.evidence)}
-            )
+    weights = Judges(open_workspace(db, must_exist=judge != LOCAL_JUDGE)).weights(judge)
+    listings, verdicts = read_claims(file), Counter[str]()
+    with checking.local_workers(listings, where.jobs) as local:
+        checked = checking.check(listings, weights, where.cluster or local)
+        for (conversation, memories), results in zip(listings, checked, strict=True):
+            texts = {message.id: message.text for message in conversation.messages}
+            for memory, result in zip(memories, results, strict=True):
+                verdicts[result.verdict] += 1
+                emit(
+                    {"id": conversation.id, "memory": memory}
+                    | result.model_dump(include={"verdict", "risk", "kind", "reason", "newer"})
+                    | {"severity": result.kind and KINDS[result.kind].severity}
+                    | {"words": quote_words(memory, result.words), "evidence": quote_spans(texts, result.evidence)}
+                )
     _enforce(thresholds, file, verdicts, SUPPORT)
 
 

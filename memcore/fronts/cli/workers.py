@@ -1,4 +1,4 @@
-"""The options that say where replays and audits run."""
+"""The options that say where replays, audits and checks run."""
 
 from collections.abc import Callable
 from contextlib import nullcontext

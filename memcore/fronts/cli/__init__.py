@@ -49,6 +49,10 @@ class _Commands(click.Group):
             return super().invoke(context)
         except MemLensError as error:
             raise click.ClickException(str(error)) from None
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # as DuckDB reports Ctrl+C
+                raise click.Abort from None
+            raise
         except BrokenPipeError:
             raise  # click ends quietly, as "| head" expects
         except OSError as error:

@@ -27,6 +27,9 @@ def server(tmp_path_factory):
 
 
 def test_a_reviewer_accepts_edits_rejects_and_undoes_and_no_decision_is_lost(page):
+    for version, id in (("u1.1", "mem-bo-1"), ("u2.1", "mem-bo-2")):
+        page.goto(f"/repairs?user=<b>bo</b>&memory={version}")
+        expect(page.locator("article.current")).to_contain_text(id)
     page.goto("/repairs")
     expect(page.locator("article")).to_have_count(3)
     expect(page.locator(".list")).not_to_contain_text("hunter2")

@@ -73,7 +73,7 @@ def _link_to_repair(run: Run, finding: Finding, units: Mapping[str, Unit]) -> Ad
     is_proposed = (finding.source, finding.judge) == ("check", LOCAL_JUDGE) and KINDS[finding.kind].severity in FLAGGED
     if run.fork or not is_proposed or not unit or unit.status != "live":
         return None
-    return link("repairs", project=run.project, user=run.conversation)
+    return link("repairs", project=run.project, user=run.conversation, memory=unit.id)
 
 
 def _closest(trace: TraceView, finding: Finding) -> tuple[list[Quote], Unit | None]:

@@ -46,6 +46,7 @@ def listing(project: Project) -> None:
         view=view,
         counts=counts,
         start=start,
+        wanted=st.query_params.get("memory"),
         size=session.PAGE_SIZE,
         reviewer=reviewer,
         can_decide=can_decide,

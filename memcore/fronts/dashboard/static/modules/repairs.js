@@ -32,7 +32,7 @@ export class RepairList {
     this.page = this.find(".repairs").dataset;
     this.rows = [...this.root.querySelectorAll("article")];
     if (reviewer) this.connect(project);
-    this.moveTo(0);
+    this.moveTo(this.rows.findIndex((row) => "wanted" in row.dataset));
     this.drawStatus();
     this.find(".repairs").focus({ preventScroll: true });
   }

@@ -117,7 +117,7 @@ def test_a_replay_outlives_an_interruption_its_scheduler_and_all_its_workers(wor
     [
         ("from memcore.model import version; version.__version__ = '0.0.1'", "has MemLens 0.0.1"),
         ("import sys; sys.modules['memcore'] = None", "Every worker needs MemLens"),
-        ("import os; os.environ['MEMLENS_DEVICE'] = 'none'; del os.environ['MEMLENS_TEST_MODELS']", "could not be"),
+        ("import os; os.environ['MEMLENS_DEVICE'] = 'none'; os.environ.pop('MEMLENS_TEST_MODELS', 0)", "could not be"),
     ],
 )
 def test_a_worker_that_is_set_up_wrongly_says_so_and_lives_on(workspace, tmp_path, script, message):

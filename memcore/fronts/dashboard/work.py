@@ -26,7 +26,7 @@ from memcore.services.workspace import Workspace
 OLD_AUDIT = "An older judge made this audit. A newer judge is available."
 LIVE_AUDIT = "The newest steps will be audited in the background, once the run goes quiet."
 CANNOT_AUDIT = "A read-only server cannot audit."
-AUDIT_TIME = "That takes one to three minutes for every 100 memories."
+AUDIT_TIME = "That takes up to about a minute for every 100 memories."
 BUSY_REDRAW_SECONDS = 10
 ROWS_REDRAW_SECONDS = 2
 Result = TypeVar("Result")

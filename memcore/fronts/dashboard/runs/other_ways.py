@@ -24,7 +24,7 @@ def _generator_form() -> None:
         st.caption("An invented user's history, with gold memories and questions, as a stress test.")
         tokens = st.select_slider("Tokens", GENERATED_LENGTHS, format_func="{:,}".format)
         seed = st.number_input("Seed", 0, 10**9, help="Each seed gives a different history.")
-        audit = st.checkbox("Then look for errors", value=True, help="One to three minutes for every 100 memories.")
+        audit = st.checkbox("Then look for errors", value=True, help="Up to about a minute for every 100 memories.")
         if st.form_submit_button("Generate and replay", type="primary"):
             from memcore.lab.generating import generate
 

@@ -122,7 +122,7 @@ def _load_other_reranker(folder: str) -> Any:
 def open_checkpoint(folder: str) -> Any:
     from memcore.inference.networks.checkpoint import Checkpoint
 
-    return Checkpoint.open(folder, precision(), device())
+    return Checkpoint.open(folder, fastest_float(), device(), in_integers=uses_integers())
 
 
 def device() -> str:
@@ -133,18 +133,22 @@ def device() -> str:
     return os.environ.get("MEMLENS_DEVICE") or (found.type if found else "cpu")
 
 
-def precision() -> Any:
-    """The fastest type for this processor, unless $MEMLENS_FLOAT32 is set. One that it lacks would be slower."""
-    import torch
-
-    has = torch.cpu.get_capabilities() if device() == "cpu" and not os.environ.get("MEMLENS_FLOAT32") else {}
-    return torch.bfloat16 if has.get("avx512_bf16") else torch.int8 if has.get("avx512_vnni") else torch.float32
-
-
 def fastest_float() -> Any:
     import torch
 
-    return precision() if precision().is_floating_point else torch.float32
+    return torch.bfloat16 if _may_use("avx512_bf16") else torch.float32
+
+
+def uses_integers() -> bool:
+    """With AMX, bfloat16 is so fast that converting to integers is unlikely to pay."""
+    return _may_use("avx512_vnni") and not _may_use("amx_bf16")
+
+
+def _may_use(instructions: str) -> bool:
+    import torch
+
+    is_allowed = device() == "cpu" and not os.environ.get("MEMLENS_FLOAT32")
+    return is_allowed and bool(torch.cpu.get_capabilities().get(instructions))
 
 
 def use_threads(count: int) -> None:

@@ -25,9 +25,10 @@ class Checkpoint:
     folder: Path
     config: dict[str, Any]
     file: Any
-    precision: torch.dtype
-    """That of the large multiplications."""
+    dtype: torch.dtype
     device: str
+    in_integers: bool
+    """Whether the large multiplications are in 8-bit integers, and not in `dtype`."""
     lora: Tensors = field(default_factory=dict)
     """For a layer NAME, it may have NAME.lora_A.weight and NAME.lora_B.weight. It may also have whole tensors."""
     lora_scale: float = 1
@@ -36,13 +37,10 @@ class Checkpoint:
     """The layers that no adapter changes, so that several adapters hold one copy of those."""
 
     @classmethod
-    def open(cls, folder: str, precision: torch.dtype, device: str) -> "Checkpoint":
+    def open(cls, folder: str, dtype: torch.dtype, device: str, *, in_integers: bool = False) -> "Checkpoint":
         config = json.loads(Path(folder, "config.json").read_bytes())
-        return cls(Path(folder), config, safe_open(Path(folder, "model.safetensors"), "pt"), precision, device)
-
-    @property
-    def dtype(self) -> torch.dtype:
-        return self.precision if self.precision.is_floating_point else torch.float32
+        file = safe_open(Path(folder, "model.safetensors"), "pt")
+        return cls(Path(folder), config, file, dtype, device, in_integers)
 
     def adapted(self, lora: Tensors, scale: float = 1) -> "Checkpoint":
         return replace(self, lora=lora, lora_scale=scale)
@@ -79,14 +77,15 @@ class Checkpoint:
             return kernels.then_gelu(base if down is None else partial(_with_lora, base, down, up), gelu)
         if down is not None and up is not None:
             merged = self.stored(f"{name}.weight").float().addmm(up.float(), down.float(), alpha=self.lora_scale)
-            return self._fastest(merged.to(self.device, self.dtype), bias, gelu)
+            return self._fastest(merged, bias, gelu)
         if name not in self.shared:
-            self.shared[name] = self._fastest(self.tensor(f"{name}.weight"), bias, gelu)
+            self.shared[name] = self._fastest(self.stored(f"{name}.weight"), bias, gelu)
         return self.shared[name]
 
     def _fastest(self, weight: Tensor, bias: Tensor | None, gelu: kernels.Gelu | None) -> Layer:
-        linear = int8.linear if self.precision == torch.int8 and int8.suits(weight) else kernels.linear
-        return linear(weight, bias, gelu)
+        if self.in_integers and int8.suits(weight):
+            return int8.linear(weight, bias, gelu)
+        return kernels.linear(weight.to(self.device, self.dtype), bias, gelu)
 
 
 def read_adapter(file: Path) -> Tensors:

@@ -1,4 +1,4 @@
-"""A linear layer in 8-bit integers, for x86 processors that multiply those four times as fast as floats.
+"""A linear layer in 8-bit integers, for x86 processors that multiply those two to four times as fast as floats.
 
 A few of a model's features are far larger than the rest, and plain rounding would lose the small ones. So the inputs
 and the weights are first rotated alike, which leaves their product as it was, and spreads each feature over many.
@@ -9,13 +9,13 @@ from functools import cache, lru_cache
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
-from memcore.inference.networks.kernels import Gelu, rounded_up
+from memcore.inference.networks.kernels import Gelu, padded
 
 GROUP = 64
 """How many features are rotated together. More is more exact, and slower."""
-LARGEST, ZERO = 127, 128
+LARGEST, ZERO = 126, 128
+"""The largest leaves room for bfloat16's rounding, which could carry 127 over to -128."""
 
 
 def suits(weight: Tensor) -> bool:
@@ -23,14 +23,14 @@ def suits(weight: Tensor) -> bool:
 
 
 def linear(weight: Tensor, bias: Tensor | None, gelu: Gelu | None = None) -> Callable[[Tensor], Tensor]:
-    integers, steps = _rounded(weight)
+    integers, steps = _rounded(weight.float())
     packed = torch.ops.onednn.qlinear_prepack(integers, [256, weight.shape[1]])
     steps, zeros = steps.flatten(), torch.zeros(len(weight), dtype=torch.long)
 
     def multiply(rows: Tensor) -> Tensor:
         unsigned, row_steps = _rounded_input(rows)
         product = torch.ops.onednn.qlinear_pointwise(
-            unsigned, 1.0, ZERO, packed, steps, zeros, None, 1.0, 0, torch.float32, "none", [], ""
+            unsigned, 1.0, ZERO, packed, steps, zeros, None, 1.0, 0, rows.dtype, "none", [], ""
         )[: len(rows)]
         product = product.mul_(row_steps) if bias is None else torch.addcmul(bias, product, row_steps, out=product)
         return torch.ops.aten.gelu_(product, approximate=gelu) if gelu else product
@@ -41,16 +41,15 @@ def linear(weight: Tensor, bias: Tensor | None, gelu: Gelu | None = None) -> Cal
 @lru_cache(maxsize=1)
 def _rounded_input(rows: Tensor) -> tuple[Tensor, Tensor]:
     """Several layers in a row may read one tensor. oneDNN is fast only if an input has no sign."""
-    integers, steps = _rounded(rows)
-    unsigned = integers.view(torch.uint8).add_(ZERO)
-    return functional.pad(unsigned, (0, 0, 0, rounded_up(len(rows)) - len(rows))), steps
+    integers, steps = _rounded(padded(rows))
+    return integers.view(torch.uint8).add_(ZERO), steps[: len(rows)]
 
 
 def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
     """The rotated rows as integers, and what 1 stands for in each row."""
-    rotated = (rows.reshape(-1, GROUP) @ _rotation()).view(rows.shape)
+    rotated = (rows.reshape(-1, GROUP) @ _rotation().to(rows.dtype)).view(rows.shape)
     steps = torch.maximum(rotated.amax(1, keepdim=True), -rotated.amin(1, keepdim=True)).clamp(min=1e-12) / LARGEST
-    return rotated.mul_(1 / steps).round_().to(torch.int8), steps
+    return rotated.div_(steps).round_().to(torch.int8), steps
 
 
 @cache

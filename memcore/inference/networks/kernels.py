@@ -18,9 +18,7 @@ def linear(weight: Tensor, bias: Tensor | None, gelu: Gelu | None = None) -> Cal
     packed = torch.ops.mkldnn._reorder_linear_weight(weight, 256)
 
     def multiply(rows: Tensor) -> Tensor:
-        extra = rounded_up(len(rows)) - len(rows)
-        padded = torch.cat([rows, rows[:extra]]) if extra else rows
-        product = torch.ops.mkldnn._linear_pointwise(padded, packed, bias, "gelu" if gelu else "none", [], gelu)
+        product = torch.ops.mkldnn._linear_pointwise(padded(rows), packed, bias, "gelu" if gelu else "none", [], gelu)
         return product[: len(rows)]
 
     return multiply
@@ -30,10 +28,11 @@ def then_gelu(layer: Callable[[Tensor], Tensor], gelu: Gelu | None) -> Callable[
     return (lambda rows: functional.gelu(layer(rows), approximate=gelu)) if gelu else layer
 
 
-def rounded_up(size: int) -> int:
+def padded(rows: Tensor) -> Tensor:
     """Adds at most an eighth. oneDNN compiles code for each new shape, which takes longer than running it."""
-    step = 1 << max(size.bit_length() - 4, 0)
-    return -(-size // step) * step
+    step = 1 << max(len(rows).bit_length() - 4, 0)
+    extra = -len(rows) % step
+    return torch.cat([rows, rows[:extra]]) if extra else rows
 
 
 def by_head(tokens: Tensor, heads: int) -> Tensor:
@@ -42,7 +41,12 @@ def by_head(tokens: Tensor, heads: int) -> Tensor:
 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None, scale: float) -> Tensor:
-    """Attention within one text. Its inputs are by head, and its output has a row for each token."""
-    mask = None if bias is None else bias[None]
-    attended = functional.scaled_dot_product_attention(queries[None], keys[None], values[None], mask, scale=scale)
-    return attended[0].transpose(0, 1).flatten(1)
+    """Attention within one text. Its inputs are by head, and its output has a row for each token.
+
+    It works in float32, which for matrices this small is faster than bfloat16.
+    """
+    mask = None if bias is None else bias[None].float()
+    attended = functional.scaled_dot_product_attention(
+        queries[None].float(), keys[None].float(), values[None].float(), mask, scale=scale
+    )
+    return attended[0].transpose(0, 1).flatten(1).to(queries.dtype)

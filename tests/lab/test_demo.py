@@ -1,6 +1,7 @@
 import pytest
 
 from memcore.analysis.audit.auditor import audit
+from memcore.inference import models
 from memcore.lab import demo
 from memcore.lab.demo import tours
 from memcore.model.snapshot import Snapshot
@@ -13,12 +14,21 @@ def decisions(steps):
     return [([e.type for e in step.events], step.versions, step.answer and step.answer.text) for step in steps]
 
 
-@pytest.mark.parametrize("run", [demo.CLEAN, demo.FAULTY], ids=["clean", "faulty"])
-def test_the_recording_is_what_the_pipeline_and_the_audit_make(run):
-    steps = list(run.fresh_steps())
-    assert decisions(run.recorded_steps()) == decisions(steps), "run: python -m memcore.lab.demo"
-    fresh = audit(Snapshot.of(run.story(), steps))
-    assert [finding.id for finding in run.recorded_audit().findings] == [finding.id for finding in fresh.findings]
+@pytest.fixture
+def in_float32(own_models, monkeypatch):
+    """As the demos were recorded. A faster type can tip a close decision."""
+    monkeypatch.setenv("MEMLENS_FLOAT32", "1")
+    models.unload()
+    yield
+    models.unload()
+
+
+def test_the_recordings_are_what_the_pipeline_and_the_audit_make(in_float32):
+    for run in (demo.CLEAN, demo.FAULTY):
+        steps = list(run.fresh_steps())
+        assert decisions(run.recorded_steps()) == decisions(steps), "run: python -m memcore.lab.demo"
+        fresh = audit(Snapshot.of(run.story(), steps))
+        assert [finding.id for finding in run.recorded_audit().findings] == [finding.id for finding in fresh.findings]
 
 
 def test_each_planted_fault_is_found_and_the_clean_run_has_no_finding():

@@ -1,5 +1,6 @@
 """Records the demos, with the real pipeline and the real audit."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +18,7 @@ from memcore.services.workspace import Workspace
 @click.argument("only", required=False, type=click.Choice(["conversation", "project"]))
 def record(only: str | None) -> None:
     """Record both demos again, or only one."""
+    os.environ["MEMLENS_FLOAT32"] = "1"  # so that every processor makes the same decisions
     if only != "project":
         for demo in (CLEAN, FAULTY):
             steps = list(demo.fresh_steps())

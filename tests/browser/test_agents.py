@@ -120,6 +120,7 @@ def test_http_needs_the_secret(tmp_path):
         in_a_loop(test(f"{server.url}/mcp"))
 
 
+@pytest.mark.slow
 def test_two_servers_and_the_dashboard_share_a_file_through_kills(page, server, tmp_path):
     kills, chance, numbers, acknowledged = int(os.environ.get("KILLS", 2)), random.Random(7), itertools.count(1), []
 

@@ -200,6 +200,7 @@ def test_labels_given_while_the_server_is_down_are_kept(browser, workspace):
     assert len({label.item for label in workspace.labels()}) == 4
 
 
+@pytest.mark.slow
 def test_no_acknowledged_label_is_lost_in_a_kill(tmp_path):
     result = kills.measure(3, tmp_path, length=60)
     assert result["acknowledged"] >= 3 and result["replays"]

@@ -22,6 +22,7 @@ def server(tmp_path_factory):
         yield server
 
 
+@pytest.mark.slow
 def test_two_configurations_of_mem0_are_compared_and_a_bad_memory_leads_to_its_call(page):
     page.goto("/runs")
     page.locator("input[type=file]").set_input_files({"name": "bees.txt", "mimeType": "text/plain", "buffer": CHAT})

@@ -4,7 +4,11 @@ from tests.browser.harness import expect
 
 
 def test_the_tour_goes_from_overview_to_a_repair(page):
+    stops = iter(range(1, 7))
+
     def go_on():
+        # The bar may be drawn after the page, and until then Next leads to the stop that is already shown.
+        expect(page.locator(".stop .place")).to_have_text(f"{next(stops)} of 7")
         page.get_by_role("link", name="Next", exact=True).click()
 
     page.goto("/sql")

@@ -60,7 +60,8 @@ def main() -> None:
     said = [message.text for message in generate(30_000, 0).conversation.messages if message.role == "user"][:192]
     passages = [" ".join(said[start : start + 4]) for start in range(48)]
     prompts = [" ".join(said[start : start + 8]) + "\n\nAnswer the question: Where?" for start in range(20)]
-    settings, fast = Settings(), torch.int8 if models.uses_integers() else models.fastest_float()
+    settings = Settings()
+    fast = torch.int8 if models.uses_integers() else models.fastest_float()
     uses = {
         "embedder": (torch.float32, lambda: models.Embedder(settings.embedder).embed(said)),
         "tagger": (torch.float32, lambda: Tagger().tag([(text, "") for text in said])),

@@ -47,16 +47,16 @@ def _rounded_input(rows: Tensor) -> tuple[Tensor, Tensor]:
 
 def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
     """The rotated rows as integers, and what 1 stands for in each row."""
-    rotated = (rows.reshape(-1, GROUP) @ _rotation().to(rows.dtype)).view(rows.shape)
+    rotated = (rows.reshape(-1, GROUP) @ _rotation(rows.dtype)).view(rows.shape)
     steps = torch.maximum(rotated.amax(1, keepdim=True), -rotated.amin(1, keepdim=True)).clamp(min=1e-12) / LARGEST
     return rotated.div_(steps).round_().to(torch.int8), steps
 
 
 @cache
-def _rotation() -> Tensor:
+def _rotation(dtype: torch.dtype) -> Tensor:
     """A Hadamard matrix. Its rows get random signs, or features that are all positive would add up in one column."""
     matrix = torch.ones(1, 1)
     while len(matrix) < GROUP:
         matrix = torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]), matrix)
     signs = torch.randint(2, (GROUP, 1), generator=torch.Generator().manual_seed(0)) * 2 - 1
-    return matrix * signs / GROUP**0.5
+    return (matrix * signs / GROUP**0.5).to(dtype)
